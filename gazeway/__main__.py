@@ -1,0 +1,3 @@
+from gazeway.cli import main
+
+main()

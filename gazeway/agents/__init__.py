@@ -1,0 +1,1 @@
+"""The human: gaze, eye movements, belief, braking, steering, takeover and the population."""

@@ -1,0 +1,1 @@
+"""Scan paths, optimal matching, clustering, HMMs, and eye-movement and steering measures."""

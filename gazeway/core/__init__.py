@@ -1,0 +1,1 @@
+"""Building blocks: kernels, records, random streams and the user-error type."""

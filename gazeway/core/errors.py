@@ -1,0 +1,20 @@
+"""The error that a user can mend, and wording shared by its messages."""
+
+from collections.abc import Collection
+from difflib import get_close_matches
+
+
+class UserError(ValueError):
+    """A mistake in the user's input. The message names the file, row or key, and the remedy."""
+
+
+def unknown(what: str, name: object, known: Collection[str]) -> UserError:
+    """The error for a name that is not among `known`, with the nearest valid one."""
+    nearest = get_close_matches(str(name).lower(), list(known), n=1)
+    remedy = f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {', '.join(known)}."
+    return UserError(f"Unknown {what} {name!r}. {remedy}")
+
+
+def check_choice(what: str, name: object, known: Collection[str]) -> None:
+    if not isinstance(name, str) or name not in known:
+        raise unknown(what, name, known)

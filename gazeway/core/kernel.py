@@ -1,0 +1,59 @@
+"""Decorators that compile plain Python functions with Numba."""
+
+import hashlib
+import re
+import warnings
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.extending import register_jitable
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_ROOT = Path(__file__).parents[2]
+_IMPORT = re.compile(r"^from (gazeway[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+
+
+def kernel(function: Function) -> Function:
+    """Inline `function` into the compiled code that calls it. Called from Python, it stays plain Python.
+
+    A kernel allocates no arrays, so it runs without reference counts, which cost more than its arithmetic.
+    """
+    return cast(Function, register_jitable(forceinline=True, error_model="numpy", _nrt=False)(function))
+
+
+def entry(function: Function) -> Function:
+    """Compile `function` as an entry point for Python: cached on disk, free of the GIL, and allowed to allocate."""
+    if getattr(numba.config, "DISABLE_JIT", False):
+        return np.errstate(all="ignore")(function)  # as compiled code does: hashes wrap, and x / 0 is infinite
+    # Numba's cache misses edits to callees in other files, so the cache's name carries their hash.
+    function.__qualname__ += "_" + _source_hash(function.__module__)
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    try:
+        compiled.enable_caching()
+    except RuntimeError:
+        warnings.warn("Gazeway compiles on every start: set NUMBA_CACHE_DIR to a writable folder.", stacklevel=1)
+    return cast(Function, compiled)
+
+
+@cache
+def _source(module: str) -> str:
+    path = _ROOT.joinpath(*module.split(".")).with_suffix(".py")
+    return path.read_text(encoding="utf-8") if path.is_file() else ""
+
+
+@cache
+def _source_hash(module: str) -> str:
+    """A hash of `module` and of all that it imports from this package."""
+    found, waiting = set(), [module]
+    while waiting:
+        name = waiting.pop()
+        if name not in found:
+            found.add(name)
+            for parent, names in _IMPORT.findall(_source(name)):
+                waiting += [parent] if _source(parent) else [f"{parent}.{each}" for each in re.findall(r"\w+", names)]
+    return hashlib.sha256("".join(map(_source, sorted(found))).encode()).hexdigest()[:12]

@@ -1,0 +1,1 @@
+"""Gaze areas, the sensor record, table schemas, datasets and importers."""

@@ -1,0 +1,112 @@
+"""The tables of a dataset, and the meaning and unit of each column.
+
+Every table also has the keys `driver` and `trial`. Any other column but the times may be absent from a real recording.
+"""
+
+KEYS = ("driver", "trial")
+
+_OBJECT = {
+    "time": "s since the trial began",
+    "object": "the object's identity within the trial",
+    "kind": "car, truck, obstacle, deer or cyclist",
+    "x": "m ahead of the driver's car along the road, centre to centre",
+    "y": "m to the left of the driver's car, centre to centre",
+    "speed": "m/s along the road",
+    "area": "the area that it appears in for the driver",
+}
+
+COLUMNS: dict[str, dict[str, str]] = {
+    "trials": {
+        "scenario": "the scenario's name; its variables, as drawn for this trial, are further columns",
+        "duration": "s",
+        "collided": "whether the driver's car hit an object or the roadside",
+        "impact_speed": "m/s, relative to what was hit",
+        "min_ttc": "s, the least time to collision with any object ahead or behind; missing if none closed in",
+        "hazard_time": "s, when the last hazard began; missing if there was none",
+        "glance_response_time": "s from that hazard to the first look at the road",
+        "takeover_time": "s from that hazard to the driver's taking control from the automation",
+        "release_time": "s from that hazard to the foot leaving its rest or the accelerator",
+        "brake_response_time": "s from that hazard to the first press of the brake",
+        "peak_deceleration": "m/s²",
+        "peak_lateral_acceleration": "m/s²",
+        "safe": "no collision, lateral acceleration under 3 m/s² and time to collision over 1.5 s",
+        "hazard_free_time": "s outside hazards",
+        "alerts": "alerts begun in the hazard-free time",
+        "needless_alerts": "those of them with a look at the road in the 2 s before and no conflict in the 6 s after",
+        "task_time": "s spent looking at the side task",
+        "cyclists": "cyclists that appeared",
+        "cyclists_detected": "cyclists that the driver noticed",
+        "traffic_collisions": "collisions between other vehicles",
+    },
+    "samples": {
+        "time": "s since the trial began",
+        "gaze_yaw": "degrees, left positive; missing while gaze is lost and in blinks",
+        "gaze_pitch": "degrees, up positive",
+        "gaze_confidence": "0 (lost) to 1",
+        "head_yaw": "degrees, left positive",
+        "head_pitch": "degrees, up positive",
+        "area": "the gaze area as measured; missing if unknown",
+        "blink": "1 during a blink",
+        "steering": "degrees of the steering wheel, left positive",
+        "lane_offset": "m from the centre of the current lane, left positive",
+        "lane": "the current lane, counted from the right, from 0",
+        "speed": "m/s",
+        "acceleration": "m/s²",
+        "lateral_acceleration": "m/s², left positive",
+        "throttle": "the driver's accelerator pedal, 0 to 1",
+        "brake": "the driver's brake pedal, 0 to 1",
+        "indicator": "1 left, -1 right, 0 off",
+        "hands_on": "1 with hands on the wheel",
+        "automation": "0 manual, 1 cruise control, 2 automated",
+        "takeover_request": "1 from the automation's request until the driver has taken over",
+        "alert": "0 nothing, 1 reminder, 2 urgent, 3 lane-change warning, 4 minimal-risk stop",
+    },
+    "glances": {
+        "start": "s",
+        "end": "s",
+        "area": "the gaze area as measured; missing if unknown",
+    },
+    "objects": {
+        **_OBJECT,
+        "gap": "m between bumpers, ahead or behind; 0 when alongside",
+        "lateral_speed": "m/s, left positive",
+        "lane": "lanes to the left of the driver's own; negative to the right",
+    },
+    "events": {
+        "time": "s",
+        "kind": "the name of a scenario's trigger, or of something that the driver or the car did",
+    },
+    "truth": {
+        "time": "s",
+        "distracted": "whether the driver is distracted: in simulation, a cognitive task or the phone is in use",
+        "awareness": "0 to 1, how well the driver's beliefs match the objects that matter now",
+        "area": "the true gaze area",
+        "gaze_yaw": "degrees, the true gaze direction",
+        "gaze_pitch": "degrees, the true gaze direction",
+        "behaviour": "the gaze model's current behaviour",
+        "side_task": "none, phone or cognitive",
+        "load": "cognitive load, 0 to 1",
+        "hazard": "whether a hazard is under way",
+        "stage": "the driver's stage of takeover",
+        "habituation": "0 to 1, how far alerts without cause have dulled the driver",
+        "distance": "m travelled along the road",
+        "lateral_position": "m to the left of the centre of the rightmost lane",
+        "heading": "degrees from the road's direction, left positive",
+        "curvature": "1/m of the road, left positive",
+        "lead_gap": "m between bumpers to the nearest object in the car's path; missing if none",
+        "believed_lead_gap": "the same, as the driver believes it",
+        "ttc": "s, time to collision; missing if nothing closes in",
+    },
+    "traffic": {
+        **_OBJECT,
+        "braking": "whether its brake lights are on",
+        "indicator": "1 left, -1 right, 0 off",
+        "believed_x": "m, where the driver believes it is; missing if the driver does not know of it",
+        "believed_y": "m",
+        "believed_speed": "m/s",
+        "uncertainty": "m, the SD of the believed position",
+    },
+}
+
+TABLES = tuple(COLUMNS)
+HIDDEN_TABLES = ("truth", "traffic")  # labels and hidden state: never an input to a prediction

@@ -1,0 +1,1 @@
+"""The co-simulation: batch state, the order of one step, and recording."""

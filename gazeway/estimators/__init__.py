@@ -1,0 +1,1 @@
+"""Estimators of awareness, distraction and attentiveness, and the monitors built from them."""

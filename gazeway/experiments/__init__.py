@@ -1,0 +1,1 @@
+"""Whole jobs, one for each command, and their reports."""

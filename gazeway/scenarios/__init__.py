@@ -1,0 +1,1 @@
+"""The scenario language, its compiler to arrays, and the bundled scenarios."""

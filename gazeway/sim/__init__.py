@@ -1,0 +1,1 @@
+"""The world: road, vehicles, traffic, automation, collisions and sensors."""

@@ -1,0 +1,1 @@
+"""Paints recorded frames with pygame, and reads input."""

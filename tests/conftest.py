@@ -1,0 +1,31 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
+
+
+@pytest.fixture(scope="session")
+def reference_data():
+    """The folder of public human data, which is not part of the project."""
+    folder = os.environ.get("GAZEWAY_DATA")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("set GAZEWAY_DATA to the folder of reference data")
+    return Path(folder).resolve()
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    """Run a command in this process; the result has `returncode`, `stdout` and `stderr`."""
+    from gazeway.cli import main
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["gazeway", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return subprocess.CompletedProcess(arguments, stop.value.code or 0, *capsys.readouterr())
+
+    return run
