@@ -1,0 +1,88 @@
+"""A folder on any file system that pyarrow or fsspec can write. Each file appears whole or not at all."""
+
+import json
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import pyarrow as pa
+from pyarrow import fs
+
+from gazeway.core.errors import UserError
+
+Location: TypeAlias = str | os.PathLike[str]
+
+
+def is_url(location: Location) -> bool:
+    return "://" in str(location)
+
+
+class Folder:
+    def __init__(self, location: Location) -> None:
+        self.name = str(location)
+        if is_url(location):
+            self.system, self.path = _file_system(self.name)
+        else:
+            self.system, self.path = fs.LocalFileSystem(), Path(location).expanduser().resolve().as_posix()
+
+    def __str__(self) -> str:
+        return self.name
+
+    def info(self, name: str = "") -> fs.FileInfo:
+        return self.system.get_file_info(self._at(name))
+
+    def entries(self, name: str = "") -> list[fs.FileInfo]:
+        return self.system.get_file_info(fs.FileSelector(self._at(name), allow_not_found=True))
+
+    def open(self, name: str) -> pa.NativeFile:
+        return self.system.open_input_file(self._at(name))
+
+    def read_json(self, name: str) -> Any:
+        with self.open(name) as file:
+            try:
+                return json.loads(file.read())
+            except (ValueError, RecursionError) as error:
+                raise UserError(f"{self}/{name} is cut short or is not JSON. Restore it from a copy.") from error
+
+    @contextmanager
+    def writing(self, name: str) -> Iterator[pa.NativeFile]:
+        """Write to a hidden draft, and give it its name once it is complete."""
+        draft = self._at(f".{uuid.uuid4().hex}.draft")
+        self.system.create_dir(self._at(name).rpartition("/")[0])
+        with self.system.open_output_stream(draft, compression=None) as file:
+            yield file
+        self.system.move(draft, self._at(name))
+
+    def write_text(self, name: str, text: str) -> None:
+        with self.writing(name) as file:
+            file.write(text.encode())
+
+    def delete(self, name: str) -> None:
+        if self.info(name).type == fs.FileType.Directory:
+            self.system.delete_dir(self._at(name))
+        elif self.info(name).is_file:
+            self.system.delete_file(self._at(name))
+
+    def _at(self, name: str) -> str:
+        return f"{self.path}/{name}" if name else self.path
+
+
+def is_draft(name: str) -> bool:
+    return name.startswith(".") and name.endswith(".draft")
+
+
+def _file_system(url: str) -> tuple[fs.FileSystem, str]:
+    try:
+        system, path = fs.FileSystem.from_uri(url)
+    except pa.ArrowException:
+        try:
+            from fsspec.core import url_to_fs
+
+            other, path = url_to_fs(url)
+        except (ImportError, ValueError) as error:
+            raise UserError(f"Cannot open {url}: {error}. Install fsspec and its package for this protocol.") from error
+        system = fs.PyFileSystem(fs.FSSpecHandler(other))
+    return system, path.rstrip("/")

@@ -1,0 +1,69 @@
+"""Arrow tables whose rows are grouped by trial, in the order of their keys."""
+
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gazeway.core.records import Array
+from gazeway.data.areas import AREAS, GAZE_AREAS
+from gazeway.data.schemas import KEYS
+from gazeway.data.sensors import OBJECT_KINDS
+
+Name: TypeAlias = int | str
+Key: TypeAlias = tuple[Name, Name]
+
+_OBJECT_NAMES = {"area": AREAS, "kind": OBJECT_KINDS}
+_NAMES: dict[str, dict[str, tuple[str, ...]]] = {
+    "samples": {"area": GAZE_AREAS},
+    "glances": {"area": GAZE_AREAS},
+    "truth": {"area": GAZE_AREAS},
+    "objects": _OBJECT_NAMES,
+    "traffic": _OBJECT_NAMES,
+}
+_ALWAYS = {
+    "trials": {},
+    "glances": {"start": pa.float64(), "end": pa.float64(), "area": pa.string()},
+    "events": {"time": pa.float64(), "kind": pa.string()},
+}
+
+
+def empty_table(name: str) -> pa.Table:
+    return pa.schema(dict.fromkeys(KEYS, pa.int64()) | _ALWAYS.get(name, {"time": pa.float64()})).empty_table()
+
+
+def in_key_order(rows: pd.DataFrame | pa.Table) -> pa.Table:
+    """`rows` as an Arrow table sorted by driver and trial. The rows of a trial keep their order."""
+    if isinstance(rows, pd.DataFrame):
+        rows = pa.Table.from_pandas(rows, preserve_index=False, nthreads=1).replace_schema_metadata()
+    for key in KEYS:
+        if pa.types.is_dictionary(kind := rows[key].type):
+            rows = rows.set_column(rows.column_names.index(key), key, rows[key].cast(kind.value_type))
+    keys, _ = _runs(rows)
+    return rows if keys == sorted(set(keys)) else rows.sort_by([(key, "ascending") for key in KEYS])
+
+
+def trial_spans(rows: pa.Table) -> dict[Key, tuple[int, int]]:
+    """The first row of each trial, and the row after its last."""
+    keys, edges = _runs(rows)
+    return dict(zip(keys, zip(edges[:-1].tolist(), edges[1:].tolist(), strict=True), strict=True))
+
+
+def to_frame(name: str, rows: pa.Table) -> pd.DataFrame:
+    """A DataFrame whose areas and kinds are categoricals, with the codes that kernels use."""
+    frame = rows.to_pandas()
+    for column, names in _NAMES.get(name, {}).items():
+        if column in frame:
+            frame[column] = frame[column].astype("category").cat.set_categories(names)
+    return frame
+
+
+def _runs(rows: pa.Table) -> tuple[list[Key], Array]:
+    if not len(rows):
+        return [], np.zeros(1, int)
+    changes = pc.or_(*(pc.not_equal(rows[key][1:], rows[key][:-1]) for key in KEYS))
+    starts = np.r_[0, np.flatnonzero(changes.to_numpy()) + 1]
+    keys = zip(*(rows[key].take(starts).to_pylist() for key in KEYS), strict=True)
+    return list(keys), np.r_[starts, len(rows)]
