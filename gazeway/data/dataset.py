@@ -11,8 +11,9 @@ import pyarrow as pa
 from gazeway.core.errors import UserError, check_choice
 from gazeway.data.folder import Folder, Location
 from gazeway.data.schemas import KEYS, TABLES
-from gazeway.data.shards import read_manifest, read_shard, write_manifest, write_shard
+from gazeway.data.shards import read_manifest, read_shard, write_shard
 from gazeway.data.tables import Key, Name, empty_table, in_key_order, to_frame, trial_spans
+from gazeway.data.writing import claim, complete, finish
 
 PART_ROWS = 1_000_000  # over all tables; only a single trial that is longer makes a larger part
 
@@ -27,6 +28,7 @@ class Dataset:
     Build one from DataFrames or Arrow tables, or open a folder with `gazeway.load`.
     """
 
+    folder: Folder | None = None  # where it is stored, if it is
     trials = _table("trials")
     samples = _table("samples")
     glances = _table("glances")
@@ -113,13 +115,15 @@ class Dataset:
         if keys:
             yield self._only(keys, names)
 
-    def save(self, folder: Location) -> "Dataset":
-        """Write the dataset to a new or empty folder, and return it as stored."""
+    def save(self, folder: Location, overwrite: bool = False) -> "Dataset":
+        """Write the dataset to a new or empty folder, and return it as stored. `overwrite` replaces a dataset."""
         place = Folder(folder)
-        if place.entries():
-            raise UserError(f"{place} is not empty. Choose another folder.")
-        shards = [write_shard(place, number, part._tables) for number, part in enumerate(self.parts())]
-        write_manifest(place, self.manifest, self.tables, shards)
+        if self.folder and self.folder.path == place.path:
+            raise UserError(f"{place} is where this dataset is read from. Choose another folder.")
+        description = self.manifest | {"saved": True}  # so that `generate` never resumes what may be a selection
+        claim(place, description, overwrite, resume=False)
+        receipts = [write_shard(place, number, part._tables) for number, part in enumerate(self.parts())]
+        finish(place, complete(description, self.tables, receipts))
         return Dataset.open(folder)
 
     @cached_property
@@ -144,7 +148,7 @@ class _StoredDataset(Dataset):
     """A dataset in a folder, or some of its trials."""
 
     def __init__(self, folder: Folder, manifest: dict[str, Any], chosen: Sequence[Key] | None = None) -> None:
-        self._folder = folder
+        self.folder: Folder = folder
         self.manifest = manifest
         self.tables = tuple(manifest["tables"])
         self._last_keys = [tuple(shard["last"]) for shard in manifest["shards"]]
@@ -162,7 +166,7 @@ class _StoredDataset(Dataset):
             yield Dataset({name: self._read(name, shard) for name in self._among(tables)}, self.manifest)
 
     def _read(self, table: str, shard: int, columns: Sequence[str] | None = None) -> pa.Table:
-        rows = read_shard(self._folder, table, shard, columns)
+        rows = read_shard(self.folder, table, shard, columns)
         keys = self._shards.get(shard)
         return rows if keys is None else _take(rows, trial_spans(rows), keys)
 
@@ -178,7 +182,7 @@ class _StoredDataset(Dataset):
         return shard in self._shards and key in trial_spans(self._read("trials", shard, KEYS))
 
     def _only(self, keys: Sequence[Key], tables: Sequence[str] = TABLES) -> Dataset:
-        return _StoredDataset(self._folder, self.manifest, keys)
+        return _StoredDataset(self.folder, self.manifest, keys)
 
 
 def _take(rows: pa.Table, spans: Mapping[Key, tuple[int, int]], keys: Sequence[Key]) -> pa.Table:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -35,7 +36,8 @@ class Folder:
         return self.system.get_file_info(self._at(name))
 
     def entries(self, name: str = "") -> list[fs.FileInfo]:
-        return self.system.get_file_info(fs.FileSelector(self._at(name), allow_not_found=True))
+        is_folder = self.info(name).type == fs.FileType.Directory
+        return self.system.get_file_info(fs.FileSelector(self._at(name))) if is_folder else []
 
     def open(self, name: str) -> pa.NativeFile:
         return self.system.open_input_file(self._at(name))
@@ -50,11 +52,18 @@ class Folder:
     @contextmanager
     def writing(self, name: str) -> Iterator[pa.NativeFile]:
         """Write to a hidden draft, and give it its name once it is complete."""
-        draft = self._at(f".{uuid.uuid4().hex}.draft")
+        draft = f".{uuid.uuid4().hex}.draft"
         self.system.create_dir(self._at(name).rpartition("/")[0])
-        with self.system.open_output_stream(draft, compression=None) as file:
-            yield file
-        self.system.move(draft, self._at(name))
+        try:
+            with self.system.open_output_stream(self._at(draft), compression=None) as file:
+                yield file
+            self.rename(draft, name)
+        except BaseException:
+            self.delete(draft)
+            raise
+
+    def rename(self, name: str, new_name: str) -> None:
+        self.system.move(self._at(name), self._at(new_name))
 
     def write_text(self, name: str, text: str) -> None:
         with self.writing(name) as file:
@@ -71,7 +80,7 @@ class Folder:
 
 
 def is_draft(name: str) -> bool:
-    return name.startswith(".") and name.endswith(".draft")
+    return bool(re.fullmatch(r"\.[0-9a-f]{32}\.draft", name))
 
 
 def _file_system(url: str) -> tuple[fs.FileSystem, str]:

@@ -1,41 +1,32 @@
 """The one way in for data: a dataset folder, or recordings as their tools saved them."""
 
+import os
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
-import pandas as pd
-
-from gazeway.data.areas import GAZE_AREAS
+from gazeway.core.errors import UserError
 from gazeway.data.dataset import Dataset
-from gazeway.data.folder import Location, is_url
-from gazeway.data.schemas import KEYS
-
-_AREAS = {name: name for name in GAZE_AREAS} | {
-    "forward": "front",
-    "left_forward": "front_left",
-    "right_forward": "front_right",
-    "rearview_mirror": "rear_mirror",
-    "instrument_cluster": "instruments",
-    "cell_phone": "task",
-    "center_stack": "task",
-    "interior_object": "task",
-    "passenger": "other",
-}
+from gazeway.data.folder import Folder, Location, is_url
+from gazeway.data.shards import MANIFEST, holds_dataset
 
 
-def load(source: Dataset | Location) -> Dataset:
-    """Open a dataset folder, or read a recording."""
+def load(source: Dataset | Location | Iterable[Location], mapping: Location | None = None, **options: Any) -> Dataset:
+    """Open a dataset's folder or URL, or read recordings: a file, several, or a folder of them.
+
+    For recordings, `mapping` names a mapping file, and `options` are laid over it: `columns` (ours: theirs), `areas`
+    (theirs: ours), `units`, `frame_rate`, `decimal`, `labels`, `seat` and `min_confidence`. Without `mapping`, a
+    `gazeway-mapping.toml` beside the recordings is used.
+    """
     if isinstance(source, Dataset):
         return source
-    if is_url(source) or Path(source).is_dir():
-        return Dataset.open(source)
-    rows = pd.read_csv(source)
-    if "area" in rows:
-        rows["area"] = rows["area"].str.replace(" ", "_").map(_AREAS)
-    trials = rows.groupby(list(KEYS), as_index=False)[list(rows.columns.intersection(["event_start"]))].first()
-    tables = {
-        "trials": trials,
-        "glances" if "start" in rows else "samples": rows.drop(columns="event_start", errors="ignore"),
-    }
-    if "distracted" in rows:
-        tables["truth"] = rows[[*KEYS, "time", "distracted"]]
-    return Dataset(tables)
+    sources = [source] if isinstance(source, str | os.PathLike) else list(source)
+    for each in sources:
+        place = each if is_url(each) or Path(each).name != MANIFEST else Path(each).parent
+        if is_url(place) or (Path(place).expanduser().is_dir() and holds_dataset(Folder(place))):
+            if len(sources) > 1 or mapping or any(options.values()):
+                raise UserError(f"{place} is a dataset, not a recording. Name it alone, with no import options.")
+            return Dataset.open(place)
+    from gazeway.data.importers.recordings import read_recordings  # opening a dataset needs none of the importers
+
+    return read_recordings([Path(each).expanduser() for each in sources], Path(mapping) if mapping else None, options)

@@ -5,16 +5,19 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from gazeway.core.errors import UserError
-from gazeway.core.version import VERSION
 from gazeway.data.folder import Folder
-from gazeway.data.schemas import KEYS
+from gazeway.data.schemas import KEYS, TABLES
 
 FORMAT = "gazeway-dataset"
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
+UNFINISHED = "unfinished.json"  # stands in for the manifest until the last shard is written
+_RECEIPT = b"gazeway"
+_COUNTED = {"trials": ("collided", "safe"), "truth": ("distracted", "hazard")}
 
 
 def shard_file(table: str, shard: int) -> str:
@@ -22,36 +25,93 @@ def shard_file(table: str, shard: int) -> str:
 
 
 def write_shard(folder: Folder, shard: int, tables: Mapping[str, pa.Table]) -> dict[str, Any]:
-    """Write one shard, and return its entry in the manifest."""
+    """Write one shard and return its receipt. The receipt is also kept in the `trials` file, which is written last."""
+    receipt = make_receipt(tables)
     for name, rows in tables.items():
-        floats = [field.name for field in rows.schema if pa.types.is_floating(field.type)]
-        with folder.writing(shard_file(name, shard)) as file:
-            pq.write_table(
-                rows,
-                file,
-                use_dictionary=[column for column in rows.column_names if column not in floats],
-                use_byte_stream_split=floats,
-                write_statistics=list(KEYS),
-            )
-    keys = tables["trials"].select(KEYS).to_pylist()
-    return {"first": list(keys[0].values()), "last": list(keys[-1].values())}
+        if name != "trials":
+            receipt["bytes"][name] = _write(folder, shard_file(name, shard), rows)
+    _write(
+        folder, shard_file("trials", shard), tables["trials"].replace_schema_metadata({_RECEIPT: json.dumps(receipt)})
+    )
+    return receipt
+
+
+def make_receipt(tables: Mapping[str, pa.Table]) -> dict[str, Any]:
+    """What the manifest and the data card need to know of a shard."""
+    trials = tables["trials"]
+    counts = {name: len(rows) for name, rows in tables.items()}
+    for name, rows in tables.items():
+        for column in set(_COUNTED.get(name, ())).intersection(rows.column_names):
+            if pa.types.is_boolean(rows[column].type) or pa.types.is_integer(rows[column].type):
+                counts[f"{name}.{column}"] = pc.sum(rows[column], min_count=0).as_py()
+                counts[f"{name}.{column}.known"] = len(rows) - rows[column].null_count
+    if "duration" in trials.column_names:
+        counts["seconds"] = pc.sum(trials["duration"], min_count=0).as_py()
+    first, last = ([trials[key][row].as_py() for key in KEYS] for row in (0, -1))
+    return {"first": first, "last": last, "bytes": {}, "counts": counts}
+
+
+def _write(folder: Folder, name: str, rows: pa.Table) -> int:
+    floats = [field.name for field in rows.schema if pa.types.is_floating(field.type)]
+    with folder.writing(name) as file:
+        pq.write_table(
+            rows,
+            file,
+            use_dictionary=[column for column in rows.column_names if column not in floats],
+            use_byte_stream_split=floats,
+            write_statistics=list(KEYS),
+            write_page_checksum=True,
+        )
+        return int(file.tell())
+
+
+def read_receipt(folder: Folder, shard: int) -> dict[str, Any] | None:
+    """The receipt of a shard whose files are all whole; otherwise None."""
+    try:
+        with folder.open(shard_file("trials", shard)) as file:
+            receipt: dict[str, Any] = json.loads(pq.read_schema(file).metadata[_RECEIPT])
+    except (OSError, pa.ArrowException, TypeError, KeyError):
+        return None
+    whole = all(folder.info(shard_file(name, shard)).size == size for name, size in receipt["bytes"].items())
+    return receipt if whole else None
 
 
 def read_shard(folder: Folder, table: str, shard: int, columns: Sequence[str] | None = None) -> pa.Table:
     name = shard_file(table, shard)
     try:
         with folder.open(name) as file:
-            return pq.ParquetFile(file).read(columns)
+            rows = pq.ParquetFile(file, page_checksum_verification=True).read(columns)
     except (OSError, pa.ArrowException) as error:
-        raise UserError(f"{folder}/{name} is missing, cut short or damaged. Restore it from a copy.") from error
+        raise UserError(f"{folder}/{name} is missing, cut short or damaged. Restore it, or make it again.") from error
+    if not set(KEYS) <= set(rows.column_names):
+        raise UserError(f"{folder}/{name} is not a table of this dataset. Restore it, or make it again.")
+    return rows.replace_schema_metadata()
 
 
-def write_manifest(folder: Folder, manifest: Mapping[str, Any], tables: Sequence[str], shards: list[Any]) -> None:
-    stamp = {"format": FORMAT, "format_version": FORMAT_VERSION, "package_version": VERSION}
-    folder.write_text(MANIFEST, json.dumps({**stamp, **manifest, "tables": tables, "shards": shards}, indent=1))
+def holds_dataset(folder: Folder) -> bool:
+    """Whether a folder holds a dataset, or part of one."""
+    return any(folder.info(name).is_file for name in (MANIFEST, UNFINISHED, shard_file("trials", 0)))
 
 
-def read_manifest(folder: Folder) -> dict[str, Any]:
-    if not folder.info(MANIFEST).is_file:
-        raise UserError(f"{folder} is not a finished dataset: it has no {MANIFEST}.")
-    return folder.read_json(MANIFEST)
+def read_manifest(folder: Folder, name: str = MANIFEST) -> dict[str, Any]:
+    if not folder.info(name).is_file:
+        if folder.info(UNFINISHED).is_file:
+            raise UserError(f"{folder} is an unfinished dataset. Run the command that began it again, to finish it.")
+        raise UserError(f"{folder} is not a dataset: it has no {MANIFEST}.")
+    manifest = folder.read_json(name)
+    if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
+        raise UserError(f"{folder}/{name} is not the manifest of a Gazeway dataset.")
+    if (version := manifest.get("format_version")) != FORMAT_VERSION:
+        raise UserError(f"{folder} has format version {version}; this Gazeway reads {FORMAT_VERSION}. Upgrade Gazeway.")
+    if name == MANIFEST and not _lists_its_files(manifest):
+        raise UserError(f"{folder}/{name} does not list the dataset's tables and shards. Restore it from a copy.")
+    return manifest
+
+
+def _lists_its_files(manifest: dict[str, Any]) -> bool:
+    try:
+        return all(name in TABLES for name in manifest["tables"]) and all(
+            len(s["last"]) == 2 for s in manifest["shards"]
+        )
+    except (KeyError, TypeError):
+        return False
