@@ -1,0 +1,55 @@
+"""`gazeway evaluate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gazeway.cli.common import Json, Seed, parse_settings, print_json, print_table
+from gazeway.cli.train import Data, EstimatorSettings, Label, Method, Overwrite, Target
+
+
+def command(
+    estimator: Annotated[
+        str, typer.Argument(help="awareness, distraction, attentiveness, a rule, a saved model, or module:object.")
+    ],
+    data: Data,
+    out: Annotated[Path | None, typer.Option(help="A folder for report.html.")] = None,
+    method: Method = None,
+    label: Label = None,
+    target: Target = None,
+    settings: EstimatorSettings = None,
+    folds: Annotated[int, typer.Option(min=2, help="How many groups of drivers are held out in turn.")] = 5,
+    per_driver: Annotated[
+        bool, typer.Option("--per-driver", help="Fit a model to each driver, and hold out whole drives.")
+    ] = False,
+    shuffle_labels: Annotated[
+        bool, typer.Option("--shuffle-labels", help="A control that should score at chance.")
+    ] = False,
+    new_drivers: Annotated[
+        bool, typer.Option("--new-drivers", help="Drivers named as in a saved model's training data are other people.")
+    ] = False,
+    overwrite: Overwrite = False,
+    seed: Seed = 0,
+    json: Json = False,
+) -> None:
+    """Score an estimator on drivers that it has not seen."""
+    from gazeway import evaluate
+
+    options = {"method": method, "label": label, "target": target, "overwrite": overwrite, "seed": seed}
+    protocol = {"folds": folds, "per_driver": per_driver, "shuffle_labels": shuffle_labels, "new_drivers": new_drivers}
+    result = evaluate(estimator, data, out, **options | protocol | parse_settings(settings))
+    if json:
+        print_json(result)
+        return
+    print(f"{result['estimator']} ({result['method']}): {result['examples']:,} examples, {result['drivers']} drivers")
+    print_table(
+        [
+            {"score": name, "value": f"{result[name]:.3f}", "95% interval": f"{low:.3f} to {high:.3f}"}
+            for name, (low, high) in result["intervals"].items()
+        ]
+    )
+    if result["left_out"]:
+        print(f"Left out, since the data cannot give them: {', '.join(result['left_out'])}")
+    if out:
+        print(f"Report: {result['report']}")

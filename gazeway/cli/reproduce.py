@@ -1,0 +1,29 @@
+"""`gazeway reproduce`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gazeway.cli.common import Json, Seed, print_json, print_table
+from gazeway.cli.train import Overwrite
+
+
+def command(
+    scenario: Annotated[str, typer.Argument(help="takeover, lead-braking or silent-failure.")],
+    out: Annotated[Path, typer.Option(help="A folder for report.html.")],
+    drivers: Annotated[int | None, typer.Option(help="Another sample size than the study's.")] = None,
+    full: Annotated[bool, typer.Option("--full", help="Run the whole sweep, which takes longer.")] = False,
+    overwrite: Overwrite = False,
+    seed: Seed = 0,
+    json: Json = False,
+) -> None:
+    """Repeat a published study on simulated drivers, beside its published values."""
+    from gazeway import reproduce
+
+    result = reproduce(scenario, out, drivers=drivers, full=full, overwrite=overwrite, seed=seed)
+    if json:
+        print_json(result)
+    else:
+        print_table(result["comparison"])
+        print(f"Report: {result['report']}")

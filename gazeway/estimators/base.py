@@ -1,0 +1,195 @@
+"""What all estimators share: from a dataset to examples, to a fitted model, to running estimates."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin
+
+from gazeway.core.errors import UserError, check_choice
+from gazeway.core.records import Array
+from gazeway.data.arrays import TrialArrays, trial_arrays
+from gazeway.data.dataset import Dataset
+from gazeway.data.sensors import SAMPLE_RATE
+from gazeway.estimators.alerts import AlertPolicy
+from gazeway.estimators.examples import Examples, Labels
+from gazeway.estimators.features import Features
+from gazeway.estimators.learning import fit_model
+from gazeway.estimators.models import Model
+from gazeway.estimators.storage import save_estimator
+
+LOST_LIMIT = 3.0  # s of lost gaze after which the risk is 1, whatever the model says
+MOST_EXAMPLES = 500_000  # more are thinned at random, so that a dataset of any size fits in memory
+
+
+class Estimator(ClassifierMixin, BaseEstimator):
+    """A scikit-learn classifier whose `X` is a dataset, or a matrix with the columns `features().names`.
+
+    `method` is "default" or a published one, `label` a label column in place of the usual one, and `learner` a
+    scikit-learn classifier of your own in place of the method's. A subclass gives `features` and `fit_method`.
+    """
+
+    name: ClassVar[str]
+    methods: ClassVar[tuple[str, ...]] = ("default",)
+    default_label: ClassVar[str] = "distracted"
+    reads_objects: ClassVar[bool] = False
+    learns_features: ClassVar[bool] = False  # if so, `fit_features` runs first, anew in every fold
+    predict_every: ClassVar[int] = 1  # steps between a monitor's predictions
+    classes_ = np.array([False, True])
+
+    model_: Model
+
+    def __init__(self, method: str = "default", label: str | None = None, learner: Any = None, seed: int = 0) -> None:
+        self.method = method
+        self.label = label
+        self.learner = learner
+        self.seed = seed
+
+    # What a subclass defines.
+
+    def features(self) -> Features:
+        raise NotImplementedError
+
+    def fit_method(self, features: Array, labels: Array, groups: Array | None) -> None:
+        """Set `model_`. Every attribute that ends in an underscore is saved: plain data, arrays and models."""
+        raise NotImplementedError
+
+    def fit_features(self, data: Dataset) -> None:
+        """Learn what `features` depends on, where `learns_features` says so."""
+
+    def targets(self, trial: TrialArrays, labels: Labels) -> tuple[Array, Array]:
+        """The moments at which a trial is scored, and their labels; NaN drops one. By default, every second."""
+        times = np.arange(trial.samples["time"][0] + 1, trial.samples["time"][-1])
+        return times, labels.at(self.label or self.default_label, (trial.driver, trial.trial), times)
+
+    def positive(self, labels: Array) -> Array:
+        """The yes or no that `probability` predicts."""
+        if len(odd := labels[(labels < 0) | (labels > 1)]):
+            raise UserError(f"The label {self.label!r} has the value {odd[0]:g}. Write it as 0 for no and 1 for yes.")
+        return labels >= 0.5
+
+    def probability(self, features: Array) -> Array:
+        return self.model_.probability(features)
+
+    def risk(self, features: Array) -> Array:
+        """What a monitor acts on, 0 to 1: high when the driver needs an alert."""
+        return unless_lost(self.probability(features), features)
+
+    def losses(self, features: Array, labels: Array) -> dict[str, Array]:
+        """Further scores, by name, with a value for each row. They are reported as means."""
+        return {}
+
+    def policy(self) -> AlertPolicy:
+        return AlertPolicy(hold=0.5)
+
+    def at_threshold(self, threshold: float) -> "Estimator":
+        """This estimator for a monitor with another threshold. Only a rule changes with it."""
+        return self
+
+    @property
+    def base_rate(self) -> float:
+        """The probability above which "yes" gives the best balanced accuracy."""
+        return self.model_.base_rate if hasattr(self, "model_") else 0.5
+
+    # What users call.
+
+    def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
+        """Fit to a dataset, to its `examples`, or to a feature matrix with labels `y` and drivers `groups`."""
+        check_choice(f"method of {self.name}", self.method, self.methods)
+        if isinstance(X, Dataset):
+            self.fit_features(X)
+            self.trained_on_ = people(X)
+            X = self.examples(X)
+        if isinstance(X, Examples):
+            self.rate_, self.left_out_ = X.rate, X.left_out
+            X, y, groups = X.features, X.labels, X.driver if len(set(X.driver)) > 1 else X.drive
+        features, labels = self._matrix(X), np.asarray(y, float)
+        positive = self.positive(labels)
+        if positive.all() or not positive.any():
+            raise UserError(
+                f"All {len(labels)} training examples of {self.name} have the same label, so there is nothing to "
+                "learn. Use more drivers, data with both outcomes, or another --label."
+            )
+        groups = None if groups is None else pd.factorize(np.asarray(groups))[0]
+        if self.learner is None:
+            self.fit_method(features, labels, groups)
+        else:
+            self.model_ = fit_model(self.learner, features, positive, groups)
+        self.feature_names_ = self.features().names
+        return self
+
+    def predict_proba(self, X: Any) -> Array:
+        """P(no) and P(yes) for each row of a feature matrix, or for each step of a dataset as in `estimate`."""
+        yes = self.estimate(X)["probability"] if isinstance(X, Dataset) else self.probability(self._matrix(X))
+        return np.column_stack([1 - yes, yes])
+
+    def predict(self, X: Any) -> Array:
+        return self.predict_proba(X)[:, 1] >= 0.5
+
+    def estimate(self, data: Dataset) -> pd.DataFrame:
+        """The `probability` and `risk` after each 0.1 s step of each trial, from its past alone. Needs no labels."""
+        features, frames = self.features(), []
+        for trial in self._trials(data):
+            times, rows = features.of_trial(trial)
+            keys = {"driver": trial.driver, "trial": trial.trial, "time": times}
+            estimates = {"probability": self.probability(rows), "risk": self.risk(rows), "gaze_lost": rows[:, -1]}
+            frames.append(pd.DataFrame(keys | estimates))
+        return pd.concat(frames, ignore_index=True)
+
+    def examples(self, data: Dataset) -> Examples:
+        """The features and labels at the moments that this estimator is scored on. Reads one part at a time."""
+        features, random = self.features(), np.random.default_rng(self.seed)
+        pieces: list[Examples] = []
+        kept = 1.0
+        for part in data.parts(["samples", "glances", "truth", *["objects"] * self.reads_objects]):
+            labels = Labels(part)
+            for trial in trial_arrays(part, self.reads_objects):
+                if len(trial.samples) > 1:
+                    times, values = self.targets(trial, labels)
+                    chosen = ~np.isnan(values).any(axis=tuple(range(1, values.ndim)))
+                    chosen &= random.random(len(times)) < kept
+                    pieces.append(_examples_of(trial, features, times[chosen], values[chosen]))
+            if sum(map(len, pieces)) > MOST_EXAMPLES:
+                pieces, kept = [piece[random.random(len(piece)) < 0.5] for piece in pieces], kept / 2
+        if not any(map(len, pieces)):
+            raise UserError(f"The data holds no example for {self.name}, which needs {self.needs()}.")
+        return Examples.join([piece for piece in pieces if len(piece)])
+
+    def needs(self) -> str:
+        """What the data must hold, for the message when it does not."""
+        return f"samples or glances, with the label {self.label or self.default_label!r}, in trials that are long enough"
+
+    def save(self, path: str | Path, overwrite: bool = False) -> Path:
+        """Write the fitted estimator as one JSON file."""
+        return save_estimator(self, Path(path), overwrite)
+
+    def _trials(self, data: Dataset) -> Iterator[TrialArrays]:
+        if not {"samples", "glances"} & set(data.tables):
+            raise UserError("The data has neither samples nor glances, so there is nothing to estimate from.")
+        return (trial for trial in trial_arrays(data, self.reads_objects) if len(trial.samples))
+
+    def _matrix(self, X: Any) -> Array:
+        matrix = np.asarray(X.features if isinstance(X, Examples) else X, float)
+        if matrix.shape[1:] != (width := len(self.features().names),):
+            raise UserError(f"X has the shape {matrix.shape}. Pass a dataset, or the {width} columns of its examples.")
+        return matrix
+
+
+def unless_lost(risk: Array, features: Array) -> Array:
+    """Lost tracking is never read as attention."""
+    return np.where(features[:, -1] >= LOST_LIMIT, 1.0, risk)
+
+
+def people(data: Dataset) -> list[str]:
+    """Who each of `data.drivers` is. A simulated driver's number names a different person under each seed."""
+    seed = data.manifest.get("seed")
+    return [str(driver) if seed is None else f"{driver} of seed {seed}" for driver in data.drivers]
+
+
+def _examples_of(trial: TrialArrays, features: Features, times: Array, labels: Array) -> Examples:
+    ends, rows = features.of_trial(trial, times) if len(times) else (times, np.empty((0, len(features.names))))
+    driver, number = (np.full(len(times), key) for key in (trial.driver, trial.trial))
+    rate = 1 / (np.median(np.diff(trial.samples["time"][:100])) or 1 / SAMPLE_RATE)
+    return Examples(rows, labels, driver, number, ends, features.names, round(rate, 1))[~np.isnan(ends)]

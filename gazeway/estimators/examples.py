@@ -1,0 +1,111 @@
+"""Labels, and the examples that estimators learn from and are scored on."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gazeway.core.errors import UserError, unknown
+from gazeway.core.records import Array
+from gazeway.data.dataset import Dataset
+from gazeway.data.schemas import KEYS
+from gazeway.data.tables import Key, trial_spans
+from gazeway.estimators.features import ROUNDING
+
+LABEL_TABLES = ("truth", "trials", "samples", "glances")  # in the order in which a label column is looked for
+_WORDS = {"true": 1, "yes": 1, "y": 1, "false": 0, "no": 0, "n": 0, "": np.nan}
+
+
+@dataclass(frozen=True)
+class Examples:
+    """A row for each moment at which an estimator is trained or scored."""
+
+    features: Array  # [row, name]
+    labels: Array
+    driver: Array
+    trial: Array
+    time: Array  # s
+    names: list[str]
+    rate: float  # Hz, of the samples
+
+    def __len__(self) -> int:
+        return len(self.time)
+
+    def __getitem__(self, rows: Any) -> "Examples":
+        return replace(self, **{name: getattr(self, name)[rows] for name in _ROW_FIELDS})
+
+    @staticmethod
+    def join(pieces: list["Examples"]) -> "Examples":
+        columns: Any = {name: np.concatenate([getattr(piece, name) for piece in pieces]) for name in _ROW_FIELDS}
+        return replace(pieces[0], **columns, rate=float(np.median([piece.rate for piece in pieces])))
+
+    @property
+    def drive(self) -> Array:
+        """A number for each pair of driver and trial."""
+        return pd.MultiIndex.from_arrays([self.driver, self.trial]).factorize()[0]
+
+    @property
+    def left_out(self) -> list[str]:
+        """The measures that could not be computed in any row."""
+        return [name for name, column in zip(self.names, self.features.T, strict=True) if np.isnan(column).all()]
+
+    def shuffled(self, seed: int = 0) -> "Examples":
+        """A control: each drive gets another's labels, stretched to its length and started at a random point."""
+        random = np.random.default_rng(seed)
+        drives = list(pd.Series(self.time).groupby(self.drive).indices.values())
+        source = np.arange(len(self))
+        for rows, other in zip(drives, random.permutation(len(drives)), strict=True):
+            stretched = drives[other][np.arange(len(rows)) * len(drives[other]) // len(rows)]
+            source[rows] = np.roll(stretched, random.integers(len(rows)))
+        return replace(self, labels=self.labels[source])
+
+
+_ROW_FIELDS = ("features", "labels", "driver", "trial", "time")
+
+
+class Labels:
+    """The label columns of one part of a dataset. Only targets are made from these, never features."""
+
+    def __init__(self, part: Dataset) -> None:
+        self.part = part
+        self._columns: dict[str, tuple[dict[Key, tuple[int, int]], Array | None, Array]] = {}
+
+    def has(self, column: str) -> bool:
+        return any(column in self.part.columns(table) for table in LABEL_TABLES)
+
+    def at(self, column: str, key: Key, times: Array) -> Array:
+        """The value of `column` in force at each of `times` in a trial, as a number; NaN where there is none."""
+        if column not in self._columns:
+            self._columns[column] = self._read(column)
+        spans, starts, values = self._columns[column]
+        rows = slice(*spans.get(key, (0, 0)))
+        latest = np.zeros(len(times), int) if starts is None else np.searchsorted(starts[rows], times + ROUNDING) - 1
+        return np.append(values[rows], np.nan)[latest]
+
+    def _read(self, column: str) -> tuple[dict[Key, tuple[int, int]], Array | None, Array]:
+        tables = [table for table in LABEL_TABLES if column in self.part.columns(table)]
+        if not tables:
+            known = {name for table in ("truth", "trials") for name in self.part.columns(table)} - {*KEYS, "time"}
+            if not known:
+                raise UserError(f"The data has no label column {column!r}, nor any other. Add one, of 0 and 1.")
+            raise UserError(f"{unknown('label column', column, sorted(known))} Name one with --label.")
+        table = tables[0]
+        clock = "start" if table == "glances" else "time"
+        frame = self.part.read(table, [clock, column])
+        starts = None if table == "trials" else frame[clock].to_numpy(float)
+        return trial_spans(self.part.arrow(table, ())), starts, _as_numbers(frame[column])
+
+
+def _as_numbers(column: pd.Series) -> Array:
+    if pd.api.types.is_numeric_dtype(column):
+        return column.to_numpy(float, na_value=np.nan)
+    codes, texts = pd.factorize(column)
+    try:
+        numbers = [float(_WORDS.get(str(text).strip().lower(), text)) for text in texts]
+    except ValueError as error:
+        raise UserError(
+            f"The label column {column.name!r} holds {[str(text) for text in texts[:5]]}. "
+            "Write its values as 0 and 1, true and false, or yes and no."
+        ) from error
+    return np.append(numbers, np.nan)[codes]

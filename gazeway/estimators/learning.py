@@ -1,0 +1,149 @@
+"""Fitting with scikit-learn. Scaling, tuning and calibration see only the rows that they are given."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
+from sklearn.model_selection import ParameterGrid
+from sklearn.neural_network import MLPClassifier
+from sklearn.svm import SVC
+
+from gazeway.core.errors import UserError
+from gazeway.core.records import Array
+from gazeway.estimators.models import Model
+
+INNER_FOLDS = 3
+
+
+def fit_model(
+    learner: Any,
+    features: Array,
+    labels: Array,
+    groups: Array | None = None,
+    columns: Sequence[int] | Array | None = None,
+    grid: Mapping[str, Sequence[Any]] | None = None,
+    calibrate: bool = False,
+) -> Model:
+    """Fit a copy of a scikit-learn classifier to those of `columns` that vary.
+
+    The best of `grid`, and Platt's calibration, come from inner folds that hold out whole `groups`.
+    """
+    candidates = [clone(learner).set_params(**each) for each in ParameterGrid(dict(grid or {}))]
+    best, slope, intercept = candidates[0], 1.0, 0.0
+    tests = inner_folds(labels, groups) if calibrate or len(candidates) > 1 else []
+    if tests:
+        held = np.concatenate([labels[test] for test in tests])
+        least = np.inf
+        for candidate in candidates:
+            decisions = np.concatenate(
+                [_fit(candidate, features[~test], labels[~test], columns).decision(features[test]) for test in tests]
+            )
+            *line, loss = _platt(decisions, held)
+            if loss < least:
+                best, least, (slope, intercept) = candidate, loss, line
+    model = _fit(best, features, labels, columns)
+    if calibrate:
+        model.slope, model.intercept, model.base_rate = slope, intercept, float(labels.mean())
+    return model
+
+
+def group_folds(labels: Array, groups: Array, count: int, seed: int = 0) -> list[Array]:
+    """A mask of test rows for each fold. Groups stay whole, and are dealt out in order of their share of the label."""
+    _, group = np.unique(groups, return_inverse=True)
+    shares = np.bincount(group, labels) / np.bincount(group)
+    rank = np.argsort(np.lexsort((np.random.default_rng(seed).random(len(shares)), shares)))
+    count = min(count, len(shares))
+    fold = np.where(rank // count % 2, count - 1 - rank % count, rank % count)
+    return [fold[group] == each for each in range(count)]
+
+
+def inner_folds(labels: Array, groups: Array | None, count: int = INNER_FOLDS) -> list[Array]:
+    """Folds that leave both classes to learn from and to score. Without groups, they are blocks of neighbouring rows."""
+    if groups is None or len(np.unique(groups)) < 2:
+        groups = np.arange(len(labels)) * 2 * count // len(labels)
+    tests = [test for test in group_folds(labels, groups, count) if len(np.unique(labels[~test])) == 2]
+    return tests if len(np.unique(labels[np.any(tests, axis=0)] if tests else [])) == 2 else []
+
+
+def standardised(features: Array, columns: Sequence[int] | Array | None = None, kind: str = "network") -> Model:
+    """A model without weights yet, that standardises those of `columns` that vary."""
+    chosen = np.arange(features.shape[1]) if columns is None else np.asarray(columns, int)
+    values = np.ma.masked_invalid(features[:, chosen])
+    centre, scale = values.mean(axis=0).filled(0), values.std(axis=0).filled(0)
+    varies = scale > 1e-9
+    if not varies.any():
+        raise UserError("No measure varies in this data, so there is nothing to learn from. Check its gaze columns.")
+    return Model(kind, chosen[varies], centre[varies], scale[varies])
+
+
+def _platt(decisions: Array, labels: Array) -> tuple[float, float, float]:
+    """The slope, intercept and log loss of a logistic fit. A slope below zero is noise, and gives the base rate."""
+    spread = decisions.std() or 1.0
+    line = LogisticRegression().fit(decisions[:, None] / spread, labels)
+    if line.coef_[0, 0] <= 0:
+        rate = labels.mean()
+        return 0.0, float(np.log(rate / (1 - rate))), log_loss(labels, np.full(len(labels), rate))
+    loss = log_loss(labels, line.predict_proba(decisions[:, None] / spread))
+    return float(line.coef_[0, 0] / spread), float(line.intercept_[0]), loss
+
+
+def _fit(learner: Any, features: Array, labels: Array, columns: Sequence[int] | Array | None) -> Model:
+    model = standardised(features, columns, _kind(learner))
+    inputs = model.inputs(features)
+    fitted = clone(learner).fit(inputs, labels.astype(int))
+    model.weights = _WEIGHTS[model.kind](fitted, inputs)
+    return model
+
+
+def _kind(learner: Any) -> str:
+    kind = type(learner)
+    if kind is LogisticRegression or (kind is MLPClassifier and learner.activation == "relu"):
+        return "network"
+    if kind is SVC and learner.kernel == "rbf":
+        return "svm"
+    return "trees" if kind is HistGradientBoostingClassifier else "foreign"
+
+
+def _network_weights(fitted: Any, inputs: Array) -> dict[str, Any]:
+    if isinstance(fitted, LogisticRegression):
+        return {"layers": [fitted.coef_.T.copy()], "biases": [fitted.intercept_]}
+    return {"layers": fitted.coefs_, "biases": fitted.intercepts_}
+
+
+def _svm_weights(fitted: SVC, inputs: Array) -> dict[str, Any]:
+    named = {"scale": 1 / (inputs.shape[1] * inputs.var()), "auto": 1 / inputs.shape[1]}
+    return {
+        "vectors": fitted.support_vectors_.T.copy(),
+        "coefficients": fitted.dual_coef_[0].copy(),
+        "gamma": float(named.get(fitted.gamma, fitted.gamma)),
+        "bias": float(fitted.intercept_[0]),
+    }
+
+
+def _tree_weights(fitted: HistGradientBoostingClassifier, inputs: Array) -> dict[str, Any]:
+    trees = [predictor.nodes for (predictor,) in fitted._predictors]  # scikit-learn has no public view of these trees
+    sizes = [len(tree) for tree in trees]
+    roots = np.cumsum([0, *sizes[:-1]])
+    nodes, offset = np.concatenate(trees), np.repeat(roots, sizes)
+    leaf = nodes["is_leaf"] > 0
+    low, high = (np.where(leaf, np.arange(len(nodes)), nodes[side] + offset) for side in ("left", "right"))
+    links = [nodes["feature_idx"], low, high, np.where(nodes["missing_go_to_left"], low, high)]
+    weights = {
+        "roots": roots,
+        "depths": np.array([tree["depth"].max() for tree in trees], int),
+        "links": np.column_stack(links).astype(np.uint32),
+        "values": np.where(leaf, nodes["value"], np.nan_to_num(nodes["num_threshold"])),
+    }
+    return weights | {"bias": float(fitted._baseline_prediction.item())}
+
+
+_WEIGHTS: dict[str, Any] = {
+    "network": _network_weights,
+    "svm": _svm_weights,
+    "trees": _tree_weights,
+    "foreign": lambda fitted, inputs: {"learner": fitted},
+}

@@ -1,0 +1,174 @@
+"""Scores on held-out drivers, with intervals from resampling them."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+from sklearn.base import clone
+
+from gazeway.core.errors import UserError
+from gazeway.core.progress import track
+from gazeway.core.records import Array
+from gazeway.data.dataset import Dataset
+from gazeway.estimators.base import Estimator
+from gazeway.estimators.examples import Examples
+from gazeway.estimators.learning import group_folds
+
+RESAMPLES = 1000
+AUC_LEVELS = 1024  # distinct probabilities beyond these are merged, so that resampling stays quick
+IMPORTANCE_ROWS = 2000  # of each fold
+PREDICTION_COLUMNS = ("driver", "trial", "time", "label", "probability", "predicted", "above_base_rate")
+
+Fold = tuple[Estimator, Examples]  # a fitted estimator, and examples that it has not seen
+
+
+def held_out(
+    estimator: Estimator, data: Dataset | Examples, folds: int = 5, per_driver: bool = False, seed: int = 0
+) -> Iterator[Fold]:
+    """Fit a copy for each fold, holding out whole drivers. `per_driver` fits within each, holding out whole drives."""
+    if folds < 2:
+        raise UserError(f"{folds} folds leave nothing to learn from. Choose at least 2.")
+    if isinstance(data, Dataset) and estimator.learns_features:
+        yield from _with_learnt_features(estimator, data, folds, seed)
+        return
+    examples = estimator.examples(data) if isinstance(data, Dataset) else data
+    pools = [examples[examples.driver == each] for each in pd.unique(examples.driver)] if per_driver else [examples]
+    splits = []
+    for pool in pools:
+        positive = estimator.positive(pool.labels)
+        tests = group_folds(positive, pool.drive if per_driver else pool.driver, folds, seed)
+        splits += [(pool, test) for test in tests if len(np.unique(positive[~test])) == 2]
+    if not splits:
+        raise UserError(
+            f"Holding out whole {'drives' if per_driver else 'drivers'} never leaves both labels to learn from. "
+            "Use more of them, data with both outcomes, or another --label."
+        )
+    for pool, test in track(splits, f"Fitting {estimator.name} ({estimator.method}) in {len(splits)} folds"):
+        yield clone(estimator).fit(pool[~test]), pool[test]
+
+
+def predictions(folds: Iterator[Fold] | list[Fold]) -> pd.DataFrame:
+    """A row for each held-out example: `PREDICTION_COLUMNS`, and the estimator's further losses."""
+    frames = []
+    for fitted, test in folds:
+        probability = fitted.probability(test.features)
+        decisions = (probability >= 0.5, probability >= fitted.base_rate)
+        columns = (test.driver, test.trial, test.time, fitted.positive(test.labels), probability, *decisions)
+        losses = fitted.losses(test.features, test.labels)
+        frames.append(pd.DataFrame(dict(zip(PREDICTION_COLUMNS, columns, strict=True)) | losses))
+    return pd.concat(frames).sort_values(["driver", "trial", "time"], ignore_index=True)
+
+
+def scores(predicted: pd.DataFrame, seed: int = 0) -> dict[str, Any]:
+    """Each score of `predictions`, and under "intervals" its 95% interval from resampling drivers."""
+    totals = _Totals(predicted)
+    values = totals.scores(np.ones((1, totals.units)))
+    draws = totals.scores(resampling_weights(totals.units, seed))
+    intervals = {name: _interval(each) if totals.units > 1 else [np.nan] * 2 for name, each in draws.items()}
+    return {name: float(each[0]) for name, each in values.items()} | {"intervals": intervals}
+
+
+def driver_scores(predicted: pd.DataFrame) -> pd.DataFrame:
+    """The scores of each driver. One that needs both labels is missing for a driver who has only one."""
+    rows = [
+        {"driver": driver, "examples": len(own)} | {name: each[0] for name, each in totals.items()}
+        for driver, own in predicted.groupby("driver")
+        for totals in [_Totals(own.assign(trial=0)).scores(np.ones((1, 1)))]
+    ]
+    return pd.DataFrame(rows)
+
+
+def reduction(losses: Array, baseline: Array, drivers: Array, seed: int = 0) -> dict[str, Any]:
+    """The share of the `baseline`'s loss that is saved on the same examples, with its interval."""
+    driver = pd.factorize(np.asarray(drivers))[0]
+    ours, theirs = (np.bincount(driver, np.asarray(each, float)) for each in (losses, baseline))
+    weights = resampling_weights(len(ours), seed)
+    with np.errstate(all="ignore"):
+        draws = 1 - weights @ ours / (weights @ theirs)
+        return {"reduction": float(1 - ours.sum() / theirs.sum()), "interval": _interval(draws)}
+
+
+def importance(folds: list[Fold], seed: int = 0) -> dict[str, float]:
+    """The rise of the held-out Brier score when one measure is shuffled, largest first."""
+    random = np.random.default_rng(seed)
+    names = folds[0][1].names
+    rises, count = np.zeros(len(names)), 0
+    for fitted, test in folds:
+        test = test[random.permutation(len(test))[:IMPORTANCE_ROWS]]
+        positive, features = fitted.positive(test.labels), test.features.copy()
+        before = np.sum((fitted.probability(features) - positive) ** 2)
+        for column in range(len(names)):
+            features[:, column] = random.permutation(features[:, column])
+            rises[column] += np.sum((fitted.probability(features) - positive) ** 2) - before
+            features[:, column] = test.features[:, column]
+        count += len(test)
+    return {names[column]: float(rises[column] / count) for column in np.argsort(-rises) if rises[column]}
+
+
+def resampling_weights(units: int, seed: int = 0) -> Array:
+    """How often each unit is drawn in each resample."""
+    return np.random.default_rng(seed).multinomial(units, np.full(units, 1 / units), RESAMPLES).astype(float)
+
+
+def signal_detection(hits: Any, positives: Any, false_alarms: Any, negatives: Any) -> tuple[Any, Any]:
+    """d' = z(hit) - z(false alarm) and beta = exp((z(false alarm)² - z(hit)²) / 2), from counts.
+
+    Rates of 0 and 1 move inwards by half a count.
+    """
+    hit, false_alarm = (
+        ndtri(np.clip(count, 0.5, total - 0.5) / total) for count, total in [(hits, positives), (false_alarms, negatives)]
+    )
+    return hit - false_alarm, np.exp((false_alarm**2 - hit**2) / 2)
+
+
+class _Totals:
+    """Sums for each driver (each drive, if there is one driver), from which any resample's scores follow."""
+
+    def __init__(self, predicted: pd.DataFrame) -> None:
+        unit = pd.factorize(predicted["driver" if predicted["driver"].nunique() > 1 else "trial"])[0]
+        self.units = unit.max() + 1
+        label, probability = predicted["label"].to_numpy(bool), predicted["probability"].to_numpy()
+        yes, above = predicted["predicted"].to_numpy(), predicted["above_base_rate"].to_numpy()
+        counts = [label, ~label, yes & label, yes & ~label, above & label, above & ~label]
+        self.counts = np.array([np.bincount(unit, each) for each in counts])
+        losses = {"brier": (probability - label) ** 2, **predicted.drop(columns=list(PREDICTION_COLUMNS))}
+        self.losses = {
+            name: np.array([np.bincount(unit, np.nan_to_num(each)), np.bincount(unit, ~np.isnan(each))])
+            for name, each in losses.items()
+        }
+        distinct, level = np.unique(probability, return_inverse=True)
+        levels = min(len(distinct), AUC_LEVELS)
+        self.histograms = np.zeros((2, self.units, levels))
+        np.add.at(self.histograms, (label.astype(int), unit, level * levels // len(distinct)), 1)
+
+    @np.errstate(all="ignore")
+    def scores(self, weights: Array) -> dict[str, Array]:
+        positives, negatives, hits, false_alarms, hits_above, false_above = self.counts @ weights.T
+        low, high = weights @ self.histograms
+        d_prime, beta = signal_detection(hits, positives, false_alarms, negatives)
+        return {
+            "accuracy": (hits + negatives - false_alarms) / (positives + negatives),
+            "majority_baseline": np.maximum(positives, negatives) / (positives + negatives),
+            "balanced_accuracy": (hits_above / positives + 1 - false_above / negatives) / 2,
+            "auc": np.sum(high * (np.cumsum(low, axis=1) - low / 2), axis=1) / (positives * negatives),
+            "d_prime": d_prime,
+            "beta": beta,
+            **{name: np.divide(*(each @ weights.T)) for name, each in self.losses.items()},
+        }
+
+
+def _interval(draws: Array) -> list[float]:
+    finite = draws[np.isfinite(draws)]
+    return np.percentile(finite, [2.5, 97.5]).tolist() if len(finite) else [np.nan, np.nan]
+
+
+def _with_learnt_features(estimator: Estimator, data: Dataset, folds: int, seed: int) -> Iterator[Fold]:
+    drivers = np.array(data.drivers, object)
+    if len(drivers) < 2:
+        raise UserError(f"{estimator.name} is scored on unseen drivers, and the data has one. Add more drivers.")
+    tests = group_folds(np.zeros(len(drivers)), drivers, folds, seed)
+    for test in track(tests, f"Fitting {estimator.name} ({estimator.method}) in {len(tests)} folds"):
+        fitted = clone(estimator).fit(data.select(drivers[~test]))
+        yield fitted, fitted.examples(data.select(drivers[test]))
