@@ -98,6 +98,7 @@ class Estimator(ClassifierMixin, BaseEstimator):
     def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
         """Fit to a dataset, to its `examples`, or to a feature matrix with labels `y` and drivers `groups`."""
         check_choice(f"method of {self.name}", self.method, self.methods)
+        self.__dict__.pop("trained_on_", None)
         if isinstance(X, Dataset):
             self.fit_features(X)
             self.trained_on_ = people(X)
@@ -159,7 +160,9 @@ class Estimator(ClassifierMixin, BaseEstimator):
 
     def needs(self) -> str:
         """What the data must hold, for the message when it does not."""
-        return f"samples or glances, with the label {self.label or self.default_label!r}, in trials that are long enough"
+        return (
+            f"samples or glances, with the label {self.label or self.default_label!r}, in trials that are long enough"
+        )
 
     def save(self, path: str | Path, overwrite: bool = False) -> Path:
         """Write the fitted estimator as one JSON file."""

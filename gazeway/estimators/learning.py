@@ -62,7 +62,7 @@ def group_folds(labels: Array, groups: Array, count: int, seed: int = 0) -> list
 
 
 def inner_folds(labels: Array, groups: Array | None, count: int = INNER_FOLDS) -> list[Array]:
-    """Folds that leave both classes to learn from and to score. Without groups, they are blocks of neighbouring rows."""
+    """Folds that leave both classes to learn from and to score. Without groups, neighbouring rows stay together."""
     if groups is None or len(np.unique(groups)) < 2:
         groups = np.arange(len(labels)) * 2 * count // len(labels)
     tests = [test for test in group_folds(labels, groups, count) if len(np.unique(labels[~test])) == 2]

@@ -44,7 +44,7 @@ class Centre(Record):
     first: int  # step
     step: int
     recent: Annotated[Array, (np.int16, CENTRE_STEPS)]  # the code of each step in the window
-    counts: Annotated[Array, (np.int16, ELSEWHERE + 1)]  # steps with each code
+    counts: Annotated[Array, (np.int16, ELSEWHERE + 1)]  # steps with each code; that of 0 is not read
 
 
 @kernel
@@ -147,11 +147,10 @@ def read_road_centre(state: Centre, out: Array, scale: float) -> None:
 
 @kernel
 def _set_code(state: Centre, step: int, code: int) -> None:
-    if old := state.recent[step % CENTRE_STEPS]:
-        state.counts[old] -= 1
-    if code:
-        state.counts[code] += 1
-    state.recent[step % CENTRE_STEPS] = code
+    recent, counts = state.recent, state.counts
+    counts[recent[step % CENTRE_STEPS]] -= 1
+    counts[code] += 1
+    recent[step % CENTRE_STEPS] = code
 
 
 @kernel

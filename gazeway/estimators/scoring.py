@@ -1,6 +1,6 @@
 """Scores on held-out drivers, with intervals from resampling them."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,7 @@ from gazeway.estimators.learning import group_folds
 RESAMPLES = 1000
 AUC_LEVELS = 1024  # distinct probabilities beyond these are merged, so that resampling stays quick
 IMPORTANCE_ROWS = 2000  # of each fold
-PREDICTION_COLUMNS = ("driver", "trial", "time", "label", "probability", "predicted", "above_base_rate")
+PREDICTION_COLUMNS = ("driver", "trial", "time", "label", "probability", "predicted", "lift")
 
 Fold = tuple[Estimator, Examples]  # a fitted estimator, and examples that it has not seen
 
@@ -50,11 +50,15 @@ def held_out(
 
 
 def predictions(folds: Iterator[Fold] | list[Fold]) -> pd.DataFrame:
-    """A row for each held-out example: `PREDICTION_COLUMNS`, and the estimator's further losses."""
+    """A row for each held-out example: `PREDICTION_COLUMNS`, and the estimator's further losses.
+
+    `lift` is the probability less its fold's base rate. The AUC ranks by it, since pooled folds with different base
+    rates would score below chance on noise, and the balanced accuracy takes its sign.
+    """
     frames = []
     for fitted, test in folds:
         probability = fitted.probability(test.features)
-        decisions = (probability >= 0.5, probability >= fitted.base_rate)
+        decisions = (probability >= 0.5, np.round(probability - fitted.base_rate, 12))
         columns = (test.driver, test.trial, test.time, fitted.positive(test.labels), probability, *decisions)
         losses = fitted.losses(test.features, test.labels)
         frames.append(pd.DataFrame(dict(zip(PREDICTION_COLUMNS, columns, strict=True)) | losses))
@@ -118,7 +122,8 @@ def signal_detection(hits: Any, positives: Any, false_alarms: Any, negatives: An
     Rates of 0 and 1 move inwards by half a count.
     """
     hit, false_alarm = (
-        ndtri(np.clip(count, 0.5, total - 0.5) / total) for count, total in [(hits, positives), (false_alarms, negatives)]
+        ndtri(np.clip(count, 0.5, total - 0.5) / total)
+        for count, total in [(hits, positives), (false_alarms, negatives)]
     )
     return hit - false_alarm, np.exp((false_alarm**2 - hit**2) / 2)
 
@@ -130,7 +135,7 @@ class _Totals:
         unit = pd.factorize(predicted["driver" if predicted["driver"].nunique() > 1 else "trial"])[0]
         self.units = unit.max() + 1
         label, probability = predicted["label"].to_numpy(bool), predicted["probability"].to_numpy()
-        yes, above = predicted["predicted"].to_numpy(), predicted["above_base_rate"].to_numpy()
+        yes, above = predicted["predicted"].to_numpy(), predicted["lift"].to_numpy() >= 0
         counts = [label, ~label, yes & label, yes & ~label, above & label, above & ~label]
         self.counts = np.array([np.bincount(unit, each) for each in counts])
         losses = {"brier": (probability - label) ** 2, **predicted.drop(columns=list(PREDICTION_COLUMNS))}
@@ -138,7 +143,7 @@ class _Totals:
             name: np.array([np.bincount(unit, np.nan_to_num(each)), np.bincount(unit, ~np.isnan(each))])
             for name, each in losses.items()
         }
-        distinct, level = np.unique(probability, return_inverse=True)
+        distinct, level = np.unique(predicted["lift"], return_inverse=True)
         levels = min(len(distinct), AUC_LEVELS)
         self.histograms = np.zeros((2, self.units, levels))
         np.add.at(self.histograms, (label.astype(int), unit, level * levels // len(distinct)), 1)

@@ -61,7 +61,7 @@ def load_estimator(path: str | Path) -> "Estimator":
         raise UserError(f"{path} was changed after it was saved. Restore it from a copy, or train it again.")
     content = json.loads(json.dumps(stored["content"]), object_hook=_decode)
     estimator = estimator_class(content["estimator"])(**content["settings"])
-    vars(estimator).update(content["fitted"])
+    estimator.__dict__ |= content["fitted"]
     if estimator.feature_names_ != estimator.features().names:
         raise UserError(f"{path} was trained on other features than this Gazeway computes. Train it again.")
     return estimator

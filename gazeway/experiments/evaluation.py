@@ -1,6 +1,5 @@
 """Score an estimator on drivers that it has not seen."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -62,7 +61,9 @@ def evaluate(
     predicted = predictions(scored)
     left_out = [name for name in scored[0][1].names if all(name in test.left_out for _, test in scored)]
     if len(left_out) == len(scored[0][1].names) - 1:
-        raise UserError(f"{chosen.method} can compute nothing from this data. Check its gaze columns and trial lengths.")
+        raise UserError(
+            f"{chosen.method} can compute nothing from this data. Check its gaze columns and trial lengths."
+        )
     result = Evaluation(
         estimator=chosen.name,
         method=chosen.method if chosen.learner is None else type(chosen.learner).__name__,
@@ -94,7 +95,9 @@ def _unseen_drivers(estimator: Estimator, data: Dataset, new_drivers: bool) -> l
     return [driver for driver, person in zip(data.drivers, people(data), strict=True) if person not in seen]
 
 
-def _as_it_is(estimator: Estimator, data: Dataset, unseen: list[Any], shuffle: bool, seed: int) -> tuple[str, list[Fold]]:
+def _as_it_is(
+    estimator: Estimator, data: Dataset, unseen: list[Any], shuffle: bool, seed: int
+) -> tuple[str, list[Fold]]:
     skipped = len(data.drivers) - len(unseen)
     examples = estimator.examples(data.select(unseen) if skipped else data)
     protocol = f"Scored as it is on {len(unseen)} drivers that it was not trained on."

@@ -39,7 +39,9 @@ def evaluation_report(result: Mapping[str, Any], predicted: pd.DataFrame) -> Rep
     if result["left_out"]:
         report.text(f"Left out, since the data cannot give them: {', '.join(result['left_out'])}.")
     report.heading("Discrimination and calibration")
-    with report.figure("On the right, each point is a tenth of the examples. Calibrated ones lie on the line.") as figure:
+    with report.figure(
+        "On the right, each point is a tenth of the examples. Calibrated ones lie on the line."
+    ) as figure:
         left, right = figure.subplots(1, 2)
         draw_roc(left, predicted)
         draw_calibration(right, predicted)
@@ -58,7 +60,7 @@ def evaluation_report(result: Mapping[str, Any], predicted: pd.DataFrame) -> Rep
 def draw_roc(axes: Axes, predicted: pd.DataFrame, name: str | None = None) -> None:
     _unit_square(axes, "ROC curve", "False alarm rate", "Hit rate")
     if predicted["label"].nunique() == 2:
-        axes.plot(*roc_curve(predicted["label"], predicted["probability"])[:2], label=name)
+        axes.plot(*roc_curve(predicted["label"], predicted["lift"])[:2], label=name)
 
 
 def draw_calibration(axes: Axes, predicted: pd.DataFrame, name: str | None = None) -> None:
