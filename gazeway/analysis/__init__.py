@@ -27,6 +27,9 @@ _HOMES = {
     "GazeModel": "gaze_model",
     "chained_behaviour": "gaze_model",
     "eye_movements": "eye_movement",
+    "measures": "measuring",
+    "steering_entropy": "steering",
+    "steering_errors": "steering",
 }
 
 __all__ = list(_HOMES)
