@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.dispatcher import Dispatcher
 from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -57,3 +58,10 @@ def _source_hash(module: str) -> str:
             for parent, names in _IMPORT.findall(_source(name)):
                 waiting += [parent] if _source(parent) else [f"{parent}.{each}" for each in re.findall(r"\w+", names)]
     return hashlib.sha256("".join(map(_source, sorted(found))).encode()).hexdigest()[:12]
+
+
+def bind(function: Function, *examples: Any) -> Function:
+    """An entry point compiled for arguments of exactly these types. Its calls skip the check of their types."""
+    if not isinstance(function, Dispatcher):
+        return function
+    return cast(Function, function.compile(tuple(map(numba.typeof, examples))))

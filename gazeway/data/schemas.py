@@ -18,10 +18,11 @@ _OBJECT = {
 COLUMNS: dict[str, dict[str, str]] = {
     "trials": {
         "scenario": "the scenario's name; its variables, as drawn for this trial, are further columns",
+        "replayed_driver": "the recorded driver whose glances were replayed",
         "duration": "s",
         "collided": "whether the driver's car hit an object or the roadside",
         "impact_speed": "m/s, relative to what was hit",
-        "min_ttc": "s, the least time to collision with any object ahead or behind; missing if none closed in",
+        "min_ttc": "s, the least time to collision with any object ahead or behind; missing if over 100 s",
         "hazard_time": "s, when the last hazard began; missing if there was none",
         "glance_response_time": "s from that hazard to the first look at the road",
         "takeover_time": "s from that hazard to the driver's taking control from the automation",
@@ -78,7 +79,7 @@ COLUMNS: dict[str, dict[str, str]] = {
     },
     "truth": {
         "time": "s",
-        "distracted": "whether the driver is distracted: in simulation, a cognitive task or the phone is in use",
+        "distracted": "the label; in simulation, a cognitive task runs or the phone was looked at within 3 s",
         "awareness": "0 to 1, how well the driver's beliefs match the objects that matter now",
         "area": "the true gaze area",
         "gaze_yaw": "degrees, the true gaze direction",
@@ -95,7 +96,8 @@ COLUMNS: dict[str, dict[str, str]] = {
         "curvature": "1/m of the road, left positive",
         "lead_gap": "m between bumpers to the nearest object in the car's path; missing if none",
         "believed_lead_gap": "the same, as the driver believes it",
-        "ttc": "s, time to collision; missing if nothing closes in",
+        "ttc": "s, time to collision; missing if over 100 s",
+        "estimate": "the output of the monitor in the car, where there was one",
     },
     "traffic": {
         **_OBJECT,

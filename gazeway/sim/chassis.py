@@ -1,0 +1,54 @@
+"""The driver's own car: a bicycle model with steady-state understeer. The figures are assumed, for a saloon."""
+
+import math
+
+from gazeway.core.kernel import kernel
+from gazeway.core.maths import clip
+from gazeway.core.records import Record
+from gazeway.data.sensors import TICK
+from gazeway.sim.cars import TOP_SPEED, Car
+
+WHEELBASE = 2.8  # m
+UNDERSTEER = 0.003  # rad per m/s² of lateral acceleration
+WHEEL_PER_RADIAN = math.degrees(15.0)  # degrees of the steering wheel per radian of the road wheels
+MAX_WHEEL = 500.0  # degrees
+GRIP = 8.0  # m/s² sideways
+FULL_THROTTLE = 3.5  # m/s²
+FULL_BRAKE = 9.5  # m/s²
+DRAG = 0.5  # m/s² when coasting
+RESPONSE_TIME = 0.12  # s, the lag of engine and brakes
+CAMBER = 0.03  # m/s², the SD of the sideways push of camber and wind
+CAMBER_TIME = 4.0  # s over which that push changes
+MAX_HEADING = 0.8  # rad; the series for sine and cosine below hold to 2% up to here
+
+
+class Chassis(Record):
+    heading: float  # rad from the road's direction, left positive
+    speed: float  # m/s along the heading
+    wheel: float  # degrees, left positive
+    lateral_acceleration: float  # m/s²
+    road_curvature: float  # 1/m
+    drift: float  # m/s² sideways, from camber and wind
+
+
+@kernel
+def wheel_for(curvature: float, speed: float) -> float:
+    """The steering-wheel angle, in degrees, that holds a path of this curvature: δ = κ (L + K v²)."""
+    return clip(curvature * (WHEELBASE + UNDERSTEER * speed**2) * WHEEL_PER_RADIAN, -MAX_WHEEL, MAX_WHEEL)
+
+
+@kernel
+def move_ego(ego: Car, chassis: Chassis, demand: float) -> None:
+    """One tick towards the demanded acceleration: dψ/dt = v (δ / (L + K v²) - κ_road), dy/dt = v sin ψ."""
+    ego.acceleration += (demand - ego.acceleration) * (TICK / RESPONSE_TIME)
+    speed = chassis.speed = clip(chassis.speed + ego.acceleration * TICK, 0.0, TOP_SPEED)
+    if speed == 0:
+        ego.acceleration = max(ego.acceleration, 0.0)
+    steered = speed**2 * chassis.wheel / (WHEEL_PER_RADIAN * (WHEELBASE + UNDERSTEER * speed**2))
+    chassis.lateral_acceleration = clip(steered + chassis.drift * min(speed * 0.05, 1.0), -GRIP, GRIP)
+    yaw_rate = chassis.lateral_acceleration / max(speed, 0.1) - chassis.road_curvature * speed
+    heading = chassis.heading = clip(chassis.heading + yaw_rate * TICK, -MAX_HEADING, MAX_HEADING)
+    ego.speed = speed * (1 - 0.5 * heading**2)
+    ego.lateral_speed = speed * heading * (1 - heading**2 * (1 / 6))
+    ego.s += ego.speed * TICK
+    ego.y += ego.lateral_speed * TICK

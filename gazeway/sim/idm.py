@@ -1,0 +1,21 @@
+"""The Intelligent Driver Model (Treiber, Hennecke and Helbing 2000), in its two terms."""
+
+import math
+
+from gazeway.core.kernel import kernel
+
+STANDING_GAP = 2.0  # m
+COMFORTABLE_BRAKING = 2.0  # m/s²
+
+
+@kernel
+def free_road(speed: float, desired_speed: float) -> float:
+    """1 - (v / v0)⁴, the share of its acceleration that a vehicle uses with nothing ahead."""
+    return max(1 - (speed / max(desired_speed, 0.1)) ** 4, -0.7)
+
+
+@kernel
+def crowding(speed: float, gap: float, lead_speed: float, headway: float, agility: float) -> float:
+    """(s* / s)², with the desired gap s* = s0 + v T + v Δv / (2 √(a b))."""
+    approach = speed * (speed - lead_speed) / (2 * math.sqrt(agility * COMFORTABLE_BRAKING))
+    return ((STANDING_GAP + max(speed * headway + approach, 0.0)) / max(gap, 0.1)) ** 2
