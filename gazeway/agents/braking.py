@@ -1,0 +1,99 @@
+"""Braking by two noisy accumulators: one notices optical expansion, the next brakes on unexpected looming."""
+
+import math
+
+from gazeway.agents.belief import discover, knows
+from gazeway.agents.gaze import look_at_road
+from gazeway.agents.parameters import Parameters
+from gazeway.agents.population import delay
+from gazeway.agents.state import Belief, Driver
+from gazeway.core.kernel import kernel
+from gazeway.core.maths import clip
+from gazeway.core.random import noise
+from gazeway.data.sensors import OBSTACLE, STEP
+from gazeway.sim.cars import Car
+from gazeway.sim.events import THREAT_NOTICED, Clock, log
+
+ALARMING = 0.15  # 1/s of inverse tau from which a noticed threat draws and holds the eyes
+EASING = 4.0  # m/s³ at which braking that is no longer needed is let go
+STOPPING_MARGIN = 1.0  # m
+CUE_HEADWAY = 3.0  # s: a cue counts in full up to this far ahead, and ever less beyond
+
+
+@kernel
+def expansion(gap: float, closing_speed: float, width: float) -> float:
+    """The rate of optical expansion, rad/s, of an object `gap` metres ahead."""
+    return width * closing_speed / (gap**2 + width**2 / 4)
+
+
+@kernel
+def looming(gap: float, closing_speed: float) -> float:
+    """The relative rate of optical expansion (inverse tau), 1/s, for small angles."""
+    return closing_speed / max(gap, 0.5)
+
+
+@kernel
+def expected_looming(gap: float, net_deceleration: float) -> float:
+    """The inverse tau that slowing by `net_deceleration` m/s² more than the lead would just absorb: v² = 2 d g."""
+    return math.sqrt(2 * max(net_deceleration, 0.0) * max(gap - STOPPING_MARGIN, 0.0)) / max(gap, 0.5)
+
+
+@kernel
+def cue_strength(driver: Driver, model: Parameters, threat: Car, ego: Car, time: float) -> float:
+    """0 to 1: brake lights, something lying in the road, or an urgent alert. Load weakens cues and spares looming."""
+    shown = threat.braking or threat.kind >= OBSTACLE or time < driver.braking.primed_until
+    nearness = min(CUE_HEADWAY * (ego.speed + 3) / threat.gap, 1.0)
+    return shown * nearness / (1 + model.load_cue * driver.strain)
+
+
+@kernel
+def notice(
+    driver: Driver, model: Parameters, belief: Belief, threat: Car, ego: Car, weight: float, clock: Clock
+) -> None:
+    """dD/dt = weight (|dθ/dt| + cue) - leak + noise. While D is above its threshold, the threat's motion is seen."""
+    braking = driver.braking
+    if threat.identity != braking.threat:
+        braking.threat, braking.detection, braking.noticed = threat.identity, 0.0, False
+    closing, threshold = ego.speed - threat.speed, model.expansion_threshold
+    cue = model.cue_expansion * cue_strength(driver, model, threat, ego, clock.time)
+    drift = weight * (abs(expansion(threat.gap, closing, threat.width)) + cue) - model.expansion_leak
+    jitter = threshold * model.evidence_noise * math.sqrt(STEP) * noise(driver.stream)
+    braking.detection = clip(braking.detection + drift * STEP + jitter, 0.0, 1.5 * threshold)
+    braking.noticed = braking.detection >= threshold
+    if braking.noticed and not knows(belief, threat):
+        discover(belief, threat, ego)
+    was_alarming = braking.urgency > ALARMING
+    braking.urgency = looming(threat.gap, closing) * braking.noticed
+    if braking.urgency > ALARMING:
+        look_at_road(driver.gaze, clock.time + delay(driver, model, model.look_delay), 1.0, clock.time)
+        if not was_alarming:
+            log(clock, THREAT_NOTICED)
+
+
+@kernel
+def weigh_braking(
+    driver: Driver, model: Parameters, belief: Belief, threat: Car, ego: Car, weight: float, trusted: float, time: float
+) -> bool:
+    """dA/dt = weight (e + cue) - leak + noise, for e the inverse tau beyond what is expected. True when it fires.
+
+    The driver expects what their own braking, or the `trusted` m/s² of the automation's, will absorb.
+    """
+    braking, threshold = driver.braking, driver.traits.looming_threshold
+    slowing = max(max(braking.deceleration, -ego.acceleration), trusted)
+    expected = expected_looming(threat.gap, model.tolerance + slowing + min(belief.acceleration, 0.0))
+    error = braking.urgency - expected
+    cue = model.cue_looming * cue_strength(driver, model, threat, ego, time)
+    jitter = threshold * model.evidence_noise * math.sqrt(STEP) * noise(driver.stream)
+    braking.evidence = max(braking.evidence + (weight * (error + cue) - model.looming_leak) * STEP + jitter, 0.0)
+    if braking.urgency < 0.5 * expected or braking.urgency <= 0:
+        ease_off(driver)
+    if braking.evidence < threshold:
+        return False
+    braking.evidence = model.looming_reset * threshold
+    braking.deceleration = min(slowing + model.brake_gain * max(error + cue, 0.0), driver.traits.max_braking)
+    return True
+
+
+@kernel
+def ease_off(driver: Driver) -> None:
+    driver.braking.deceleration = max(driver.braking.deceleration - EASING * STEP, 0.0)

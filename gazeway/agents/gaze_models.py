@@ -1,0 +1,55 @@
+"""The bundled gaze models. The manual one is fitted to real drivers; the two for automation are assumed."""
+
+from functools import cache, lru_cache
+from pathlib import Path
+
+from gazeway.analysis.gaze_model import GazeModel, chained_behaviour, steady_switching
+from gazeway.data.areas import GAZE_AREAS
+
+RATE = 10.0  # Hz
+
+
+@cache
+def manual_gaze() -> GazeModel:
+    return GazeModel.load(Path(__file__).with_name("manual_gaze.json"))
+
+
+@lru_cache(maxsize=8)
+def supervising_gaze(scan_interval: float) -> GazeModel:
+    """Automation with free hands and eyes: the lane ahead, with glances to its sides and to the mirrors."""
+    glances = {"front_left": 5, "front_right": 5, "rear_mirror": 2, "left_mirror": 1, "instruments": 1}
+    following = {"front": glances} | {area: {"front": 1} for area in glances}
+    behaviours = tuple(
+        chained_behaviour(
+            name, share, {"front": factor * scan_interval} | dict.fromkeys(glances, 0.7), following, GAZE_AREAS, RATE
+        )
+        for name, share, factor in (("scanning", 0.25, 0.6), ("watching", 0.5, 1.4), ("staring", 0.25, 4.0))
+    )
+    return GazeModel(GAZE_AREAS, RATE, behaviours, steady_switching([0.25, 0.5, 0.25], 0.98), notes="Assumed.")
+
+
+@lru_cache(maxsize=8)
+def phone_gaze(phone_stay: float) -> GazeModel:
+    """Automation with a phone: a reconstruction of the four behaviours of Schwarz et al. 2023."""
+    checks = {"rear_mirror": 0.08, "left_mirror": 0.04, "left_window": 0.04, "instruments": 0.04}
+    following = {"task": {"front": 0.97, "left_window": 0.03}, "front": {"task": 0.8} | checks}
+    following |= {area: {"front": 0.5, "task": 0.5} for area in checks}
+    shapes = (  # name, share, phone glance over the population's, seconds on the road
+        ("disengaged", 0.25, 1.8, 0.8),
+        ("mostly disengaged", 0.35, 1.0, 1.1),
+        ("split", 0.3, 0.6, 1.9),
+        ("engaged", 0.1, 0.4, 7.0),
+    )
+    behaviours = tuple(
+        chained_behaviour(
+            name,
+            share,
+            {"task": factor * phone_stay, "front": on_road} | dict.fromkeys(checks, 0.7),
+            following,
+            GAZE_AREAS,
+            RATE,
+        )
+        for name, share, factor, on_road in shapes
+    )
+    switching = steady_switching([each.share for each in behaviours], 0.9)
+    return GazeModel(GAZE_AREAS, RATE, behaviours, switching, notes="Assumed.")

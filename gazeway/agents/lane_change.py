@@ -1,0 +1,148 @@
+"""Changing lane: a motive, a check by the driver's own habit, a gap accepted from beliefs alone, and the move."""
+
+import math
+
+from gazeway.agents.belief import believed_gap, knows
+from gazeway.agents.gaze import check, look_at_road
+from gazeway.agents.parameters import Parameters
+from gazeway.agents.population import delay
+from gazeway.agents.state import CHECKING, KEEPING, MOVING, WAITING, Belief, Driver
+from gazeway.agents.steering import CALM_PREVIEW
+from gazeway.core.kernel import kernel
+from gazeway.core.maths import clip, varied
+from gazeway.core.random import exponential, uniform
+from gazeway.core.records import Row
+from gazeway.data.areas import LEFT_MIRROR, LEFT_WINDOW, RIGHT_MIRROR, RIGHT_WINDOW
+from gazeway.data.sensors import OBSTACLE
+from gazeway.sim.cars import EGO, NOBODY, Car
+from gazeway.sim.events import LANE_CHANGE, Clock, log
+from gazeway.sim.road import Road
+
+CHECK_TIME = 0.65  # s, the median look into a mirror or over the shoulder
+NO_TIME_TO_CHECK = 2.5  # s to collision
+PATIENCE = 6.0  # s spent waiting for a gap that is not needed
+QUICKEST_PREVIEW = 1.0  # s
+
+
+@kernel
+def gap_is_acceptable(beliefs: Row[Belief], cars: Row[Car], road: Road, lane: int, accepted_ttc: float) -> bool:
+    ego, acceptable = cars[EGO], True
+    for slot in range(1, len(cars)):
+        belief, car = beliefs[slot], cars[slot]
+        if (
+            knows(belief, car)
+            and abs(belief.y + belief.lateral_speed - lane * road.lane_width) < 0.75 * road.lane_width
+        ):
+            closing = ego.speed - belief.speed if belief.s > ego.s else belief.speed - ego.speed
+            needed = accepted_ttc * (max(closing, 0.0) + 0.5 + 0.08 * ego.speed)
+            acceptable &= believed_gap(belief, car, ego) > needed
+    return acceptable
+
+
+@kernel
+def _time_to_obstacle(driver: Driver, beliefs: Row[Belief], cars: Row[Car]) -> float:
+    if driver.lead == NOBODY or cars[driver.lead].kind < OBSTACLE:
+        return math.inf
+    return believed_gap(beliefs[driver.lead], cars[driver.lead], cars[EGO]) / max(cars[EGO].speed, 1.0)
+
+
+@kernel
+def change_lane(
+    driver: Driver, model: Parameters, beliefs: Row[Belief], cars: Row[Car], road: Road, set_speed: float, clock: Clock
+) -> None:
+    change, steering, time = driver.lane_change, driver.steering, clock.time
+    time_left = _time_to_obstacle(driver, beliefs, cars)
+    if change.phase == KEEPING:
+        if time_left < math.inf or (driver.overtakes and time >= change.due):
+            _form_intention(driver, model, beliefs, cars, road, set_speed, time_left < math.inf, time)
+        return
+    moving = change.phase == MOVING
+    lane = steering.lane if moving else steering.lane + change.side
+    # Once under way, only a near certain conflict turns the driver back.
+    acceptable = gap_is_acceptable(beliefs, cars, road, lane, driver.traits.accepted_ttc * (0.3 if moving else 1.0))
+    acceptable &= time >= change.held_until
+    if moving:
+        _continue_move(driver, model, cars[EGO], road, acceptable, time)
+    elif time >= change.give_up_at or (change.forced and driver.lead == NOBODY):
+        _settle(driver, model, time)
+    elif change.phase == CHECKING:
+        _continue_check(driver, acceptable, time)
+    elif time >= change.due:
+        _begin_check(driver, model, time_left, time)
+    if change.phase == WAITING and acceptable and time >= driver.gaze.check_until:
+        change.phase, steering.lane = MOVING, lane
+        steering.preview = clip(0.55 * time_left, QUICKEST_PREVIEW, CALM_PREVIEW)
+        look_at_road(driver.gaze, time, steering.preview, time)
+        log(clock, LANE_CHANGE)
+
+
+@kernel
+def _form_intention(
+    driver: Driver,
+    model: Parameters,
+    beliefs: Row[Belief],
+    cars: Row[Car],
+    road: Road,
+    set_speed: float,
+    forced: bool,
+    time: float,
+) -> None:
+    """Pass an obstacle or a slow lead; otherwise go back towards the kerb."""
+    change, lane = driver.lane_change, driver.steering.lane
+    hindered = driver.lead != NOBODY and beliefs[driver.lead].speed < set_speed * driver.traits.haste - 2
+    side = road.passing_side if forced or hindered else -road.passing_side
+    if forced and 0 <= lane - side < road.lanes:
+        open_side = 0 <= lane + side < road.lanes
+        if not (open_side and gap_is_acceptable(beliefs, cars, road, lane + side, driver.traits.accepted_ttc)):
+            side = -side
+    if 0 <= lane + side < road.lanes and (forced or cars[EGO].speed > 10):
+        change.phase, change.side, change.forced = WAITING, side, forced
+        change.due, change.give_up_at = time, math.inf if forced else time + PATIENCE
+    else:
+        _settle(driver, model, time)
+
+
+@kernel
+def _begin_check(driver: Driver, model: Parameters, time_left: float, time: float) -> None:
+    """Drivers skip the check under pressure, by their habit; at leisure they seldom do."""
+    change = driver.lane_change
+    skipping = (1 - driver.traits.check_habit) * (1.0 if change.forced else 0.1)
+    change.due = time + varied(driver.stream, 2.0, 0.3)
+    if time_left > NO_TIME_TO_CHECK and uniform(driver.stream) >= skipping:
+        mirror = LEFT_MIRROR if change.side > 0 else RIGHT_MIRROR
+        check(
+            driver.gaze, mirror, time + delay(driver, model, model.look_delay), varied(driver.stream, CHECK_TIME, 0.3)
+        )
+        change.phase = CHECKING
+        change.shoulder_due = uniform(driver.stream) >= (0.7 if change.forced else 3 * skipping)
+
+
+@kernel
+def _continue_check(driver: Driver, acceptable: bool, time: float) -> None:
+    change = driver.lane_change
+    if time < driver.gaze.check_until:
+        return
+    if change.shoulder_due and acceptable:
+        check(driver.gaze, LEFT_WINDOW if change.side > 0 else RIGHT_WINDOW, time, varied(driver.stream, 0.55, 0.2))
+    else:
+        change.phase = WAITING
+    change.shoulder_due = False
+
+
+@kernel
+def _continue_move(driver: Driver, model: Parameters, ego: Car, road: Road, acceptable: bool, time: float) -> None:
+    change, steering = driver.lane_change, driver.steering
+    remaining = abs(steering.lane * road.lane_width - ego.y)
+    if not acceptable and remaining > 0.6 * road.lane_width:
+        steering.lane -= change.side
+        steering.aim, steering.preview = ego.y, min(steering.preview, 2.0)
+        change.phase, change.due = WAITING, time + 1.0
+    elif remaining < 0.5:
+        _settle(driver, model, time)
+
+
+@kernel
+def _settle(driver: Driver, model: Parameters, time: float) -> None:
+    driver.lane_change.phase, driver.lane_change.side = KEEPING, 0
+    driver.lane_change.due = time + 5 + exponential(driver.stream, model.overtaking_interval)
+    driver.steering.preview = CALM_PREVIEW

@@ -1,0 +1,36 @@
+"""Cognitive load. Its effects stand in the mechanisms that it acts on, where they read `driver.strain`."""
+
+from gazeway.agents.parameters import Parameters
+from gazeway.agents.state import COGNITIVE, NO_TASK, PHONE, Driver
+from gazeway.core.kernel import kernel
+from gazeway.data.sensors import STEP
+
+
+@kernel
+def is_suspended(driver: Driver, time: float) -> bool:
+    return driver.suspended_from <= time < driver.suspended_until
+
+
+@kernel
+def suspend_task(driver: Driver, start: float, duration: float, time: float) -> None:
+    driver.suspended_from = min(driver.suspended_from, start) if time < driver.suspended_until else start
+    driver.suspended_until = max(driver.suspended_until, start + duration)
+
+
+@kernel
+def active_task(driver: Driver, time: float) -> int:
+    return NO_TASK if is_suspended(driver, time) else driver.side_task
+
+
+@kernel
+def task_load(task: int, model: Parameters) -> float:
+    return 1.0 if task == COGNITIVE else model.phone_load if task == PHONE else 0.0
+
+
+@kernel
+def update_load(driver: Driver, model: Parameters, time: float) -> None:
+    """dL/dt = (the task's load - L) / τ, with a longer τ for fading than for building."""
+    shortfall = task_load(active_task(driver, time), model) - driver.load
+    if abs(shortfall) > 1e-6:
+        driver.load += shortfall * STEP / (model.load_rise if shortfall > 0 else model.load_fade)
+    driver.strain = driver.load * driver.traits.susceptibility

@@ -1,0 +1,56 @@
+"""The right foot: routine following of the believed lead, and whatever braking the accumulators call for."""
+
+from gazeway.agents.belief import believed_gap
+from gazeway.agents.parameters import Parameters
+from gazeway.agents.population import delay
+from gazeway.agents.state import CROSSING, LIFTING, ON_BRAKE, ON_THROTTLE, Belief, Driver
+from gazeway.core.kernel import kernel
+from gazeway.core.maths import clip
+from gazeway.core.records import Row
+from gazeway.data.sensors import TICK
+from gazeway.sim.cars import EGO, NOBODY, Car
+from gazeway.sim.chassis import DRAG, FULL_BRAKE, FULL_THROTTLE
+from gazeway.sim.events import BRAKE, RELEASE, Clock, log
+from gazeway.sim.idm import crowding, free_road
+
+AGILITY = 1.3  # m/s²
+ROUTINE_BRAKING = 2.5  # m/s²; anything harder comes from the accumulators
+BRAKE_FROM = 0.9  # m/s² of wished slowing at which the foot changes pedal
+THROTTLE_LAG = 0.35  # s
+BRAKE_LAG = 0.18  # s
+
+
+@kernel
+def choose_acceleration(
+    driver: Driver, model: Parameters, beliefs: Row[Belief], cars: Row[Car], set_speed: float, time: float
+) -> None:
+    ego, limbs = cars[EGO], driver.limbs
+    share = max(free_road(ego.speed, set_speed * driver.traits.haste), -DRAG / AGILITY)
+    if driver.lead != NOBODY:
+        belief = beliefs[driver.lead]
+        gap = believed_gap(belief, cars[driver.lead], ego)
+        share = min(share, 1 - crowding(ego.speed, gap, belief.speed, driver.traits.headway, AGILITY))
+    limbs.wish = max(AGILITY * share, -ROUTINE_BRAKING)
+    if driver.braking.deceleration > 0:
+        limbs.wish = min(limbs.wish, -driver.braking.deceleration)
+    if limbs.foot == ON_THROTTLE and limbs.wish < -BRAKE_FROM:
+        limbs.foot, limbs.foot_due = LIFTING, time + delay(driver, model, model.foot_time / 3)
+    elif limbs.foot == ON_BRAKE and limbs.wish > -DRAG / 2:
+        limbs.foot = ON_THROTTLE
+
+
+@kernel
+def work_pedals(driver: Driver, model: Parameters, resting: bool, clock: Clock) -> None:
+    """One tick of the foot. Under cruise control it is `resting`, off the accelerator."""
+    limbs = driver.limbs
+    if limbs.foot == LIFTING and clock.time >= limbs.foot_due:
+        limbs.foot, limbs.foot_due = CROSSING, clock.time + delay(driver, model, model.foot_time * 2 / 3)
+        log(clock, RELEASE)
+    elif limbs.foot == CROSSING and clock.time >= limbs.foot_due:
+        limbs.foot = ON_BRAKE
+        log(clock, BRAKE)
+    throttle = clip((limbs.wish + DRAG) * (1 / FULL_THROTTLE), 0.0, 1.0)
+    brake = clip((-limbs.wish - DRAG) * (1 / FULL_BRAKE), 0.01, 1.0)
+    on_throttle = limbs.foot <= LIFTING and not resting
+    limbs.throttle = limbs.throttle + (throttle - limbs.throttle) * (TICK / THROTTLE_LAG) if on_throttle else 0.0
+    limbs.brake = limbs.brake + (brake - limbs.brake) * (TICK / BRAKE_LAG) if limbs.foot == ON_BRAKE else 0.0

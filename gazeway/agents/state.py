@@ -1,0 +1,149 @@
+"""All that a simulated driver is and knows at one moment. Times are seconds on the trial's clock."""
+
+from gazeway.core.random import Stream
+from gazeway.core.records import Record
+
+SIDE_TASKS = ("none", "phone", "cognitive")
+NO_TASK, PHONE, COGNITIVE = range(len(SIDE_TASKS))
+
+STAGES = ("driving", "supervising", "noticing", "looking", "reaching", "assessing")
+DRIVING, SUPERVISING, NOTICING, LOOKING, REACHING, ASSESSING = range(len(STAGES))
+
+KEEPING, CHECKING, WAITING, MOVING = range(4)
+ON_THROTTLE, LIFTING, CROSSING, ON_BRAKE = range(4)
+
+
+class Traits(Record):
+    """What a driver keeps from trial to trial; see `Parameters`."""
+
+    engagement: float  # the driver's quantile among a gaze model's behaviours
+    scan_width: float
+    fixation_time: float
+    blink_interval: float
+    head_share: float
+    check_habit: float
+    looming_threshold: float
+    max_braking: float
+    headway: float
+    haste: float
+    lane_wander: float
+    steering_noise: float
+    accepted_ttc: float
+    slowness: float
+    susceptibility: float
+    trust: float
+
+
+class Gaze(Record):
+    """Where the driver means to look."""
+
+    stream: Stream
+    context: int  # the start of the source that runs
+    person: int  # the recorded driver whose glances a replay uses
+    interrupted: bool
+    cursor: int  # the model's state, or the replayed glance
+    due: float  # when the source next speaks
+    drawn: int  # the area that it last named
+    habit: int  # that area, unless load has thinned it out
+    lost: bool  # the recording does not know where its driver looked
+    road_from: float  # an alert or a hazard holds the eyes on the road
+    road_until: float
+    check_area: int  # a lane change sends them to a mirror or over the shoulder
+    check_from: float
+    check_until: float
+
+
+class Eyes(Record):
+    """Angles are in degrees, left and up positive."""
+
+    stream: Stream
+    area: int  # where they are; it changes when a saccade lands
+    goal: int  # where they are going
+    yaw: float
+    pitch: float
+    head_yaw: float
+    head_pitch: float
+    pursuit: float  # degrees of yaw per second
+    fixation_until: float
+    from_yaw: float
+    from_pitch: float
+    to_yaw: float
+    to_pitch: float
+    progress: float  # of the saccade, 0 to 1; 1 between saccades
+    saccade_rate: float  # 1/s
+    peakedness: float  # the saccade's peak speed over its mean speed
+    blink_from: float
+    blink_until: float
+
+
+class Braking(Record):
+    threat: int  # the identity of the nearest visible object in the driver's path
+    detection: float  # rad of accumulated optical expansion
+    noticed: bool
+    evidence: float  # accumulated unexpected inverse tau
+    deceleration: float  # m/s² that the evidence has called for
+    urgency: float  # 1/s, the inverse tau of a noticed threat
+    primed_until: float  # an urgent alert acts as a cue
+
+
+class Limbs(Record):
+    foot: int
+    foot_due: float
+    wish: float  # m/s² that the foot works towards
+    throttle: float  # 0 to 1
+    brake: float  # 0 to 1
+    wheel_goal: float  # degrees
+    wheel: float  # degrees
+
+
+class Steering(Record):
+    lane: int  # the lane that the driver keeps or is moving to
+    aim: float  # m, the lateral position steered for
+    wander: float  # m from the lane's centre that feel good enough now
+    preview: float  # s to the far point
+    evidence: float  # accumulated need for a correction
+
+
+class LaneChange(Record):
+    phase: int
+    side: int  # 1 left, -1 right
+    forced: bool  # by an obstacle
+    shoulder_due: bool  # a look over the shoulder is to follow the mirror
+    due: float  # when the next check, or the next thought of changing lane, comes
+    give_up_at: float
+    held_until: float  # by a monitor's warning
+
+
+class Driver(Record):
+    stream: Stream
+    traits: Traits
+    gaze: Gaze
+    eyes: Eyes
+    braking: Braking
+    limbs: Limbs
+    steering: Steering
+    lane_change: LaneChange
+    lead: int  # the slot of the nearest object believed to be in the path
+    stage: int  # of takeover
+    stage_due: float
+    calm_since: float
+    side_task: int
+    suspended_from: float  # the side task is put aside
+    suspended_until: float
+    load: float  # 0 to 1
+    strain: float  # the load, times this driver's susceptibility
+    habituation: float  # 0 to 1
+    overtakes: bool
+
+
+class Belief(Record):
+    """What the driver believes about the object in one slot."""
+
+    s: float  # m
+    y: float  # m
+    speed: float  # m/s
+    acceleration: float  # m/s²
+    lateral_speed: float  # m/s
+    position_sd: float  # m
+    speed_sd: float  # m/s
+    identity: int  # of the object; the driver knows of it only while this matches

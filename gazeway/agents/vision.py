@@ -1,0 +1,52 @@
+"""How well an object in one area is seen while the eyes are on another."""
+
+import math
+
+import numpy as np
+
+from gazeway.agents.parameters import Parameters
+from gazeway.agents.state import Driver
+from gazeway.core.kernel import kernel
+from gazeway.core.records import Array
+from gazeway.data import areas
+
+OVER_LEFT_SHOULDER, OVER_RIGHT_SHOULDER = areas.LEFT_BLIND_SPOT, areas.RIGHT_BLIND_SPOT
+BESIDE_WEIGHT = 0.15  # a car alongside fills so much of the view that it shows from the road ahead
+REAR_MIRROR_WEIGHT = 0.3  # the rear mirror shows part of the lanes on either side
+
+
+def sight_weights(cabin: Array, periphery: float) -> Array:
+    """[area looked at, area of the object]: 1 where they meet, exp(-eccentricity / periphery) through the glass.
+
+    Mirrors show nothing unless looked at, and a blind spot only to a look over the shoulder.
+    """
+    weights = np.zeros((len(areas.AREAS), len(areas.AREAS)))
+    glass = [areas.FRONT, areas.FRONT_LEFT, areas.FRONT_RIGHT, areas.LEFT_WINDOW, areas.RIGHT_WINDOW]
+    for looked_at, gaze in enumerate(cabin):
+        for area in glass:
+            eccentricity = math.hypot(gaze.yaw - cabin[area].yaw, gaze.pitch - cabin[area].pitch)
+            weights[looked_at, area] = math.exp(-eccentricity / periphery)
+    weights[areas.FRONT, glass[3:]] = BESIDE_WEIGHT
+    weights[areas.REAR_MIRROR, [areas.LEFT_MIRROR, areas.RIGHT_MIRROR]] = REAR_MIRROR_WEIGHT
+    weights[OVER_LEFT_SHOULDER, areas.LEFT_WINDOW] = weights[OVER_RIGHT_SHOULDER, areas.RIGHT_WINDOW] = 1
+    np.fill_diagonal(weights, 1)
+    return weights
+
+
+@kernel
+def viewpoint(driver: Driver, time: float) -> int:
+    """The row of the sight weights that holds now: a deliberate look at a side window goes over the shoulder."""
+    area = driver.eyes.area
+    if time >= driver.eyes.blink_from:
+        return areas.EYES_CLOSED
+    if area == driver.gaze.check_area and time < driver.gaze.check_until:
+        if area == areas.LEFT_WINDOW:
+            return OVER_LEFT_SHOULDER
+        if area == areas.RIGHT_WINDOW:
+            return OVER_RIGHT_SHOULDER
+    return area
+
+
+@kernel
+def peripheral_acuity(driver: Driver, model: Parameters) -> float:
+    return 1 / (1 + model.load_periphery * driver.strain)
