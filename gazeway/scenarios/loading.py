@@ -1,0 +1,116 @@
+"""Reading a scenario, and applying a user's settings to it."""
+
+import copy
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from gazeway.core.errors import UserError, unknown
+from gazeway.scenarios.compiler import compile_script
+from gazeway.scenarios.schema import FORMAT_VERSION, PRESETS, Scenario
+
+BUNDLED = ("takeover", "lead-braking", "silent-failure", "highway")
+MAX_FILE_SIZE = 20_000_000  # bytes
+_SECTIONS = ("road", "traffic", "ego", "driver", "gaze", "tracker")
+
+ScenarioLike = str | Path | Mapping[str, Any] | Scenario
+
+
+def load_scenario(source: ScenarioLike, study: bool = False, settings: Mapping[str, Any] | None = None) -> Scenario:
+    """A checked scenario from a bundled name, a TOML file or a dictionary.
+
+    `study` lays the file's `[study]` table over it. A key of `settings` is a dotted path such as `road.lanes`, a
+    variable's name, or a key that only one section has.
+    """
+    content = _content(source)
+    origin = source if isinstance(source, str | Path) else content.get("name", "the scenario")
+    try:
+        if (version := content.get("format", FORMAT_VERSION)) != FORMAT_VERSION:
+            raise UserError(f"It has format version {version}; this Gazeway reads {FORMAT_VERSION}. Upgrade Gazeway.")
+        design = content.pop("study", None)
+        if study and not isinstance(design, Mapping):
+            raise UserError("It has no [study] table. Leave out the study option.")
+        _merge(content, design if study else {})
+        for key, value in (settings or {}).items():
+            _set(content, key, value)
+        scenario = Scenario.model_validate(content)
+        compile_script(scenario)
+    except ValidationError as error:
+        raise UserError(f"{origin}: {_first_problem(error)}") from None
+    except UserError as error:
+        raise UserError(f"{origin}: {error}") from None
+    return scenario
+
+
+def _content(source: ScenarioLike) -> dict[str, Any]:
+    if isinstance(source, Scenario):
+        return _without_presets(source.model_dump())
+    if isinstance(source, Mapping):
+        return copy.deepcopy(dict(source))
+    path = Path(__file__).with_name(f"{source}.toml") if source in BUNDLED else Path(source)
+    if not path.is_file():
+        raise UserError(f"There is no file {path}.") if path.suffix else unknown("scenario", source, BUNDLED)
+    if path.stat().st_size > MAX_FILE_SIZE:
+        raise UserError(f"{path} is over {MAX_FILE_SIZE // 10**6} MB, the limit for a scenario file.")
+    try:
+        return {"name": path.stem} | tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (ValueError, RecursionError) as error:
+        raise UserError(f"{path} is not a TOML file in UTF-8: {error}.") from None
+
+
+def _without_presets(content: dict[str, Any]) -> dict[str, Any]:
+    """Drop what a resolved scenario took from its presets, so that naming another preset takes effect."""
+    for section, (key, _) in PRESETS.items():
+        named = {key: content[section][key]}
+        preset = getattr(Scenario.model_validate({section: named}), section).model_dump()
+        content[section] = named | {name: value for name, value in content[section].items() if value != preset[name]}
+    return content
+
+
+def _merge(content: dict[str, Any], changes: Mapping[str, Any]) -> None:
+    for key, value in changes.items():
+        if isinstance(value, Mapping) and isinstance(content.get(key), dict):
+            _merge(content[key], value)
+        else:
+            content[key] = copy.deepcopy(value)
+
+
+def _set(content: dict[str, Any], key: str, value: Any) -> None:
+    if key in PRESETS and isinstance(value, str):
+        key = f"{key}.{PRESETS[key][0]}"
+    path = _path(content, key)
+    if path[0] == "variables" and path[1:] and path[1] not in content.get("variables", {}):
+        raise unknown("variable", path[1], content.get("variables", {}))
+    for name in reversed(path):
+        value = {name: value}
+    _merge(content, value)
+
+
+def _path(content: dict[str, Any], key: str) -> list[str]:
+    variables = content.get("variables", {})
+    if key in variables:
+        return ["variables", key]
+    if "." in key or key in Scenario.model_fields:
+        return key.split(".")
+    keys = {section: type(Scenario.model_fields[section].default).model_fields for section in _SECTIONS}
+    homes = [section for section in _SECTIONS if key in keys[section]]
+    if len(homes) > 1:
+        raise UserError(f"The setting {key!r} is ambiguous. Write {' or '.join(f'{home}.{key}' for home in homes)}.")
+    if not homes:
+        raise unknown(
+            "setting", key, [*variables, *Scenario.model_fields, *(name for own in keys.values() for name in own)]
+        )
+    return [homes[0], key]
+
+
+def _first_problem(error: ValidationError) -> str:
+    problem = error.errors()[0]
+    place = ".".join(map(str, problem["loc"]))
+    if problem["type"] == "value_error":
+        return f"{place}: " * bool(place) + str(problem["ctx"]["error"])
+    if problem["type"] == "missing":
+        return f"{place} is missing."
+    return f"{place} = {problem['input']!r:.60} is not possible. {problem['msg']}."
