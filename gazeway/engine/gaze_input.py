@@ -1,0 +1,66 @@
+"""What a user may give as gaze: nothing, a gaze model, an hmmlearn model, a recording, or the path of a file."""
+
+from functools import lru_cache
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from gazeway.agents.gaze_models import manual_gaze, phone_gaze, supervising_gaze
+from gazeway.agents.gaze_sources import CONTEXTS, GazeSource, Recording, pack_models, pack_recordings
+from gazeway.analysis.gaze_model import GazeModel
+from gazeway.core.errors import UserError
+from gazeway.data.areas import GAZE_AREAS, UNKNOWN
+from gazeway.scenarios import Scenario
+from gazeway.scenarios.schema import MAX_DURATION
+
+SHORTEST = 1e-3  # s; a shorter gap between two glances is rounding
+
+
+def gaze_source(scenario: Scenario, gaze: Any, people: slice) -> GazeSource:
+    if gaze is None and scenario.gaze.glances:
+        return pack_recordings({"scenario": [_scripted(scenario.gaze.glances)]})
+    if gaze is None:
+        return _bundled(scenario.driver.scan_interval, scenario.driver.phone_stay)
+    if isinstance(gaze, str | Path) and Path(gaze).suffix.lower() == ".json":
+        gaze = GazeModel.load(gaze)
+    elif hasattr(gaze, "emissionprob_"):
+        if gaze.emissionprob_.shape[1] != len(GAZE_AREAS):
+            raise UserError("Name the HMM's symbols and its rate: pass GazeModel.from_hmmlearn(model, areas, rate).")
+        gaze = GazeModel.from_hmmlearn(gaze, GAZE_AREAS, 10.0)
+    if isinstance(gaze, GazeModel):
+        return pack_models([gaze] * len(CONTEXTS))
+    recordings = list(_recorded(gaze).items())
+    return pack_recordings(dict(recordings[people] or recordings))
+
+
+@lru_cache(maxsize=8)
+def _bundled(scan_interval: float, phone_stay: float) -> GazeSource:
+    return pack_models([manual_gaze(), supervising_gaze(scan_interval), phone_gaze(phone_stay)])
+
+
+def _scripted(glances: list[tuple[float, str]]) -> Recording:
+    """Each glance lasts until the next; the first begins at 0 and the last never ends."""
+    starts = [0.0, *(start for start, _ in glances[1:]), MAX_DURATION + 1]
+    codes = [GAZE_AREAS.index(area) if area in GAZE_AREAS else UNKNOWN for _, area in glances]
+    return [(code, end - start) for code, (start, end) in zip(codes, pairwise(starts), strict=True)]
+
+
+def _recorded(source: Any) -> dict[str, list[Recording]]:
+    from gazeway.data.glances import glances_before_event
+    from gazeway.data.loading import load
+
+    glances = glances_before_event(load(source))
+    if glances.empty or glances["area"].isna().all():
+        raise UserError(f"{source} holds no glances to replay. It needs gaze areas, as intervals or as samples.")
+    columns = [glances[name].tolist() for name in ("driver", "trial", "start", "end")]
+    recordings: dict[str, list[Any]] = {}
+    last_key, last_end = None, 0.0
+    for driver, trial, start, end, area in zip(*columns, glances["area"].cat.codes.tolist(), strict=True):
+        if (driver, trial) != last_key:
+            recording: list[tuple[int, float]] = []
+            recordings.setdefault(str(driver), []).append(recording)
+        elif start - last_end > SHORTEST:
+            recording.append((UNKNOWN, start - last_end))
+        recording.append((area, max(end - start, SHORTEST)))
+        last_key, last_end = (driver, trial), end
+    return recordings

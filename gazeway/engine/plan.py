@@ -1,0 +1,67 @@
+"""A scenario and a source of gaze, packed as the arrays that the engine reads."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from gazeway.agents.gaze_sources import GazeSource
+from gazeway.agents.parameters import Parameters
+from gazeway.core.records import Array
+from gazeway.core.settings import pack
+from gazeway.data.sensors import STEP
+from gazeway.engine.gaze_input import gaze_source
+from gazeway.engine.state import Setup
+from gazeway.scenarios import Scenario
+from gazeway.scenarios.compiler import compile_script
+from gazeway.scenarios.instructions import Script
+from gazeway.sim.tracker import TrackerModel
+
+TRAFFIC_SPACING = 75.0  # m of lane for each vehicle, once the least reach is full
+LEAST_REACH = 160.0  # m
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    scenario: Scenario
+    script: Script
+    gaze: GazeSource
+    setup: Array  # [1]
+    profiles: Array  # [slot, step]
+
+    @property
+    def slots(self) -> int:
+        return 1 + len(self.scenario.actors) + self.scenario.traffic.vehicles
+
+
+def make_plan(scenario: Scenario, gaze: Any = None, people: slice = slice(None)) -> Plan:
+    """`gaze` is a gaze model or a recording, or the path of either; `people` picks among a recording's drivers."""
+    script, source = compile_script(scenario), gaze_source(scenario, gaze, people)
+    road, traffic = scenario.road, scenario.traffic
+    lanes = {lane for lane in traffic.use_lanes or range(road.lanes) if lane < road.lanes}
+    setup = pack(
+        Setup,
+        {
+            "model": pack(Parameters, dict(scenario.driver))[0],
+            "tracker": pack(TrackerModel, dict(scenario.tracker))[0],
+            "road": (road.lanes, road.lane_width, road.curvature, 1 if road.side == "right" else -1),
+            "each_step": script.each_step,
+            "stack": len(script.values),
+            "trials": scenario.trials,
+            "first_traffic_slot": 1 + len(scenario.actors),
+            "traffic_lanes": sum(1 << (lane if road.side == "right" else road.lanes - 1 - lane) for lane in lanes),
+            "traffic_spread": traffic.spread,
+            "traffic_reach": max(LEAST_REACH, traffic.vehicles * TRAFFIC_SPACING / max(len(lanes), 1) / 2),
+            "overtakes": scenario.ego.overtakes,
+            "replayed": source.replayed,
+            "interruptible": scenario.gaze.interruptible,
+            **dict.fromkeys(("gaze_given", "controls_given", "autoreset"), False),
+        },
+    )
+    return Plan(scenario, script, source, setup, _profiles(scenario))
+
+
+def _profiles(scenario: Scenario) -> Array:
+    recorded = [scenario.ego.profile, *(actor.profile for actor in scenario.actors.values())]
+    times = np.arange(2 + int(max(time for profile in recorded for time, _ in profile or [(0, 0)]) / STEP)) * STEP
+    return np.array([np.interp(times, *np.transpose(profile or [(0, 0)])) for profile in recorded])

@@ -1,0 +1,108 @@
+"""A batch of episodes that Python can start, step and pickle."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from gazeway.agents.state import Belief
+from gazeway.agents.vision import sight_weights
+from gazeway.core.errors import UserError
+from gazeway.core.kernel import bind
+from gazeway.core.records import Array
+from gazeway.data.cabin import cabin
+from gazeway.data.sensors import SAMPLES_PER_STEP, Detection, Sample
+from gazeway.engine.plan import Plan
+from gazeway.engine.state import ACTION_COLUMNS, RUNNING, STARTING, Episode, Seat, World
+from gazeway.engine.step import advance
+from gazeway.sim.cars import Car
+from gazeway.sim.tracker import Frame, delay_length
+
+
+class Simulation:
+    """Write `world.actions`, call `step`, and read `world.samples` and `world.detections`.
+
+    With `gaze_given` or `controls_given` the actions also say where the driver looks, or steer and work the pedals.
+    With `autoreset` the step after a trial's last starts the next.
+    """
+
+    def __init__(
+        self, plan: Plan, size: int, *, gaze_given: bool = False, controls_given: bool = False, autoreset: bool = False
+    ) -> None:
+        self.plan, self.size = plan, size
+        self.world = _allocate(plan, size)
+        setup = self.world.setup
+        setup["gaze_given"], setup["controls_given"], setup["autoreset"] = gaze_given, controls_given, autoreset
+        setup["interruptible"] &= not gaze_given
+        self._advance: Callable[..., int] | None = None
+
+    def start(self, seeds: Array | int, drivers: Array | int, trials: Array | int, mask: Any = slice(None)) -> None:
+        """Set up these trials in the episodes of `mask`, and take their first step."""
+        seats = self.world.seats
+        seats["seed"][mask], seats["driver"][mask], seats["trial"][mask] = seeds, drivers, trials
+        seats["status"][mask], seats["habituation"][mask] = STARTING, np.nan
+        self.step(only_starting=True)
+
+    def start_next(self, mask: Array) -> None:
+        """Go on to the next trial, as an automatic reset does."""
+        seats, trials = self.world.seats, self.plan.scenario.trials
+        turns, seats["trial"][mask] = np.divmod(seats["trial"][mask] + 1, trials)
+        seats["driver"][mask] += turns
+        seats["status"][mask] = STARTING
+        self.step(only_starting=True)
+
+    def step(self, first: int = 0, stop: int | None = None, only_starting: bool = False) -> None:
+        """Advance the running episodes from `first` up to `stop` by 0.1 s. Threads may share a batch this way."""
+        if self._advance is None:
+            self._advance = bind(advance, self.world, 0, 0, False)
+        faulty = self._advance(self.world, first, self.size if stop is None else stop, only_starting)
+        if faulty >= 0:
+            raise UserError(self._describe_fault(faulty))
+
+    @property
+    def running(self) -> Array:
+        return self.world.seats["status"] == RUNNING
+
+    def _describe_fault(self, index: int) -> str:
+        episode, scenario = self.world.episodes[index], self.plan.scenario
+        fault, names = episode["fault"], ["the driver's car", *(f"actors.{name}" for name in scenario.actors)]
+        where = f"{scenario.name}, at {episode['clock']['time']:g} s"
+        if fault["message"] >= 0:
+            return f"{where}: {self.plan.script.messages[fault['message']]} It came to {fault['value']:g}."
+        return f"{where}: {names[fault['slot']]} overlaps {names[fault['other_slot']]}. Change its lane, gap or x."
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"plan": self.plan, "size": self.size, "world": self.world}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Unpickled record types are copies that Numba is slow to recognise, so the values go into new arrays.
+        self.plan, self.size, self._advance = state["plan"], state["size"], None
+        self.world = _allocate(self.plan, self.size)
+        for fresh, stored in zip(self.world, state["world"], strict=True):
+            fresh[...] = stored
+
+
+def _allocate(plan: Plan, size: int) -> World:
+    scenario, slots = plan.scenario, plan.slots
+    regions = cabin(left_hand_traffic=scenario.road.side == "left")
+    return World(
+        seats=Seat.zeros(size),
+        episodes=Episode.zeros(size),
+        cars=Car.zeros(size, slots),
+        beliefs=Belief.zeros(size, slots),
+        order=np.zeros((size, slots), np.uint16),
+        values=np.zeros((size, len(plan.script.values) + plan.script.depth)),
+        delay_lines=Frame.zeros(size, delay_length(scenario.tracker.latency)),
+        samples=Sample.zeros(size, SAMPLES_PER_STEP),
+        detections=Detection.zeros(size, slots - 1),
+        actions=np.zeros((size, len(ACTION_COLUMNS))),
+        setup=plan.setup.copy(),
+        blank=Episode.zeros(1),
+        instructions=plan.script.instructions.copy(),
+        profiles=plan.profiles.copy(),
+        links=plan.gaze.links.copy(),
+        options=plan.gaze.options.copy(),
+        gaze_starts=plan.gaze.starts.copy(),
+        cabin=regions,
+        sight=sight_weights(regions, scenario.driver.periphery),
+    )

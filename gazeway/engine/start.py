@@ -1,0 +1,60 @@
+"""The start of a trial. Every random draw comes from a stream keyed by seed, driver, trial and purpose."""
+
+import math
+
+from gazeway.agents.alerts import settled_habituation
+from gazeway.agents.driver import seat_driver
+from gazeway.agents.population import draw_traits
+from gazeway.core.kernel import kernel
+from gazeway.core.random import open_stream, uniform
+from gazeway.data.sensors import MANUAL
+from gazeway.engine.outcomes import start_outcome
+from gazeway.engine.state import Episode, Seat, Setup, World
+from gazeway.scenarios.instructions import DRIVER, TRIAL
+from gazeway.sim.cars import EGO, NOBODY, remove
+from gazeway.sim.tracker import start_tracker
+
+TRAITS, RECORDED_PEOPLE, SCRIPT, TRAFFIC, TRACKER, MIND, GAZE, EYES = range(8)
+
+
+@kernel
+def clear_episode(world: World, index: int, setup: Setup) -> None:
+    """All that comes before the script sets the trial up."""
+    world.episodes[index] = world.blank[0]
+    episode: Episode = world.episodes[index]
+    seat, driver, flow = world.seats[index], episode.driver, episode.flow
+    open_stream(episode.stream, seat.seed, seat.driver, 0, TRAITS)
+    draw_traits(driver.traits, setup.model, episode.stream)
+    _choose_recorded_person(episode, seat, len(world.gaze_starts))
+    streams = episode.stream, flow.stream, episode.tracker.stream, driver.stream, driver.gaze.stream, driver.eyes.stream
+    for purpose in range(len(streams)):
+        open_stream(streams[purpose], seat.seed, seat.driver, seat.trial, SCRIPT + purpose)
+    for slot in range(world.cars.shape[1]):
+        remove(world.cars[index, slot])
+        world.order[index, slot] = slot
+    for value in range(setup.stack):
+        world.values[index, value] = 0.0
+    world.values[index, DRIVER], world.values[index, TRIAL] = seat.driver, seat.trial
+    flow.first_slot, flow.open_lanes = setup.first_traffic_slot, setup.traffic_lanes
+    flow.speed, flow.spread, flow.reach = 1.0, setup.traffic_spread, setup.traffic_reach
+    episode.scene.lead = episode.scene.sensed_lead = NOBODY
+    episode.scene.ttc = math.inf
+    driver.overtakes = setup.overtakes
+    driver.habituation = settled_habituation(setup.model) if math.isnan(seat.habituation) else seat.habituation
+    start_outcome(episode.outcome)
+    start_tracker(episode.tracker, setup.tracker, world.delay_lines[index])
+
+
+@kernel
+def _choose_recorded_person(episode: Episode, seat: Seat, people: int) -> None:
+    """Drivers take the recorded people in turn, from one that the seed picks."""
+    open_stream(episode.stream, seat.seed, 0, 0, RECORDED_PEOPLE)
+    episode.driver.gaze.person = (seat.driver + int(uniform(episode.stream) * people)) % people
+
+
+@kernel
+def take_seat(world: World, index: int, setup: Setup) -> None:
+    """All that comes after."""
+    episode: Episode = world.episodes[index]
+    episode.chassis.speed = world.cars[index, EGO].speed
+    seat_driver(episode.driver, setup.model, world.beliefs[index], world.cars[index], episode.automation.mode != MANUAL)

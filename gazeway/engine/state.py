@@ -1,0 +1,99 @@
+"""The state of a batch of episodes, as plain arrays."""
+
+from typing import NamedTuple
+
+from gazeway.agents.parameters import Parameters
+from gazeway.agents.state import Driver
+from gazeway.core.random import Stream
+from gazeway.core.records import Array, Record
+from gazeway.engine.outcomes import Outcome
+from gazeway.sim.automation import Automation
+from gazeway.sim.chassis import Chassis
+from gazeway.sim.events import Clock
+from gazeway.sim.road import Road
+from gazeway.sim.scene import Scene
+from gazeway.sim.tracker import Tracker, TrackerModel
+from gazeway.sim.traffic import Flow
+
+IDLE, STARTING, RUNNING, TERMINATED, TRUNCATED, FAULTY = range(6)
+
+# The columns of `World.actions`. Each but the alert counts only where `Setup` hands that part to the caller.
+ALERT_ACTION, AREA_ACTION, STEER_ACTION, PEDAL_ACTION, ENGAGE_ACTION = ACTION_COLUMNS = range(5)
+
+
+class Setup(Record):
+    """What all episodes of a batch share."""
+
+    model: Parameters
+    tracker: TrackerModel
+    road: Road
+    each_step: int  # where the script's triggers begin
+    stack: int  # where the script's stack begins among an episode's values
+    trials: int  # for each driver
+    first_traffic_slot: int
+    traffic_lanes: int
+    traffic_spread: float
+    traffic_reach: float
+    overtakes: bool
+    replayed: bool
+    interruptible: bool
+    gaze_given: bool
+    controls_given: bool
+    autoreset: bool
+
+
+class Seat(Record):
+    """A place in the batch: which trial it holds, and what outlasts that trial."""
+
+    status: int
+    seed: int
+    driver: int
+    trial: int
+    habituation: float  # carried into the next trial; NaN starts from the past rate of alerts
+
+
+class Fault(Record):
+    """A scenario's mistake that only showed in a trial: a value out of range, or two objects in one place."""
+
+    message: int  # an index into the script's messages, or -1 for an overlap
+    value: float
+    slot: int
+    other_slot: int
+
+
+class Episode(Record):
+    stream: Stream
+    last_step: int
+    chassis: Chassis
+    automation: Automation
+    scene: Scene
+    flow: Flow
+    tracker: Tracker
+    driver: Driver
+    outcome: Outcome
+    clock: Clock
+    fault: Fault
+
+
+class World(NamedTuple):
+    """Arrays with a first axis of episodes, then those that the episodes share."""
+
+    seats: Array
+    episodes: Array
+    cars: Array  # [episode, slot]
+    beliefs: Array  # [episode, slot]
+    order: Array  # [episode, rank] of slots, from back to front
+    values: Array  # [episode, value], the script's variables and its stack
+    delay_lines: Array  # [episode, tick]
+    samples: Array  # [episode, 6], of the last step
+    detections: Array  # [episode, slot - 1], after the last step
+    actions: Array  # [episode, column]
+    setup: Array  # [1]
+    blank: Array  # [1], an episode of zeros
+    instructions: Array
+    profiles: Array  # [slot, step] of recorded speeds
+    links: Array
+    options: Array
+    gaze_starts: Array
+    cabin: Array
+    sight: Array  # [area looked at, area of the object]

@@ -1,0 +1,197 @@
+"""One step of 0.1 s: the script and all decisions, six ticks of eyes, limbs, motion and sensors, then perception."""
+
+from gazeway.agents.driver import decide, move_limbs, perceive, watch_for_threats
+from gazeway.agents.eyes import move_eyes
+from gazeway.agents.gaze import enter_source, follow_habit, gaze_context, interruption
+from gazeway.agents.state import MOVING, Driver
+from gazeway.agents.steering import turn_wheel
+from gazeway.agents.vision import viewpoint
+from gazeway.core.kernel import entry, kernel
+from gazeway.core.maths import wander
+from gazeway.core.records import Array, Row
+from gazeway.data.areas import EYES_CLOSED, UNKNOWN
+from gazeway.data.sensors import AUTOMATED, MANUAL, NO_ALERT, SAMPLE_RATE, SAMPLES_PER_STEP, STEP, Sample
+from gazeway.engine.given import deliver_alert, take_given_controls
+from gazeway.engine.outcomes import note_gaze, score_step
+from gazeway.engine.script import run_script
+from gazeway.engine.start import clear_episode, take_seat
+from gazeway.engine.state import (
+    ALERT_ACTION,
+    AREA_ACTION,
+    FAULTY,
+    RUNNING,
+    STARTING,
+    TERMINATED,
+    TRUNCATED,
+    Episode,
+    Seat,
+    Setup,
+    World,
+)
+from gazeway.scenarios.instructions import TIME
+from gazeway.sim import tracker
+from gazeway.sim.automation import MINIMAL_RISK_BRAKING, automate
+from gazeway.sim.cars import EGO, PROFILE, Car, claim_lanes, move_others, sort_along_road
+from gazeway.sim.chassis import CAMBER, CAMBER_TIME, DRAG, FULL_BRAKE, FULL_THROTTLE, move_ego
+from gazeway.sim.collisions import NO_IMPACT, impact_speed
+from gazeway.sim.events import COLLISION, log
+from gazeway.sim.road import curvature_at
+from gazeway.sim.scene import survey
+from gazeway.sim.sensors import detect_objects, sense_motion
+from gazeway.sim.spawning import renew_traffic
+from gazeway.sim.traffic import accelerate_others, change_lanes, profile_speed
+
+
+@entry
+def advance(world: World, first: int, stop: int, only_starting: bool) -> int:
+    """One step of the episodes from `first` up to `stop`. Returns the index of a faulty one, or -1.
+
+    A starting episode is set up and takes its first step with no action, so that its first samples are real ones.
+    """
+    setup: Setup = world.setup[0]
+    faulty = -1
+    for index in range(first, stop):
+        seat: Seat = world.seats[index]
+        if setup.autoreset and not only_starting and TERMINATED <= seat.status <= TRUNCATED:
+            queue_next_trial(seat, setup.trials)
+        if seat.status == STARTING or (seat.status == RUNNING and not only_starting):
+            _step(world, index, seat, setup)
+            faulty = index if seat.status == FAULTY else faulty
+    return faulty
+
+
+@kernel
+def queue_next_trial(seat: Seat, trials: int) -> None:
+    seat.driver += (seat.trial + 1) // trials
+    seat.trial = (seat.trial + 1) % trials
+    seat.status = STARTING
+
+
+@kernel
+def _step(world: World, index: int, seat: Seat, setup: Setup) -> None:
+    starting = seat.status == STARTING
+    if starting:
+        clear_episode(world, index, setup)
+        seat.status = RUNNING
+    episode: Episode = world.episodes[index]
+    cars, clock, values = world.cars[index], episode.clock, world.values[index]
+    clock.count, values[TIME] = 0, clock.time
+    run_script(world.instructions, 0 if starting else setup.each_step, values, seat, episode, cars, setup)
+    if seat.status == FAULTY:
+        return
+    renew_traffic(episode.flow, cars, setup.road, starting)
+    if starting:
+        take_seat(world, index, setup)
+    sort_along_road(cars, world.order[index])
+    _decide(world, index, setup, starting)
+    for tick in range(SAMPLES_PER_STEP):
+        _look(world, index, setup, starting)
+        _move(episode, cars, setup, world.profiles)
+        _sense(world, index, setup, world.samples[index, tick])
+    clock.steps += 1
+    claim_lanes(cars[EGO], setup.road, cars[EGO].y + cars[EGO].lateral_speed)
+    survey(episode.scene, cars, world.order[index])
+    detect_objects(world.detections[index], cars)
+    weights = world.sight[viewpoint(episode.driver, clock.time)]
+    perceive(episode.driver, setup.model, world.beliefs[index], cars, setup.road, weights, clock)
+    if episode.outcome.collided:
+        seat.status = TERMINATED
+    elif seat.status == RUNNING and clock.steps >= episode.last_step:
+        seat.status = TRUNCATED
+    score_step(episode.outcome, cars[EGO], episode.chassis, episode.scene.ttc, clock, seat.status != RUNNING)
+    seat.habituation = episode.driver.habituation
+
+
+@kernel
+def _decide(world: World, index: int, setup: Setup, starting: bool) -> None:
+    episode: Episode = world.episodes[index]
+    cars, beliefs, road, model = world.cars[index], world.beliefs[index], setup.road, setup.model
+    driver, chassis, automation, clock = episode.driver, episode.chassis, episode.automation, episode.clock
+    chassis.road_curvature = curvature_at(road, cars[EGO].s)
+    chassis.drift = wander(episode.tracker.stream, chassis.drift, CAMBER, STEP / CAMBER_TIME)
+    tracker.disturb_tracker(episode.tracker, setup.tracker, driver.eyes.yaw, driver.eyes.pitch, clock.time)
+    deliver_alert(episode, setup, NO_ALERT if starting else int(world.actions[index, ALERT_ACTION]))
+
+    source = driver.gaze.person if setup.replayed else gaze_context(driver, automation.mode == AUTOMATED)
+    if starting or world.gaze_starts[source] != driver.gaze.context:
+        enter_source(driver, world.options, world.gaze_starts[source], clock.time)
+    weights = world.sight[viewpoint(driver, clock.time)]
+    watch_for_threats(driver, model, beliefs, cars, road, automation, weights, clock)
+    if not setup.controls_given:
+        decide(driver, model, beliefs, cars, chassis, road, automation, clock)
+    elif not starting:
+        take_given_controls(episode, world.actions[index])
+
+    automate(automation, cars, chassis, episode.scene, road)
+    change_lanes(episode.flow, cars, road, clock.steps)
+    accelerate_others(episode.flow, cars, world.order[index], road, world.profiles, clock.steps)
+
+
+@kernel
+def _look(world: World, index: int, setup: Setup, starting: bool) -> None:
+    episode: Episode = world.episodes[index]
+    driver, time = episode.driver, episode.clock.time
+    if not setup.gaze_given:
+        follow_habit(driver, setup.model, world.links, world.options, setup.replayed, time)
+    elif not starting:
+        driver.gaze.habit = int(world.actions[index, AREA_ACTION])
+    taken_over = interruption(driver, time) if setup.interruptible else UNKNOWN
+    driver.gaze.interrupted = taken_over != UNKNOWN
+    area = taken_over if driver.gaze.interrupted else driver.gaze.habit
+    move_eyes(driver, setup.model, area, world.cars[index], world.cabin, time)
+    note_gaze(episode.outcome, driver.eyes.area, time)
+
+
+@kernel
+def _move(episode: Episode, cars: Row[Car], setup: Setup, profiles: Array) -> None:
+    driver, chassis, automation, clock = episode.driver, episode.chassis, episode.automation, episode.clock
+    ego, limbs = cars[EGO], driver.limbs
+    clock.ticks += 1
+    clock.time = clock.ticks / SAMPLE_RATE
+    if episode.outcome.collided:
+        return
+    if setup.controls_given:
+        turn_wheel(limbs)
+    else:
+        move_limbs(driver, setup.model, automation, clock)
+    pedals = limbs.throttle * FULL_THROTTLE - limbs.brake * FULL_BRAKE - DRAG
+    demand = pedals if automation.mode == MANUAL else automation.acceleration
+    holds_lane = automation.stopping and driver.lane_change.phase != MOVING
+    chassis.wheel = automation.wheel if automation.mode == AUTOMATED or holds_lane else limbs.wheel
+    if automation.stopping:
+        demand = min(demand, -MINIMAL_RISK_BRAKING)
+    if ego.control == PROFILE:
+        change = profile_speed(profiles, EGO, clock.steps) - profile_speed(profiles, EGO, clock.steps - 1)
+        demand = ego.acceleration = change / STEP
+    move_ego(ego, chassis, demand)
+    move_others(cars)
+    impact = impact_speed(cars, chassis.heading, setup.road, episode.scene.crowded)
+    if impact != NO_IMPACT:
+        episode.outcome.collided, episode.outcome.impact_speed = True, impact
+        log(clock, COLLISION)
+
+
+@kernel
+def _sense(world: World, index: int, setup: Setup, sample: Sample) -> None:
+    episode: Episode = world.episodes[index]
+    driver, delay_line = episode.driver, world.delay_lines[index]
+    sample.time, sample.alert = episode.clock.time, episode.outcome.alert
+    sample.throttle, sample.brake = driver.limbs.throttle, driver.limbs.brake
+    sample.indicator, sample.hands_on = driver.lane_change.side, episode.automation.mode != AUTOMATED
+    sense_motion(sample, world.cars[index, EGO], episode.chassis, episode.automation, setup.road)
+    _show_face(delay_line[episode.tracker.cursor], driver, sample.time)
+    tracker.track(episode.tracker, setup.tracker, delay_line, world.cabin, sample)
+
+
+@kernel
+def _show_face(frame: tracker.Frame, driver: Driver, time: float) -> None:
+    eyes = driver.eyes
+    frame.yaw, frame.pitch, frame.head_yaw, frame.head_pitch = eyes.yaw, eyes.pitch, eyes.head_yaw, eyes.head_pitch
+    if driver.gaze.lost and not driver.gaze.interrupted:
+        frame.state = tracker.LOST
+    elif eyes.area == EYES_CLOSED:
+        frame.state = tracker.CLOSED
+    elif time >= eyes.blink_from:
+        frame.state = tracker.BLINKING
+    else:
+        frame.state = tracker.JUMPING if eyes.progress < 1 else tracker.STILL

@@ -1,0 +1,112 @@
+"""A finished tape as Arrow tables."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from gazeway.agents.state import SIDE_TASKS, STAGES
+from gazeway.core.records import Array
+from gazeway.data.areas import AREAS, GAZE_AREAS
+from gazeway.data.schemas import COLUMNS
+from gazeway.data.sensors import OBJECT_KINDS, SAMPLE_RATE, SAMPLES_PER_STEP, TICK
+from gazeway.engine.outcomes import SAFE_LATERAL_ACCELERATION, SAFE_TTC
+from gazeway.engine.simulation import Simulation
+from gazeway.engine.tape import Tape
+
+_WHOLE = ("blink", "lane", "indicator", "hands_on", "automation", "takeover_request", "alert")
+
+
+def build_tables(simulation: Simulation, tape: Tape) -> dict[str, pa.Table]:
+    builder = _Builder(simulation, tape)
+    return {name: pa.table(getattr(builder, name)()) for name in COLUMNS if name in tape.tables}
+
+
+def _named(codes: Array, names: Sequence[str]) -> pa.Array:
+    return pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), pa.array(names, pa.string()))
+
+
+class _Builder:
+    def __init__(self, simulation: Simulation, tape: Tape) -> None:
+        self.plan, self.world, self.tape = simulation.plan, simulation.world, tape
+        self.buffers, self.stretches = tape.buffers, tape.buffers.stretches
+
+    def keys(self, counts: Array | int) -> dict[str, Array]:
+        return {key: np.repeat(self.world.seats[key], counts) for key in ("driver", "trial")}
+
+    def rows(self, buffer: Array, firsts: Array, counts: Array, columns: Sequence[str]) -> dict[str, Array]:
+        return self.keys(counts) | {name: _gather(buffer[name], firsts, counts) for name in columns}
+
+    def trials(self) -> dict[str, Array]:
+        episodes, scenario = self.world.episodes, self.plan.scenario
+        outcome = episodes["outcome"]
+        columns = self.keys(1) | {"scenario": np.full(len(episodes), scenario.name)}
+        for name in scenario.variables:
+            if not name.startswith("_"):
+                columns[name] = self.world.values[:, self.plan.script.values.index(name)]
+        if self.plan.gaze.replayed and not scenario.gaze.glances:
+            columns["replayed_driver"] = np.array(self.plan.gaze.behaviours)[episodes["driver"]["gaze"]["person"]]
+        columns["duration"] = episodes["clock"]["time"]
+        columns |= {name: outcome[name] for name in COLUMNS["trials"] if name in (outcome.dtype.names or ())}
+        smooth = outcome["peak_lateral_acceleration"] < SAFE_LATERAL_ACCELERATION
+        columns["safe"] = smooth & (outcome["min_ttc"] > SAFE_TTC)
+        columns["min_ttc"] = np.where(np.isinf(outcome["min_ttc"]), np.nan, outcome["min_ttc"])
+        columns["traffic_collisions"] = episodes["flow"]["collisions"]
+        return {name: pa.array(np.array(values), from_pandas=True) for name, values in columns.items()}
+
+    def sampled(self, columns: Sequence[str]) -> dict[str, Array]:
+        firsts, counts = (self.stretches[name] * SAMPLES_PER_STEP for name in ("first_step", "steps"))
+        return self.rows(self.buffers.samples, firsts, counts, columns)
+
+    def samples(self) -> dict[str, Array]:
+        columns = self.sampled(list(COLUMNS["samples"]))
+        return (
+            columns
+            | {name: columns[name].astype(np.int8) for name in _WHOLE}
+            | {"area": _named(columns["area"], GAZE_AREAS)}
+        )
+
+    def glances(self) -> dict[str, Array]:
+        """A sample stands for the tick that ends with it, so the glances span the trial from 0."""
+        samples = self.sampled(["time", "area"])
+        time, area = samples["time"], samples["area"]
+        firsts = np.flatnonzero(np.r_[True, (area[1:] != area[:-1]) | (time[1:] < time[:-1])])
+        starts = np.round((time[firsts] - TICK) * SAMPLE_RATE) / SAMPLE_RATE
+        keys = {key: samples[key][firsts] for key in ("driver", "trial")}
+        return keys | {
+            "start": starts,
+            "end": time[np.r_[firsts[1:], len(time)] - 1],
+            "area": _named(area[firsts], GAZE_AREAS),
+        }
+
+    def objects(self) -> dict[str, Array]:
+        firsts, counts = self.stretches["first_object"], self.stretches["objects"]
+        columns = self.keys(counts) | {"time": _gather(self.buffers.detection_times, firsts, counts)}
+        columns |= self.rows(self.buffers.detections, firsts, counts, list(COLUMNS["objects"])[1:])
+        return columns | {"kind": _named(columns["kind"], OBJECT_KINDS), "area": _named(columns["area"], AREAS)}
+
+    def traffic(self) -> dict[str, Array]:
+        firsts, counts = self.stretches["first_object"], self.stretches["neighbours"]
+        columns = self.rows(self.buffers.neighbours, firsts, counts, list(COLUMNS["traffic"]))
+        return columns | {"kind": _named(columns["kind"], OBJECT_KINDS), "area": _named(columns["area"], AREAS)}
+
+    def events(self) -> dict[str, Array]:
+        events = self.tape.events[: self.tape.event_count]
+        events = events[np.argsort(events["episode"], kind="stable")]
+        keys = self.keys(np.bincount(events["episode"], minlength=len(self.stretches)))
+        return keys | {"time": events["tick"] / SAMPLE_RATE, "kind": _named(events["kind"], self.plan.script.events)}
+
+    def truth(self) -> dict[str, Array]:
+        names = [name for name in COLUMNS["truth"] if name != "estimate" or self.tape.has_estimates]
+        columns = self.rows(self.buffers.truth, self.stretches["first_step"], self.stretches["steps"], names)
+        behaviours = (
+            ["replay"] * len(self.plan.gaze.behaviours) if self.plan.gaze.replayed else self.plan.gaze.behaviours
+        )
+        distinct, codes = np.unique(behaviours, return_inverse=True)
+        columns["behaviour"] = _named(codes.astype(np.int16)[columns["behaviour"]], distinct.tolist())
+        labels = {"area": GAZE_AREAS, "side_task": SIDE_TASKS, "stage": STAGES}
+        return columns | {name: _named(columns[name], words) for name, words in labels.items()}
+
+
+def _gather(column: Array, firsts: Array, counts: Array) -> Array:
+    return np.concatenate([column[first : first + count] for first, count in zip(firsts, counts, strict=True)])
