@@ -22,11 +22,18 @@ def fit_chains(paths: ScanPaths, links: int = 3, weights: Array | None = None) -
     stay, onward = np.eye(len(area)), np.eye(len(area), k=1) * (link > 0)
     leave = (area[:, None] != area) & (link == 0)
     rates = transition_rates(paths)[:areas, :areas] + 1e-4
-    pace = np.clip(links * (1 - proportions(rates).diagonal()), 1e-3, 0.9)[area, None]
-    moves = proportions(onward + 0.2 * proportions(leave * rates[np.ix_(area, area)]), stay)
-    guess = HMM(np.full(len(area), 1 / len(area)), (1 - pace) * stay + pace * moves, np.eye(areas)[area])
-    prior = HMM(guess.start, guess.transition + SMOOTHING * (stay + onward + leave / areas), 0 * guess.emission)
-    return improve_hmm(guess, Runs.of(paths, weights), prior)[0]
+    exits = proportions(leave * rates[np.ix_(area, area)])
+    ending = np.clip(1 - proportions(rates).diagonal(), 1e-3, 0.9)[area]
+    runs, emission, start = Runs.of(paths, weights), np.eye(areas)[area], np.full(len(area), 1 / len(area))
+    fits = []
+    # Two starts: links of equal length, and quick links before a slow last one, which suits skewed lengths.
+    for pace in (links * ending, np.where(link < links - 1, links * np.median(ending), ending)):
+        pace = np.minimum(pace, 0.9)[:, None]
+        moves = proportions(onward + exits * np.where(link == 0, 0.02, 0.3)[:, None], stay)
+        guess = HMM(start, (1 - pace) * stay + pace * moves, emission)
+        prior = HMM(start, guess.transition + SMOOTHING * (stay + onward + leave / areas), 0 * emission)
+        fits.append(improve_hmm(guess, runs, prior))
+    return max(fits, key=lambda fit: fit[1])[0]
 
 
 def adapt_chains(pooled: HMM, paths: ScanPaths, weights: Array | None = None) -> HMM:
