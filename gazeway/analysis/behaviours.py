@@ -13,7 +13,7 @@ from gazeway.core.errors import UserError, check_choice
 from gazeway.core.records import Array
 from gazeway.data.areas import ROAD_AREAS
 
-FORMS = ("chained", "paper")
+DEFAULT_STATES = {"chained": 4, "paper": 3}  # by form
 PAPER_NAMES = ("disengaged", "mostly disengaged", "split", "engaged")
 MOST_STEPS = 1_000_000  # that an HMM is fitted to; more are sampled
 _MATCHED_STEPS = 120  # a longer window is thinned to this many for optimal matching
@@ -35,7 +35,7 @@ def fit_behaviours(
     *,
     form: str = "chained",
     behaviours: int = 4,
-    states: int = 3,
+    states: int | None = None,
     window: float | None = None,
     linkage: str = "ward",
     weights: Array | None = None,
@@ -46,20 +46,21 @@ def fit_behaviours(
     `states` counts the links of each area (`chained`) or all states of a behaviour (`paper`). The window is 30 s,
     or the median trial if that is shorter. `weights` weigh the paths in a chained fit.
     """
-    check_choice("form", form, FORMS)
-    if behaviours < 1 or states < 1:
-        raise UserError("behaviours and states must be at least 1.")
+    check_choice("form", form, DEFAULT_STATES)
+    states = DEFAULT_STATES[form] if states is None else states
+    if not (1 <= behaviours <= 8 and 1 <= states <= 8):
+        raise UserError("behaviours and states must each be from 1 to 8.")
     weights = np.ones(len(paths)) if weights is None else weights
     windows, source, steps = _usable_windows(paths, rate, window)
     count = max(1, min(behaviours, len(windows) // _WINDOWS_PER_BEHAVIOUR))
     clustering = cluster_paths(windows.thinned(-(-steps // _MATCHED_STEPS)), count, linkage, seed=seed)
     labels, areas = clustering.labels, tuple(map(str, paths.alphabet))
     random = np.random.default_rng(seed)
-    members = [_at_most(np.flatnonzero(labels == each), windows, random) for each in range(labels.max() + 1)]
+    members = [sample_of(np.flatnonzero(labels == each), windows, random) for each in range(labels.max() + 1)]
     if form == "paper":
         hmms = [fit_hmm(windows.take(each), states, seed=seed) for each in members]
     else:
-        chosen = _at_most(np.arange(len(paths)), paths, random)
+        chosen = sample_of(np.arange(len(paths)), paths, random)
         pooled = fit_chains(paths.take(chosen), states, weights[chosen])
         hmms = [adapt_chains(pooled, windows.take(each), weights[source[each]]) for each in members]
 
@@ -99,7 +100,7 @@ def _usable_windows(paths: ScanPaths, rate: float, window: float | None) -> tupl
     return windows.take(known), source[known], steps
 
 
-def _at_most(indices: Array, paths: ScanPaths, random: np.random.Generator) -> Array:
+def sample_of(indices: Array, paths: ScanPaths, random: np.random.Generator) -> Array:
     """A sample of `indices` whose paths hold about MOST_STEPS steps at most."""
     shuffled = random.permutation(indices)
     return np.sort(shuffled[: np.searchsorted(np.cumsum(paths.lengths[shuffled]), MOST_STEPS) + 1])

@@ -52,10 +52,10 @@ def refine_together(
     runs, count, states = Runs.of(paths, weights), len(model.behaviours), len(pooled.start)
     steps, prior = round(model.window * model.rate), _pseudo_transitions(pooled)
     for _ in range(iterations):
-        starts, transition, emission, _ = model.flatten()
-        _, counts = expected_counts(HMM(model.shares @ starts, transition, emission), runs)
+        whole = HMM(*model.as_hmm())
+        _, counts = expected_counts(whole, runs)
         # A step is a switch i -> k and then a move k -> j: share each count of i -> j among the k.
-        ratio = (counts.transition / np.maximum(transition, 1e-300)).reshape(-1, count, states)
+        ratio = (counts.transition / np.maximum(whole.transition, 1e-300)).reshape(-1, count, states)
         switch = model.state_switching().reshape(-1, count, states)
         behaviours, switches = [], np.zeros((count, count))
         for index, each in enumerate(model.behaviours):

@@ -92,6 +92,11 @@ class GazeModel:
         emission = np.vstack([each.emission for each in self.behaviours])
         return FlatModel(start, self.state_switching() @ within, emission, owner)
 
+    def as_hmm(self) -> tuple[Array, Array, Array]:
+        """The start, transition and emission of the flat model, with the first behaviour drawn by its share."""
+        starts, transition, emission, _ = self.flatten()
+        return self.shares @ starts, transition, emission
+
     def state_switching(self) -> Array:
         """[S, S]: the switches of one step. A switch leads to a state of the same area, so the glance goes on."""
         owner = np.repeat(np.arange(len(self.behaviours)), [len(each.start) for each in self.behaviours])
@@ -152,8 +157,7 @@ class GazeModel:
         from hmmlearn.hmm import CategoricalHMM
 
         if behaviour is None:
-            starts, transition, emission, _ = self.flatten()
-            start = self.shares @ starts
+            start, transition, emission = self.as_hmm()
         else:
             check_choice("behaviour", behaviour, self.names)
             chosen = self.behaviours[self.names.index(behaviour)]

@@ -11,9 +11,12 @@ from gazeway.core.errors import UserError, unknown
 from gazeway.core.kernel import entry
 from gazeway.core.records import Array
 from gazeway.data.areas import GAZE_AREAS
+from gazeway.data.dataset import Dataset
+from gazeway.data.glances import glances_before_event
 from gazeway.data.schemas import KEYS
 
 MISSING = -1
+_HAZARD_AS_EVENT = {"hazard_time": "event_start"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,6 +124,19 @@ def scan_paths(
     codes = _majority(begin, finish, area, np.append(first, len(area)), offsets, len(areas))
     keys = glances.iloc[order[first]][[*KEYS, "start"]].reset_index(drop=True)
     return ScanPaths(codes, offsets, tuple(areas)), keys
+
+
+def habitual_paths(data: Dataset, rate: float) -> tuple[ScanPaths, pd.DataFrame]:
+    """The scan paths of a dataset up to each trial's `event_start` or `hazard_time`: what follows is a reaction."""
+    found = []
+    for part in data.parts(["glances"]):
+        trials = part.trials if "event_start" in part.trials else part.trials.rename(columns=_HAZARD_AS_EVENT)
+        glances = glances_before_event(Dataset({"trials": trials, "glances": part.arrow("glances")}))
+        if len(glances):
+            found.append(scan_paths(glances, rate))
+    if not found:
+        raise UserError("The data holds no glances. Give glances, or samples with an area column (--column area=NAME).")
+    return ScanPaths.join([paths for paths, _ in found]), pd.concat([keys for _, keys in found], ignore_index=True)
 
 
 def _offsets(lengths: Sequence[int] | Array) -> Array:
