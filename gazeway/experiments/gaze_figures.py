@@ -106,7 +106,7 @@ def _draw_hmm(axes: Axes, behaviour: Behaviour, model: GazeModel) -> None:
         axes.text(beside[0], beside[1], label, ha="center", va="center", fontsize=8.5)
         for other, target in places.items():
             if other != node and transition[node, other] / leaving >= 0.1:
-                _draw_arrow(axes, place, target, transition[node, other] / leaving)
+                _draw_arrow(axes, place, target, float(transition[node, other] / leaving))
     axes.set(xlim=(-1.75, 1.75), ylim=(-1.45, 1.65), aspect="equal")
     axes.set_title(behaviour.name, loc="center")
     axes.set_axis_off()
