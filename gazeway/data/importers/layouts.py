@@ -41,6 +41,9 @@ def recognise(sheet: Sheet, mapping: ImportMapping) -> Layout:
 
 
 def _vtti(sheet: Sheet, mapping: ImportMapping) -> Layout:
+    first, last, count = (numbers(sheet, heading, mapping.decimal) for heading in VTTI_HEADINGS[1:4])
+    if (last - first + 1 == count).mean() < 0.5:
+        raise sheet.error("it has no header. Add a first row that names the columns: driver, trial, start, end, area.")
     return Layout("VTTI glances", frame_rate=VTTI_RATE, device_clock=True, keeps_extras=False)
 
 
@@ -66,7 +69,8 @@ def _tobii(sheet: Sheet, mapping: ImportMapping) -> Layout:
     if "time" not in mapping.columns:
         layout.columns["time"] = time = _needed(sheet, "Recording timestamp")
         # The export is in ms or µs. Trackers run at 30 to 1,200 Hz, so steps are under 34 ms and over 800 µs.
-        layout.time_unit = "us" if numbers(sheet, time, mapping.decimal).diff().abs().median() > 200 else "ms"
+        step = numbers(sheet, time, mapping.decimal).diff().abs().median()
+        layout.time_unit = "ms" if 0.5 < step < 200 else "us" if 500 < step < 200_000 else None
     if hits := [heading for heading in sheet.cells if split_unit(heading)[0] == "aoihit"]:
         sheet.cells = sheet.cells.assign(area=_hit_areas(sheet, hits, mapping))
     if "gazepoint3dx" in {split_unit(heading)[0] for heading in sheet.cells}:
@@ -116,7 +120,7 @@ def _pupil(sheet: Sheet, mapping: ImportMapping) -> Layout:
 def _boris(sheet: Sheet, mapping: ImportMapping) -> Layout:
     """Behaviours as intervals, or as START and STOP rows. Point behaviours are events."""
     behaviour, subject = _needed(sheet, "Behavior"), _needed(sheet, "Subject")
-    kinds = sheet.cells[_needed(sheet, "Status", "Behavior type")].str.upper()
+    kinds = sheet.cells[_needed(sheet, "Status", "Behavior type")].map(plain).str.upper()
     columns = {"area": behaviour}
     if kinds.isin(("START", "STOP")).any() or "start" not in {split_unit(heading)[0] for heading in sheet.cells}:
         columns |= {"start": _needed(sheet, "Time"), "end": "end"}

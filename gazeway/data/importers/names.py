@@ -2,6 +2,8 @@
 
 import math
 import re
+import unicodedata
+from functools import lru_cache
 
 from gazeway.data.areas import GAZE_AREAS
 from gazeway.data.schemas import COLUMNS, KEYS
@@ -66,12 +68,12 @@ UNITS: dict[str, dict[str, float]] = {
     "speed": _SPEED,
     "lane_offset": {"m": 1, "cm": 0.01, "mm": 0.001, "ft": 0.3048},
 }
-_ALL_UNITS = {unit for units in UNITS.values() for unit in units}
+ALL_UNITS = {unit for units in UNITS.values() for unit in units}
 
 
 def plain(name: str) -> str:
     """A name without its letter case, spacing and punctuation."""
-    return re.sub(r"[\W_]+", "", name.casefold())
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def split_unit(heading: str) -> tuple[str, str | None]:
@@ -80,11 +82,12 @@ def split_unit(heading: str) -> tuple[str, str | None]:
     if bracketed := re.fullmatch(r"(.+)[(\[]([^(\[]*)[)\]]", heading):
         return plain(bracketed[1]), bracketed[2].strip()
     suffixed = re.fullmatch(r"(.+)[_ .]([^_ .]+)", heading)
-    if suffixed and suffixed[2] in _ALL_UNITS:
+    if suffixed and suffixed[2] in ALL_UNITS:
         return plain(suffixed[1]), suffixed[2]
     return plain(heading), None
 
 
+@lru_cache(maxsize=4096)
 def known_column(heading: str) -> str | None:
     return _COLUMNS.get(plain(heading)) or _COLUMNS.get(split_unit(heading)[0])
 

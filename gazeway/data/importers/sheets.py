@@ -2,6 +2,8 @@
 
 import csv
 import io
+import re
+import unicodedata
 import warnings
 import zipfile
 from collections.abc import Iterable, Sequence
@@ -9,18 +11,21 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import charset_normalizer
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from gazeway.core.errors import UserError
 from gazeway.data.importers.mapping import ImportMapping
-from gazeway.data.importers.names import UNITS, known_column, plain
+from gazeway.data.importers.names import ALL_UNITS, MISSING, known_column, plain, split_unit
 
 SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".parquet")
 MAX_FILE_BYTES = 2_000_000_000
 MAX_COLUMNS = 5_000
 VTTI_HEADINGS = ("trial", "start_frame", "end_frame", "vtti_frames", "area")
 _SEPARATORS = ",;\t| "
+_ASIDE = r"(?i)^(# |```|(grand )?totals?:?$|sum:?$)"  # how a row that holds no data begins
 _HEADER_LINES = 200  # the header is among this many first lines
 
 
@@ -86,6 +91,7 @@ def _workbook(path: Path, stem: str, mapping: ImportMapping) -> list[Sheet]:
             grids = pd.read_excel(path, sheet_name=None, header=None, dtype="string", na_filter=False)
     except (zipfile.BadZipFile, KeyError, SyntaxError, pd.errors.OptionError) as error:
         raise UserError(f"{path} is cut short or is not an Excel workbook. Save it again.") from error
+    grids = {name: grid.fillna("#ERROR") for name, grid in grids.items()}
     found = {name: _header(grid[:_HEADER_LINES].to_numpy().tolist(), mapping) for name, grid in grids.items()}
     if not (filled := [name for name, grid in grids.items() if not grid.empty]):
         raise UserError(f"{path} is empty.")
@@ -103,29 +109,27 @@ def _workbook(path: Path, stem: str, mapping: ImportMapping) -> list[Sheet]:
 
 def _text(path: Path, stem: str, mapping: ImportMapping) -> Sheet:
     match = charset_normalizer.from_path(path).best()
-    if match is None or "\0" in (text := str(match).replace("\r\r\n", "\n").lstrip("\ufeff")):
+    if match is None or b"\0" in (text := str(match).lstrip("\ufeff").encode()):
         raise UserError(f"{path} is not a table that can be read. Save it as CSV, TSV, .xlsx or Parquet.")
-    if not text.strip():
+    del match
+    if not text or text.isspace():
         raise UserError(f"{path} is empty.")
-    lines = text[:1_000_000].replace("\r\n", "\n").replace("\r", "\n").split("\n")[:_HEADER_LINES]
-    options = {mark: _header((_split(line, mark) for line in lines), mapping) for mark in _SEPARATORS}
-    separator = max(options, key=lambda mark: options[mark][0])
-    (_, width), row = options[separator]
-    if width > MAX_COLUMNS:
+    text = text.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    lines = text[:1_000_000].decode(errors="ignore").split("\n")[:_HEADER_LINES]
+    separator, row = _separator_and_header(lines, mapping)
+    if (width := len(_split(lines[row], separator))) > MAX_COLUMNS:
         raise UserError(f"{path} has more than {MAX_COLUMNS} columns. Save it with those that you need.")
-    stream = io.StringIO(text, newline=None)
-    for _ in range(row):
-        stream.readline()
+    stream = io.BytesIO(text)
+    stream.seek(sum(len(line.encode()) + 1 for line in lines[:row]))
     try:
         grid = pd.read_csv(
             stream,
             sep=separator,
-            names=range(len(_split(lines[row], separator)) + 1),  # one more, for a separator that ends each row
-            dtype="string",
+            names=range(width + 1),  # one more, for a separator that ends each row
+            dtype="string[pyarrow]",
             na_filter=False,
             skip_blank_lines=False,
             skipinitialspace=True,
-            low_memory=False,
         )
     except pd.errors.ParserError as error:
         cause = str(error).rpartition("error: ")[2].strip()
@@ -138,6 +142,17 @@ def _text(path: Path, stem: str, mapping: ImportMapping) -> Sheet:
     return sheet
 
 
+def _separator_and_header(lines: list[str], mapping: ImportMapping) -> tuple[str, int]:
+    """The separator that brings out the most known names, and the line that holds them."""
+    found: dict[str, tuple[tuple[int, int], int]] = {}
+    for mark in _SEPARATORS:
+        if mark == " " and max(found.values())[0][0] > 1:  # spaces separate cells only where nothing else does
+            break
+        found[mark] = _header((_split(line, mark) if mark in line else [] for line in lines), mapping)
+    separator = max(found, key=lambda mark: found[mark][0])
+    return separator, found[separator][1]
+
+
 def _split(line: str, separator: str) -> list[str]:
     return next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True), [])
 
@@ -148,7 +163,7 @@ def _header(rows: Iterable[Sequence[str]], mapping: ImportMapping) -> tuple[tupl
     best = (0, 0), 0
     for position, row in enumerate(rows):
         cells = [cell.strip() for cell in row if cell.strip()][: MAX_COLUMNS + 1]
-        if _is_vtti(cells):
+        if best[0][0] < 2 and _is_vtti(cells):
             return (len(cells), len(cells)), position
         known = sum(bool(known_column(cell)) or plain(cell) in mapped or plain(cell)[:6] == "aoihit" for cell in cells)
         if known > best[0][0] or (not best[0][0] and len(cells) > best[0][1]):
@@ -160,29 +175,33 @@ def _header(rows: Iterable[Sequence[str]], mapping: ImportMapping) -> tuple[tupl
 
 def _is_vtti(cells: Sequence[str]) -> bool:
     """VTTI's glance files have no header: epoch, first frame, last frame, frames, place."""
-    if len(cells) != len(VTTI_HEADINGS) or not all(cell.isdecimal() and len(cell) < 12 for cell in cells[:4]):
-        return False
-    return int(cells[2]) - int(cells[1]) + 1 == int(cells[3]) and not cells[4].isdecimal()
+    return [bool(re.fullmatch(r"\d[\d.,E+]*", cell)) for cell in cells] == [True, True, True, True, False]
 
 
 def _under_header(grid: pd.DataFrame, row: int) -> pd.DataFrame:
-    """The filled rows of a grid that begins with its header, which is at position `row` of the file."""
-    grid = grid.apply(lambda column: column.str.strip()).set_axis(pd.RangeIndex(len(grid)) + row + 1)
-    grid = grid.loc[:, grid.ne("").any()]
-    if grid.empty:
-        return grid
-    headings = grid.iloc[0].tolist()
-    if _is_vtti(headings):
-        headings = list(VTTI_HEADINGS)
-    filled = grid.ne("").sum(axis=1)
-    comment = grid.iloc[:, 0].str.startswith("#") & (filled < len(headings))
-    cells = grid[(filled > 0) & ~comment & grid.ne(headings).any(axis=1)]
-    if len(cells) and any(cell.strip("()[]") in UNITS["time"] for cell in cells.iloc[0]) and _has_no_digits(cells):
-        units = [cell.strip("()[]") for cell in cells.iloc[0]]
-        headings = [f"{name} ({unit})" if unit else name for name, unit in zip(headings, units, strict=True)]
-        cells = cells.iloc[1:]
-    return cells.set_axis(headings, axis=1).loc[:, [bool(name) for name in headings]]
-
-
-def _has_no_digits(cells: pd.DataFrame) -> bool:
-    return not any(cell[:1].isdigit() for cell in cells.iloc[0])
+    """The rows of data in a grid that begins with its header, which is at position `row` of the file."""
+    columns = [pc.utf8_trim_whitespace(pa.array(grid[name], pa.large_string())) for name in grid]
+    columns = [column for column in columns if pc.any(pc.not_equal(column, "")).as_py()]
+    if not columns:
+        return pd.DataFrame()
+    first = [column[0].as_py() for column in columns]
+    headings = list(VTTI_HEADINGS) if _is_vtti(first) else [unicodedata.normalize("NFKC", name) for name in first]
+    filled = sum(np.asarray(pc.not_equal(column, "")) for column in columns)
+    aside = np.asarray(pc.match_substring_regex(columns[0], _ASIDE))
+    remark = np.asarray(pc.match_substring_regex(columns[0], "^#")) & (filled == 1)
+    kept = (filled > 0) & ~aside & ~remark
+    if not _is_vtti(first):  # the header recurs where files were joined
+        kept &= sum(np.asarray(pc.not_equal(column, name)) for column, name in zip(columns, first, strict=True)) > 0
+    if kept.any():
+        under = [column[kept.argmax()].as_py().strip("()[]").casefold() for column in columns]
+        if all(cell in ALL_UNITS or cell in MISSING for cell in under):
+            kept[kept.argmax()] = False
+            headings = [
+                f"{name} ({unit})" if unit in ALL_UNITS and not split_unit(name)[1] else name
+                for name, unit in zip(headings, under, strict=True)
+            ]
+    named = [position for position, name in enumerate(headings) if name]
+    cells = pa.table(columns, list(map(str, range(len(columns))))).select(named).filter(kept)
+    frame = cells.to_pandas(types_mapper=lambda _: pd.StringDtype("pyarrow"), use_threads=False)
+    frame.index, frame.columns = np.flatnonzero(kept) + row + 1, [headings[position] for position in named]
+    return frame

@@ -1,14 +1,19 @@
 """Cells as numbers, times and yes-or-no values, as people and spreadsheets write them."""
 
+import re
+import unicodedata
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pandas.api.types import is_numeric_dtype
 
+from gazeway.core.errors import UserError
 from gazeway.data.importers.names import MISSING
 from gazeway.data.importers.sheets import Sheet
 
-_NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
+_NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
 _MARKS = {"point": ".", "comma": ","}
 _YES_NO = {
     **dict.fromkeys(("true", "yes", "y", "t", "on", "wahr", "vrai"), "1"),
@@ -27,7 +32,9 @@ def is_missing(cells: pd.Series) -> pd.Series:
 
 def as_text(cells: pd.Series) -> pd.Series:
     """Names, of which the number 3.0 is the same as 3."""
-    return cells.astype("string").fillna("").str.replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True)
+    which, names = pd.factorize(cells)
+    names = [re.sub(r"^(-?\d+)[.,]0$", r"\1", unicodedata.normalize("NFKC", str(name))) for name in names]
+    return pd.Series(pd.array([*names, ""], "string").take(which), cells.index)
 
 
 def numbers(sheet: Sheet, heading: str, decimal: str | None = None, ours: str = "") -> pd.Series:
@@ -36,15 +43,16 @@ def numbers(sheet: Sheet, heading: str, decimal: str | None = None, ours: str = 
     if is_numeric_dtype(cells):
         values = cells.astype(float)
     else:
-        text = cells.mask(is_missing(cells), "nan")
-        try:
-            values = _floats(text)
-        except pa.ArrowInvalid:
-            text = text.str.lower().replace((_YES_NO if ours else {}) | _WORDS.get(ours, {}))
+        values = None
+        if sheet.separator != ";" and decimal != "comma":  # where a point cannot group thousands
+            with suppress(pa.ArrowInvalid):
+                values = _floats(cells.mask(cells == ""))
+        if values is None:
+            words = dict.fromkeys(MISSING, "nan") | (_YES_NO if ours else {}) | _WORDS.get(ours, {})
+            text = cells.str.lower()
+            worded = text.isin(words)
+            text[worded] = text[worded].map(words)
             values = _written_numbers(sheet, heading, text, decimal)
-        else:
-            if sheet.separator == ";" or decimal == "comma":  # where a point may group the thousands
-                values = _written_numbers(sheet, heading, text, decimal)
     if (infinite := np.isinf(values)).any():
         raise sheet.error(f"{heading} is infinite. Leave the cell empty if it is missing.", infinite.idxmax())
     return values
@@ -73,13 +81,14 @@ def numbers_or_text(sheet: Sheet, heading: str, decimal: str | None) -> pd.Serie
     cells = sheet.cells[heading]
     if is_numeric_dtype(cells):
         return cells
-    missing = is_missing(cells)
-    marks = _MARKS.get(decimal or "", ".,")
-    if (missing | cells.str.fullmatch(rf"[+-]?(0|[1-9]\d{{0,14}})([{marks}]\d+)?([eE][+-]?\d{{1,2}})?")).all():
-        return _floats(cells.mask(missing, "nan").str.replace(",", ".", regex=False))
-    if cells.str.lower().isin(("true", "false")).all():
-        return cells.str.lower().eq("true").astype(bool)
-    return cells.mask(missing & cells.str.lower().ne("none"))
+    first = next((cell for cell in cells[:100] if cell.lower() not in MISSING), "0")
+    if not first[0].isalpha() and not cells.str.contains(r"^0\d|^\d{16}").any():  # codes such as 007 stay text
+        with suppress(UserError):
+            return numbers(sheet, heading, decimal)
+    lowered = cells.str.lower()
+    if lowered.isin(("true", "false")).all():
+        return lowered.eq("true").astype(bool)
+    return cells.mask(is_missing(cells) & lowered.ne("none"))
 
 
 def _floats(text: pd.Series) -> pd.Series:
