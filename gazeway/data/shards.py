@@ -51,18 +51,27 @@ def make_receipt(tables: Mapping[str, pa.Table]) -> dict[str, Any]:
     return {"first": first, "last": last, "bytes": {}, "counts": counts}
 
 
+def stored_size(tables: Mapping[str, pa.Table]) -> int:
+    """The bytes that these tables would take on disk."""
+    return sum(_encode(rows, pa.MockOutputStream()) for rows in tables.values())
+
+
 def _write(folder: Folder, name: str, rows: pa.Table) -> int:
-    floats = [field.name for field in rows.schema if pa.types.is_floating(field.type)]
     with folder.writing(name) as file:
-        pq.write_table(
-            rows,
-            file,
-            use_dictionary=[column for column in rows.column_names if column not in floats],
-            use_byte_stream_split=floats,
-            write_statistics=list(KEYS),
-            write_page_checksum=True,
-        )
-        return int(file.tell())
+        return _encode(rows, file)
+
+
+def _encode(rows: pa.Table, file: pa.NativeFile) -> int:
+    floats = [field.name for field in rows.schema if pa.types.is_floating(field.type)]
+    pq.write_table(
+        rows,
+        file,
+        use_dictionary=[column for column in rows.column_names if column not in floats],
+        use_byte_stream_split=floats,
+        write_statistics=list(KEYS),
+        write_page_checksum=True,
+    )
+    return int(file.tell())
 
 
 def read_receipt(folder: Folder, shard: int) -> dict[str, Any] | None:

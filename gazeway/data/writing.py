@@ -91,7 +91,7 @@ def _difference(there: Any, wanted: Any, name: str = "") -> str | None:
     if there == wanted:
         return None
     if isinstance(there, dict) and isinstance(wanted, dict):
-        found = (_difference(there.get(key), wanted.get(key), key) for key in wanted | there)
+        found = (_difference(there.get(key), wanted.get(key), f"{name}.{key}".lstrip(".")) for key in wanted | there)
         return next(filter(None, found), None)
     if isinstance(there, dict | list) or isinstance(wanted, dict | list):
         return f"it differs in {name}"

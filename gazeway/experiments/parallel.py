@@ -4,7 +4,7 @@ import os
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
@@ -27,7 +27,7 @@ def run_jobs(
     workers: int | None = None,
     scheduler: str | None = None,
     threads: bool = False,
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """Yield `work(job)` for each job in turn.
 
     The jobs run on `workers` processes, by default one a core, or on the Dask cluster whose `scheduler` address is
