@@ -3,6 +3,7 @@
 from gazeway.core.errors import UserError
 from gazeway.core.lazy import lazy_names
 from gazeway.core.version import VERSION
+from gazeway.envs import register_environments
 
 _HOMES = {
     "Dataset": "data.dataset",
@@ -26,3 +27,5 @@ __version__ = VERSION
 __all__ = ["UserError"]
 __all__ += list(_HOMES)
 __getattr__ = lazy_names(__name__, _HOMES)
+
+register_environments()

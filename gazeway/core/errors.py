@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from difflib import get_close_matches
+from numbers import Integral
 
 
 class UserError(ValueError):
@@ -11,10 +12,16 @@ class UserError(ValueError):
 def unknown(what: str, name: object, known: Collection[str]) -> UserError:
     """The error for a name that is not among `known`, with the nearest valid one."""
     nearest = get_close_matches(str(name).lower(), list(known), n=1)
-    remedy = f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {', '.join(known)}."
+    listed = ", ".join(list(known)[:30]) + ", ..." * (len(known) > 30)
+    remedy = f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {listed}." if known else "There are none."
     return UserError(f"Unknown {what} {name!r}. {remedy}")
 
 
 def check_choice(what: str, name: object, known: Collection[str]) -> None:
     if not isinstance(name, str) or name not in known:
         raise unknown(what, name, known)
+
+
+def check_count(what: str, value: object) -> None:
+    if not isinstance(value, Integral) or int(value) < 1:
+        raise UserError(f"{what} must be a whole number of 1 or more, not {value!r}.")

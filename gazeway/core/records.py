@@ -34,7 +34,7 @@ class Record:
         fields = [(name, _numpy_type(hint)) for name, hint in hints.items() if get_origin(hint) is not ClassVar]
         if shadowed := [name for name, _ in fields if hasattr(np.record, name)]:
             raise TypeError(f"{cls.__name__}: without JIT, numpy.record's own attributes would hide {shadowed}")
-        cls.dtype = np.dtype((np.record, fields), align=True)
+        cls.dtype = np.dtype((np.record, np.dtype(fields, align=True)))
 
     @classmethod
     def zeros(cls, *shape: int) -> Array:

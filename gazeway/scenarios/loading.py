@@ -2,7 +2,7 @@
 
 import copy
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,11 +19,14 @@ _SECTIONS = ("road", "traffic", "ego", "driver", "gaze", "tracker")
 ScenarioLike = str | Path | Mapping[str, Any] | Scenario
 
 
-def load_scenario(source: ScenarioLike, study: bool = False, settings: Mapping[str, Any] | None = None) -> Scenario:
+def load_scenario(
+    source: ScenarioLike, study: bool = False, settings: Mapping[str, Any] | None = None, other_keys: Sequence[str] = ()
+) -> Scenario:
     """A checked scenario from a bundled name, a TOML file or a dictionary.
 
     `study` lays the file's `[study]` table over it. A key of `settings` is a dotted path such as `road.lanes`, a
-    variable's name, or a key that only one section has.
+    variable's name, or a key that only one section has. A mistyped key is also matched against the caller's
+    `other_keys`.
     """
     content = _content(source)
     origin = source if isinstance(source, str | Path) else content.get("name", "the scenario")
@@ -35,7 +38,7 @@ def load_scenario(source: ScenarioLike, study: bool = False, settings: Mapping[s
             raise UserError("It has no [study] table. Leave out the study option.")
         _merge(content, design if study else {})
         for key, value in (settings or {}).items():
-            _set(content, key, value)
+            _set(content, key, value, other_keys)
         scenario = Scenario.model_validate(content)
         compile_script(scenario)
     except ValidationError as error:
@@ -78,10 +81,10 @@ def _merge(content: dict[str, Any], changes: Mapping[str, Any]) -> None:
             content[key] = copy.deepcopy(value)
 
 
-def _set(content: dict[str, Any], key: str, value: Any) -> None:
+def _set(content: dict[str, Any], key: str, value: Any, other_keys: Sequence[str]) -> None:
     if key in PRESETS and isinstance(value, str):
         key = f"{key}.{PRESETS[key][0]}"
-    path = _path(content, key)
+    path = _path(content, key, other_keys)
     if path[0] == "variables" and path[1:] and path[1] not in content.get("variables", {}):
         raise unknown("variable", path[1], content.get("variables", {}))
     for name in reversed(path):
@@ -89,7 +92,7 @@ def _set(content: dict[str, Any], key: str, value: Any) -> None:
     _merge(content, value)
 
 
-def _path(content: dict[str, Any], key: str) -> list[str]:
+def _path(content: dict[str, Any], key: str, other_keys: Sequence[str]) -> list[str]:
     variables = content.get("variables", {})
     if key in variables:
         return ["variables", key]
@@ -101,7 +104,9 @@ def _path(content: dict[str, Any], key: str) -> list[str]:
         raise UserError(f"The setting {key!r} is ambiguous. Write {' or '.join(f'{home}.{key}' for home in homes)}.")
     if not homes:
         raise unknown(
-            "setting", key, [*variables, *Scenario.model_fields, *(name for own in keys.values() for name in own)]
+            "setting",
+            key,
+            [*variables, *other_keys, *Scenario.model_fields, *(name for own in keys.values() for name in own)],
         )
     return [homes[0], key]
 

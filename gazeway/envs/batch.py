@@ -1,0 +1,178 @@
+"""The batch behind both environments: their keywords, spaces, seeding, stepping and rendering."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from gymnasium import spaces
+
+from gazeway.core.errors import UserError, check_choice, check_count
+from gazeway.core.kernel import bind
+from gazeway.core.records import Array
+from gazeway.data.areas import GAZE_AREAS
+from gazeway.data.sensors import ALERTS, STEP_RATE
+from gazeway.engine.plan import make_plan
+from gazeway.engine.simulation import Simulation
+from gazeway.engine.state import ALERT_ACTION, AREA_ACTION, PEDAL_ACTION, STEER_ACTION
+from gazeway.engine.tape import Truth
+from gazeway.envs.observations import OBSERVATION_NAMES, ROLES
+from gazeway.envs.results import FIRST_TERM, fill_results, fill_truth
+from gazeway.envs.rewards import TERMS, reward_weights
+from gazeway.scenarios import load_scenario
+from gazeway.scenarios.loading import ScenarioLike
+
+if TYPE_CHECKING:
+    from gazeway.viewer.live import LiveView
+
+METADATA: dict[str, Any] = {"render_modes": ["rgb_array", "human"], "render_fps": STEP_RATE}
+TRIAL_RUNS = 16  # trials set up when an environment is made, so that a scenario's faults show at once
+
+# For each choice of `drivers`: the first simulated person, and which of a recording's people are replayed.
+_PEOPLE = {"all": (0, slice(None)), "train": (0, slice(0, None, 2)), "test": (2**40, slice(1, None, 2))}
+
+
+@cache
+def _pool(process: int, threads: int) -> ThreadPoolExecutor:
+    """A pool's threads do not survive a fork, so each process has its own."""
+    return ThreadPoolExecutor(threads)
+
+
+class Batch:
+    def __init__(
+        self,
+        size: int,
+        autoreset: bool,
+        /,
+        scenario: ScenarioLike = "highway",
+        role: str = "monitor",
+        gaze: Any = None,
+        drivers: str = "all",
+        study: bool = False,
+        reward: Mapping[str, float] | None = None,
+        hidden_state: bool = False,
+        threads: int = 1,
+        render_mode: str | None = None,
+        settings: Mapping[str, Any] | None = None,
+        **more_settings: Any,
+    ) -> None:
+        check_count("num_envs", size)
+        check_count("threads", threads)
+        check_choice("role", role, ROLES)
+        check_choice("drivers", drivers, _PEOPLE)
+        if render_mode is not None:
+            check_choice("render_mode", render_mode, METADATA["render_modes"])
+        self.first_driver, people = _PEOPLE[drivers]
+        settings = {**(settings or {}), **more_settings}
+        plan = make_plan(load_scenario(scenario, study, settings, other_keys=KEYWORDS), gaze, people)
+        Simulation(plan, TRIAL_RUNS).start(0, np.arange(TRIAL_RUNS), 0)
+        self.simulation = Simulation(
+            plan, size, gaze_given=role == "gaze", controls_given=role == "driver", autoreset=autoreset
+        )
+        self.size, self.role, self.hidden_state, self.render_mode = size, role, hidden_state, render_mode
+        self.threads, self.started = min(threads, size), False
+        weights = reward_weights(role, reward)
+        self.info_keys = ("time", *(f"reward_{term}" for term in weights))
+        self.observation_names = OBSERVATION_NAMES[role]
+        self.observation_space = spaces.Box(-1, 1, (len(self.observation_names),), np.float32)
+        self.action_space: spaces.Space[Any] = (
+            spaces.Box(-1, 1, (2,), np.float32)
+            if role == "driver"
+            else spaces.Discrete(len(GAZE_AREAS if role == "gaze" else ALERTS))
+        )
+        self.action_columns = {"monitor": ALERT_ACTION, "gaze": AREA_ACTION}.get(
+            role, slice(STEER_ACTION, PEDAL_ACTION + 1)
+        )
+        self._scoring = (
+            ROLES.index(role),
+            np.array([TERMS.index(term) for term in weights]),
+            np.array([*weights.values()], float),
+        )
+        self._fill: Callable[..., None] | None = None
+        self._views: dict[int, LiveView] = {}
+
+    def reset(self, seeds: Sequence[int | None], mask: Array, entropy: np.random.Generator) -> None:
+        """A seed starts its own line of drivers; without one, an episode goes on to its line's next trial."""
+        if not self.started:
+            seeds = [int(entropy.integers(2**62)) if seed is None else seed for seed in seeds]
+            mask, self.started = np.ones(self.size, bool), True
+        seeded = mask & np.array([seed is not None for seed in seeds])
+        if seeded.any():
+            chosen = np.array([(seed or 0) % 2**63 for seed in seeds])[seeded]
+            self.simulation.start(chosen, self.first_driver, 0, seeded)
+        self.simulation.start_next(mask & ~seeded)
+
+    def set_actions(self, actions: Any, shape: tuple[int, ...]) -> None:
+        """`shape` is that of the batch as the caller sees it: () for a single environment."""
+        given, space = np.asarray(actions), self.action_space
+        kinds, low, high = ("iu", 0, space.n - 1) if isinstance(space, spaces.Discrete) else ("iuf", -1, 1)
+        fits = given.shape == shape + (space.shape or ()) and given.dtype.kind in kinds
+        if not (fits and low <= given.min() and given.max() <= high):
+            each = f", one for each of the {self.size} environments" * bool(shape)
+            raise UserError(f"The action {actions!r} is outside the {self.role} role's space. Give {space}{each}.")
+        self.simulation.world.actions[:, self.action_columns] = given
+
+    def results(self, stepping: bool) -> tuple[Array, Array]:
+        """New arrays of observations [episode, value] and figures [row, episode], after a step if `stepping`."""
+        observations = np.empty((self.size, len(self.observation_names)), np.float32)
+        figures = np.empty((FIRST_TERM + len(self.info_keys) - 1, self.size))
+        if self.threads == 1:
+            self._run(stepping, observations, figures, 0, self.size)
+            return observations, figures
+        edges = [self.size * part // self.threads for part in range(self.threads + 1)]
+        pool = _pool(os.getpid(), self.threads - 1)
+        parts = [
+            pool.submit(self._run, stepping, observations, figures, *edges[at : at + 2])
+            for at in range(1, self.threads)
+        ]
+        self._run(stepping, observations, figures, 0, edges[1])
+        for part in parts:
+            part.result()
+        return observations, figures
+
+    def _run(self, stepping: bool, observations: Array, figures: Array, first: int, stop: int) -> None:
+        if self._fill is None:
+            self._fill = bind(fill_results, self.simulation.world, *self._scoring, observations, figures, 0, 0)
+        if stepping:
+            self.simulation.step(first, stop)
+        self._fill(self.simulation.world, *self._scoring, observations, figures, first, stop)
+
+    def truth(self) -> dict[str, Array]:
+        """The columns of the `truth` table, with codes for names and -1 for what is missing."""
+        rows = Truth.zeros(self.size)
+        fill_truth(self.simulation.world, rows)
+        return {
+            name: np.nan_to_num(rows[name], nan=-1)
+            for name in Truth.__annotations__
+            if name not in ("time", "estimate")
+        }
+
+    def render(self, index: int) -> Array:
+        from gazeway.viewer.live import LiveView
+
+        if index not in self._views:
+            self._views[index] = LiveView(self.simulation, index, window=self.render_mode == "human")
+        return self._views[index].render()
+
+    def close(self) -> None:
+        while self._views:
+            self._views.popitem()[1].close()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_fill": None, "_views": {}}
+
+
+KEYWORDS = (
+    "scenario",
+    "role",
+    "gaze",
+    "drivers",
+    "study",
+    "reward",
+    "hidden_state",
+    "threads",
+    "render_mode",
+    "settings",
+)

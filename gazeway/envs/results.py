@@ -1,0 +1,51 @@
+"""Filling a step's observations, rewards and end flags for a batch."""
+
+from gazeway.core.kernel import entry, kernel
+from gazeway.core.records import Array
+from gazeway.data.sensors import SAMPLES_PER_STEP
+from gazeway.engine.state import TERMINATED, TRUNCATED, World
+from gazeway.engine.tape import write_truth
+from gazeway.envs.observations import GAZE, MONITOR, observe_as_driver, observe_as_gaze, observe_as_monitor
+from gazeway.envs.rewards import term_value
+
+# The rows of `figures`; the weighted reward terms follow them.
+REWARD, IS_TERMINATED, IS_TRUNCATED, TIME, FIRST_TERM = range(5)
+
+
+@entry
+def fill_results(
+    world: World, role: int, terms: Array, weights: Array, observations: Array, figures: Array, first: int, stop: int
+) -> None:
+    for index in range(first, stop):
+        _observe(world, index, role, observations[index])
+        _score(world, index, terms, weights, figures)
+
+
+@kernel
+def _observe(world: World, index: int, role: int, out: Array) -> None:
+    episode, road, last = world.episodes[index], world.setup[0].road, world.samples[index, SAMPLES_PER_STEP - 1]
+    for place in range(len(out)):
+        out[place] = 0.0
+    if role == MONITOR:
+        observe_as_monitor(out, world.samples[index], world.detections[index], road)
+    elif role == GAZE:
+        observe_as_gaze(out, episode, world.cars[index], world.beliefs[index], last, road)
+    else:
+        observe_as_driver(out, episode, world.cars[index], last, road)
+
+
+@kernel
+def _score(world: World, index: int, terms: Array, weights: Array, figures: Array) -> None:
+    episode, status, reward = world.episodes[index], world.seats[index].status, 0.0
+    for place in range(len(terms)):
+        earned = weights[place] * term_value(terms[place], episode, world.samples[index, SAMPLES_PER_STEP - 1])
+        figures[FIRST_TERM + place, index] = earned + 0.0 if episode.clock.steps > 1 else 0.0  # a reset earns nothing
+        reward += figures[FIRST_TERM + place, index]
+    figures[REWARD, index], figures[TIME, index] = reward, episode.clock.time
+    figures[IS_TERMINATED, index], figures[IS_TRUNCATED, index] = status == TERMINATED, status == TRUNCATED
+
+
+@entry
+def fill_truth(world: World, rows: Array) -> None:
+    for index in range(len(rows)):
+        write_truth(rows[index], world, index)

@@ -1,0 +1,49 @@
+"""The reward is a weighted sum of terms. The weights are settings, and each weighted term appears in `info`."""
+
+import math
+from collections.abc import Mapping
+from numbers import Real
+
+from gazeway.core.errors import UserError, check_choice
+from gazeway.core.kernel import kernel
+from gazeway.data.areas import TASK
+from gazeway.data.sensors import LANE_CHANGE_WARNING, STEP, Sample
+from gazeway.engine.state import Episode
+
+TERMS = ("crash", "alert", "needless_alert", "intervention", "task", "progress", "lane_offset")
+CRASH, ALERT, NEEDLESS_ALERT, INTERVENTION, TASK_TIME, PROGRESS, LANE_OFFSET = range(len(TERMS))
+
+DEFAULT_WEIGHTS = {
+    "monitor": {"crash": -20.0, "alert": -0.1, "needless_alert": -0.1, "intervention": -1.0},
+    "gaze": {"crash": -20.0, "task": 0.1},
+    "driver": {"crash": -20.0, "progress": 0.1, "lane_offset": -0.05},
+}
+
+
+def reward_weights(role: str, changes: Mapping[str, float] | None) -> dict[str, float]:
+    if not isinstance(changes, Mapping | None):
+        raise UserError(f"reward must map terms to weights, such as {DEFAULT_WEIGHTS[role]}.")
+    for term, weight in (changes or {}).items():
+        check_choice("reward term", term, TERMS)
+        if not isinstance(weight, Real) or not math.isfinite(weight):
+            raise UserError(f"The weight of the reward term {term!r} must be a finite number, not {weight!r}.")
+    return DEFAULT_WEIGHTS[role] | dict(changes or {})
+
+
+@kernel
+def term_value(term: int, episode: Episode, last: Sample) -> float:
+    """What one step earned of a term, before its weight: a count, or seconds."""
+    outcome = episode.outcome
+    if term == CRASH:
+        return 1.0 * outcome.collided
+    if term == ALERT:
+        return 1.0 * outcome.alert_began
+    if term == NEEDLESS_ALERT:
+        return 1.0 * outcome.newly_needless
+    if term == INTERVENTION:
+        return STEP * (outcome.alert >= LANE_CHANGE_WARNING)
+    if term == TASK_TIME:
+        return STEP * (episode.driver.eyes.area == TASK)
+    if term == PROGRESS:
+        return STEP * min(last.speed / max(episode.automation.set_speed, 1.0), 1.0)
+    return STEP * last.lane_offset**2
