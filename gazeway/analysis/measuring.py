@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from gazeway.analysis.eye_movement import identification
+from gazeway.analysis.glance_tallies import GlanceTally, GlanceTotals, update_glance_tally
 from gazeway.analysis.steering import ENTROPY_BINS, entropy, error_scale, steering_errors
-from gazeway.analysis.tallies import GlanceTally, GlanceTotals, Tally, Totals, update_glance_tally, update_tally
+from gazeway.analysis.tallies import MEASURES, Tally, Totals, update_tally, write_measures
 from gazeway.core.errors import UserError
 from gazeway.core.kernel import entry
 from gazeway.core.records import Array
@@ -37,16 +38,19 @@ def measures(
             continue
         if math.isnan(alphas.get(trial.driver, math.nan)):
             alphas[trial.driver] = error_scale(steering_errors(samples["time"], samples["steering"]))
-        start, end = window_times(samples["time"], window, overlap)
+        start, end = _window_times(samples["time"], window, overlap)
         stops = np.searchsorted(samples["time"], np.r_[start, end] - 1e-6)
         totals, glance_totals = _totals_before(samples, stops, how, alphas[trial.driver])
-        keys = {"driver": [trial.driver] * len(start), "trial": [trial.trial] * len(start), "start": start, "end": end}
-        rows.append((keys, *(subtract(each[len(start) :], each[: len(start)]) for each in (totals, glance_totals))))
+        count = len(start)
+        keys = {"driver": [trial.driver] * count, "trial": [trial.trial] * count, "start": start, "end": end}
+        rows.append((keys, totals[count:], totals[:count], _subtract(glance_totals[count:], glance_totals[:count])))
     if not rows:
         raise UserError("The data hold no samples or glances to measure.")
-    key_rows, all_totals, all_glance_totals = zip(*rows, strict=True)
+    key_rows, ends, starts, looks = zip(*rows, strict=True)
     columns = {name: np.concatenate([pd.array(keys[name]) for keys in key_rows]) for name in key_rows[0]}
-    columns |= glance_measures(np.concatenate(all_glance_totals)) | movement_measures(np.concatenate(all_totals))
+    columns |= _glance_measures(np.concatenate(looks)) | _movement_measures(
+        np.concatenate(ends), np.concatenate(starts)
+    )
     table = pd.DataFrame(columns).infer_objects()
     if table.empty:
         raise UserError(f"No trial is as long as the window of {window:g} s. Choose a shorter one.")
@@ -56,50 +60,31 @@ def measures(
     return table
 
 
-def sample_step(time: Array) -> float:
+def _sample_step(time: Array) -> float:
     """The usual time from one sample to the next, in s."""
     return float(np.median(np.diff(time[:200]))) if len(time) > 1 else 0.0
 
 
-def window_times(time: Array, window: float | None, overlap: float) -> tuple[Array, Array]:
+def _window_times(time: Array, window: float | None, overlap: float) -> tuple[Array, Array]:
     """The starts and ends of the full windows that the samples at `time` cover."""
-    first, last = time[0], time[-1] + sample_step(time)
+    first, last = time[0], time[-1] + _sample_step(time)
     if window is None:
         return np.array([first]), np.array([last])
     start = np.arange(first, last - window + 1e-6, window * (1 - overlap))
     return start, start + window
 
 
-def subtract(later: Array, earlier: Array) -> Array:
-    """The totals of windows, from the totals at their ends and starts."""
-    return (np.ascontiguousarray(later).view(float) - np.ascontiguousarray(earlier).view(float)).view(later.dtype)
+def _subtract(later: Array, earlier: Array) -> Array:
+    return (later.view(float) - earlier.view(float)).view(later.dtype)
+
+
+def _movement_measures(ends: Array, starts: Array) -> dict[str, Array]:
+    found = dict(zip(MEASURES, _write_all(ends, starts).T, strict=True))
+    return found | {"steering_entropy": entropy(ends["error_bins"] - starts["error_bins"]) / math.log2(ENTROPY_BINS)}
 
 
 @np.errstate(invalid="ignore", divide="ignore")
-def movement_measures(totals: Array) -> dict[str, Array]:
-    """The 13 measures of Liang, Reyes and Lee (2007) and the steering entropy, from the `Totals` of windows."""
-    pursuits = totals["pursuits"]
-    direction = np.degrees(np.arctan2(totals["pursuit_up"], totals["pursuit_left"]))
-    return {
-        "fixation_duration": totals["fixation_time"] / totals["fixation_yaw"]["weight"],
-        "fixation_yaw": _mean(totals["fixation_yaw"]),
-        "fixation_pitch": _mean(totals["fixation_pitch"]),
-        "fixation_sd": np.sqrt(_variance(totals["fixation_yaw"]) + _variance(totals["fixation_pitch"])),
-        "pursuit_duration": totals["pursuit_time"] / pursuits,
-        "pursuit_distance": totals["pursuit_distance"] / pursuits,
-        "pursuit_direction": np.where(pursuits > 0, direction, np.nan),
-        "pursuit_speed": totals["pursuit_speed"] / pursuits,
-        "pursuit_share": totals["pursuit_time"] / (totals["pursuit_time"] + totals["fixation_time"]),
-        "blink_rate": 60 * _ratio(totals["blinks"], totals["blink_watch"]),
-        "steering_sd": np.sqrt(_variance(totals["steering"])),
-        "steering_error": _mean(totals["steering_error"]),
-        "lane_sd": np.sqrt(_variance(totals["lane_offset"])),
-        "steering_entropy": entropy(totals["error_bins"]) / math.log2(ENTROPY_BINS),
-    }
-
-
-@np.errstate(invalid="ignore", divide="ignore")
-def glance_measures(totals: Array) -> dict[str, Array]:
+def _glance_measures(totals: Array) -> dict[str, Array]:
     """Measures of where the driver looked, from the `GlanceTotals` of windows."""
     time, transitions = totals["area_time"], totals["transitions"]
     known = np.where(time.sum(axis=1) > 0, 1.0, np.nan)  # with no area known, a count is missing and not 0
@@ -126,16 +111,8 @@ def _ratio(above: Array, below: Array) -> Array:
     return np.where(below > 0, above / below, np.nan)
 
 
-def _mean(moments: Array) -> Array:
-    return moments["total"] / moments["weight"]
-
-
-def _variance(moments: Array) -> Array:
-    return np.maximum(moments["squares"] / moments["weight"] - _mean(moments) ** 2, 0)
-
-
 def _totals_before(samples: Array, stops: Array, how: Array, alpha: float) -> tuple[Array, Array]:
-    tally, glances, step = Tally.zeros(1), GlanceTally.zeros(1), sample_step(samples["time"])
+    tally, glances, step = Tally.zeros(1), GlanceTally.zeros(1), _sample_step(samples["time"])
     tally["alpha"] = alpha
     tally["clock"] = glances["clock"] = (samples["time"][0] - step, step, step, False)
     stops, order = np.unique(stops, return_inverse=True)
@@ -151,3 +128,11 @@ def _run(samples: Array, stops: Array, how: Array, tally: Array, glances: Array,
             update_tally(tally[0], samples[index], how[0])
             update_glance_tally(glances[0], samples[index])
         totals[row], looks[row] = tally[0].totals, glances[0].totals
+
+
+@entry
+def _write_all(ends: Array, starts: Array) -> Array:
+    found = np.empty((len(ends), len(MEASURES)))
+    for row in range(len(ends)):
+        write_measures(ends[row], starts[row], found[row])
+    return found

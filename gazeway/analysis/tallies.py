@@ -1,4 +1,4 @@
-"""Running totals of eye movements, driving and glances. The totals of a window are those at its end less its start's.
+"""Running totals of eye movements and driving. The totals of a window are those at its end less its start's.
 
 Each kernel takes a state that starts as zeros, so the live loop and a recording run the same code.
 """
@@ -8,37 +8,31 @@ from typing import Annotated
 
 import numpy as np
 
+from gazeway.analysis.clock import Clock, tick
 from gazeway.analysis.eye_movement import Eye, Identification, last_movement, update_eye
 from gazeway.analysis.gaze_trace import FIXATION, Movement, drift_speed, duration, length
-from gazeway.analysis.road_centre import RADIUS, RoadCentre, update_road_centre
 from gazeway.analysis.steering import ENTROPY_BINS, Wheel, entropy_bin, update_steering
 from gazeway.core.kernel import kernel
 from gazeway.core.records import Array, Record
-from gazeway.data.areas import GAZE_AREAS, UNKNOWN, is_road
+from gazeway.data.areas import UNKNOWN
 from gazeway.data.sensors import Sample
 
-LONG_GLANCE = 2.0  # s
-LONGEST_LOSS = 0.5  # s of unknown area that a glance carries on through
 SLOWEST_EYE_STEP = 0.11  # s; eye movements and blinks are not counted in slower recordings
-AREA_COUNT = len(GAZE_AREAS)
-
-
-class Clock(Record):
-    time: float  # s, of the last sample
-    interval: float  # s, before that sample
-    step: float  # s that the sample stands for
-    gap: bool  # whether samples are missing before it
-
-
-@kernel
-def tick(clock: Clock, time: float) -> None:
-    """A sample stands for the time since the last, unless that is a gap: over 0.25 s and thrice the one before."""
-    interval = time - clock.time
-    clock.gap = interval > max(0.25, 3 * clock.interval)
-    clock.step = clock.interval if clock.gap else max(interval, 0.0)
-    clock.time = time
-    if interval > 0:
-        clock.interval = min(interval, 1.0) if clock.interval == 0 else min(interval, 3 * clock.interval)
+MEASURES = (
+    "fixation_duration",
+    "fixation_yaw",
+    "fixation_pitch",
+    "fixation_sd",
+    "pursuit_duration",
+    "pursuit_distance",
+    "pursuit_direction",
+    "pursuit_speed",
+    "pursuit_share",
+    "blink_rate",
+    "steering_sd",
+    "steering_error",
+    "lane_sd",
+)
 
 
 class Moments(Record):
@@ -91,7 +85,7 @@ def update_tally(tally: Tally, sample: Sample, how: Identification) -> None:
     if tally.clock.interval <= SLOWEST_EYE_STEP:
         if update_eye(tally.eye, sample, how):
             _add_movement(totals, last_movement(tally.eye, how))
-        if math.isfinite(sample.blink):
+        if blink_visible(sample):
             totals.blinks += sample.blink > 0 and not tally.blinking
             totals.blink_watch += step
             tally.blinking = sample.blink > 0
@@ -101,6 +95,12 @@ def update_tally(tally: Tally, sample: Sample, how: Identification) -> None:
     add(totals.steering_error, abs(error), 1.0)
     if tally.alpha > 0 and math.isfinite(error):
         totals.error_bins[entropy_bin(error, tally.alpha)] += 1
+
+
+@kernel
+def blink_visible(sample: Sample) -> bool:
+    """A tracker that has lost the eyes cannot tell that they did not blink."""
+    return sample.blink > 0 or (sample.blink == 0 and (math.isfinite(sample.gaze_yaw) or sample.area != UNKNOWN))
 
 
 @kernel
@@ -120,64 +120,41 @@ def _add_movement(totals: Totals, movement: Movement) -> None:
         totals.pursuit_up += path.time_pitch / slope
 
 
-class Glance(Record):
-    """The glance under way."""
-
-    known: bool  # false at the start, and after a long loss
-    area: int
-    previous: int  # the area of the glance before, or UNKNOWN
-    began: bool  # with this sample
-    away: float  # s since the eyes left the road, over however many areas; 0 on it
-    lost: float  # s since the area was last known
+@kernel
+def write_measures(now: Totals, then: Totals, out: Array) -> None:
+    """The MEASURES of the window between two totals; NaN for one that nothing in it gives."""
+    fixation_time, pursuit_time = now.fixation_time - then.fixation_time, now.pursuit_time - then.pursuit_time
+    pursuits, left, up = (
+        now.pursuits - then.pursuits,
+        now.pursuit_left - then.pursuit_left,
+        now.pursuit_up - then.pursuit_up,
+    )
+    out[0] = _ratio(fixation_time, now.fixation_yaw.weight - then.fixation_yaw.weight)
+    out[1] = _mean(now.fixation_yaw, then.fixation_yaw)
+    out[2] = _mean(now.fixation_pitch, then.fixation_pitch)
+    out[3] = length(_sd(now.fixation_yaw, then.fixation_yaw), _sd(now.fixation_pitch, then.fixation_pitch))
+    out[4] = _ratio(pursuit_time, pursuits)
+    out[5] = _ratio(now.pursuit_distance - then.pursuit_distance, pursuits)
+    out[6] = math.degrees(math.atan2(up, left)) if pursuits > 0 else math.nan
+    out[7] = _ratio(now.pursuit_speed - then.pursuit_speed, pursuits)
+    out[8] = _ratio(pursuit_time, pursuit_time + fixation_time)
+    out[9] = 60 * _ratio(now.blinks - then.blinks, now.blink_watch - then.blink_watch)
+    out[10] = _sd(now.steering, then.steering)
+    out[11] = _mean(now.steering_error, then.steering_error)
+    out[12] = _sd(now.lane_offset, then.lane_offset)
 
 
 @kernel
-def update_glance(glance: Glance, sample: Sample, clock: Clock) -> bool:
-    """Take one sample, after `tick`. False if its area is unknown."""
-    seen = 0 <= sample.area < AREA_COUNT
-    glance.lost = 0.0 if seen else glance.lost + clock.step
-    if clock.gap or glance.lost > LONGEST_LOSS:
-        glance.known, glance.away = False, 0.0
-    glance.began = seen and not (glance.known and sample.area == glance.area)
-    if glance.began:
-        glance.previous = glance.area if glance.known else UNKNOWN
-        glance.known, glance.area = True, sample.area
-    if seen:
-        glance.away = 0.0 if is_road(sample.area) else glance.away + clock.step
-    return seen
-
-
-class GlanceTotals(Record):
-    away_glances: float
-    long_glances: float
-    gaze_time: float  # s with a gaze direction
-    centre_time: float  # s of that on the road centre
-    area_time: Annotated[Array, (np.float64, AREA_COUNT)]  # s
-    area_glances: Annotated[Array, (np.float64, AREA_COUNT)]
-    transitions: Annotated[Array, (np.float64, (AREA_COUNT, AREA_COUNT))]  # from, to
-
-
-class GlanceTally(Record):
-    totals: GlanceTotals
-    clock: Clock
-    glance: Glance
-    centre: RoadCentre
+def _ratio(above: float, below: float) -> float:
+    return above / below if below > 0 else math.nan
 
 
 @kernel
-def update_glance_tally(tally: GlanceTally, sample: Sample) -> None:
-    tick(tally.clock, sample.time)
-    totals, glance, step = tally.totals, tally.glance, tally.clock.step
-    was_long = glance.away > LONG_GLANCE + 1e-6
-    if update_glance(glance, sample, tally.clock):
-        totals.area_time[glance.area] += step
-        totals.long_glances += glance.away > LONG_GLANCE + 1e-6 and not was_long
-    if glance.began:
-        totals.area_glances[glance.area] += 1
-        totals.away_glances += not is_road(glance.area) and (glance.previous == UNKNOWN or is_road(glance.previous))
-        if glance.previous != UNKNOWN:
-            totals.transitions[glance.previous, glance.area] += 1
-    distance = update_road_centre(tally.centre, sample)
-    if math.isfinite(distance):
-        totals.gaze_time += step
-        totals.centre_time += step * (distance <= RADIUS)
+def _mean(now: Moments, then: Moments) -> float:
+    return _ratio(now.total - then.total, now.weight - then.weight)
+
+
+@kernel
+def _sd(now: Moments, then: Moments) -> float:
+    variance = _ratio(now.squares - then.squares, now.weight - then.weight) - _mean(now, then) ** 2
+    return 0.0 if variance < 0 else math.sqrt(variance)

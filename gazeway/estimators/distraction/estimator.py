@@ -1,0 +1,131 @@
+"""The distraction estimator."""
+
+from dataclasses import replace
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from gazeway.core.errors import UserError, check_choice
+from gazeway.core.records import Array
+from gazeway.data.arrays import TrialArrays
+from gazeway.data.dataset import Dataset
+from gazeway.estimators.base import Estimator
+from gazeway.estimators.distraction.published import above_upper_quartile, balanced_rows, best_svm, release_times
+from gazeway.estimators.distraction.signs import sign_features
+from gazeway.estimators.distraction.windows import FEATURE_SETS, window_features
+from gazeway.estimators.examples import Examples, Labels
+from gazeway.estimators.features import ROUNDING, Features
+from gazeway.estimators.learning import fit_model, inner_folds, standardised
+
+DEFINITIONS = ("stage", "drive", "steer", "rt")
+INSTANCES_PER_DRIVER = 200  # published
+MOST_INSTANCES = 1600  # beyond which the search for an SVM gets slow
+
+
+class Distraction(Estimator):
+    """The probability that the driver is distracted.
+
+    `method` is "default", or "svm" or "logistic" after Liang, Reyes and Lee (2007). `definition` says what counts:
+    "stage", the label at that moment; "drive", the label at any time in that trial; "steer" and "rt", the driver's own
+    upper quartile of steering error and of the time to release the accelerator.
+
+    The published methods summarise a `feature_set` over a `window` of seconds, of which a share `overlap` lies in the
+    window before. They learn from `instances` windows, half of each class: by default 200 for each driver. The SVM's
+    C and gamma each take `grid` values from 2^-5 to 2^5.
+    """
+
+    name = "distraction"
+    methods = ("default", "svm", "logistic")
+    predict_every = 5
+
+    def __init__(
+        self,
+        method: str = "default",
+        label: str | None = None,
+        learner: Any = None,
+        seed: int = 0,
+        definition: str = "stage",
+        feature_set: str = "eye-plus-driving",
+        window: float = 10.0,
+        overlap: float = 0.75,
+        instances: int | None = None,
+        grid: int = 6,
+    ) -> None:
+        super().__init__(method, label, learner, seed)
+        self.definition = definition
+        self.feature_set = feature_set
+        self.window = window
+        self.overlap = overlap
+        self.instances = instances
+        self.grid = grid
+
+    def features(self) -> Features:
+        self._check_settings()
+        if self.method == "default":
+            return sign_features()
+        return window_features(FEATURE_SETS[self.feature_set], self.window)
+
+    def targets(self, trial: TrialArrays, labels: Labels) -> tuple[Array, Array]:
+        """For "steer" and "rt" these are the measurements, which `examples` then splits at each driver's quartile."""
+        key, first, last = (trial.driver, trial.trial), trial.samples["time"][0], trial.samples["time"][-1]
+        if self.definition == "rt":
+            events = labels.part.events
+            return release_times(events[(events["driver"] == trial.driver) & (events["trial"] == trial.trial)])
+        if self.method == "default":
+            times = np.arange(first + 1, last)
+        else:
+            times = np.arange(first + self.window, last + ROUNDING, self.window * (1 - self.overlap))
+        if self.definition == "steer":
+            return times, window_features(("steering_error",), self.window).of_trial(trial, times)[1][:, 0]
+        values = labels.at(self.label or self.default_label, key, times)
+        if self.definition == "drive":
+            values = np.full(len(times), np.fmax.reduce(values, initial=np.nan))
+        return times, values
+
+    def examples(self, data: Dataset) -> Examples:
+        examples = super().examples(data)
+        if self.definition in ("steer", "rt"):
+            return replace(examples, labels=above_upper_quartile(examples.labels, examples.driver))
+        return examples
+
+    def needs(self) -> str:
+        if self.definition == "rt":
+            return "samples, and the events 'lead_brakes' and 'release'"
+        if self.definition == "steer":
+            return f"steering at 4 Hz or more, in trials longer than {self.window:g} s"
+        return super().needs() + (f" for a window of {self.window:g} s" if self.method != "default" else "")
+
+    def fit_method(self, features: Array, labels: Array, groups: Array | None) -> None:
+        positive, columns = self.positive(labels), range(features.shape[1] - 1)  # lost gaze is never evidence
+        if self.method == "default":
+            self.model_ = fit_model(
+                LogisticRegression(C=0.01, max_iter=300), features, positive, groups, columns, calibrate=True
+            )
+            return
+        drivers = 1 if groups is None else len(np.unique(groups))
+        count = self.instances or min(INSTANCES_PER_DRIVER * drivers, MOST_INSTANCES)
+        rows = balanced_rows(positive, count, np.random.default_rng(self.seed))
+        features, positive = features[rows], positive[rows]
+        if self.method == "svm":
+            tests = inner_folds(positive, None if groups is None else groups[rows])
+            learner = best_svm(standardised(features, columns).inputs(features), positive, tests, self.grid)
+        else:
+            learner = LogisticRegression(C=1e4, max_iter=1000)  # as good as unpenalised, yet finite when classes part
+        self.model_ = fit_model(learner, features, positive, columns=columns)
+
+    def _check_settings(self) -> None:
+        check_choice("definition", self.definition, DEFINITIONS)
+        check_choice("feature_set", self.feature_set, FEATURE_SETS)
+        if not (isinstance(self.window, Real) and 1 <= self.window <= 3600):
+            raise UserError(f"The window is {self.window!r}. Give it in seconds, from 1 to 3600.")
+        if not (isinstance(self.overlap, Real) and 0 <= self.overlap <= 0.99):
+            raise UserError(f"The overlap is {self.overlap!r}. Give it as a share, from 0 to 0.99.")
+        if not all(isinstance(count, Integral) and count >= 2 for count in (self.grid, self.instances or 2)):
+            raise UserError("The settings grid and instances are counts. Give whole numbers of at least 2.")
+        if self.definition == "steer" and (self.method == "default" or self.feature_set == "eye-plus-driving"):
+            raise UserError(
+                "The definition 'steer' would be predicted from the steering error itself. "
+                "Use the method svm or logistic, and set feature_set=eye."
+            )

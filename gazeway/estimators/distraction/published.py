@@ -1,0 +1,52 @@
+"""How Liang, Reyes and Lee (2007) label and train: upper quartiles, balanced instances, and a grid of SVMs."""
+
+import itertools
+
+import numpy as np
+import pandas as pd
+import sklearn
+from scipy.spatial.distance import cdist
+from sklearn.svm import SVC
+
+from gazeway.core.records import Array
+
+LONGEST_RELEASE = 10.0  # s; a later release does not answer that braking
+
+
+def release_times(events: pd.DataFrame) -> tuple[Array, Array]:
+    """When the lead braked in one trial, and the time to the next release of the accelerator; NaN if none came."""
+    brakings, releases = (np.sort(events["time"][events["kind"] == kind]) for kind in ("lead_brakes", "release"))
+    waits = np.append(releases, np.inf)[np.searchsorted(releases, brakings)] - brakings
+    return brakings, np.where(waits <= LONGEST_RELEASE, waits, np.nan)
+
+
+def above_upper_quartile(values: Array, drivers: Array) -> Array:
+    """1 for the values above their own driver's 75th percentile, else 0."""
+    return (values > pd.Series(values).groupby(drivers).transform("quantile", 0.75).to_numpy()).astype(float)
+
+
+def balanced_rows(positive: Array, count: int, random: np.random.Generator) -> Array:
+    """Up to `count` rows in random order, half from each class."""
+    classes = [np.flatnonzero(positive), np.flatnonzero(~positive)]
+    each = min(max(count // 2, 1), *map(len, classes))
+    return random.permutation(np.concatenate([random.choice(rows, each, replace=False) for rows in classes]))
+
+
+def best_svm(inputs: Array, positive: Array, tests: list[Array], steps: int) -> SVC:
+    """The RBF SVM that is right most often on the `tests`, of C and gamma in `steps` from 2^-5 to 2^5.
+
+    Ties, and a lack of tests, go to C nearest 1 and then to the smoother kernel.
+    """
+    values = 2 ** np.linspace(-5, 5, steps)
+    distances, classes = cdist(inputs, inputs, "sqeuclidean"), positive.astype(int)
+    right = dict.fromkeys(itertools.product(sorted(values, key=lambda c: abs(np.log2(c) - 0.1)), values), 0)
+    with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
+        for gamma, test in itertools.product(values, tests):
+            gram = np.exp(-gamma * distances[:, ~test])
+            known, unknown = gram[~test], gram[test]
+            for c in values:
+                svm = SVC(C=c, kernel="precomputed").fit(known, classes[~test])
+                decisions = unknown[:, svm.support_] @ svm.dual_coef_[0] + svm.intercept_[0]
+                right[c, gamma] += int(np.sum((decisions > 0) == positive[test]))
+    c, gamma = max(right, key=right.__getitem__)
+    return SVC(C=c, gamma=gamma)
