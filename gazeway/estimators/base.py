@@ -64,6 +64,10 @@ class Estimator(ClassifierMixin, BaseEstimator):
         times = np.arange(trial.samples["time"][0] + 1, trial.samples["time"][-1])
         return times, labels.at(self.label or self.default_label, (trial.driver, trial.trial), times)
 
+    def scored(self, examples: Examples) -> Examples:
+        """Those of the examples that count in a score. The others are only learnt from."""
+        return examples
+
     def positive(self, labels: Array) -> Array:
         """The yes or no that `probability` predicts."""
         if len(odd := labels[(labels < 0) | (labels > 1)]):

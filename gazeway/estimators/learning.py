@@ -30,9 +30,11 @@ def fit_model(
 ) -> Model:
     """Fit a copy of a scikit-learn classifier to those of `columns` that vary.
 
-    The best of `grid`, and Platt's calibration, come from inner folds that hold out whole `groups`.
+    The best of `grid` or of a list of classifiers, and Platt's calibration, come from inner folds that hold out whole
+    `groups`.
     """
-    candidates = [clone(learner).set_params(**each) for each in ParameterGrid(dict(grid or {}))]
+    learners = learner if isinstance(learner, list) else [learner]
+    candidates = [clone(one).set_params(**each) for one in learners for each in ParameterGrid(dict(grid or {}))]
     best, slope, intercept = candidates[0], 1.0, 0.0
     tests = inner_folds(labels, groups) if calibrate or len(candidates) > 1 else []
     if tests:

@@ -46,7 +46,7 @@ def held_out(
             "Use more of them, data with both outcomes, or another --label."
         )
     for pool, test in track(splits, f"Fitting {estimator.name} ({estimator.method}) in {len(splits)} folds"):
-        yield clone(estimator).fit(pool[~test]), pool[test]
+        yield clone(estimator).fit(pool[~test]), estimator.scored(pool[test])
 
 
 def predictions(folds: Iterator[Fold] | list[Fold]) -> pd.DataFrame:
@@ -176,4 +176,4 @@ def _with_learnt_features(estimator: Estimator, data: Dataset, folds: int, seed:
     tests = group_folds(np.zeros(len(drivers)), drivers, folds, seed)
     for test in track(tests, f"Fitting {estimator.name} ({estimator.method}) in {len(tests)} folds"):
         fitted = clone(estimator).fit(data.select(drivers[~test]))
-        yield fitted, fitted.examples(data.select(drivers[test]))
+        yield fitted, fitted.scored(fitted.examples(data.select(drivers[test])))

@@ -99,7 +99,7 @@ def _as_it_is(
     estimator: Estimator, data: Dataset, unseen: list[Any], shuffle: bool, seed: int
 ) -> tuple[str, list[Fold]]:
     skipped = len(data.drivers) - len(unseen)
-    examples = estimator.examples(data.select(unseen) if skipped else data)
+    examples = estimator.scored(estimator.examples(data.select(unseen) if skipped else data))
     protocol = f"Scored as it is on {len(unseen)} drivers that it was not trained on."
     if skipped:
         protocol += f" Left aside: {skipped} that it was trained on."

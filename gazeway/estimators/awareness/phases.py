@@ -1,0 +1,161 @@
+"""The five phases of a takeover, and its performance, from what the car senses."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from gazeway.core.kernel import kernel
+from gazeway.core.records import Array, Record, Row
+from gazeway.data.arrays import TrialArrays
+from gazeway.data.sensors import AUTOMATED, MANUAL, Detection, Sample
+from gazeway.estimators.awareness.surroundings import (
+    CAR_LENGTH,
+    CAR_WIDTH,
+    LANE_WIDTH,
+    LEFT,
+    NOBODY,
+    RIGHT,
+    nearest,
+    slot_of,
+    time_to_collision,
+)
+from gazeway.estimators.features import Features, elapsed
+
+IDLE, REQUESTED, PREPARING, CROSSING, PASSING, SETTLING = range(6)
+WHEEL_ON_LINE = (LANE_WIDTH - CAR_WIDTH) / 2  # m from the centre of the lane
+LAST_MOMENT = 0.5  # s to collision at which phase 2 ends for a driver who has not left the lane
+LONGEST_WAIT = 20.0  # s after the request at which it ends for one who stays in lane
+SETTLING_TIME = 4.0  # s
+SMOOTH_LIMIT = 3.0  # m/s² of lateral acceleration; assumed
+SAFE_TTC = 1.5  # s; assumed
+
+
+class Takeover(Record):
+    time: float  # s
+    started: bool
+    phase: int
+    count: int  # takeovers begun so far
+    began: float  # s, the time of the request
+    phase_began: float  # s
+    response: float  # s from the request to the takeover, or until now
+    was_requested: bool
+    was_automated: bool
+    offset: float  # m from the centre of the lane, at the last sample that gave it
+    side: int  # of the lane to move to
+    signalled: bool
+    obstacle: int  # its identity
+    ttc: float  # s
+    min_ttc: float  # s
+    peak_lateral: float  # m/s²
+
+
+@kernel
+def follow_sample(state: Takeover, sample: Sample) -> float:
+    """Move through the phases. Returns the time that the sample stands for."""
+    first = not state.started
+    duration = elapsed(state, sample)
+    requested = sample.takeover_request > 0.5
+    # Without the request's channel the takeover marks the start, and without either the recording does.
+    took_over = (state.was_automated and sample.automation == MANUAL) or (first and math.isnan(sample.automation))
+    if requested and not state.was_requested:
+        _begin(state, sample, REQUESTED)
+    elif took_over and state.phase == IDLE and math.isnan(sample.takeover_request):
+        _begin(state, sample, PREPARING)
+    state.was_requested, state.was_automated = requested, sample.automation == AUTOMATED
+    new_lane = abs(sample.lane_offset - state.offset) > LANE_WIDTH / 2
+    if not math.isnan(sample.lane_offset):
+        state.offset = sample.lane_offset
+    if state.phase == IDLE:
+        return duration
+
+    if abs(sample.lateral_acceleration) > state.peak_lateral:
+        state.peak_lateral = abs(sample.lateral_acceleration)
+    if state.phase == REQUESTED:
+        state.response = sample.time - state.began
+    if state.phase <= PREPARING and abs(sample.indicator) > 0.5:
+        state.side, state.signalled = LEFT if sample.indicator > 0 else RIGHT, True
+
+    if state.phase == REQUESTED and (not requested or sample.automation == MANUAL):
+        _enter(state, PREPARING)
+    elif state.phase == PREPARING and (abs(sample.lane_offset) >= WHEEL_ON_LINE or new_lane):
+        _enter(state, CROSSING)
+    elif state.phase <= PREPARING and (state.ttc < LAST_MOMENT or sample.time - state.began > LONGEST_WAIT):
+        _enter(state, SETTLING)
+    elif state.phase == CROSSING and abs(sample.lane_offset) < WHEEL_ON_LINE:
+        _enter(state, PASSING)
+    elif state.phase == SETTLING and sample.time - state.phase_began > SETTLING_TIME:
+        _enter(state, IDLE)
+    return duration
+
+
+@kernel
+def follow_objects(state: Takeover, objects: Row[Detection], sample: Sample) -> None:
+    if state.phase == IDLE:
+        state.side = _target_side(objects, sample)
+        return
+    state.ttc = time_to_collision(objects, sample)
+    state.min_ttc = min(state.min_ttc, state.ttc)
+    if state.phase <= PREPARING:
+        lead = nearest(objects, sample, 0, True)
+        state.obstacle = NOBODY if lead == NOBODY else objects[lead].object
+        if not state.signalled:
+            state.side = _target_side(objects, sample)
+    elif state.phase == PASSING:
+        slot = slot_of(objects, state.obstacle)
+        if slot == NOBODY or objects[slot].x < -CAR_LENGTH or sample.time - state.phase_began > LONGEST_WAIT:
+            _enter(state, SETTLING)
+
+
+@kernel
+def _target_side(objects: Row[Detection], sample: Sample) -> int:
+    """Left from the rightmost lane, and right from any other; without a lane, the side that has a follower."""
+    if math.isnan(sample.lane):
+        return LEFT if nearest(objects, sample, LEFT, False) != NOBODY else RIGHT
+    return LEFT if sample.lane < 0.5 else RIGHT
+
+
+@kernel
+def _begin(state: Takeover, sample: Sample, phase: int) -> None:
+    _enter(state, phase)
+    state.count += 1
+    state.began, state.response, state.peak_lateral, state.signalled = sample.time, 0.0, 0.0, False
+    state.ttc = state.min_ttc = math.inf
+    state.offset, state.obstacle = sample.lane_offset, NOBODY
+    state.side = state.side or RIGHT
+
+
+@kernel
+def _enter(state: Takeover, phase: int) -> None:
+    state.phase, state.phase_began = phase, state.time
+
+
+@kernel
+def update_phases(state: Takeover, samples: Row[Sample], objects: Row[Detection], settings: float) -> None:
+    for index in range(len(samples)):
+        follow_sample(state, samples[index])
+    follow_objects(state, objects, samples[len(samples) - 1])
+
+
+@kernel
+def _read(state: Takeover, out: Array, settings: float) -> None:
+    out[0], out[1], out[2], out[3], out[4] = state.phase, state.count, state.side, state.peak_lateral, state.min_ttc
+
+
+PHASES = Features(
+    ["phase", "takeover", "side", "peak_lateral_acceleration", "min_ttc"], Takeover.zeros(1), update_phases, _read
+)
+
+
+def phases(trial: TrialArrays) -> pd.DataFrame:
+    """A row for each step: its `time`, `phase` (0 outside a takeover), the `takeover`'s number and the target `side`.
+
+    `peak_lateral_acceleration` and `min_ttc` are those of the takeover so far.
+    """
+    times, rows = PHASES.of_trial(trial)
+    return pd.DataFrame(np.column_stack([times, rows[:, :-1]]), columns=["time", *PHASES.measures])
+
+
+def performed_well(peak_lateral: Array, min_ttc: Array, smooth: float = SMOOTH_LIMIT, safe: float = SAFE_TTC) -> Array:
+    """Smooth steering, and a safe distance from every vehicle."""
+    return (peak_lateral < smooth) & ~(min_ttc <= safe)

@@ -1,0 +1,124 @@
+"""The published search for an SVM: a grid over C and gamma, and backward elimination by contribution rate.
+
+It takes 197,000 fits of 47 trials each. A call into scikit-learn costs many times more than such a fit, so the search
+solves them in compiled code on precomputed kernels, and scikit-learn fits the model that is kept.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.svm import SVC
+
+from gazeway.core.kernel import entry, kernel
+from gazeway.core.records import Array
+from gazeway.estimators.learning import fit_model, standardised
+from gazeway.estimators.models import Model
+
+COSTS = 2.0 ** np.arange(-2, 9)
+GAMMAS = 2.0 ** np.arange(-10, 1)
+WHOLE_GRID_TRIALS = 100  # with more, each step of the elimination tries only the neighbours of the last best point
+TOLERANCE = 1e-3  # as in LIBSVM
+MOST_ITERATIONS = 100_000
+
+
+@dataclass(frozen=True)
+class Search:
+    """Entry k of the arrays is for the k + 1 variables that contribute most."""
+
+    columns: Array  # by falling contribution
+    contributions: Array
+    accuracies: Array
+    costs: Array
+    gammas: Array
+
+    @property
+    def kept(self) -> int:
+        return int(self.accuracies.argmax()) + 1
+
+    def fit(self, features: Array, labels: Array) -> Model:
+        learner = SVC(C=self.costs[self.kept - 1], gamma=self.gammas[self.kept - 1])
+        return fit_model(learner, features, labels, columns=self.columns[: self.kept])
+
+
+def search(features: Array, labels: Array, columns: Array, tests: list[Array], eliminate: bool = True) -> Search:
+    """Choose variables and a grid point by their accuracy over the folds `tests`."""
+    scaling = standardised(features, columns)
+    inputs, signs, folds = scaling.inputs(features), np.where(labels, 1.0, -1.0), np.array(tests)
+    squares = (inputs.T[:, :, None] - inputs.T[:, None, :]) ** 2
+    distances = squares.sum(axis=0)
+    whole = slice(None)
+    best = [_best_point(distances, signs, folds, whole, whole)]
+    _, cost, gamma = best[0]
+    rates = contribution_rates(SVC(C=COSTS[cost], gamma=GAMMAS[gamma]).fit(inputs, signs))
+    order = np.argsort(-rates, kind="stable")
+    for dropped in order[:0:-1]:
+        distances -= squares[dropped]
+        _, cost, gamma = best[-1]
+        near = [whole if len(labels) <= WHOLE_GRID_TRIALS else slice(max(at - 1, 0), at + 2) for at in (cost, gamma)]
+        best.append(_best_point(distances, signs, folds, *near) if eliminate else (-1.0, cost, gamma))
+    accuracies, costs, gammas = map(np.array, zip(*best[::-1], strict=True))
+    return Search(scaling.columns[order], rates[order], accuracies, COSTS[costs], GAMMAS[gammas])
+
+
+def contribution_rates(svm: SVC) -> Array:
+    """CR_j = |w_j| / sum |w|, where w_j = sum of a_i x_ij over the support vectors."""
+    weights = np.abs(svm.dual_coef_[0] @ svm.support_vectors_)
+    return weights / (weights.sum() or 1.0)
+
+
+def _best_point(distances: Array, signs: Array, tests: Array, costs: slice, gammas: slice) -> tuple[float, int, int]:
+    """The best accuracy and its place in the grid. Of equals, the smoothest model wins."""
+    accuracy = np.full((len(COSTS), len(GAMMAS)), -1.0)
+    for index in range(len(GAMMAS))[gammas]:
+        decisions = held_out_decisions(np.exp(-GAMMAS[index] * distances), signs, tests, COSTS[costs])
+        accuracy[costs, index] = (decisions * signs > 0)[:, tests.any(axis=0)].mean(axis=1)
+    cost, gamma = np.unravel_index(accuracy.argmax(), accuracy.shape)
+    return float(accuracy[cost, gamma]), int(cost), int(gamma)
+
+
+@entry
+def held_out_decisions(gram: Array, signs: Array, tests: Array, costs: Array) -> Array:
+    """[cost, trial]: the decision of the C-SVC that was fitted without the trial's fold. `costs` must rise."""
+    decisions = np.zeros((len(costs), len(signs)))
+    low, high = np.empty(len(signs)), np.empty(len(signs))
+    for test in tests:
+        coefficients, residuals = np.zeros(len(signs)), signs.copy()
+        for index, cost in enumerate(costs):  # each solution is the start for the next
+            for trial in range(len(signs)):
+                bound = 0.0 if test[trial] else cost * signs[trial]
+                low[trial], high[trial] = min(bound, 0.0), max(bound, 0.0)
+            bias = _solve(gram, low, high, coefficients, residuals)
+            for trial in range(len(signs)):
+                if test[trial]:
+                    decisions[index, trial] = signs[trial] - residuals[trial] + bias
+    return decisions
+
+
+@kernel
+def _solve(gram: Array, low: Array, high: Array, coefficients: Array, residuals: Array) -> float:
+    """Sequential minimal optimisation with the second-order choice of pairs (Fan et al. 2005). Returns the bias.
+
+    The coefficients are a_i = y_i alpha_i, and the residuals y - K a.
+    """
+    top = bottom = 0.0
+    for _ in range(MOST_ITERATIONS):
+        up, top = 0, -np.inf
+        for trial in range(len(low)):
+            if (coefficients[trial] < high[trial]) & (residuals[trial] > top):
+                up, top = trial, residuals[trial]
+        down, gain, bottom = 0, 0.0, np.inf
+        for trial in range(len(low)):
+            residual = residuals[trial] if coefficients[trial] > low[trial] else np.inf
+            bottom = min(bottom, residual)
+            rise, curvature = max(top - residual, 0.0), max(2 - 2 * gram[up, trial], 1e-12)
+            if rise**2 > gain * curvature:
+                down, gain = trial, rise**2 / curvature
+        if top - bottom < TOLERANCE:
+            break
+        newton = (top - residuals[down]) / max(2 - 2 * gram[up, down], 1e-12)
+        step = min(newton, high[up] - coefficients[up], coefficients[down] - low[down])
+        coefficients[up] += step
+        coefficients[down] -= step
+        for trial in range(len(low)):
+            residuals[trial] -= step * (gram[up, trial] - gram[down, trial])
+    return (top + bottom) / 2
