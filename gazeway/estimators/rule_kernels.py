@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from gazeway.analysis.road_centre import RADIUS, RoadCentre, update_road_centre
 from gazeway.core.kernel import kernel
 from gazeway.core.records import Array, Record, Row
 from gazeway.data.areas import EYES_CLOSED, INSTRUMENTS, TASK, UNKNOWN, is_mirror, is_road
@@ -15,13 +16,7 @@ from gazeway.data.sensors import STEP_RATE, Detection, Sample
 from gazeway.estimators.features import ROUNDING, elapsed
 
 KMH = 1 / 3.6  # m/s
-NCAP_STEPS = 30 * STEP_RATE
 BRIEF_EXIT = 0.5  # s; assumed
-CENTRE_STEPS = 60 * STEP_RATE
-CELL = 2.0  # degrees
-CELLS = 41  # in each direction, around straight ahead
-RADIUS = 4  # cells
-ELSEWHERE = CELLS**2 + 1  # a step's code for gaze beyond the cells; 0 is no gaze, and the cells count from 1
 
 
 class Timer(Record):
@@ -33,18 +28,23 @@ class Timer(Record):
     grace: float  # s of this glance spent on mirrors and instruments
 
 
+class Window(Record):
+    """A sum over the last 60 s or less."""
+
+    step: int
+    total: float
+    recent: Annotated[Array, (np.float64, 60 * STEP_RATE)]  # by step
+
+
 class Windowed(Timer):
-    step: int
-    total: float  # s away within the window
-    recent: Annotated[Array, (np.float64, NCAP_STEPS)]  # s away in each of its steps
+    window: Window  # s away
 
 
-class Centre(Record):
-    started: bool
-    first: int  # step
-    step: int
-    recent: Annotated[Array, (np.int16, CENTRE_STEPS)]  # the code of each step in the window
-    counts: Annotated[Array, (np.int16, ELSEWHERE + 1)]  # steps with each code; that of 0 is not read
+class Centre(Timer):
+    age: float  # s
+    centre: RoadCentre
+    tracked: Window  # s
+    outside: Window  # s
 
 
 @kernel
@@ -73,23 +73,18 @@ def attend(state: Timer, samples: Row[Sample], objects: Row[Detection], scale: f
 @kernel
 def euro_ncap(state: Windowed, samples: Row[Sample], objects: Row[Detection], scale: float) -> None:
     """One glance away of 3 s, or 10 s away within 30 s. A look at the road answers a warning, and clears the 30 s."""
-    step = _step_of(samples[0])
-    for passed in range(max(state.step, step - NCAP_STEPS) + 1, step + 1):
-        state.total -= state.recent[passed % NCAP_STEPS]
-        state.recent[passed % NCAP_STEPS] = 0.0
-    state.step = step
+    window, added = state.window, 0.0
     for index in range(len(samples)):
         duration = elapsed(state, samples[index])
         if is_road(samples[index].area):
             state.away, state.back = 0.0, state.back + duration
-            if state.total > ROUNDING and (state.back >= 2.0 - ROUNDING or _level(state.total, 10.0 * scale) >= 1):
-                state.total = 0.0
-                state.recent[:] = 0.0
+            if window.total > ROUNDING and (state.back >= 2.0 - ROUNDING or _level(window.total, 10.0 * scale) >= 1):
+                window.total = 0.0
+                window.recent[:] = 0.0
         else:
-            state.away, state.back = state.away + duration, 0.0
-            state.total += duration
-            state.recent[step % NCAP_STEPS] += duration
-    state.level = max(_level(state.away, 3.0 * scale), _level(state.total, 10.0 * scale))
+            state.away, state.back, added = state.away + duration, 0.0, added + duration
+    _slide(window, samples[0], 30, added)
+    state.level = max(_level(state.away, 3.0 * scale), _level(window.total, 10.0 * scale))
 
 
 @kernel
@@ -113,44 +108,29 @@ def r171(state: Timer, samples: Row[Sample], objects: Row[Detection], scale: flo
 
 @kernel
 def road_centre(state: Centre, samples: Row[Sample], objects: Row[Detection], scale: float) -> None:
-    """Keep a histogram of one gaze direction from each step of the last 60 s."""
-    step = _step_of(samples[0])
-    if not state.started:
-        state.started, state.first, state.step = True, step, step
-    for passed in range(max(state.step, step - CENTRE_STEPS) + 1, step + 1):
-        _set_code(state, passed, 0)
-    state.step = step
-    last = samples[len(samples) - 1]
-    if math.isfinite(last.gaze_yaw + last.gaze_pitch):
-        column, row = round(last.gaze_yaw / CELL) + CELLS // 2, round(last.gaze_pitch / CELL) + CELLS // 2
-        _set_code(state, step, 1 + row * CELLS + column if 0 <= row < CELLS and 0 <= column < CELLS else ELSEWHERE)
+    """The level is 1 when only 8% of the last 60 s of gaze lay over 8 degrees from the mode of gaze so far."""
+    tracked = outside = 0.0
+    for index in range(len(samples)):
+        duration, distance = elapsed(state, samples[index]), update_road_centre(state.centre, samples[index])
+        state.age += duration
+        tracked += duration * math.isfinite(distance)
+        outside += duration * (distance > RADIUS)
+    _slide(state.tracked, samples[0], 60, tracked)
+    _slide(state.outside, samples[0], 60, outside)
+    known = state.age >= 59.0 - ROUNDING and state.tracked.total > ROUNDING
+    state.level = 0.08 / scale / max(state.outside.total / state.tracked.total, 1e-3) if known else math.nan
 
 
 @kernel
-def read_road_centre(state: Centre, out: Array, scale: float) -> None:
-    """The level is 1 when 8% of the gaze is left outside 8 degrees of its mode."""
-    mode, total = 1, 0
-    for code in range(1, ELSEWHERE):
-        total += state.counts[code]
-        if state.counts[code] > state.counts[mode]:
-            mode = code
-    total += state.counts[ELSEWHERE]
-    row, column = divmod(mode - 1, CELLS)
-    near = 0
-    for up in range(max(-RADIUS, -row), min(RADIUS + 1, CELLS - row)):
-        for left in range(max(-RADIUS, -column), min(RADIUS + 1, CELLS - column)):
-            if up**2 + left**2 <= RADIUS**2:
-                near += state.counts[mode + up * CELLS + left]
-    full = state.step - state.first >= CENTRE_STEPS - STEP_RATE
-    out[0] = 0.08 / scale / max(1 - near / total, 1e-3) if full and total else math.nan
-
-
-@kernel
-def _set_code(state: Centre, step: int, code: int) -> None:
-    recent, counts = state.recent, state.counts
-    counts[recent[step % CENTRE_STEPS]] -= 1
-    counts[code] += 1
-    recent[step % CENTRE_STEPS] = code
+def _slide(window: Window, sample: Sample, seconds: int, amount: float) -> None:
+    """Move a window of `seconds` on to the sample's step, and add `amount` there."""
+    step, steps, recent = math.floor((sample.time + ROUNDING) * STEP_RATE), seconds * STEP_RATE, window.recent
+    for passed in range(max(window.step, step - steps) + 1, step + 1):
+        window.total -= recent[passed % steps]
+        recent[passed % steps] = 0.0
+    window.step = step
+    recent[step % steps] += amount
+    window.total += amount
 
 
 @kernel
@@ -173,8 +153,3 @@ def _beyond(total: float, allowance: float, duration: float) -> float:
 @kernel
 def _level(away: float, limit: float) -> float:
     return (away + ROUNDING) / limit if away > ROUNDING else 0.0
-
-
-@kernel
-def _step_of(sample: Sample) -> int:
-    return math.floor((sample.time + ROUNDING) * STEP_RATE)

@@ -19,7 +19,6 @@ class _Definition(NamedTuple):
     state: type[Record]
     update: Callable[..., None]
     escalation: tuple[tuple[float, int], ...] = ()
-    read: Callable[..., None] = kernels.read_level
 
 
 # An urgent alert begins anew only after a lesser action, so one step of a reminder comes before r171's third stage.
@@ -30,7 +29,7 @@ RULES = {
     "euro-ncap": _Definition(kernels.Windowed, kernels.euro_ncap, ((3.0, URGENT),)),
     "addw": _Definition(kernels.Timer, kernels.addw),
     "r171": _Definition(kernels.Timer, kernels.r171, _R171_STAGES),
-    "road-centre": _Definition(kernels.Centre, kernels.road_centre, read=kernels.read_road_centre),
+    "road-centre": _Definition(kernels.Centre, kernels.road_centre),
 }
 
 
@@ -47,14 +46,10 @@ class Rule(Estimator):
         super().__init__(method, label, seed=seed)
         self.threshold = threshold
 
-    @property
-    def predict_every(self) -> int:  # type: ignore[override]
-        return 10 if self.method == "road-centre" else 1
-
     def features(self) -> Features:
         check_choice("rule", self.method, RULES)
         rule = RULES[self.method]
-        return Features(["level"], rule.state.zeros(1), rule.update, rule.read, self._scale())
+        return Features(["level"], rule.state.zeros(1), rule.update, kernels.read_level, self._scale())
 
     def fit(self, X: Any = None, y: Any = None, groups: Any = None) -> Self:
         return self

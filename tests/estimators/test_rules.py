@@ -49,7 +49,7 @@ def first(monitor, data, action=REMINDER):
         ("addw", [("task", 2), ("front", 1), ("task", 3)], None),
         ("r171", [("task", 3), ("front", 0.1), ("task", 3)], 5.1),
         ("r171", [("task", 3), ("front", 0.2), ("task", 3)], None),
-        ("road-centre", [("front", 9.5), ("task", 0.5)] * 7, 59.1),
+        ("road-centre", [("front", 9.5), ("task", 0.5)] * 7, 59.0),
         ("road-centre", [("front", 8), ("task", 2)] * 7, None),
     ],
 )

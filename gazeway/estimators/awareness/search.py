@@ -16,7 +16,8 @@ from gazeway.estimators.models import Model
 
 COSTS = 2.0 ** np.arange(-2, 9)
 GAMMAS = 2.0 ** np.arange(-10, 1)
-WHOLE_GRID_TRIALS = 100  # with more, each step of the elimination tries only the neighbours of the last best point
+WHOLE_GRID_TRIALS = 100  # with more, most steps of the elimination try only the neighbours of the last best point
+WHOLE_GRID_STEPS = 12  # and only every so many steps try it all
 TOLERANCE = 1e-3  # as in LIBSVM
 MOST_ITERATIONS = 100_000
 
@@ -54,7 +55,8 @@ def search(features: Array, labels: Array, columns: Array, tests: list[Array], e
     for dropped in order[:0:-1]:
         distances -= squares[dropped]
         _, cost, gamma = best[-1]
-        near = [whole if len(labels) <= WHOLE_GRID_TRIALS else slice(max(at - 1, 0), at + 2) for at in (cost, gamma)]
+        everywhere = len(labels) <= WHOLE_GRID_TRIALS or len(best) % WHOLE_GRID_STEPS == 0
+        near = [whole if everywhere else slice(max(at - 1, 0), at + 2) for at in (cost, gamma)]
         best.append(_best_point(distances, signs, folds, *near) if eliminate else (-1.0, cost, gamma))
     accuracies, costs, gammas = map(np.array, zip(*best[::-1], strict=True))
     return Search(scaling.columns[order], rates[order], accuracies, COSTS[costs], GAMMAS[gammas])

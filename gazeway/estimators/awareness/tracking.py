@@ -114,7 +114,8 @@ def _remember_objects(state: Watch, objects: Row[Detection], sample: Sample, fad
             state.has_objects = True
             track = _track_of(state, detection)
             last_detected[track] = sample.time
-            if (time := _time_on(state, area_of(detection, sample))) > 0:
+            time = _time_on(state, area_of(detection, sample))
+            if time > 0:
                 looked[track] += time
                 last_seen[track], seen_x[track] = sample.time, detection.x
             weight = 1 / (10 + gap_to(detection))

@@ -50,7 +50,7 @@ class Glances(Record):
     area_time: Annotated[Array, (np.float64, (2, PLACES))]  # s, by phase and area
     identity: Annotated[Array, (np.int64, 3)]  # of each target
     area: Annotated[Array, (np.int64, 3)]  # that it is in
-    looking: Annotated[Array, (np.bool_, 3)]
+    looking: Annotated[Array, (np.int8, 3)]
     looks: Annotated[Array, (np.float64, (2, 3, 4))]  # by phase and target: TIME, LOOKS, FIRST, LAST
 
 
