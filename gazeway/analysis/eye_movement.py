@@ -32,9 +32,9 @@ PARAMETER_FILE = "eye_movement_parameters.json"
 class Identification(Record):
     """A choice of method, with the parameters of each."""
 
-    liang: bool
     weights: AdaptiveWeights
     limits: Limits
+    liang: bool
 
 
 class Eye(Record):
@@ -70,7 +70,7 @@ def identification(method: str = "adaptive", parameters: dict[str, Any] | None =
     saccade = [parameters["saccade"][cue] for cue in SACCADE_CUES]
     pursuit = [parameters["pursuit"][cue] for cue in PURSUIT_CUES]
     limits = tuple(parameters["liang"][name] for name in Limits.dtype.names or ())
-    return np.array([(method == "liang", (saccade, pursuit), limits)], Identification.dtype)
+    return np.array([((saccade, pursuit), limits, method == "liang")], Identification.dtype)
 
 
 def eye_movements(time: ArrayLike, yaw: ArrayLike, pitch: ArrayLike, method: str = "adaptive") -> Array:

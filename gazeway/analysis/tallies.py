@@ -72,10 +72,10 @@ class Totals(Record):
 class Tally(Record):
     totals: Totals
     alpha: float  # degrees, the scale of `error_bins`, which stay empty until it is set
-    blinking: bool
     clock: Clock
     wheel: Wheel
     eye: Eye
+    blinking: bool
 
 
 @kernel

@@ -78,12 +78,12 @@ class Signs(Record):
     task_recency: float  # s, counting down from FORGOTTEN
     hands_on: float
     automation: float
-    started: bool
-    blinking: bool
     clock: Clock
     glance: Glance
     wheel: Wheel
     eye: Adaptive
+    started: bool
+    blinking: bool
 
 
 def sign_features() -> Features:
