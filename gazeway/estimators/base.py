@@ -148,7 +148,7 @@ class Estimator(ClassifierMixin, BaseEstimator):
         features, random = self.features(), np.random.default_rng(self.seed)
         pieces: list[Examples] = []
         kept = 1.0
-        for part in data.parts(["samples", "glances", "truth", *["objects"] * self.reads_objects]):
+        for part in data.parts(["samples", "glances", "events", "truth", *["objects"] * self.reads_objects]):
             labels = Labels(part)
             for trial in trial_arrays(part, self.reads_objects):
                 if len(trial.samples) > 1:

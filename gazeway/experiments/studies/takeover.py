@@ -79,7 +79,9 @@ def _compare(method: str, data: Dataset, found: Search, shuffles: list[Array], s
     same = control = None
     if method != "default":
         features = examples.features
-        same = found.accuracies.max() if method == "hayashi" else _leave_one_out(method, features, examples.labels > 0.5)
+        same = (
+            found.accuracies.max() if method == "hayashi" else _leave_one_out(method, features, examples.labels > 0.5)
+        )
         runs = track(shuffles, f"Running the published protocol of {method} on shuffled labels")
         control = float(np.mean([_leave_one_out(method, features, labels) for labels in runs]))
     row = {"method": method, "published": PUBLISHED[method], "same_protocol": same}

@@ -73,7 +73,9 @@ def _add_findings(report: Report, further: Mapping[str, Any]) -> None:
         for method, each in further["scores"].items()
     ]
     baseline = _percent(further["scores"]["default"]["majority_baseline"])
-    report.table(rows, f"The study's sample is too small to tell the methods apart. The commoner answer scores {baseline}.")
+    report.table(
+        rows, f"The study's sample is too small to tell the methods apart. The commoner answer scores {baseline}."
+    )
     low, high = further["traffic_context"]["interval"]
     verdict = "reappears" if low > 0 else "is reversed" if high < 0 else "is not confirmed"
     report.text(
@@ -95,7 +97,9 @@ def _add_performance(report: Report, result: Mapping[str, Any], trials: pd.DataF
         f"{_percent(share['published'])}. Odd patterns leave 7 s and even ones 10 s. P1 and P2 have no follower, P3 "
         "and P4 one with room ahead of it, and P5 and P6 one that must be let past.",
     )
-    limits = pd.DataFrame(result["safe_share_by_limits"]).pivot(index="lateral_limit", columns="ttc_limit", values="safe")
+    limits = pd.DataFrame(result["safe_share_by_limits"]).pivot(
+        index="lateral_limit", columns="ttc_limit", values="safe"
+    )
     limits = limits.map(_percent).rename(index="under {:g} m/s²".format, columns="Time to collision over {:g} s".format)
     report.table(
         limits.rename_axis("Lateral acceleration").reset_index().to_dict("records"),
