@@ -26,6 +26,7 @@ from gazeway.core.records import Array, Record
 from gazeway.data.sensors import Sample
 
 METHODS = ("adaptive", "liang")
+LIANG = METHODS.index("liang")
 PARAMETER_FILE = "eye_movement_parameters.json"
 
 
@@ -34,7 +35,7 @@ class Identification(Record):
 
     weights: AdaptiveWeights
     limits: Limits
-    liang: bool
+    method: int  # a code of METHODS
 
 
 class Eye(Record):
@@ -47,14 +48,14 @@ class Eye(Record):
 @kernel
 def update_eye(eye: Eye, sample: Sample, how: Identification) -> bool:
     """Take one sample. True if a fixation or pursuit has ended, which `last_movement` then gives."""
-    if how.liang:
+    if how.method == LIANG:
         return update_growing(eye.growing, sample, how.limits)
     return update_adaptive(eye.adaptive, sample, how.weights)
 
 
 @kernel
 def last_movement(eye: Eye, how: Identification) -> Movement:
-    return eye.growing.movement if how.liang else eye.adaptive.movement
+    return eye.growing.movement if how.method == LIANG else eye.adaptive.movement
 
 
 @cache
@@ -70,7 +71,7 @@ def identification(method: str = "adaptive", parameters: dict[str, Any] | None =
     saccade = [parameters["saccade"][cue] for cue in SACCADE_CUES]
     pursuit = [parameters["pursuit"][cue] for cue in PURSUIT_CUES]
     limits = tuple(parameters["liang"][name] for name in Limits.dtype.names or ())
-    return np.array([((saccade, pursuit), limits, method == "liang")], Identification.dtype)
+    return np.array([((saccade, pursuit), limits, METHODS.index(method))], Identification.dtype)
 
 
 def eye_movements(time: ArrayLike, yaw: ArrayLike, pitch: ArrayLike, method: str = "adaptive") -> Array:
