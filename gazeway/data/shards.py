@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -63,8 +64,9 @@ def _write(folder: Folder, name: str, rows: pa.Table) -> int:
 
 def _encode(rows: pa.Table, file: pa.NativeFile) -> int:
     floats = [field.name for field in rows.schema if pa.types.is_floating(field.type)]
+    columns = [_nan_as_null(rows[name]) if name in floats else rows[name] for name in rows.column_names]
     pq.write_table(
-        rows,
+        pa.table(columns, schema=rows.schema),
         file,
         use_dictionary=[column for column in rows.column_names if column not in floats],
         use_byte_stream_split=floats,
@@ -74,8 +76,19 @@ def _encode(rows: pa.Table, file: pa.NativeFile) -> int:
     return int(file.tell())
 
 
-def read_receipt(folder: Folder, shard: int) -> dict[str, Any] | None:
-    """The receipt of a shard whose files are all whole; otherwise None."""
+def _nan_as_null(column: pa.ChunkedArray) -> pa.Array:
+    """Polars and DuckDB skip nulls in a mean, but not NaN."""
+    values = column.to_numpy()
+    return pa.array(values, from_pandas=bool(np.isnan(values).any()))
+
+
+def read_receipts(folder: Folder, shards: int) -> list[dict[str, Any] | None]:
+    """The receipt of each shard whose files are all whole, and None for the others."""
+    present = {f"trials/{entry.base_name}" for entry in folder.entries("trials")}
+    return [_receipt(folder, shard) if shard_file("trials", shard) in present else None for shard in range(shards)]
+
+
+def _receipt(folder: Folder, shard: int) -> dict[str, Any] | None:
     try:
         with folder.open(shard_file("trials", shard)) as file:
             receipt: dict[str, Any] = json.loads(pq.read_schema(file).metadata[_RECEIPT])

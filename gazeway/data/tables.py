@@ -53,7 +53,7 @@ def trial_spans(rows: pa.Table) -> dict[Key, tuple[int, int]]:
 
 def to_frame(name: str, rows: pa.Table) -> pd.DataFrame:
     """A DataFrame whose areas and kinds are categoricals, with the codes that kernels use."""
-    frame = rows.to_pandas()
+    frame = (rows if len(rows) else rows.schema.empty_table()).to_pandas()  # Parquet keeps no names without rows
     for column, names in _NAMES.get(name, {}).items():
         if column in frame:
             frame[column] = frame[column].astype("category").cat.set_categories(names)

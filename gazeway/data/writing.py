@@ -49,6 +49,13 @@ def claim(folder: Folder, description: Mapping[str, Any], overwrite: bool, resum
     folder.write_text(UNFINISHED, json.dumps(wanted, indent=1))
 
 
+def is_finished(folder: Folder, description: Mapping[str, Any]) -> bool:
+    """Whether the folder's manifest is of this description."""
+    if not folder.info(MANIFEST).is_file or folder.info(UNFINISHED).is_file:
+        return False
+    return stamped(read_manifest(folder)) == stamped(description)
+
+
 def check_claimed(folder: Folder, description: Mapping[str, Any]) -> None:
     """For a worker: whether the folder that it sees is the one that was claimed."""
     if not folder.info(UNFINISHED).is_file or folder.read_json(UNFINISHED) != stamped(description):

@@ -12,13 +12,14 @@ from gazeway.core.progress import say, track
 from gazeway.core.version import VERSION
 from gazeway.data.dataset import Dataset
 from gazeway.data.folder import Folder, Location, is_url
-from gazeway.data.shards import MANIFEST, make_receipt, read_manifest, read_receipt, stored_size, write_shard
-from gazeway.data.writing import check_claimed, claim, complete, finish
+from gazeway.data.shards import MANIFEST, make_receipt, read_manifest, read_receipts, stored_size, write_shard
+from gazeway.data.writing import check_claimed, claim, complete, finish, is_finished
 from gazeway.experiments.parallel import run_jobs
 from gazeway.experiments.recipes import Recipe, make_recipe
 from gazeway.scenarios.loading import ScenarioLike, load_scenario
 
 MAX_BYTES_IN_MEMORY = 8e9
+WORTH_PROCESSES = 50  # shards; processes scale to more cores than threads, but take seconds to start
 
 
 def generate(
@@ -51,11 +52,12 @@ def generate(
     given |= {"tables": tables, "sample_rate": sample_rate, "step_rate": step_rate}
     changes = {**({"tracker": tracker} if tracker else {}), **(settings or {})}
     recipe = _recipe(scenario, study, changes, {key: value for key, value in given.items() if value is not None})
-    run = partial(run_jobs, workers=workers, scheduler=scheduler, threads=True)
+    threads = out is None or recipe.shards < WORTH_PROCESSES
+    run = partial(run_jobs, workers=workers, scheduler=scheduler, threads=threads)
     if out is None:
         return _in_memory(recipe, run)
     seconds, _, size = _expected(recipe)
-    say(f"Expect {recipe.trials:,} trials: about {seconds / 3600:,.3g} hours of driving and {_in_words(size)}.")
+    say(f"Expect {recipe.trials:,} trials: about {seconds / 3600:,.1f} hours of driving and {_in_words(size)}.")
     return _into_folder(recipe, Folder(out), overwrite, run)
 
 
@@ -92,7 +94,7 @@ def _expected(recipe: Recipe) -> tuple[float, float, float]:
 
 
 def _in_words(size: float) -> str:
-    return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:.3g} MB"
+    return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:,.1f} MB"
 
 
 def _in_memory(recipe: Recipe, run: Any) -> Dataset:
@@ -104,8 +106,11 @@ def _in_memory(recipe: Recipe, run: Any) -> Dataset:
 
 
 def _into_folder(recipe: Recipe, folder: Folder, overwrite: bool, run: Any) -> Dataset:
+    if not overwrite and is_finished(folder, recipe.description) and all(read_receipts(folder, recipe.shards)):
+        say(f"{folder} already holds this dataset.")
+        return Dataset.open(folder.name)
     claim(folder, recipe.description, overwrite, resume=True)
-    receipts = [read_receipt(folder, number) for number in range(recipe.shards)]
+    receipts = read_receipts(folder, recipe.shards)
     waiting = [number for number, receipt in enumerate(receipts) if receipt is None]
     if len(waiting) < recipe.shards:
         say(f"{folder} already holds {recipe.shards - len(waiting):,} of the {recipe.shards:,} shards.")
