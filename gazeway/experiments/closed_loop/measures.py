@@ -1,0 +1,137 @@
+"""What a run of trials came to. Each measure is a ratio of two sums, so resampling drivers is one matrix product."""
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import bdtr, betaincinv
+
+from gazeway.core.records import Array
+
+RESAMPLES = 1000
+MOST_GROUPS = 1000  # more drivers than this are resampled in groups
+LONG_TTC = 10.0  # s; a longer least time to collision counts as this
+
+TITLES = {
+    "crash_rate": "Crash rate",
+    "alerts_per_hour": "Alerts per hour",
+    "needless_alerts_per_hour": "Needless alerts per hour",
+    "urgent_share": "Urgent share of alerts",
+    "impact_speed": "Impact speed, m/s",
+    "min_ttc": "Least time to collision, s",
+    "safe_share": "Safe share of hazards",
+    "response_time": "Response time, s",
+    "detection_delay": "Detection delay, s",
+    "side_task_kept": "Side task kept",
+    "fallback_share": "Time in fallback",
+}
+UNINFORMATIVE = "uninformative: no crashes on either side"
+_SHARES = ("crash_rate", "urgent_share", "safe_share", "side_task_kept", "fallback_share")
+
+
+class Measures:
+    """The measures of `trials`. `unmonitored` holds the same trials with no monitor."""
+
+    def __init__(self, trials: pd.DataFrame, unmonitored: pd.DataFrame) -> None:
+        self.trials, self.crashes = len(trials), int(trials["collided"].sum())
+        self._crashes_by_driver = np.bincount(trials["driver"], trials["collided"])
+        groups = trials["driver"].to_numpy() % MOST_GROUPS
+        weights = _weights(groups.max() + 1)
+        self._values = {}
+        for name, parts in _ratios(trials, unmonitored).items():
+            top, bottom = (weights @ np.bincount(groups, np.asarray(part, float)) for part in parts)
+            self._values[name] = np.divide(top, bottom, out=np.full(len(top), np.nan), where=bottom > 0)
+
+    def __getitem__(self, name: str) -> float:
+        return float(self._values[name][0])
+
+    def interval(self, name: str) -> list[float]:
+        """95%. That of the crash rate is no narrower than Clopper and Pearson's, since crashes may be few or none."""
+        low, high = _middle(self._values[name])
+        if name != "crash_rate":
+            return [low, high]
+        crashes, others = self.crashes, self.trials - self.crashes
+        exact_low = betaincinv(crashes, others + 1, 0.025) if crashes else 0.0
+        exact_high = betaincinv(crashes + 1, others, 0.975) if others else 1.0
+        return [min(low, float(exact_low)), max(high, float(exact_high))]
+
+    def summary(self) -> dict[str, Any]:
+        values = {name: self[name] for name in TITLES}
+        intervals = {name: self.interval(name) for name in TITLES}
+        return {"trials": self.trials, "crashes": self.crashes, **values, "intervals": intervals}
+
+    def versus(self, other: "Measures") -> dict[str, Any]:
+        """This less `other`, with intervals that keep each driver paired."""
+        differences = {name: self._values[name] - other._values[name] for name in TITLES}
+        return {
+            "verdict": self.verdict(other),
+            "differences": {name: float(values[0]) for name, values in differences.items()},
+            "intervals": {name: _middle(values) for name, values in differences.items()},
+        }
+
+    def verdict(self, other: "Measures") -> str:
+        """By a two-sided sign test, at 5%, on the drivers whose crashes differ."""
+        if not self.crashes and not other.crashes:
+            return UNINFORMATIVE
+        change = self._crashes_by_driver - other._crashes_by_driver
+        fewer, more = np.count_nonzero(change < 0), np.count_nonzero(change > 0)
+        if 2 * bdtr(min(fewer, more), fewer + more, 0.5) > 0.05:
+            return "no clear difference"
+        return "fewer crashes" if fewer > more else "more crashes"
+
+
+def measure_table(rows: Sequence[Mapping[str, Any]]) -> list[dict[str, str]]:
+    """A line for each measure that applies, and a column for each monitor."""
+    table = [
+        {"": title} | {row["monitor"]: in_words(name, row[name], row["intervals"][name]) for row in rows}
+        for name, title in TITLES.items()
+        if np.nan_to_num([row[name] for row in rows]).any() or name == "crash_rate"
+    ]
+    table.append({"": "Alerts ignored from habit"} | {row["monitor"]: f"{row['habituation']:.0%}" for row in rows})
+    return table
+
+
+def in_words(measure: str, value: float, interval: Sequence[float], sign: str = "") -> str:
+    if math.isnan(value):
+        return "n/a"
+    form = sign + (".1%" if measure in _SHARES else ".0f" if measure.endswith("per_hour") else ".2f")
+    low, high = interval
+    return f"{value:{form}}" + (f" ({low:{form}} to {high:{form}})".replace("%", "") if low < high else "")
+
+
+def _ratios(trials: pd.DataFrame, unmonitored: pd.DataFrame) -> dict[str, tuple[Any, Any]]:
+    hours, hazard = trials["hazard_free_time"] / 3600, trials["hazard_time"].notna()
+    response = trials[["takeover_time", "release_time", "brake_response_time"]].min(axis=1)
+    return {
+        "crash_rate": (trials["collided"], np.ones(len(trials))),
+        "alerts_per_hour": (trials["alerts"], hours),
+        "needless_alerts_per_hour": (trials["needless_alerts"], hours),
+        "urgent_share": (trials["urgent_alerts"], trials["alerts"]),
+        "impact_speed": (trials["impact_speed"].fillna(0), trials["collided"]),
+        "min_ttc": (np.fmin(trials["min_ttc"], LONG_TTC) * hazard, hazard),
+        "safe_share": (trials["safe"] & hazard, hazard),
+        "response_time": (response.fillna(0), response.notna()),
+        "detection_delay": (trials["detection_delay"], trials["caught_lapses"]),
+        "side_task_kept": (_task_share(trials), _task_share(unmonitored)),
+        "fallback_share": (trials["fallback_time"], trials["duration"]),
+    }
+
+
+def _task_share(trials: pd.DataFrame) -> pd.Series:
+    """Shares, since a crash cuts a trial short."""
+    return (trials["task_time"] + trials["listening_time"]) / trials["duration"]
+
+
+@lru_cache(maxsize=2)
+def _weights(groups: int) -> Array:
+    """How often each group is drawn in each resample. The first row is the sample itself."""
+    draws = np.random.default_rng(0).multinomial(groups, np.full(groups, 1 / groups), RESAMPLES)
+    return np.vstack([np.ones(groups), draws])
+
+
+def _middle(values: Array) -> list[float]:
+    resampled = values[1:][~np.isnan(values[1:])]
+    return np.quantile(resampled, [0.025, 0.975]).tolist() if len(resampled) else [np.nan, np.nan]

@@ -1,0 +1,109 @@
+"""Monitors in the car: each settles at its own alert rate, then meets the same drivers and traffic as the others."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from gazeway.agents.alerts import settled_habituation
+from gazeway.core.errors import UserError
+from gazeway.core.progress import track
+from gazeway.core.records import Array
+from gazeway.engine.plan import Plan
+from gazeway.engine.recording import record
+from gazeway.experiments.closed_loop import watching
+from gazeway.experiments.closed_loop.entrants import Entrant
+from gazeway.experiments.parallel import run_jobs
+
+MAX_TRIALS = 1_000_000
+BATCH = 1024  # trials
+PILOT = 200  # trials
+MOST_PILOTS = 6
+SETTLED = 0.02  # the change in habituation below which another pilot is not needed
+WORTH_PROCESSES = 200_000  # trials; fewer run on threads, which start at once
+
+
+class Run(NamedTuple):
+    plan: Plan
+    entrant: Entrant
+
+
+class Result(NamedTuple):
+    plan: Plan  # with the habituation that the monitor settled at
+    trials: pd.DataFrame
+
+
+@dataclass(frozen=True)
+class Runner:
+    """The results depend on `trials` and `seed`, and never on `workers` or `scheduler`."""
+
+    trials: int
+    seed: int = 0
+    workers: int | None = None
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.trials, int | np.integer) or not 1 <= self.trials <= MAX_TRIALS:
+            raise UserError(f"trials is {self.trials!r}. Give a whole number from 1 to {MAX_TRIALS:,}.")
+        if not isinstance(self.seed, int | np.integer) or not 0 <= self.seed < 2**63:
+            raise UserError(f"seed is {self.seed!r}. Give a whole number from 0 to 2**63 - 1.")
+
+    def run(self, runs: Sequence[Run], description: str) -> list[Result]:
+        starts = range(0, self.trials, BATCH)
+        if len(starts) == 1:
+            return self.map(self._settle_and_drive, runs, description)
+        plans = self.map(self._settle, runs, f"{description}: finding the long-run alert rates")
+        jobs = [(run._replace(plan=plan), start) for run, plan in zip(runs, plans, strict=True) for start in starts]
+        batches = iter(self.map(self._drive, jobs, description))
+        return [Result(plan, pd.concat([next(batches) for _ in starts], ignore_index=True)) for plan in plans]
+
+    def map(self, work: Any, jobs: Sequence[Any], description: str) -> list[Any]:
+        threads = len(jobs) * min(self.trials, BATCH) < WORTH_PROCESSES
+        return list(track(run_jobs(work, jobs, self.workers, self.scheduler, threads), description, len(jobs)))
+
+    def _settle(self, run: Run) -> Plan:
+        """Alerts dull the driver, and a dull driver draws more alerts, so pilots repeat until the two agree."""
+        plan = run.plan
+        if plan.scenario.driver.past_alerts_per_hour or run.entrant.is_silent:
+            return plan
+        pilot = partial(drive, keys=_keys(plan, 0, min(self.trials, PILOT)), seed=self.seed)
+        for _ in range(MOST_PILOTS):
+            trials, before = pilot(Run(plan, run.entrant)), habituation(plan)
+            plan = _after_alerts(plan, 3600 * trials["alerts"].sum() / max(trials["hazard_free_time"].sum(), 1.0))
+            if abs(habituation(plan) - before) < SETTLED:
+                break
+        return plan
+
+    def _drive(self, job: tuple[Run, int]) -> pd.DataFrame:
+        run, start = job
+        return drive(run, _keys(run.plan, start, min(start + BATCH, self.trials)), self.seed)
+
+    def _settle_and_drive(self, run: Run) -> Result:
+        plan = self._settle(run)
+        return Result(plan, self._drive((Run(plan, run.entrant), 0)))
+
+
+def drive(run: Run, keys: Array, seed: int) -> pd.DataFrame:
+    """The `trials` table of one batch, with the tallies of `watching`."""
+    monitor = watching.Watched(run.entrant.build())
+    trials = record(run.plan, keys, seed, ["trials"], monitor)["trials"].to_pandas()
+    return trials.assign(**{name: monitor.tallies[name] for name in watching.COLUMNS})
+
+
+def habituation(plan: Plan) -> float:
+    """The share of alerts that a driver ignores at the start of a trial."""
+    return settled_habituation(plan.scenario.driver)
+
+
+def _keys(plan: Plan, first: int, stop: int) -> Array:
+    return np.column_stack(np.divmod(np.arange(first, stop), plan.scenario.trials))
+
+
+def _after_alerts(plan: Plan, per_hour: float) -> Plan:
+    driver = plan.scenario.driver.model_copy(update={"past_alerts_per_hour": float(per_hour)})
+    setup = plan.setup.copy()
+    setup["model"]["past_alerts_per_hour"] = per_hour
+    return replace(plan, scenario=plan.scenario.model_copy(update={"driver": driver}), setup=setup)
