@@ -16,7 +16,7 @@ from gazeway.data.glances import glances_before_event
 from gazeway.data.schemas import KEYS
 
 MISSING = -1
-_HAZARD_AS_EVENT = {"hazard_time": "event_start"}
+REACTION_STARTS = ("event_start", "hazard_time")  # columns of `trials`; gaze after them is no longer habit
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,7 +130,7 @@ def habitual_paths(data: Dataset, rate: float) -> tuple[ScanPaths, pd.DataFrame]
     """The scan paths of a dataset up to each trial's `event_start` or `hazard_time`: what follows is a reaction."""
     found = []
     for part in data.parts(["glances"]):
-        trials = part.trials if "event_start" in part.trials else part.trials.rename(columns=_HAZARD_AS_EVENT)
+        trials = part.trials.assign(event_start=part.trials.reindex(columns=list(REACTION_STARTS)).min(axis=1))
         glances = glances_before_event(Dataset({"trials": trials, "glances": part.arrow("glances")}))
         if len(glances):
             found.append(scan_paths(glances, rate))

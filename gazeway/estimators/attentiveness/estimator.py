@@ -1,0 +1,125 @@
+"""The `attentiveness` estimator."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import LogisticRegression
+
+from gazeway.analysis.sequences import REACTION_STARTS, habitual_paths
+from gazeway.core.records import Array
+from gazeway.data.arrays import TrialArrays
+from gazeway.data.dataset import Dataset
+from gazeway.estimators.attentiveness import schwarz, survival
+from gazeway.estimators.attentiveness.habits import habit_features
+from gazeway.estimators.attentiveness.waits import GRID, HORIZON, LATE, crps, observed_waits, on_road
+from gazeway.estimators.base import Estimator
+from gazeway.estimators.examples import Labels
+from gazeway.estimators.features import ROUNDING, Features
+from gazeway.estimators.learning import fit_model
+from gazeway.estimators.models import Model
+
+_SCORED_EVERY = 0.5  # s
+_BATCH = 2000  # rows of whole forecasts in memory at once
+
+
+class Attentiveness(Estimator):
+    """Forecasts the wait until the driver next looks at the road; `probability` is that it exceeds 2 s.
+
+    It needs no labels, as the gaze that follows is the label. With `label`, it predicts that column instead, by
+    logistic regression on the same measures.
+    """
+
+    name = "attentiveness"
+    methods = ("default", "schwarz")
+    default_label = f"no look at the road within {LATE:g} s"
+    predict_every = 2
+
+    hmms_: Array  # schwarz
+    table_: Array  # schwarz
+    forecast_: Model  # default
+    base_rate_: float
+
+    @property
+    def learns_features(self) -> bool:  # type: ignore[override]
+        return self.method == "schwarz"
+
+    def features(self) -> Features:
+        if self.method == "schwarz":
+            return schwarz.scan_path_features(getattr(self, "hmms_", None))
+        return habit_features()
+
+    def fit_features(self, data: Dataset) -> None:
+        if self.method == "schwarz":
+            paths, _ = habitual_paths(data, schwarz.RATE)
+            self.hmms_ = schwarz.pack(schwarz.fit_paper_model(paths, self.seed).model)
+
+    def targets(self, trial: TrialArrays, labels: Labels) -> tuple[Array, Array]:
+        """Every half second at which gaze is not seen on the road, and can be followed for 2 s before any hazard."""
+        if self.label:
+            return super().targets(trial, labels)
+        key, times, area = (trial.driver, trial.trial), trial.samples["time"], trial.samples["area"]
+        last = np.diff((times - times[0] + ROUNDING) // _SCORED_EVERY, append=np.inf) > 0
+        moments = times[last & ~on_road(area)]
+        if "area" in labels.part.columns("truth"):
+            truth = labels.part.trial(*key).read("truth", ["time", "area"])
+            times, area = truth["time"].to_numpy(float), truth["area"].cat.codes.to_numpy()
+        for column in filter(labels.has, REACTION_STARTS):
+            before = ~(times > labels.at(column, key, times))
+            times, area = times[before], area[before]
+        waits = observed_waits(times, area, moments)
+        followed = waits[:, 1] > LATE + ROUNDING
+        return moments[followed], waits[followed]
+
+    def needs(self) -> str:
+        return super().needs() if self.label else f"gaze areas, with looks away that are followed for over {LATE:g} s"
+
+    def positive(self, labels: Array) -> Array:
+        return labels[:, 0] > LATE + ROUNDING if labels.ndim == 2 else super().positive(labels)
+
+    def fit_method(self, features: Array, labels: Array, groups: Array | None) -> None:
+        self.__dict__.pop("model_", None)
+        if labels.ndim == 1:
+            self.model_ = fit_model(LogisticRegression(), features, self.positive(labels), groups, calibrate=True)
+        elif self.method == "schwarz":
+            self.table_ = schwarz.survival_table(self.hmms_)
+        else:
+            self.forecast_ = survival.fit_survival(features, labels)
+        self.base_rate_ = float(self.positive(labels).mean())
+
+    @property
+    def base_rate(self) -> float:
+        return super().base_rate if hasattr(self, "model_") else self.base_rate_
+
+    def survival(self, features: Array, waits: Sequence[float] | Array = GRID) -> Array:
+        """[rows, waits]: the probability of no look at the road within each of `waits` seconds."""
+        if self.method == "schwarz":
+            return schwarz.survival(self.table_, features, np.asarray(waits, float))
+        return survival.survival(self.forecast_, features, np.asarray(waits, float))
+
+    def probability(self, features: Array) -> Array:
+        return super().probability(features) if hasattr(self, "model_") else self.survival(features, [LATE])[:, 0]
+
+    def losses(self, features: Array, labels: Array) -> dict[str, Array]:
+        if hasattr(self, "model_"):
+            return {}
+        return {"crps": np.concatenate([crps(self.survival(features[rows]), labels[rows]) for rows in _batches(labels)])}
+
+    def forecast(self, data: Dataset, quantiles: Sequence[float] = (0.1, 0.5, 0.9)) -> pd.DataFrame:
+        """Quantiles of the wait, in s, after each 0.1 s step of each trial, beside the measures that they rest on."""
+        features, frames = self.features(), []
+        for trial in self._trials(data):
+            times, rows = features.of_trial(trial)
+            waits = np.vstack([self._quantiles(rows[batch], quantiles) for batch in _batches(rows)])
+            columns = [*(f"wait_{100 * quantile:g}" for quantile in quantiles), *features.names]
+            keys = {"driver": trial.driver, "trial": trial.trial, "time": times}
+            frames.append(pd.DataFrame(keys | dict(zip(columns, np.hstack([waits, rows]).T, strict=True))))
+        return pd.concat(frames, ignore_index=True)
+
+    def _quantiles(self, features: Array, quantiles: Sequence[float]) -> Array:
+        ended = 1 - self.survival(features)
+        return np.column_stack([HORIZON * np.mean(ended < quantile, axis=1) for quantile in quantiles])
+
+
+def _batches(rows: Array) -> list[slice]:
+    return [slice(start, start + _BATCH) for start in range(0, len(rows), _BATCH)]
