@@ -28,7 +28,7 @@ CREDIT = (
 )
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--check", action="store_true")
+parser.add_argument("--check", type=int, choices=range(3), metavar="THIRD", help="the unseen third: 0, 1 or 2")
 check = parser.parse_args().check
 
 folder = Path(os.environ["GAZEWAY_DATA"]) / "100car"
@@ -36,14 +36,16 @@ sources = [habitual_paths(gazeway.load(folder / f"{name}_glances.csv"), RATE) fo
 paths = ScanPaths.join([each for each, _ in sources])
 driver = np.concatenate([keys["driver"] for _, keys in sources])
 is_event = np.arange(len(paths)) >= len(sources[0][0])
-unseen = np.isin(driver, np.unique(driver)[::3] if check else [])
+unseen = np.isin(driver, np.unique(driver)[check::3] if check is not None else [])
 weights = np.where(is_event, EVENT_WEIGHT, 1.0)
 model = fit_behaviours(paths.take(~unseen), RATE, states=LINKS, weights=weights[~unseen]).model
 
-if check:
+if check is not None:
     with tempfile.TemporaryDirectory() as scratch:
         saved = model.save(Path(scratch) / "model.json")
-        simulated, _ = habitual_paths(gazeway.generate("highway", drivers=300, gaze=saved, tracker="ideal"), RATE)
+        simulated, _ = habitual_paths(
+            gazeway.generate("highway", drivers=300, gaze=saved, tracker="ideal", tables=["glances"]), RATE
+        )
     print("unseen epochs  window  KS away  KS road")
     for name, chosen, seconds in (("baseline", ~is_event, 6), ("event", is_event, 6), ("event", is_event, 20)):
         real, made = (

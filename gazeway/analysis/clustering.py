@@ -33,8 +33,7 @@ def cluster_paths(
     random, costs = np.random.default_rng(seed), substitution_costs(paths)
     shuffled = random.permutation(len(paths))
     sample, rest = np.sort(shuffled[:sample_size]), shuffled[sample_size:]
-    distances = optimal_matching(paths.take(sample), costs)
-    condensed = squareform(distances, checks=False)
+    condensed = squareform(optimal_matching(paths.take(sample), costs), checks=False)
     if linkage == "ward.D":
         tree = hierarchy.linkage(np.sqrt(condensed), "ward")
     else:
@@ -42,11 +41,16 @@ def cluster_paths(
     labels = np.zeros(len(paths), np.int64)
     labels[sample] = hierarchy.fcluster(tree, clusters, "maxclust") - 1
     if len(rest):
-        outside, to_centre = paths.take(rest), []
-        for cluster in range(labels.max() + 1):
-            members = random.permutation(np.flatnonzero(labels[sample] == cluster))[:_EXEMPLARS]
-            squares = distances_between(outside, paths.take(sample[members]), costs) ** 2
-            # The squared distance to a cluster's centre, from the distances to and among its members.
-            to_centre.append(squares.mean(axis=1) - np.mean(distances[np.ix_(members, members)] ** 2) / 2)
-        labels[rest] = np.argmin(to_centre, axis=0)
+        labels[rest] = nearest_cluster(paths.take(rest), paths.take(sample), labels[sample], costs, seed)
     return Clustering(labels, sample, tree)
+
+
+def nearest_cluster(paths: ScanPaths, clustered: ScanPaths, labels: Array, costs: Array, seed: int = 0) -> Array:
+    """For each path, the label of the cluster whose centre is nearest, judged from a sample of its members."""
+    random, clusters, to_centre = np.random.default_rng(seed), np.unique(labels), []
+    for cluster in clusters:
+        members = clustered.take(random.permutation(np.flatnonzero(labels == cluster))[:_EXEMPLARS])
+        # The squared distance to a centre follows from the distances to and among the members.
+        spread = np.mean(optimal_matching(members, costs) ** 2) / 2
+        to_centre.append(np.mean(distances_between(paths, members, costs) ** 2, axis=1) - spread)
+    return clusters[np.argmin(to_centre, axis=0)]

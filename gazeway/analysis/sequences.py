@@ -135,7 +135,7 @@ def habitual_paths(data: Dataset, rate: float) -> tuple[ScanPaths, pd.DataFrame]
         if len(glances):
             found.append(scan_paths(glances, rate))
     if not found:
-        raise UserError("The data holds no glances. Give glances, or samples with an area column (--column area=NAME).")
+        raise UserError("The data holds no glances. Import it with --column area=NAME, or --seat for gaze angles.")
     return ScanPaths.join([paths for paths, _ in found]), pd.concat([keys for _, keys in found], ignore_index=True)
 
 

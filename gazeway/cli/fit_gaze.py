@@ -7,7 +7,7 @@ from gazeway.cli.common import Json, Seed, print_json, print_table
 
 
 def command(
-    data: Annotated[str, typer.Argument(help="A dataset, a recording, or a folder of recordings.")],
+    data: Annotated[list[str], typer.Argument(help="A dataset, recordings, or a folder of recordings.")],
     out: Annotated[Path, typer.Option(help="The model, a .json file. Its report goes beside it.")],
     form: Annotated[str, typer.Option(help="chained, for realistic glance lengths; or paper, as Schwarz.")] = "chained",
     behaviours: Annotated[int, typer.Option(help="The number of behaviours, at most.")] = 4,
@@ -17,15 +17,17 @@ def command(
     rate: Annotated[float | None, typer.Option(help="Steps a second (chained: 10, paper: 4).")] = None,
     window: Annotated[float | None, typer.Option(help="Seconds in a window (30, or the median trial).")] = None,
     linkage: Annotated[str, typer.Option(help="ward, ward.D, average, complete or single.")] = "ward",
+    mapping: Annotated[Path | None, typer.Option(help="A mapping file from `import --save-mapping`.")] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the model and its report.")] = False,
     as_json: Json = False,
     seed: Seed = 0,
 ) -> None:
     """Fit gaze behaviours and their HMMs to recorded glances."""
+    from gazeway.data.loading import load
     from gazeway.experiments.gaze_fitting import fit_gaze
 
     summary = fit_gaze(
-        data,
+        load(data, mapping),
         out,
         form=form,
         behaviours=behaviours,

@@ -7,6 +7,7 @@ import pandas as pd
 from sklearn.linear_model import LogisticRegression
 
 from gazeway.analysis.sequences import REACTION_STARTS, habitual_paths
+from gazeway.core.errors import UserError
 from gazeway.core.records import Array
 from gazeway.data.arrays import TrialArrays
 from gazeway.data.dataset import Dataset
@@ -14,7 +15,7 @@ from gazeway.estimators.attentiveness import schwarz, survival
 from gazeway.estimators.attentiveness.habits import habit_features
 from gazeway.estimators.attentiveness.waits import GRID, HORIZON, LATE, crps, observed_waits, on_road
 from gazeway.estimators.base import Estimator
-from gazeway.estimators.examples import Labels
+from gazeway.estimators.examples import Examples, Labels
 from gazeway.estimators.features import ROUNDING, Features
 from gazeway.estimators.learning import fit_model
 from gazeway.estimators.models import Model
@@ -46,13 +47,17 @@ class Attentiveness(Estimator):
 
     def features(self) -> Features:
         if self.method == "schwarz":
-            return schwarz.scan_path_features(getattr(self, "hmms_", None))
+            return schwarz.scan_path_features(getattr(self, "hmms_", np.zeros(0)))
         return habit_features()
 
     def fit_features(self, data: Dataset) -> None:
         if self.method == "schwarz":
             paths, _ = habitual_paths(data, schwarz.RATE)
             self.hmms_ = schwarz.pack(schwarz.fit_paper_model(paths, self.seed).model)
+
+    def examples(self, data: Dataset) -> Examples:
+        self._check_hmms()
+        return super().examples(data)
 
     def targets(self, trial: TrialArrays, labels: Labels) -> tuple[Array, Array]:
         """Every half second at which gaze is not seen on the road, and can be followed for 2 s before any hazard."""
@@ -82,6 +87,7 @@ class Attentiveness(Estimator):
         if labels.ndim == 1:
             self.model_ = fit_model(LogisticRegression(), features, self.positive(labels), groups, calibrate=True)
         elif self.method == "schwarz":
+            self._check_hmms()
             self.table_ = schwarz.survival_table(self.hmms_)
         else:
             self.forecast_ = survival.fit_survival(features, labels)
@@ -93,6 +99,8 @@ class Attentiveness(Estimator):
 
     def survival(self, features: Array, waits: Sequence[float] | Array = GRID) -> Array:
         """[rows, waits]: the probability of no look at the road within each of `waits` seconds."""
+        if hasattr(self, "model_"):
+            raise UserError("A model trained with a label or a learner of your own forecasts no waits. Train without.")
         if self.method == "schwarz":
             return schwarz.survival(self.table_, features, np.asarray(waits, float))
         return survival.survival(self.forecast_, features, np.asarray(waits, float))
@@ -103,7 +111,9 @@ class Attentiveness(Estimator):
     def losses(self, features: Array, labels: Array) -> dict[str, Array]:
         if hasattr(self, "model_"):
             return {}
-        return {"crps": np.concatenate([crps(self.survival(features[rows]), labels[rows]) for rows in _batches(labels)])}
+        return {
+            "crps": np.concatenate([crps(self.survival(features[rows]), labels[rows]) for rows in _batches(labels)])
+        }
 
     def forecast(self, data: Dataset, quantiles: Sequence[float] = (0.1, 0.5, 0.9)) -> pd.DataFrame:
         """Quantiles of the wait, in s, after each 0.1 s step of each trial, beside the measures that they rest on."""
@@ -115,6 +125,10 @@ class Attentiveness(Estimator):
             keys = {"driver": trial.driver, "trial": trial.trial, "time": times}
             frames.append(pd.DataFrame(keys | dict(zip(columns, np.hstack([waits, rows]).T, strict=True))))
         return pd.concat(frames, ignore_index=True)
+
+    def _check_hmms(self) -> None:
+        if self.method == "schwarz" and not hasattr(self, "hmms_"):
+            raise UserError("The measures of schwarz come from its HMMs. Fit it to a dataset first.")
 
     def _quantiles(self, features: Array, quantiles: Sequence[float]) -> Array:
         ended = 1 - self.survival(features)

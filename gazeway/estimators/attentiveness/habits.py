@@ -12,7 +12,7 @@ from gazeway.estimators.features import ROUNDING, Features, elapsed
 MEASURES = (
     "time_away",
     "time_in_area",
-    "on_task",
+    "task_stay",
     "on_mirror_or_instruments",
     "eyes_closed",
     "gaze_unknown",
@@ -82,8 +82,13 @@ def _add(mean: Mean, seconds: float, fading: float) -> None:
 
 
 @kernel
+def _is_task_stay(habits: Habits) -> bool:
+    return habits.area == TASK or habits.on_task >= _TASK_STAY
+
+
+@kernel
 def _stays_like_this(habits: Habits) -> Stays:
-    return habits.task_stays if habits.area == TASK or habits.on_task >= _TASK_STAY else habits.other_stays
+    return habits.task_stays if _is_task_stay(habits) else habits.other_stays
 
 
 @kernel
@@ -122,11 +127,11 @@ def follow_habits(habits: Habits, samples: Row[Sample], objects: Array, settings
 
 @kernel
 def read_habits(habits: Habits, out: Array, settings: float) -> None:
-    """A mean comes shrunk towards 0 with its weight beside it, so a linear model can shrink it to the population's."""
+    """A mean stay comes multiplied by its weight, 0 to 1; the forecast gives the rest to the population's mean."""
     area, stays = habits.area, _stays_like_this(habits)
     out[0] = 0.0 if is_road(area) else _log_length(habits.away)
     out[1] = _log_length(habits.in_area)
-    out[2] = area == TASK or (area == UNKNOWN and habits.on_task >= _TASK_STAY)
+    out[2] = _is_task_stay(habits)
     out[3] = is_mirror(area) or area == INSTRUMENTS
     out[4] = area == EYES_CLOSED
     out[5] = area == UNKNOWN
