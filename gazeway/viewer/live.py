@@ -1,0 +1,124 @@
+"""A running simulation, painted as a recording of its latest step."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pygame
+
+from gazeway.core.kernel import bind, entry
+from gazeway.core.records import Array
+from gazeway.data.sensors import STEP
+from gazeway.engine.simulation import Simulation
+from gazeway.engine.state import World
+from gazeway.engine.tape import Neighbour, Truth, write_neighbour, write_truth
+from gazeway.sim.cars import is_present
+from gazeway.viewer.canvas import Size
+from gazeway.viewer.channels import make_reel
+from gazeway.viewer.frames import Columns, Reel, Roadway
+from gazeway.viewer.painter import Painter
+from gazeway.viewer.window import Window, asks_to_close
+
+SIZE = (960, 544)  # multiples of 16, which video encoders take without scaling
+SMOOTH_RATE = 30  # Hz, of the pictures in a window between two steps
+LONGEST_PLAYED = 1.0  # s between two renders that a window still plays through
+
+
+class Snapshot(NamedTuple):
+    """The rows that a recording would keep of one step."""
+
+    samples: Array
+    truth: Array
+    traffic: Array
+    road_seen_at: float
+
+
+@entry
+def _write_rows(world: World, index: int, truth: Array, traffic: Array) -> int:
+    write_truth(truth[0], world, index)
+    count = 0
+    for slot in range(1, world.cars.shape[1]):
+        if is_present(world.cars[index, slot]):
+            write_neighbour(traffic[count], world.cars[index], world.beliefs[index], slot, truth[0].time)
+            count += 1
+    return count
+
+
+class LiveSource:
+    """Makes reels of one episode of a simulation."""
+
+    def __init__(self, simulation: Simulation, index: int) -> None:
+        self.simulation, self.index = simulation, index
+        self._write_rows = bind(_write_rows, simulation.world, 0, Truth.zeros(1), Neighbour.zeros(1))
+
+    def snapshot(self, estimate: float = math.nan) -> Snapshot:
+        world = self.simulation.world
+        truth, traffic = Truth.zeros(1), Neighbour.zeros(self.simulation.plan.slots)
+        count = self._write_rows(world, self.index, truth, traffic)
+        truth["estimate"] = estimate
+        road_seen_at = max(float(world.episodes["outcome"]["road_seen_at"][self.index]), 0.0)
+        return Snapshot(world.samples[self.index].copy(), truth, traffic[:count], road_seen_at)
+
+    def reel(self, steps: Sequence[Snapshot]) -> Reel:
+        world, scenario = self.simulation.world, self.simulation.plan.scenario
+        seat, outcome = world.seats[self.index], world.episodes["outcome"][self.index]
+        *tables, road_seen_at = zip(*steps, strict=True)
+        samples, truth, traffic = map(_columns, tables)
+        return make_reel(
+            samples,
+            {**truth, "road_seen_at": np.array(road_seen_at)},
+            {},
+            traffic,
+            Roadway(scenario.road.lanes, scenario.road.lane_width, scenario.road.side),
+            crash_time=truth["time"][-1] if outcome["collided"] else math.inf,
+            impact_speed=float(outcome["impact_speed"]),
+            title=scenario.name,
+            subtitle=f"simulated driver {seat['driver']}, trial {seat['trial']}",
+            monitor="" if world.setup["gaze_given"][0] or world.setup["controls_given"][0] else "agent",
+        )
+
+
+def _columns(steps: Sequence[Array]) -> Columns:
+    rows = np.concatenate(steps) if len(steps) > 1 else steps[0]
+    return {name: rows[name] for name in rows.dtype.names or ()}
+
+
+class LiveView:
+    """Pictures of one episode of a simulation. With `window` they are also shown, at true speed."""
+
+    def __init__(self, simulation: Simulation, index: int = 0, window: bool = False, size: Size = SIZE) -> None:
+        self._source, self._size = LiveSource(simulation, index), size
+        self._window = Window("Gazeway", size) if window else None
+        self._painter: Painter | None = None
+        self._shown: Snapshot | None = None
+
+    def render(self) -> Array:
+        """The present state as uint8[height, width, 3]."""
+        now = self._source.snapshot()
+        if self._window:
+            self._play_up_to(now, self._window)
+        reel = self._source.reel([now])
+        return self._painter_of(reel).paint(reel.end).rgb()
+
+    def close(self) -> None:
+        if self._window:
+            self._window.close()
+        self._window = None
+
+    def _painter_of(self, reel: Reel) -> Painter:
+        if self._painter is None or self._painter.canvas.surface.size != self._size:
+            self._painter = Painter(self._size, [reel], timeline=False)
+        self._painter.reels = [reel]
+        return self._painter
+
+    def _play_up_to(self, now: Snapshot, window: Window) -> None:
+        before, self._shown, self._size = self._shown, now, window.size
+        passed = float(now.truth["time"][0] - before.truth["time"][0]) if before else 0.0
+        follows = before is not None and STEP / 2 < passed <= LONGEST_PLAYED
+        reel = self._source.reel([before, now] if before and follows else [now])
+        pictures = round(passed * SMOOTH_RATE) if follows else 1
+        for time in np.linspace(reel.start, reel.end, pictures + 1)[1:]:
+            window.show(self._painter_of(reel).paint(time), SMOOTH_RATE)
+        if any(asks_to_close(event) for event in pygame.event.get()):
+            self.close()
