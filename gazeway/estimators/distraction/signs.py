@@ -12,8 +12,10 @@ import numpy as np
 from gazeway.analysis.adaptive_movements import Adaptive, update_adaptive
 from gazeway.analysis.clock import Clock, tick
 from gazeway.analysis.eye_movement import identification
+from gazeway.analysis.gaze_trace import length
 from gazeway.analysis.glance_tallies import Glance, update_glance
-from gazeway.analysis.steering import Wheel, update_steering
+from gazeway.analysis.road_centre import RADIUS
+from gazeway.analysis.steering import INTERVAL, Wheel, update_steering
 from gazeway.analysis.tallies import SLOWEST_EYE_STEP, blink_visible
 from gazeway.core.kernel import kernel
 from gazeway.core.records import Array, Record, Row
@@ -23,37 +25,42 @@ from gazeway.estimators.features import Features
 
 # Each sign, with a small value in its own unit that is added before the logarithm.
 SIGNS = {
-    "eyes_off_road": 0.02,  # share of the time
-    "task_share": 0.02,
-    "mirror_share": 0.02,
-    "road_side_share": 0.02,
-    "yaw_spread": 0.3,  # degrees from the recent mean of gaze at the road
-    "pitch_spread": 0.3,
-    "saccade_rate": 0.3,  # 1/s
-    "saccade_size": 0.3,  # degrees, of those within the road scene
-    "blink_rate": 0.1,  # 1/s
-    "steering_error": 0.02,  # degrees
-    "steering_spread": 0.05,  # degrees from its recent mean
-    "lane_spread": 0.02,  # m from its recent mean
+    "eyes_off_road": 0.03,  # share of the time
+    "task_share": 0.03,
+    "mirror_share": 0.01,
+    "off_centre_share": 0.03,  # of gaze beyond 8 degrees from the centre of recent fixations ahead
+    "yaw_spread": 1.0,  # squared degrees between a fixation ahead and that centre
+    "pitch_spread": 0.5,
+    "fixation_rate": 0.3,  # 1/s, while looking ahead
+    "blink_rate": 0.05,  # 1/s
+    "steering_error": 0.05,  # degrees
+    "reversal_rate": 0.08,  # 1/s, of the wheel's direction
+    "lane_spread": 0.02,  # m from the recent mean
+    "lane_speed": 0.01,  # m/s
 }
 (
     AWAY,
     ON_TASK,
     MIRROR,
-    ROAD_SIDE,
+    OFF_CENTRE,
     YAW_SPREAD,
     PITCH_SPREAD,
-    SACCADES,
-    SACCADE_SIZE,
+    FIXATIONS,
     BLINKS,
     STEERING_ERROR,
-    STEERING_SPREAD,
+    REVERSALS,
     LANE_SPREAD,
+    LANE_SPEED,
 ) = range(len(SIGNS))
 SIGN_COUNT = len(SIGNS)
 FLOORS = tuple(SIGNS.values())
-SPANS = (2.0, 6.0, 18.0, 54.0, 400.0)  # s, the time constants
-CENTRE_SPAN = 15.0  # s, of the recent means that spreads are taken from
+SPANS = (3.0, 8.0, 20.0, 60.0, 400.0)  # s, the time constants
+CENTRE_FIXATIONS = 20  # that the centre is a mean of; few enough to follow a tracker's drifting bias
+WIDEST = 5.0  # degrees; a fixation further from the centre is a look at something, and counts as this far
+AHEAD = 12.0  # degrees either way that count as ahead when the area is unknown
+LANE_SPAN = 15.0  # s, of the recent mean in the lane
+RECOVERY = 3.0  # s after a look away in which steering shows the look, and not the driver's load
+REVERSAL = 0.1  # degrees in 0.2 s; a slower turn of the wheel has no direction
 FORGOTTEN = 10.0  # s after which a glance at the task no longer counts as recent
 PRESENT = ("glance_away", "task_recency", "hands_on", "automated")
 NAMES = (*(f"{sign}_{span:g}s" for span in SPANS for sign in SIGNS), *PRESENT)
@@ -61,7 +68,7 @@ NAMES = (*(f"{sign}_{span:g}s" for span in SPANS for sign in SIGNS), *PRESENT)
 
 class Centre(Record):
     value: float
-    weight: float  # s
+    weight: float
 
 
 class Signs(Record):
@@ -73,9 +80,12 @@ class Signs(Record):
     weights: Annotated[Array, (np.float64, (len(SPANS), SIGN_COUNT))]
     yaw: Centre
     pitch: Centre
-    steering: Centre
     lane: Centre
     task_recency: float  # s, counting down from FORGOTTEN
+    recovering: float  # s, counting down from RECOVERY
+    turning: float  # degrees, the wheel's last clear turn
+    lane_offset: float  # m, at the last sample
+    landed: int  # samples since the last saccade
     hands_on: float
     automation: float
     clock: Clock
@@ -93,7 +103,7 @@ def sign_features() -> Features:
 @kernel
 def update_signs(signs: Signs, samples: Row[Sample], objects: Row[Detection], how: Array) -> None:
     if not signs.started:
-        signs.started, signs.clock.time = True, samples[0].time
+        signs.started, signs.clock.time, signs.lane_offset = True, samples[0].time, math.nan
     began = signs.clock.time
     for index in range(len(samples)):
         sample = samples[index]
@@ -126,60 +136,81 @@ def read_signs(signs: Signs, out: Array, how: Array) -> None:
 
 
 @kernel
-def _note(signs: Signs, sign: int, total: float, weight: float) -> None:
-    signs.new_totals[sign] += total
-    signs.new_weights[sign] += weight
+def _note(signs: Signs, sign: int, value: float, weight: float) -> None:
+    if not math.isnan(value * weight):
+        signs.new_totals[sign] += value * weight
+        signs.new_weights[sign] += weight
 
 
 @kernel
-def _note_spread(signs: Signs, sign: int, centre: Centre, value: float) -> None:
-    step = signs.clock.step
-    if math.isfinite(value) and step > 0:
-        centre.weight = min(centre.weight + step, CENTRE_SPAN)
-        centre.value += (value - centre.value) * step / centre.weight
-        _note(signs, sign, step * abs(value - centre.value), step)
+def _deviation(centre: Centre, value: float, weight: float, memory: float) -> float:
+    """How far `value` lies from a running mean, which then takes it in."""
+    deviation = value - centre.value if centre.weight > 0 else math.nan
+    centre.weight = min(centre.weight + weight, memory)
+    centre.value += (value - centre.value) * weight / centre.weight
+    return abs(deviation)
 
 
 @kernel
 def _watch_glances(signs: Signs, sample: Sample) -> None:
     step, area = signs.clock.step, sample.area
+    signs.recovering = max(0.0, signs.recovering - step)
     if update_glance(signs.glance, sample, signs.clock):
-        _note(signs, AWAY, step * (not is_road(area)), step)
-        _note(signs, ON_TASK, step * (area == TASK), step)
-        _note(signs, MIRROR, step * is_mirror(area), step)
-        _note(signs, ROAD_SIDE, step * (is_road(area) and area != FRONT), step)
+        _note(signs, AWAY, not is_road(area), step)
+        _note(signs, ON_TASK, area == TASK, step)
+        _note(signs, MIRROR, is_mirror(area), step)
         signs.task_recency = FORGOTTEN if area == TASK else max(0.0, signs.task_recency - step)
+        if not is_road(area):
+            signs.recovering = RECOVERY
 
 
 @kernel
 def _watch_eyes(signs: Signs, sample: Sample, how: Array) -> None:
-    on_road = is_road(sample.area) or sample.area == UNKNOWN
-    if on_road:
-        _note_spread(signs, YAW_SPREAD, signs.yaw, sample.gaze_yaw)
-        _note_spread(signs, PITCH_SPREAD, signs.pitch, sample.gaze_pitch)
-    if signs.clock.interval > SLOWEST_EYE_STEP:
-        return
-    was_in_saccade = signs.eye.in_saccade
-    update_adaptive(signs.eye, sample, how[0].weights)
-    if math.isfinite(sample.gaze_yaw):
-        onset = signs.eye.in_saccade and not was_in_saccade
-        _note(signs, SACCADES, onset, signs.clock.step)
-        if onset and on_road:
-            _note(
-                signs, SACCADE_SIZE, min(signs.eye.frames[(signs.eye.taken - 2) % 8].speed * signs.eye.step, 10.0), 1.0
-            )
-    if blink_visible(sample):
-        _note(signs, BLINKS, sample.blink > 0 and not signs.blinking, signs.clock.step)
-        signs.blinking = sample.blink > 0
+    step, yaw, pitch = signs.clock.step, sample.gaze_yaw, sample.gaze_pitch
+    ahead = sample.area == FRONT or (sample.area == UNKNOWN and max(abs(yaw), abs(pitch)) < AHEAD)
+    ahead = ahead and math.isfinite(yaw + pitch)
+    new_fixation = True  # in a slow recording, every sample is
+    if signs.clock.interval <= SLOWEST_EYE_STEP:
+        update_adaptive(signs.eye, sample, how[0].weights)
+        signs.landed = 0 if signs.eye.in_saccade else signs.landed + 1
+        new_fixation = signs.landed == 1
+        if ahead and step > 0:
+            _note(signs, FIXATIONS, new_fixation / step, step)
+        if blink_visible(sample) and step > 0:
+            _note(signs, BLINKS, (sample.blink > 0 and not signs.blinking) / step, step)
+            signs.blinking = sample.blink > 0
+    if ahead and new_fixation:
+        _note(signs, YAW_SPREAD, _spread(signs.yaw, yaw), 1.0)
+        _note(signs, PITCH_SPREAD, _spread(signs.pitch, pitch), 1.0)
+    distance = length(yaw - signs.yaw.value, pitch - signs.pitch.value)
+    if math.isfinite(distance):
+        _note(signs, OFF_CENTRE, distance > RADIUS, step)
+
+
+@kernel
+def _spread(centre: Centre, angle: float) -> float:
+    deviation = _deviation(centre, angle, 1.0, CENTRE_FIXATIONS)
+    return WIDEST**2 if deviation > WIDEST else deviation**2
 
 
 @kernel
 def _watch_driving(signs: Signs, sample: Sample) -> None:
-    signs.hands_on, signs.automation = sample.hands_on, sample.automation
-    if sample.automation == AUTOMATED:  # the car's own steering says nothing of the driver
-        return
-    _note_spread(signs, STEERING_SPREAD, signs.steering, sample.steering)
-    _note_spread(signs, LANE_SPREAD, signs.lane, sample.lane_offset)
+    step = signs.clock.step
+    steady = signs.recovering == 0 and sample.automation != AUTOMATED  # the car's own steering is not the driver's
     error = update_steering(signs.wheel, sample)
     if math.isfinite(error):
-        _note(signs, STEERING_ERROR, abs(error), 1.0)
+        turn, reverses = signs.wheel.first - signs.wheel.second, False
+        if abs(turn) > REVERSAL:
+            reverses, signs.turning = turn * signs.turning < 0, turn
+        if steady:
+            _note(signs, STEERING_ERROR, min(abs(error), 2.0), 1.0)
+            _note(signs, REVERSALS, reverses / INTERVAL, 1.0)
+    if math.isfinite(sample.lane_offset) and step > 0:
+        deviation, moved = (
+            _deviation(signs.lane, sample.lane_offset, step, LANE_SPAN),
+            sample.lane_offset - signs.lane_offset,
+        )
+        if steady and abs(moved) < 1:  # a jump is a change of lane
+            _note(signs, LANE_SPREAD, deviation, step)
+            _note(signs, LANE_SPEED, abs(moved) / step, step)
+    signs.lane_offset, signs.hands_on, signs.automation = sample.lane_offset, sample.hands_on, sample.automation
