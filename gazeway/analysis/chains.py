@@ -7,7 +7,7 @@ import numpy as np
 from gazeway.analysis.forward_backward import Runs, expected_counts
 from gazeway.analysis.gaze_model import Behaviour, GazeModel, long_run
 from gazeway.analysis.hmm import HMM
-from gazeway.analysis.hmm_fitting import SMOOTHING, improve_hmm, proportions
+from gazeway.analysis.hmm_fitting import SMOOTHING, best_hmm, proportions
 from gazeway.analysis.matching import transition_rates
 from gazeway.analysis.sequences import ScanPaths
 from gazeway.core.records import Array
@@ -17,29 +17,37 @@ _POOLED_GLANCES = 3.0  # a behaviour's states lean on the pooled model as if the
 
 def fit_chains(paths: ScanPaths, links: int = 3, weights: Array | None = None) -> HMM:
     """One HMM for all paths. A glance enters its area's first link; each link stays, passes on, or ends the glance."""
-    areas = len(paths.alphabet)
-    area, link = np.divmod(np.arange(areas * links), links)
-    stay, onward = np.eye(len(area)), np.eye(len(area), k=1) * (link > 0)
-    leave = (area[:, None] != area) & (link == 0)
-    rates = transition_rates(paths)[:areas, :areas] + 1e-4
-    exits = proportions(leave * rates[np.ix_(area, area)])
-    ending = np.clip(1 - proportions(rates).diagonal(), 1e-3, 0.9)[area]
-    runs, emission, start = Runs.of(paths, weights), np.eye(areas)[area], np.full(len(area), 1 / len(area))
-    fits = []
-    # Two starts: links of equal length, and quick links before a slow last one, which suits skewed lengths.
-    for pace in (links * ending, np.where(link < links - 1, links * np.median(ending), ending)):
-        pace = np.minimum(pace, 0.9)[:, None]
-        moves = proportions(onward + exits * np.where(link == 0, 0.02, 0.3)[:, None], stay)
-        guess = HMM(start, (1 - pace) * stay + pace * moves, emission)
-        prior = HMM(start, guess.transition + SMOOTHING * (stay + onward + leave / areas), 0 * emission)
-        fits.append(improve_hmm(guess, runs, prior))
-    return max(fits, key=lambda fit: fit[1])[0]
+    guesses = _guesses(paths, links)
+    start, transition, emission = guesses[0]
+    prior = HMM(start, transition + SMOOTHING * (transition > 0), 0 * emission)
+    return best_hmm(guesses, Runs.of(paths, weights), prior)
 
 
 def adapt_chains(pooled: HMM, paths: ScanPaths, weights: Array | None = None) -> HMM:
-    """The pooled model, adapted to some of the paths."""
+    """Chains for some of the paths, which lean on the pooled model where these paths say little.
+
+    They are a start for `refine_together`.
+    """
+    guesses = [pooled, *_guesses(paths, len(pooled.start) // len(paths.alphabet))]
     prior = HMM(pooled.start, _pseudo_transitions(pooled), 0 * pooled.emission)
-    return improve_hmm(pooled, Runs.of(paths, weights), prior, iterations=5)[0]
+    best = best_hmm(guesses, Runs.of(paths, weights), prior, iterations=0)
+    # EM is slow to revive a link that hardly ever stays, so each gets some room before the refinement.
+    return best._replace(transition=0.7 * best.transition + 0.3 * np.eye(len(best.start)))
+
+
+def _guesses(paths: ScanPaths, links: int) -> list[HMM]:
+    """Two starts: links of equal length, and quick links before a slow last one, which suits skewed lengths."""
+    areas = len(paths.alphabet)
+    area, link = np.divmod(np.arange(areas * links), links)
+    stay, onward = np.eye(len(area)), np.eye(len(area), k=1) * (link > 0)
+    rates = transition_rates(paths)[:areas, :areas] + 1e-4
+    exits = proportions(((area[:, None] != area) & (link == 0)) * rates[np.ix_(area, area)])
+    moves = proportions(onward + exits * np.where(link == 0, 0.02, 0.3)[:, None], stay)
+    ending = np.clip(1 - proportions(rates).diagonal(), 1e-3, 0.9)[area]
+    paces = np.minimum([links * ending, np.where(link < links - 1, links * np.median(ending), ending)], 0.9)[..., None]
+    return [
+        HMM(np.full(len(area), 1 / len(area)), (1 - pace) * stay + pace * moves, np.eye(areas)[area]) for pace in paces
+    ]
 
 
 def refine_together(

@@ -31,6 +31,12 @@ def improve_hmm(
     return hmm, score
 
 
+def best_hmm(guesses: Sequence[HMM], runs: Runs, prior: HMM | float = SMOOTHING, iterations: int = 300) -> HMM:
+    """Give each guess a few EM steps, and the best of them up to `iterations` more."""
+    fits = [improve_hmm(guess, runs, prior, _TRIAL_ITERATIONS) for guess in guesses]
+    return improve_hmm(max(fits, key=lambda fit: fit[1])[0], runs, prior, iterations)[0]
+
+
 def fit_hmm(paths: ScanPaths, states: int = 3, restarts: int = 8, seed: int = 0) -> HMM:
     """The best of several fits. Each start gives the commonest symbols a state each, and the last state the rest."""
     frequency = paths.counts().sum(axis=0)
@@ -41,7 +47,7 @@ def fit_hmm(paths: ScanPaths, states: int = 3, restarts: int = 8, seed: int = 0)
     emission = np.full((states, len(frequency)), 0.02 / len(frequency))
     emission[np.arange(states), np.resize(common, states)] += 1
     emission[-1, common[states:]] += frequency[common[states:]] / frequency[common[:states][-1]]
-    fits = []
+    guesses = []
     for restart in range(restarts):
         blur = restart / restarts
         stay = random.uniform(0.7, 0.97, (states, 1))
@@ -50,8 +56,8 @@ def fit_hmm(paths: ScanPaths, states: int = 3, restarts: int = 8, seed: int = 0)
             stay * np.eye(states) + (1 - stay) * random.dirichlet(np.full(states, 2.0), states),
             (1 - blur) * proportions(emission) + blur * random.dirichlet(np.full(len(frequency), 0.3), states),
         )
-        fits.append(improve_hmm(guess, runs, iterations=_TRIAL_ITERATIONS))
-    return improve_hmm(max(fits, key=lambda fit: fit[1])[0], runs)[0]
+        guesses.append(guess)
+    return best_hmm(guesses, runs)
 
 
 def bic(hmm: HMM, paths: ScanPaths) -> float:
