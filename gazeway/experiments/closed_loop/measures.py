@@ -72,13 +72,13 @@ class Measures:
             "intervals": {name: _middle(values) for name, values in differences.items()},
         }
 
-    def verdict(self, other: "Measures") -> str:
-        """By a two-sided sign test, at 5%, on the drivers whose crashes differ."""
+    def verdict(self, other: "Measures", level: float = 0.05) -> str:
+        """By a two-sided sign test on the drivers whose crashes differ."""
         if not self.crashes and not other.crashes:
             return UNINFORMATIVE
         change = self._crashes_by_driver - other._crashes_by_driver
         fewer, more = np.count_nonzero(change < 0), np.count_nonzero(change > 0)
-        if 2 * bdtr(min(fewer, more), fewer + more, 0.5) > 0.05:
+        if 2 * bdtr(min(fewer, more), fewer + more, 0.5) > level:
             return "no clear difference"
         return "fewer crashes" if fewer > more else "more crashes"
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,18 +21,23 @@ MAX_TRIALS = 1_000_000
 BATCH = 1024  # trials
 PILOT = 200  # trials
 MOST_PILOTS = 6
-SETTLED = 0.02  # the change in habituation below which another pilot is not needed
+SETTLED = 0.015  # the change in habituation below which another pilot is not needed
 WORTH_PROCESSES = 200_000  # trials; fewer run on threads, which start at once
 
 
 class Run(NamedTuple):
     plan: Plan
     entrant: Entrant
+    likely_alerts_per_hour: float = 0.0  # a good guess saves pilots
 
 
 class Result(NamedTuple):
     plan: Plan  # with the habituation that the monitor settled at
     trials: pd.DataFrame
+
+    @property
+    def alerts_per_hour(self) -> float:
+        return float(3600 * self.trials["alerts"].sum() / max(self.trials["hazard_free_time"].sum(), 1.0))
 
 
 @dataclass(frozen=True)
@@ -52,10 +56,10 @@ class Runner:
             raise UserError(f"seed is {self.seed!r}. Give a whole number from 0 to 2**63 - 1.")
 
     def run(self, runs: Sequence[Run], description: str) -> list[Result]:
+        if self.trials <= PILOT:
+            return self.map(self._settle, runs, description)
+        plans = [pilot.plan for pilot in self.map(self._settle, runs, f"{description}: pilots")]
         starts = range(0, self.trials, BATCH)
-        if len(starts) == 1:
-            return self.map(self._settle_and_drive, runs, description)
-        plans = self.map(self._settle, runs, f"{description}: finding the long-run alert rates")
         jobs = [(run._replace(plan=plan), start) for run, plan in zip(runs, plans, strict=True) for start in starts]
         batches = iter(self.map(self._drive, jobs, description))
         return [Result(plan, pd.concat([next(batches) for _ in starts], ignore_index=True)) for plan in plans]
@@ -64,26 +68,20 @@ class Runner:
         threads = len(jobs) * min(self.trials, BATCH) < WORTH_PROCESSES
         return list(track(run_jobs(work, jobs, self.workers, self.scheduler, threads), description, len(jobs)))
 
-    def _settle(self, run: Run) -> Plan:
+    def _settle(self, run: Run) -> Result:
         """Alerts dull the driver, and a dull driver draws more alerts, so pilots repeat until the two agree."""
-        plan = run.plan
-        if plan.scenario.driver.past_alerts_per_hour or run.entrant.is_silent:
-            return plan
-        pilot = partial(drive, keys=_keys(plan, 0, min(self.trials, PILOT)), seed=self.seed)
+        is_given = run.plan.scenario.driver.past_alerts_per_hour > 0
+        plan = run.plan if is_given else _after_alerts(run.plan, run.likely_alerts_per_hour)
         for _ in range(MOST_PILOTS):
-            trials, before = pilot(Run(plan, run.entrant)), habituation(plan)
-            plan = _after_alerts(plan, 3600 * trials["alerts"].sum() / max(trials["hazard_free_time"].sum(), 1.0))
-            if abs(habituation(plan) - before) < SETTLED:
+            pilot = Result(plan, drive(Run(plan, run.entrant), _keys(plan, 0, min(self.trials, PILOT)), self.seed))
+            plan = _after_alerts(plan, pilot.alerts_per_hour)
+            if is_given or abs(habituation(plan) - habituation(pilot.plan)) < SETTLED:
                 break
-        return plan
+        return pilot
 
     def _drive(self, job: tuple[Run, int]) -> pd.DataFrame:
         run, start = job
         return drive(run, _keys(run.plan, start, min(start + BATCH, self.trials)), self.seed)
-
-    def _settle_and_drive(self, run: Run) -> Result:
-        plan = self._settle(run)
-        return Result(plan, self._drive((Run(plan, run.entrant), 0)))
 
 
 def drive(run: Run, keys: Array, seed: int) -> pd.DataFrame:

@@ -1,0 +1,163 @@
+"""Find where a monitor fails: sweeps of faults, people and conditions, then a search for avoidable crashes."""
+
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from gazeway.core.errors import UserError, check_count
+from gazeway.core.progress import say
+from gazeway.estimators.storage import check_free
+from gazeway.experiments.closed_loop.conditions import (
+    COMMON_RANGES,
+    SENSOR,
+    Condition,
+    Range,
+    own_ranges,
+    sweep_conditions,
+)
+from gazeway.experiments.closed_loop.entrants import entrant
+from gazeway.experiments.closed_loop.measures import Measures
+from gazeway.experiments.closed_loop.probing import Probe, Prober
+from gazeway.experiments.closed_loop.runs import Result, Run, Runner
+from gazeway.scenarios.loading import ScenarioLike, load_scenario
+
+WORST = 3  # cases from the sweeps, and as many from the search
+
+
+def stress(
+    scenario: ScenarioLike,
+    monitor: Any = "default",
+    out: str | Path | None = None,
+    *,
+    trials: int = 400,
+    rounds: int = 3,
+    ranges: Mapping[str, Any] | None = None,
+    max_crash_rate: float | None = None,
+    settings: Mapping[str, Any] | None = None,
+    gaze: Any = None,
+    tracker: str | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    overwrite: bool = False,
+    seed: int = 0,
+) -> dict[str, Any]:
+    """Run `monitor` under each condition, and write `out`/report.html and a dataset for each worst case.
+
+    `ranges` maps further settings to their (low, high), to sweep and to search for `rounds`. The result has `passed`
+    false if the crash rate is above `max_crash_rate` in any condition, swept or found.
+    """
+    check_count("rounds", rounds)
+    if max_crash_rate is not None and not 0 <= max_crash_rate <= 1:
+        raise UserError(f"The most crashes allowed is {max_crash_rate:g}. Give a share from 0 to 1, as in 0.05.")
+    loaded = load_scenario(scenario, settings={**({"tracker": tracker} if tracker else {}), **(settings or {})})
+    prober = Prober(loaded, gaze, entrant(monitor), Runner(trials, seed, workers, scheduler))
+    own = own_ranges(loaded, ranges or {})
+    searched = {key: Range(*ends) for key, ends in COMMON_RANGES.items()} | own
+    if out is not None:
+        _claim(Path(out), overwrite)
+
+    (usual,) = prober.probe([Condition("", "", "as given")], f"Driving {loaded.name} as given")
+    prober = replace(prober, likely_alerts_per_hour=Result(usual.plan, usual.trials).alerts_per_hour)
+    swept = prober.probe(sweep_conditions(loaded, own), "Sweeping faults, people and conditions")
+    tried = prober.search(searched, rounds)
+    found = prober.probe([probe.condition for probe in tried[:WORST]], "Confirming the worst on other drivers")
+    rows = _rows(prober, [usual, *swept, *found])
+
+    weak = sorted((probe for probe in swept if rows[probe.condition]["verdict"] == "more crashes"), key=_crashes)[::-1]
+    worst = max(rows.values(), key=lambda row: row["crash_rate"])
+    result = {
+        "scenario": loaded.name,
+        "monitor": prober.entrant.name,
+        "seed": seed,
+        "baseline": rows[usual.condition],
+        "sweeps": [rows[probe.condition] for probe in swept],
+        "weaknesses": [rows[probe.condition] for probe in weak],
+        "ranges": {key: [span.low, span.high] for key, span in searched.items()},
+        "search": [{"settings": probe.condition.settings, "avoidable_rate": _avoidable(probe)} for probe in tried],
+        "found": [rows[probe.condition] for probe in found],
+        "worst_cases": _worst_cases(prober, [*weak[:WORST], *found], usual, out, overwrite),
+        "worst_condition": worst["condition"],
+        "worst_crash_rate": worst["crash_rate"],
+        "max_crash_rate": max_crash_rate,
+        "passed": max_crash_rate is None or worst["crash_rate"] <= max_crash_rate,
+    }
+    if out is not None:
+        from gazeway.experiments.closed_loop.stress_report import stress_report  # Matplotlib is slow to import
+
+        result["report"] = str(stress_report(result).save(Path(out) / "report.html"))
+    return result
+
+
+def _claim(out: Path, overwrite: bool) -> None:
+    check_free(out / "report.html", overwrite)
+    if not overwrite and (earlier := next(out.glob("case-*"), None)):
+        raise UserError(f"{earlier} exists. Choose another folder, or pass --overwrite.")
+    out.mkdir(parents=True, exist_ok=True)
+
+
+def _rows(prober: Prober, probes: Sequence[Probe]) -> dict[Condition, dict[str, Any]]:
+    """Each probe beside no monitor, and against the first probe. A sensor's fault means nothing to no monitor."""
+    changed = [probe.condition for probe in probes if probe.condition.group != SENSOR]
+    results = prober.runner.run(
+        [Run(prober.plan(each), entrant("none")) for each in changed], "Driving with no monitor"
+    )
+    unmonitored = {each: result.trials for each, result in zip(changed, results, strict=True)}
+    usual, rows = Measures(probes[0].trials, results[0].trials), {}
+    for probe in probes:
+        condition, reference = probe.condition, unmonitored.get(probe.condition, results[0].trials)
+        measures = Measures(probe.trials, reference)
+        rows[condition] = {
+            "condition": condition.name,
+            "group": condition.group,
+            "axis": condition.axis,
+            "value": condition.value,
+            "settings": condition.settings,
+            "verdict": measures.verdict(usual, 0.05 / len(probes)),
+            "avoidable_rate": _avoidable(probe),
+            "unmonitored_crash_rate": float(reference["collided"].mean()),
+        } | measures.summary()
+    return rows
+
+
+def _worst_cases(
+    prober: Prober, probes: Sequence[Probe], usual: Probe, out: str | Path | None, overwrite: bool
+) -> list[dict[str, Any]]:
+    """From each probe the hardest avoidable crash, and if possible one that its condition brought about."""
+    cases: list[dict[str, Any]] = []
+    for probe in probes:
+        crashes = probe.trials.assign(_new=~usual.trials["collided"])[probe.trials["avoidable"]]
+        if crashes.empty:
+            continue
+        crash = crashes.sort_values(["_new", "impact_speed"], kind="stable").iloc[-1]
+        case = _case(probe.condition, crash)
+        if out is not None:
+            folder = Path(out) / f"case-{len(cases) + 1}"
+            if not prober.save_crash(probe, crash, folder, overwrite):
+                say(f"A crash with {case['condition']} did not recur alone: the monitor is random, or mixes drivers.")
+                continue
+            case |= {"data": str(folder), "replay": shlex.join(["gazeway", "replay", str(folder)])}
+        cases.append(case)
+    return cases
+
+
+def _case(condition: Condition, crash: pd.Series) -> dict[str, Any]:
+    return {
+        "condition": condition.name,
+        "settings": condition.settings,
+        "driver": int(crash["driver"]),
+        "trial": int(crash["trial"]),
+        "time": float(crash["duration"]),
+        "impact_speed": float(crash["impact_speed"]),
+    }
+
+
+def _crashes(probe: Probe) -> int:
+    return int(probe.trials["collided"].sum())
+
+
+def _avoidable(probe: Probe) -> float:
+    return float(probe.trials["avoidable"].mean())
