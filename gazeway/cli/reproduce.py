@@ -25,5 +25,7 @@ def command(
     if json:
         print_json(result)
     else:
-        print_table(result["comparison"])
+        print_table(
+            [{name: "n/a" if cell is None else cell for name, cell in row.items()} for row in result["comparison"]]
+        )
         print(f"Report: {result['report']}")

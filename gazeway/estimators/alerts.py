@@ -1,6 +1,7 @@
 """Alert policies: from a running risk to what the car does."""
 
 from dataclasses import dataclass
+from numbers import Real
 
 import numpy as np
 
@@ -19,7 +20,7 @@ class AlertPolicy:
     escalation: tuple[tuple[float, int], ...] = ((3.0, URGENT),)  # s after the alert began, and the action from then
 
     def __post_init__(self) -> None:
-        if not 0 < self.threshold < 1:
+        if not (isinstance(self.threshold, Real) and 0 < float(self.threshold) < 1):
             raise UserError(f"The threshold {self.threshold} is not a risk. Choose one above 0 and below 1.")
         delays = [0.0, *(delay for delay, _ in self.escalation)]
         if not self.hold >= 0 or delays != sorted(delays):

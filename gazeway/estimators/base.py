@@ -1,6 +1,6 @@
 """What all estimators share: from a dataset to examples, to a fitted model, to running estimates."""
 
-from collections.abc import Iterator
+from itertools import compress
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -134,14 +134,25 @@ class Estimator(ClassifierMixin, BaseEstimator):
         return self.predict_proba(X)[:, 1] >= 0.5
 
     def estimate(self, data: Dataset) -> pd.DataFrame:
-        """The `probability` and `risk` after each 0.1 s step of each trial, from its past alone. Needs no labels."""
+        """The `probability` and `risk` after each 0.1 s step of each trial, from its past alone. Needs no labels.
+
+        The frame's `attrs["left_out"]` names the measures that the data could not give.
+        """
         features, frames = self.features(), []
-        for trial in self._trials(data):
+        missing = np.ones(len(features.names), bool)
+        for trial in trial_arrays(data, self.reads_objects):
+            if not len(trial.samples):
+                continue
             times, rows = features.of_trial(trial)
+            missing &= np.isnan(rows).all(axis=0)
             keys = {"driver": trial.driver, "trial": trial.trial, "time": times}
             estimates = {"probability": self.probability(rows), "risk": self.risk(rows), "gaze_lost": rows[:, -1]}
             frames.append(pd.DataFrame(keys | estimates))
-        return pd.concat(frames, ignore_index=True)
+        if not frames:
+            raise UserError("The data has neither samples nor glances, so there is nothing to estimate from.")
+        frame = pd.concat(frames, ignore_index=True)
+        frame.attrs["left_out"] = list(compress(features.names, missing))
+        return frame
 
     def examples(self, data: Dataset) -> Examples:
         """The features and labels at the moments that this estimator is scored on. Reads one part at a time."""
@@ -171,11 +182,6 @@ class Estimator(ClassifierMixin, BaseEstimator):
     def save(self, path: str | Path, overwrite: bool = False) -> Path:
         """Write the fitted estimator as one JSON file."""
         return save_estimator(self, Path(path), overwrite)
-
-    def _trials(self, data: Dataset) -> Iterator[TrialArrays]:
-        if not {"samples", "glances"} & set(data.tables):
-            raise UserError("The data has neither samples nor glances, so there is nothing to estimate from.")
-        return (trial for trial in trial_arrays(data, self.reads_objects) if len(trial.samples))
 
     def _matrix(self, X: Any) -> Array:
         matrix = np.asarray(X.features if isinstance(X, Examples) else X, float)

@@ -49,6 +49,7 @@ class Rule(Estimator):
     def features(self) -> Features:
         check_choice("rule", self.method, RULES)
         rule = RULES[self.method]
+        self.policy()  # refuses a threshold that is no risk
         return Features(["level"], rule.state.zeros(1), rule.update, kernels.read_level, self._scale())
 
     def fit(self, X: Any = None, y: Any = None, groups: Any = None) -> Self:

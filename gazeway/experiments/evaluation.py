@@ -1,5 +1,6 @@
 """Score an estimator on drivers that it has not seen."""
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -103,6 +104,8 @@ def _as_it_is(
     protocol = f"Scored as it is on {len(unseen)} drivers that it was not trained on."
     if skipped:
         protocol += f" Left aside: {skipped} that it was trained on."
+    if not math.isclose(rate := getattr(estimator, "rate_", examples.rate), examples.rate, rel_tol=0.2):
+        protocol += f" It was trained at {rate:g} Hz, and this data has {examples.rate:g} Hz."
     return protocol, [(estimator, examples.shuffled(seed) if shuffle else examples)]
 
 

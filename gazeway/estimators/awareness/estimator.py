@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 
-from gazeway.core.errors import check_choice
+from gazeway.core.errors import UserError, check_choice
 from gazeway.core.records import Array
 from gazeway.data.arrays import TrialArrays
 from gazeway.data.sensors import LANE_CHANGE_WARNING
@@ -23,6 +23,7 @@ from gazeway.estimators.models import Model
 
 PHASE = -2  # its column in either feature matrix
 GLANCE_TIMES = np.array([0, 1, 2, PLACES, PLACES + 1, PLACES + 2])  # front, rear mirror and side mirror, by phase
+ALL_INPUTS = ",".join(GROUPS)
 EARLY_STEPS = 5  # between the default's training examples in phases 1 and 2
 SEARCH_TRIALS = 600  # the published search's memory grows with the square of this
 
@@ -49,14 +50,20 @@ class Awareness(Estimator):
         learner: Any = None,
         seed: int = 0,
         running: bool | None = None,
-        inputs: str = ",".join(GROUPS),
+        inputs: str = ALL_INPUTS,
     ) -> None:
         super().__init__(method, label, learner, seed)
         self.running = running
         self.inputs = inputs
 
     def features(self) -> Features:
-        return watch_features(self._is_running()) if self.method == "default" else PUBLISHED
+        if self.running not in (None, True, False):
+            raise UserError(f"The setting running is {self.running!r}. Give true or false.")
+        if self.method == "default":
+            return watch_features(self._is_running())
+        if self.running or self.inputs != ALL_INPUTS:
+            raise UserError(f"The settings running and inputs belong to the default method, not to {self.method}.")
+        return PUBLISHED
 
     def targets(self, trial: TrialArrays, labels: Labels) -> tuple[Array, Array]:
         if self._is_running():
@@ -102,7 +109,7 @@ class Awareness(Estimator):
         return np.arange(len(VARIABLES)) if self.method == "hayashi" else GLANCE_TIMES
 
     def probability(self, features: Array) -> Array:
-        if self.method == "standard-glance" and self.learner is None:
+        if hasattr(self, "ranges_"):
             times = _standard_glance_times(features)
             return ((times >= self.ranges_[0]) & (times <= self.ranges_[1])).all(axis=1).astype(float)
         if self.early_model_ is None:
@@ -132,11 +139,11 @@ class Awareness(Estimator):
 
     def _is_running(self) -> bool:
         by_label = self.label not in (None, self.default_label)
-        return self.method == "default" and (by_label if self.running is None else self.running)
+        return self.method == "default" and (by_label if self.running is None else bool(self.running))
 
     def _fit_default(self, features: Array, good: Array, groups: Array | None) -> None:
         """Logistic regression or shallow boosted trees, whichever does better on held-out training drivers."""
-        names = [name.strip() for name in self.inputs.split(",")]
+        names = [name.strip() for name in str(self.inputs).split(",")]
         for name in names:
             check_choice("group of inputs", name, GROUPS)
         columns = [MEASURES.index(measure) for name in names for measure in GROUPS[name]]

@@ -28,10 +28,10 @@ MAP_AREAS = (
 
 def takeover_report(result: Mapping[str, Any], data: Dataset) -> Report:
     report = Report(
-        "Awareness in a takeover: Hayashi et al. (2021), repeated",
+        "Awareness in a takeover, after Hayashi et al.",
         f"{result['drivers']} simulated drivers each meet six takeover patterns. The patterns, phases, limits of good "
-        "performance and the 34 variables are reconstructed from the paper's text. A score on simulated drivers says "
-        "nothing of how a method ranks against the published score on people.",
+        "performance and the 34 variables are reconstructed from the paper's text. The published scores (2021) are "
+        "on people, so a score on simulated drivers neither beats nor misses them.",
     )
     _add_scores(report, result)
     _add_findings(report, result["further_drivers"])
@@ -151,6 +151,7 @@ def _add_variables(report: Report, result: Mapping[str, Any]) -> None:
         axes.axhline(result["majority_baseline"], color=palette.GREY, linestyle=":", label="The commoner answer")
         axes.set(xlabel="Variables kept", ylabel="Leave-one-out accuracy")
         axes.invert_xaxis()
+        axes.locator_params(axis="x", integer=True)
         figure.legend(loc="outside upper right", ncols=2)
     rows = [
         {
