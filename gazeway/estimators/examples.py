@@ -9,7 +9,7 @@ import pandas as pd
 from gazeway.core.errors import UserError, unknown
 from gazeway.core.records import Array
 from gazeway.data.dataset import Dataset
-from gazeway.data.schemas import KEYS
+from gazeway.data.schemas import COLUMNS, KEYS
 from gazeway.data.tables import Key, trial_spans
 from gazeway.estimators.features import ROUNDING
 
@@ -86,7 +86,8 @@ class Labels:
     def _read(self, column: str) -> tuple[dict[Key, tuple[int, int]], Array | None, Array]:
         tables = [table for table in LABEL_TABLES if column in self.part.columns(table)]
         if not tables:
-            known = {name for table in ("truth", "trials") for name in self.part.columns(table)} - {*KEYS, "time"}
+            known = {name for table in LABEL_TABLES for name in self.part.columns(table)}
+            known -= {*KEYS, *COLUMNS["samples"], *COLUMNS["glances"]}
             if not known:
                 raise UserError(f"The data has no label column {column!r}, nor any other. Add one, of 0 and 1.")
             raise UserError(f"{unknown('label column', column, sorted(known))} Name one with --label.")
