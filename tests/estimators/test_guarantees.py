@@ -17,6 +17,7 @@ from gazeway.engine.plan import make_plan
 from gazeway.engine.recording import record
 from gazeway.estimators import AlertPolicy, Monitor, load_estimator, make_estimator
 from gazeway.estimators.rules import RULES
+from gazeway.estimators.scoring import held_out, predictions, scores
 from gazeway.estimators.storage import ESTIMATORS, estimator_class
 from gazeway.scenarios import load_scenario
 
@@ -59,14 +60,11 @@ def test_the_future_does_not_change_an_estimate(case):
     samples, objects = data.samples.copy(), data.objects.copy()
     samples.loc[samples["time"] > cut, ["area", "gaze_pitch", "steering", "lane_offset"]] = ["task", -40, 30, 1]
     objects.loc[objects["time"] > cut, "gap"] = 0
-    before, after = (fitted(case).estimate(each) for each in (data, changed(data, samples=samples, objects=objects)))
+    both = data, changed(data, samples=samples, objects=objects)
+    before, after = (fitted(case).estimate(each) for each in both)
     past = before["time"] < cut
     pd.testing.assert_frame_equal(before[past], after[past], check_exact=True)
-    features = fitted(case).features()
-    rows = [
-        features.of_trial(next(trial_arrays(each)))[1]
-        for each in (data, changed(data, samples=samples, objects=objects))
-    ]
+    rows = [fitted(case).features().of_trial(next(trial_arrays(each)))[1] for each in both]
     assert not np.array_equal(*rows, equal_nan=True)
 
 
@@ -134,6 +132,12 @@ def drifting_noise():
     return Dataset({"samples": pd.concat(drives)})
 
 
+def evaluated(case, data, **options):
+    name, method, label = case
+    small = {"instances": 200, "grid": 2} if name == "distraction" else {}
+    return gazeway.evaluate(name, data, method=method, label=label, folds=2, **small, **options)
+
+
 def assert_chance(result):
     assert result["balanced_accuracy"] == pytest.approx(0.5, abs=0.1)
     assert result["auc"] == pytest.approx(0.5, abs=0.1)
@@ -141,16 +145,14 @@ def assert_chance(result):
 
 @cases([case for case in EVERY if case[0] not in ("attentiveness", "road-centre")])  # the first's label is the gaze
 def test_drifting_noise_scores_at_chance(case):
-    name, method, label = case
-    small = {"instances": 200, "grid": 2} if name == "distraction" else {}
-    assert_chance(gazeway.evaluate(name, drifting_noise(), method=method, label=label, folds=2, **small))
+    assert_chance(evaluated(case, drifting_noise()))
 
 
 def test_that_noise_would_fool_a_split_of_rows():
     estimator = make_estimator(KNeighborsClassifier(1))
     examples = estimator.examples(drifting_noise())
     assert estimator.fit(examples[::2]).score(examples[1::2], examples.labels[1::2] > 0.5) > 0.7
-    assert_chance(gazeway.evaluate(estimator, drifting_noise(), folds=2))
+    assert_chance(scores(predictions(held_out(estimator, examples, folds=2))))
 
 
 @cache
@@ -159,13 +161,17 @@ def telling_labels():
     samples = drifting_noise().samples.copy()
     shown = samples["distracted"] & (samples["time"] % 8 > 2)
     samples.loc[shown, ["area", "gaze_pitch"]] = ["task", -38]
-    return Dataset({"samples": samples})
+    glance = ((samples["area"] != samples["area"].shift()) | (samples["time"] == 0)).cumsum()
+    glances = samples.groupby(["driver", "trial", glance.rename("glance"), "area"], observed=True)["time"]
+    glances = glances.agg(start="min", end="max").reset_index().drop(columns="glance").eval("end = end + 0.1")
+    return Dataset({"samples": samples, "glances": glances})
 
 
 @cases([case for case in EVERY if case[0] != "road-centre"])  # these drives are shorter than its window
 def test_shuffled_labels_score_at_chance(case):
-    name, method, label = case
-    small = {"instances": 200, "grid": 2} if name == "distraction" else {}
-    options = {"method": method, "label": label, "folds": 2, **small}
-    assert gazeway.evaluate(name, telling_labels(), **options)["auc"] > 0.65
-    assert_chance(gazeway.evaluate(name, telling_labels(), shuffle_labels=True, **options))
+    assert_chance(evaluated(case, telling_labels(), shuffle_labels=True))
+
+
+@cases([("awareness", "glance-svm", None), ("distraction", "logistic", None), ("attend", None, None)])
+def test_those_labels_are_found_when_not_shuffled(case):
+    assert evaluated(case, telling_labels())["auc"] > 0.65

@@ -103,7 +103,7 @@ def _add_performance(report: Report, result: Mapping[str, Any], trials: pd.DataF
     limits = limits.map(_percent).rename(index="under {:g} m/s²".format, columns="Time to collision over {:g} s".format)
     report.table(
         limits.rename_axis("Lateral acceleration").reset_index().to_dict("records"),
-        "The share of good takeovers, over all simulated drivers, under other limits than the assumed 3 m/s² and 1.5 s.",
+        "The share of good takeovers, over all simulated drivers, under limits besides the assumed 3 m/s² and 1.5 s.",
     )
 
 
@@ -165,8 +165,8 @@ def _add_variables(report: Report, result: Mapping[str, Any]) -> None:
     report.table(rows, "A name ends in its phase. A variable that never varied is not listed.")
 
 
-def _percent(share: float | None) -> str | None:
-    return None if share is None else f"{share:.0%}"
+def _percent(share: float | None) -> str:
+    return "n/a" if share is None else f"{share:.0%}"
 
 
 def _saving(saved: Mapping[str, Any]) -> str:
