@@ -26,7 +26,15 @@ _LIMITS = """\
 - The cabin's geometry and the eye trackers' errors are assumed, not measured on a product.
 - Hazards are far more frequent than on real roads, so crash rates compare conditions and predict no real rate.
 """
+_POINTER = """\
+**A pointer stood for the gaze; this is not eye tracking.** A person drove in `gazeway drive`, and showed where they
+looked with a mouse, keys or a stick. Glances are slower and fewer than those of eyes.
+"""
 _ADDED = {
+    "gaze_source": "pointer, where a mouse, keys or a stick stood for the gaze",
+    "finished": "false if the person ended the drive early",
+    "pointer_yaw": "degrees, left positive; not an eye measure",
+    "pointer_pitch": "degrees, up positive; not an eye measure",
     "split": "train or test, by driver",
     "event_start": "s, when the recorded conflict began",
     "clock_start": "s on the recording device's clock when the trial began",
@@ -38,6 +46,7 @@ def data_card(manifest: Mapping[str, Any], columns: Mapping[str, Sequence[str]])
     hours = counts.get("seconds", 0) / 3600
     lines = ["# Gazeway dataset", "", f"{counts.get('trials', 0):,} trials, {hours:,.2f} hours.", ""]
     lines += [_SYNTHETIC.format(**manifest), _LIMITS] if synthetic else []
+    lines += [_POINTER] if manifest.get("gaze_source") == "pointer" else []
     if balance := [name for name in counts if counts.get(f"{name}.known")]:
         lines += ["## Class balance", "", "| Column | True | Of | Share |", "|---|---|---|---|"]
         for name in balance:
@@ -58,7 +67,9 @@ def data_card(manifest: Mapping[str, Any], columns: Mapping[str, Sequence[str]])
         other = "a variable of the scenario, as drawn" if synthetic else "as in the source"
         meanings = _ADDED | COLUMNS[table]
         lines += [f"| {_code(name)} | {meanings.get(name, other)} |" for name in names if name not in KEYS] + [""]
-    settings = {key: value for key, value in manifest.items() if key not in ("counts", "shards", "tables")}
+    settings = {
+        key: value for key, value in manifest.items() if key not in ("counts", "shards", "tables", "most_critical")
+    }
     return "\n".join([*lines, "## Settings", "", "```json", json.dumps(settings, indent=1), "```", ""])
 
 

@@ -93,7 +93,7 @@ class Dataset:
 
     def trial(self, driver: Name, trial: Name) -> "Dataset":
         """One trial. The time this takes does not depend on the size of the dataset."""
-        if not self._has((driver, trial)):
+        if not self.has((driver, trial)):
             raise UserError(f"Driver {driver!r} has no trial {trial!r}. The first (driver, trial) are {self.keys[:5]}.")
         return self._only([(driver, trial)])
 
@@ -136,7 +136,8 @@ class Dataset:
     def _rows(self, table: str, columns: Sequence[str] | None) -> pa.Table:
         return self._tables[table]
 
-    def _has(self, key: Key) -> bool:
+    def has(self, key: Key) -> bool:
+        """Whether it holds this (driver, trial)."""
         return key in self._spans["trials"]
 
     def _only(self, keys: Sequence[Key], tables: Sequence[str] = TABLES) -> "Dataset":
@@ -174,7 +175,7 @@ class _StoredDataset(Dataset):
         pieces = [self._read(table, shard, columns) for shard in self._shards]
         return pa.concat_tables(pieces, promote_options="permissive") if pieces else empty_table(table)
 
-    def _has(self, key: Key) -> bool:
+    def has(self, key: Key) -> bool:
         try:
             shard = bisect_left(self._last_keys, key)
         except TypeError:  # a number where the keys are text, or the reverse

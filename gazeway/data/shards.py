@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from gazeway.core.errors import UserError
+from gazeway.data.critical import most_critical
 from gazeway.data.folder import Folder
 from gazeway.data.schemas import KEYS, TABLES
 
@@ -49,7 +50,7 @@ def make_receipt(tables: Mapping[str, pa.Table]) -> dict[str, Any]:
     if "duration" in trials.column_names:
         counts["seconds"] = pc.sum(trials["duration"], min_count=0).as_py()
     first, last = ([trials[key][row].as_py() for key in KEYS] for row in (0, -1))
-    return {"first": first, "last": last, "bytes": {}, "counts": counts}
+    return {"first": first, "last": last, "bytes": {}, "counts": counts, "most_critical": most_critical(trials)}
 
 
 def stored_size(tables: Mapping[str, pa.Table]) -> int:

@@ -9,11 +9,12 @@ from typing import Any
 from gazeway.core.errors import UserError
 from gazeway.core.version import VERSION
 from gazeway.data.card import CARD, data_card
+from gazeway.data.critical import worst_of
 from gazeway.data.folder import Folder, is_draft
 from gazeway.data.schemas import TABLES
 from gazeway.data.shards import FORMAT, FORMAT_VERSION, MANIFEST, UNFINISHED, read_manifest, read_shard
 
-_ADDED_AT_THE_END = ("tables", "shards", "counts")
+_ADDED_AT_THE_END = ("tables", "shards", "counts", "most_critical")
 _LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 
@@ -69,7 +70,8 @@ def complete(description: Mapping[str, Any], tables: Sequence[str], receipts: Se
     for receipt in receipts:
         counts.update(receipt["counts"])
     shards = [{"first": receipt["first"], "last": receipt["last"]} for receipt in receipts]
-    return stamped(description) | {"tables": list(tables), "counts": dict(sorted(counts.items())), "shards": shards}
+    contents = {"tables": list(tables), "counts": dict(sorted(counts.items())), "shards": shards}
+    return stamped(description) | {"most_critical": worst_of(each["most_critical"] for each in receipts)} | contents
 
 
 def finish(folder: Folder, manifest: dict[str, Any]) -> None:

@@ -10,8 +10,7 @@ from gazeway.data.areas import FRONT, FRONT_RIGHT, UNKNOWN
 from gazeway.viewer.frames import CHANNELS, Channel, Columns, Reel, Roadway
 
 SAMPLE_COLUMNS = ("time", *CHANNELS, "area", "throttle", "lane", "lane_offset", "pointer_yaw", "pointer_pitch")
-TRUTH_COLUMNS = ("time", *CHANNELS, "area", "stage", "ttc", "road_seen_at")
-_LOOK = ("area", "gaze_yaw", "gaze_pitch")
+TRUTH_COLUMNS = ("time", *CHANNELS, "area", "hazard", "stage", "ttc", "road_seen_at")
 
 
 def make_reel(
@@ -25,8 +24,8 @@ def make_reel(
     if glances:
         channels["area"] = _glance_channel(glances)
     hidden = _channels(truth, TRUTH_COLUMNS)
-    for name in hidden.keys() & channels.keys() & set(_LOOK):
-        channels[f"measured_{name.removeprefix('gaze_')}"] = channels[name]
+    if "area" in hidden and "area" in channels:
+        channels["measured_area"] = channels["area"]
     channels |= hidden
     _add_derived(channels, road)
     if traffic:

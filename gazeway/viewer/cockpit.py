@@ -95,10 +95,6 @@ class Cockpit:
         if frame.area == areas.EYES_CLOSED:
             canvas.card(self.area, style.BLACK, opacity=0.55)
             return
-        if len(frame.measured):
-            canvas.fill(
-                lens.points(frame.measured)[:, None] + shapes.box(0, 0, 3 * unit, 3 * unit, unit), style.WHITE, 0.7
-            )
         if len(frame.trail) > 1 and len(trail := shapes.strokes(lens.points(frame.trail), 2.2 * unit)):
             opacity = (np.arange(1, len(trail) + 1) * (200 / len(trail))).astype(np.uint32)
             canvas.paint(trail, opacity << 24 | np.uint32(style.argb(style.GAZE, 0)))
@@ -112,8 +108,7 @@ class Cockpit:
 
 GAZE_POINT = shapes.figure(
     [
-        (shapes.oval(0, 0, 15), style.GAZE, 0.16),
-        (shapes.ring(0, 0, 17.2, 5.4), style.BLACK, 0.45),
-        (shapes.ring(0, 0, 16, 3), style.GAZE),
+        (shapes.ring(0, 0, 21.2, 5.6), style.BLACK, 0.45),
+        (shapes.ring(0, 0, 20, 3.2), style.GAZE),
     ]
 )

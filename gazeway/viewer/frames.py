@@ -1,7 +1,7 @@
 """One trial as the painter reads it: a reel of recorded channels, and the frame at any moment."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -60,7 +60,7 @@ class Frame(NamedTuple):
     time: float
     things: list[Thing]
     trail: Array  # [n, (yaw, pitch)] of the gaze, oldest first
-    measured: Array  # the same, as the tracker saw it, where the true gaze is known as well
+
     area: int = UNKNOWN
     away: float = math.nan  # s since the eyes left the road
     crashed: bool = False
@@ -80,7 +80,6 @@ class Frame(NamedTuple):
     heading: float = 0.0
     curvature: float = 0.0
     side_task: float = 0.0
-    hazard: float = 0.0
     distracted: float = math.nan
     awareness: float = math.nan
     estimate: float = math.nan
@@ -94,16 +93,17 @@ _SMOOTH = {"distance", "lateral_position", "heading", "steering", "speed"}
 class Channel:
     """A value over time. Each row holds until the next, or for `lasts` seconds where the recording has a hole."""
 
-    def __init__(self, time: Array, values: Array, lasts: float = 1.5) -> None:
-        self.time, self.values, self.lasts = time, values, lasts
+    def __init__(self, time: Array, values: Array, lasts: float | None = None) -> None:
+        self.time, self.values = time, values
+        self.lasts = lasts or 1.5 * max(1.0, (time.item(-1) - time.item(0)) / max(len(time) - 1, 1))
 
     def at(self, time: float, smooth: bool = False) -> float:
         row = int(self.time.searchsorted(time + _EARLY)) - 1
         if row < 0 or time - (then := self.time.item(row)) > self.lasts:
             return math.nan
         value = self.values.item(row)
-        if smooth and row + 1 < len(self.time):
-            value += (self.values.item(row + 1) - value) * (time - then) / (self.time.item(row + 1) - then)
+        if smooth and row + 1 < len(self.time) and math.isfinite(following := self.values.item(row + 1)):
+            value += (following - value) * (time - then) / (self.time.item(row + 1) - then)
         return value
 
     def over(self, times: Array) -> Array:
@@ -116,7 +116,7 @@ class Channel:
 
 @dataclass(eq=False)
 class Reel:
-    """`channels` are named as the fields of `Frame`, with `area`, `road_seen_at` and the tracker's `measured_*`."""
+    """`channels` are named as the fields of `Frame`, with `area`, `road_seen_at` and `measured_area`."""
 
     channels: dict[str, Channel]
     start: float
@@ -129,6 +129,7 @@ class Reel:
     title: str = ""
     subtitle: str = ""
     monitor: str = ""  # the name of what gave the estimate or the alerts
+    watching: bool = False  # the estimate was made afterwards, so it could not alert
     pointer: bool = False  # a person drove, and a pointer stood for their gaze
 
     @property
@@ -142,19 +143,19 @@ class Reel:
         area = int(known.pop("area", UNKNOWN))
         away = 0.0 if FRONT <= area <= FRONT_RIGHT else time - known.get("road_seen_at", math.nan)
         known.pop("road_seen_at", None)
-        trail, measured = self._trail("gaze", time, TRAIL), self._trail("measured", time, TRAIL / 4)
+
         crashed = time + _EARLY >= self.crash_time
-        return Frame(time, self._things(time), trail, measured, area, away, crashed, **known)
+        return Frame(time, self._things(time), self._trail(time), area, away, crashed, **known)
 
     @cached_property
     def _shown(self) -> dict[str, Channel]:
         return {name: self.channels[name] for name in (*CHANNELS, "area", "road_seen_at") if name in self.channels}
 
-    def _trail(self, source: str, time: float, length: float) -> Array:
-        yaw, pitch = self.channels.get(f"{source}_yaw"), self.channels.get(f"{source}_pitch")
+    def _trail(self, time: float) -> Array:
+        yaw, pitch = self.channels.get("gaze_yaw"), self.channels.get("gaze_pitch")
         if yaw is None or pitch is None:
             return np.zeros((0, 2))
-        rows = yaw.rows(time - length, time)
+        rows = yaw.rows(time - TRAIL, time)
         directions = np.array([yaw.values[rows], pitch.values[rows]], float).T
         return directions[np.isfinite(directions).all(axis=1)]
 
@@ -189,3 +190,8 @@ class Reel:
                 heading = math.degrees(math.atan((later[5] - row[5]) / interval / row[6])) if row[6] > 5 else 0.0
             things.append(Thing._make([*map(int, row[:4]), *motion, heading]))
         return things
+
+
+def whole_of(reels: Sequence[Reel]) -> tuple[float, float]:
+    """From the first start to the last end."""
+    return min(reel.start for reel in reels), max(reel.end for reel in reels)

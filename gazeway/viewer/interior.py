@@ -18,7 +18,8 @@ from gazeway.viewer.lens import Lens
 from gazeway.viewer.models import FLASHER, lights
 from gazeway.viewer.story import KM_H
 
-TRIM, DASHBOARD, DOOR, SCREEN, RIM, HAND = "#22272E", "#2B313A", "#1D2228", "#0B0D10", "#14171B", "#C9A183"
+TRIM, DASHBOARD, DOOR, SCREEN, RIM, HAND = "#22272E", "#2B313A", "#1D2228", "#0B0D10", "#14171B", "#B08D74"
+SLEEVE = "#3F4A58"
 MIRRORS = (areas.REAR_MIRROR, areas.LEFT_MIRROR, areas.RIGHT_MIRROR)
 
 
@@ -33,22 +34,27 @@ def _wheel(hands_on: bool) -> shapes.Figure:
         (shapes.hollow(circle, 0.86 * circle), RIM),
         (shapes.box(0, -0.93, 0.045, 0.135), style.FAINT),
     ]
-    hands = [(shapes.box(side * 0.8, -0.48, 0.24, 0.32, 0.11), HAND) for side in (-1, 1)]
-    return shapes.figure([*parts, *hands] if hands_on else parts)
+    for side in (-1, 1) if hands_on else ():
+        parts.append((np.array([(0.72, -0.3), (0.95, -0.36), (1.45, 0.9), (1.0, 0.9)]) * (side, 1), SLEEVE))
+        parts.append(
+            ((shapes.box(0, 0, 0.23, 0.31, 0.11) @ [[0.94, -0.34], [0.34, 0.94]] + (0.82, -0.43)) * (side, 1), HAND)
+        )
+    return shapes.figure(parts)
 
 
 @lru_cache
 def _phone() -> shapes.Figure:
-    """Of height 1, held in a hand."""
+    """Of width 1, held sideways in a hand."""
     parts: list[shapes.Part] = [
-        (shapes.box(0.05, 0.42, 0.6, 0.9, 0.25), style.mix(HAND, style.BLACK, 0.15)),
-        (shapes.box(0, 0, 0.54, 1, 0.08), SCREEN),
-        (shapes.box(0, 0, 0.48, 0.94, 0.055), palette.MIST),
+        ([(0.25, 0.1), (0.58, 0.0), (0.85, 0.7), (0.42, 0.7)], SLEEVE),
+        (shapes.box(0.4, 0.1, 0.38, 0.5, 0.17), style.mix(HAND, style.BLACK, 0.15)),
+        (shapes.box(0, 0, 1, 0.54, 0.08), SCREEN),
+        (shapes.box(0, 0, 0.94, 0.48, 0.055), "#2F4A63"),
     ]
-    for row, (width, mine) in enumerate([(0.3, False), (0.24, True), (0.34, False), (0.28, True), (0.2, False)]):
-        x, colour = (0.2 - width / 2, style.DANGER) if mine else (width / 2 - 0.2, style.BARRIER)
-        parts.append((shapes.box(x, 0.155 * row - 0.34, width, 0.11, 0.04), colour))
-    return shapes.figure([*parts, (shapes.box(0.27, 0.26, 0.15, 0.36, 0.075), HAND)])
+    for row, (width, mine) in enumerate([(0.52, False), (0.4, True), (0.6, False)]):
+        x, colour = (0.4 - width / 2, palette.SKY) if mine else (width / 2 - 0.4, palette.MIST)
+        parts.append((shapes.box(x, 0.14 * row - 0.14, width, 0.095, 0.04), colour))
+    return shapes.figure([*parts, (shapes.box(0.44, 0.16, 0.26, 0.13, 0.065), HAND)])
 
 
 class Interior:
@@ -56,13 +62,13 @@ class Interior:
         self.canvas, self.lens = canvas, lens
         self.scale = min(lens.area.h, lens.area.w / 2.2)  # pixels by which fittings are sized
         self.mirrors = {area: self._mirror(area) for area in MIRRORS}
-        self.dials = Rect(0, 0, 0.46 * self.scale, 0.17 * self.scale).move_to(center=lens.middle(areas.INSTRUMENTS))
+        self.dials = Rect(0, 0, 0.42 * self.scale, 0.16 * self.scale).move_to(center=lens.middle(areas.INSTRUMENTS))
         self.sill = round(lens.y(-17))  # the lowest row in which the world shows
         self._shell = self._paint_shell()
 
     def _mirror(self, area: int) -> Rect:
         bounds = self.lens.bounds(area)
-        width = min(bounds.w, 0.62 * self.scale if area == areas.REAR_MIRROR else 0.36 * self.scale) * 0.96
+        width = min(bounds.w, 0.52 * self.scale if area == areas.REAR_MIRROR else 0.36 * self.scale) * 0.96
         height = 0.135 * self.scale if area == areas.REAR_MIRROR else 0.66 * width
         return Rect(0, 0, width, height).move_to(center=self.lens.middle(area))
 
@@ -94,9 +100,10 @@ class Interior:
         fill([at(-40.5, area.top), at(-45, area.top), at(-42, edge + cowl), at(-36.5, edge + cowl)], TRIM)
         sweep = np.linspace(-1, 1, 40)
         x = np.interp(sweep, [-1, 1], [at(36, 0)[0], at(-42, 0)[0]])
-        for drop, colour in ((0.0, style.mix(DASHBOARD, style.WHITE, 0.07)), (0.012, DASHBOARD), (0.25, TRIM)):
+        for drop, colour in ((0.0, style.mix(DASHBOARD, style.WHITE, 0.07)), (0.012, DASHBOARD)):
             top = edge + cowl * (sweep**4 - 0.2) + drop * scale
-            fill([*zip(x, top, strict=True), (x[-1], area.bottom), (x[0], area.bottom)], colour)
+            flare = 0.3 * lens.hand * (area.bottom - top[0])
+            fill([*zip(x, top, strict=True), (x[-1] + flare, area.bottom), (x[0] - flare, area.bottom)], colour)
         x = np.linspace(area.left, area.right, 40)
         fill([*zip(x, area.top + scale * (0.02 + 0.035 * sweep**2), strict=True), area.topright, area.topleft], TRIM)
         rear = self.mirrors[areas.REAR_MIRROR]
@@ -105,7 +112,7 @@ class Interior:
             shapes.box(*self.dials.center, self.dials.w + 0.03 * scale, self.dials.h + 0.03 * scale, 0.06 * scale), RIM
         )
         fill(shapes.box(*self.dials.center, *self.dials.size, 0.045 * scale), SCREEN)
-        fill(shapes.box(*lens.middle(areas.TASK), 0.4 * scale, 0.2 * scale, 0.025 * scale), RIM)
+        fill(shapes.box(*lens.middle(areas.TASK), 0.3 * scale, 0.15 * scale, 0.025 * scale), TRIM)
         shell.surface.set_alpha(255)
         return shell.surface
 
@@ -132,9 +139,9 @@ class Interior:
         for side in lights(0, False, frame.indicator, frame.time)[1]:
             arrow = np.array([(0.2, 0), (0.165, -0.028), (0.165, 0.028)]) * (-side * scale, scale) + dials.center
             canvas.fill(arrow, FLASHER)
-        radius = 0.4 * scale
-        hub = (dials.centerx, dials.top - 0.045 * scale + 0.86 * radius)
+        radius = 0.37 * scale
+        hub = (dials.centerx, dials.top - 0.025 * scale + 0.86 * radius)
         canvas.stamp(_wheel(frame.hands_on > 0), *hub, radius, turn=frame.steering)
         x, y = self.lens.middle(areas.TASK)
         if frame.side_task == PHONE:
-            canvas.stamp(_phone(), x, y, 0.34 * scale, turn=-7 * self.lens.hand)
+            canvas.stamp(_phone(), x, y, 0.4 * scale * self.lens.hand, 0.4 * scale, turn=4)

@@ -8,32 +8,31 @@ from pygame import Rect
 from gazeway.core.records import Array
 from gazeway.data.cabin import cabin
 
-_WINDSCREEN_YAWS = np.linspace(32, -36, 35)  # degrees, for a driver on the left
-_WINDSCREEN_PITCHES = np.linspace(7, -11, 10)
+_TRUE_YAW, _TRUE_PITCH = 16, 4  # degrees to either side that are in true perspective
+# Beyond them, degrees and their share of the view from straight ahead, to the right or down, for a driver on the left.
+_YAWS = {110: -0.455, 50: -0.425, 32: -0.3, -36: 0.355, -43: 0.39, -61: 0.515, -111: 0.535}
+_PITCHES = {21: -0.34, 7: -0.17, -11: 0.235, -19: 0.36, -27: 0.43, -38: 0.47, -52: 0.61}
+
+
+def _scale(true_up_to: int, focal: float, squeezed: dict[int, float], extent: int) -> tuple[Array, Array]:
+    """Rising angles, and their pixels from straight ahead."""
+    pixels = {angle: -focal * np.tan(np.radians(angle)) for angle in range(-true_up_to, true_up_to + 1)}
+    pixels |= {angle: share * extent for angle, share in squeezed.items()}
+    angles, offsets = np.array(sorted(pixels.items())).T.copy()
+    return angles, offsets
 
 
 class Lens:
-    """True perspective through the windscreen. Beyond it angles are squeezed, to fit the mirrors and the phone in."""
+    """True perspective on the road ahead. Further out, angles are squeezed, to fit the mirrors and the phone in."""
 
     def __init__(self, area: Rect, side: str) -> None:
         self.area, self.regions = area, cabin(side == "left")
         self.hand = -1 if side == "left" else 1  # -1 where the driver sits on the right and the cabin is mirrored
-        self.focal = min(0.46 * area.w, 1.3 * area.h)
-        x, y = area.centerx - self.hand * 0.04 * area.w, area.y + 0.37 * area.h
-        self.centre = (x, y)
-
-        across = -self.focal * np.tan(np.radians(_WINDSCREEN_YAWS))
-        near, far = -0.46 * area.w - across[0], 0.54 * area.w - across[-1]
-        across = np.r_[
-            across[0] + near * np.array([0.97, 0.74]), across, across[-1] + far * np.array([0.2, 0.78, 0.97])
-        ]
-        self._yaws = np.r_[110, 50, _WINDSCREEN_YAWS, -43, -61, -111][::-1]
-        self._across = across[::-1]
-
-        down = y - self.focal * np.tan(np.radians(_WINDSCREEN_PITCHES))
-        below = down[-1] + (area.bottom - down[-1]) * np.array([0.3, 0.48, 0.62, 0.96])
-        self._pitches = np.r_[21, _WINDSCREEN_PITCHES, -19, -27, -38, -52][::-1]
-        self._rows = np.r_[area.y + 0.03 * area.h, down, below][::-1]
+        self.focal = min(0.66 * area.w, 1.85 * area.h)
+        self.centre = (area.centerx - self.hand * 0.04 * area.w, area.y + 0.37 * area.h)
+        self._yaws, self._across = _scale(_TRUE_YAW, self.focal, _YAWS, area.w)
+        self._pitches, down = _scale(_TRUE_PITCH, self.focal, _PITCHES, area.h)
+        self._rows = self.centre[1] + down
 
     def x(self, yaw: Any) -> Any:
         return self.centre[0] + self.hand * np.interp(self.hand * yaw, self._yaws, self._across)

@@ -52,11 +52,11 @@ class LiveSource:
         self.simulation, self.index = simulation, index
         self._write_rows = bind(_write_rows, simulation.world, 0, Truth.zeros(1), Neighbour.zeros(1))
 
-    def snapshot(self, estimate: float = math.nan) -> Snapshot:
+    def snapshot(self) -> Snapshot:
         world = self.simulation.world
         truth, traffic = Truth.zeros(1), Neighbour.zeros(self.simulation.plan.slots)
         count = self._write_rows(world, self.index, truth, traffic)
-        truth["estimate"] = estimate
+        truth["estimate"] = math.nan
         road_seen_at = max(float(world.episodes["outcome"]["road_seen_at"][self.index]), 0.0)
         return Snapshot(world.samples[self.index].copy(), truth, traffic[:count], road_seen_at)
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 from pygame import Rect
 
+from gazeway.core import palette
 from gazeway.core.records import Array
 from gazeway.data import areas
 from gazeway.data.cabin import cabin
@@ -20,15 +21,15 @@ DASH, DASH_PERIOD = 3.0, 12.0  # m
 VERGE = "#232B29"
 OWN_PLACE = 0.27  # of the width lies behind the driver's car
 CONE = (9.0, 95.0)  # degrees to either side, and metres
-MIRROR_FIELDS = {areas.REAR_MIRROR: (180, 4, 50), areas.LEFT_MIRROR: (168, 8, 40), areas.RIGHT_MIRROR: (192, 8, 40)}
+MIRROR_FIELDS = {areas.REAR_MIRROR: (180, 3, 45), areas.LEFT_MIRROR: (168, 7, 32), areas.RIGHT_MIRROR: (192, 7, 32)}
 THROUGH_GLASS = (*range(len(areas.ROAD_AREAS)), areas.LEFT_WINDOW, areas.RIGHT_WINDOW)
 DOUBT = 14.0  # m of uncertainty at which an outline has all but faded
 
 
 @lru_cache
-def _beam(half_angle: float, reach: float, colour: str, opacity: float, bands: int) -> shapes.Figure:
-    """A wedge along x that fades with distance."""
-    angles = np.radians(np.linspace(-half_angle, half_angle, 4))
+def _beam(half_angle: float, reach: float, colour: str, opacity: float, bands: int, turn: float = 0) -> shapes.Figure:
+    """A wedge that fades with distance, `turn` degrees to the left of x."""
+    angles = np.radians(np.linspace(-half_angle, half_angle, 3) - turn)
     arc = np.stack([np.cos(angles), np.sin(angles)], axis=1) * reach / bands
     return shapes.figure(
         (np.concatenate([arc * band, arc[::-1] * (band + 1)]), colour, opacity * (1 - (band + 0.5) / bands) ** 1.3)
@@ -39,9 +40,8 @@ def _beam(half_angle: float, reach: float, colour: str, opacity: float, bands: i
 @lru_cache
 def _resting_mirrors() -> shapes.Figure:
     """The fields of all mirrors, faintly."""
-    fields = [(np.radians([turn - half, turn + half]), reach) for turn, half, reach in MIRROR_FIELDS.values()]
-    wedges = [[(0, 0), *(reach * np.array([np.cos(edges), -np.sin(edges)]).T)] for edges, reach in fields]
-    return shapes.figure((wedge, style.WHITE, 0.04) for wedge in wedges)
+    beams = [_beam(half, reach, palette.GREEN, 0.3, 7, turn) for turn, half, reach in MIRROR_FIELDS.values()]
+    return shapes.Figure(*map(np.concatenate, zip(*beams, strict=True)))
 
 
 class Overhead:
@@ -88,11 +88,12 @@ class Overhead:
         end = place.left - 6 * unit
         canvas.fill(shapes.bars(end - 20 * self.along, end, round(y), round(y) + 1), style.SOFT)
         x = self.area.x + 12 * unit
-        canvas.stamp(_beam(16, 26, style.GAZE, 0.9, 8), x, y, unit)
-        x = canvas.text("pointer" if self.pointer else "gaze", 11, style.SOFT, midleft=(x + 26 * unit, y)).right
+        for words, colour in (("pointer" if self.pointer else "gaze", style.GAZE), ("mirrors", palette.GREEN)):
+            canvas.stamp(_beam(16, 26, colour, 0.9, 8), x, y, unit)
+            x = canvas.text(words, 11, style.SOFT, midleft=(x + 26 * unit, y)).right + 14 * unit
         if self.has_beliefs:
-            canvas.fill(shapes.frame(x + 26 * unit, y, 20 * unit, 10 * unit, 3.5 * unit, 1.4 * unit), style.BELIEF)
-            canvas.text("where the driver believes it is", 11, style.SOFT, midleft=(x + 42 * unit, y))
+            canvas.fill(shapes.frame(x + 10 * unit, y, 20 * unit, 10 * unit, 3.5 * unit, 1.4 * unit), style.BELIEF)
+            canvas.text("where the driver believes it is", 11, style.SOFT, midleft=(x + 26 * unit, y))
 
     def draw(self, frame: Frame, threat: Threat | None) -> None:
         canvas, own = self.canvas, self.point(0, frame.lateral_position)
@@ -138,8 +139,10 @@ class Overhead:
         length = (max(thing.length, 2.6) + min(doubt, DOUBT) / 2) * self.along + 7 * unit
         width = max(thing.width, 2.6 * (thing.kind == DEER)) * self.across + 7 * unit
         outline = shapes.frame(0, 0, round(length), width, 6 * unit, 1.6 * unit)
-        centre = self.point(thing.believed_x, thing.believed_y)
-        self.canvas.fill(outline + centre, style.BELIEF, max(1 - doubt / DOUBT, 0.15))
+        centre, opacity = self.point(thing.believed_x, thing.believed_y), 1 - 0.75 * min(doubt / DOUBT, 1)
+        self.canvas.fill(outline + centre, style.BELIEF, opacity)
+        if math.dist(centre, actual := self.point(thing.x, thing.y)) > 2.5 * self.along:
+            self.canvas.fill(shapes.strokes([centre, actual], unit), style.BELIEF, 0.6 * opacity)
 
     def _label(self, frame: Frame, threat: Threat | None) -> None:
         """Name the threat, and any hazard that is still beyond the picture."""
@@ -156,8 +159,9 @@ class Overhead:
             elif frame.crashed and urgent:
                 canvas.stamp(_BURST, *self.point(thing.x / 2, (thing.y + frame.lateral_position) / 2), self.across)
             else:
-                above = y - 2 * self.across - 2 * canvas.unit
-                canvas.tag(words, 12, style.TEXT, ground, room, midbottom=(x, above))
+                clear = (thing.length / 2 + 1) * self.along + 8 * canvas.unit
+                beyond = {"midleft": (x + clear, y)} if thing.x > 0 else {"midright": (x - clear, y)}
+                canvas.tag(words, 12, style.TEXT, ground, room, **beyond)
 
 
 def _burst() -> shapes.Figure:

@@ -8,7 +8,7 @@ from gazeway.viewer import style
 from gazeway.viewer.canvas import Canvas, Size
 from gazeway.viewer.captions import Captions
 from gazeway.viewer.cockpit import Cockpit
-from gazeway.viewer.frames import Reel
+from gazeway.viewer.frames import Reel, whole_of
 from gazeway.viewer.overhead import Overhead
 from gazeway.viewer.story import find_threat, tell
 from gazeway.viewer.timeline import Span, Timeline
@@ -23,7 +23,8 @@ def unit_for(size: Size, panes: int = 1) -> float:
 class Pane:
     """The views of one reel."""
 
-    def __init__(self, canvas: Canvas, area: Rect, reel: Reel, timeline: bool) -> None:
+    def __init__(self, canvas: Canvas, area: Rect, reel: Reel, whole: Span | None) -> None:
+        """It has a timeline if that is given the `whole` time to cover."""
         unit, gap = canvas.unit, round(8 * canvas.unit)
         rest = area.copy()
 
@@ -32,8 +33,8 @@ class Pane:
             return Rect(rest.x, rest.bottom + gap, rest.w, round(height))
 
         self.timeline = self.overhead = None
-        if timeline:
-            self.timeline = Timeline(canvas, from_bottom(min(Timeline.height(reel) * unit, 0.3 * area.h)), reel)
+        if whole:
+            self.timeline = Timeline(canvas, from_bottom(min(Timeline.height(reel) * unit, 0.3 * area.h)), reel, whole)
         if reel.traffic is not None:
             self.overhead = Overhead(canvas, from_bottom(min(0.29 * rest.h, 0.16 * rest.w + 20 * unit)), reel)
         if rest.w > 2.05 * rest.h and rest.w > 700 * unit:
@@ -57,7 +58,7 @@ class Pane:
         if self.overhead:
             self.overhead.draw(frame, threat)
         if self.timeline and span:
-            self.timeline.draw(frame.time, span)
+            self.timeline.draw(time, span)
 
 
 class Painter:
@@ -68,10 +69,12 @@ class Painter:
         self.canvas = canvas = Canvas(size, unit_for(size, len(reels)))
         canvas.surface.fill(style.PAGE)
         margin, top = round(12 * canvas.unit), round(42 * canvas.unit)
-        width = (size[0] - margin) // len(reels) - margin
-        self.headers = [Rect(margin + index * (width + margin), 0, width, top) for index in range(len(reels))]
+        width = size[0] // len(reels) - 2 * margin
+        self.headers = [Rect(margin + index * (width + 2 * margin), 0, width, top) for index in range(len(reels))]
         self.panes = [
-            Pane(canvas, Rect(header.x, top, width, size[1] - top - margin), reel, timeline)
+            Pane(
+                canvas, Rect(header.x, top, width, size[1] - top - margin), reel, whole_of(reels) if timeline else None
+            )
             for header, reel in zip(self.headers, reels, strict=True)
         ]
         self._background = canvas.pixels.copy()
@@ -81,11 +84,12 @@ class Painter:
         canvas, space = self.canvas, 14 * self.canvas.unit
         canvas.pixels[:] = self._background
         for header, pane, reel in zip(self.headers, self.panes, self.reels, strict=True):
-            pane.draw(reel, time, span or (reel.start, reel.end))
+            pane.draw(reel, time, span or whole_of(self.reels))
             y = header.centery
-            right = canvas.text(f"{min(time, reel.end):.1f} s", 16, bold=True, midright=header.midright).left - space
-            if status and pane is self.panes[-1]:
-                right = canvas.text(status, 12, style.FAINT, midright=(header.right - 5.5 * space, y)).left - space
+            right: float = header.right
+            if pane is self.panes[-1]:
+                canvas.text(f"{time:.1f} s", 16, bold=True, midright=header.midright)
+                right = canvas.text(status, 12, style.SOFT, midright=(right - 5.5 * space, y + 1)).left - space
             left = canvas.text(reel.title, 16, bold=True, room=right - header.x, midleft=header.midleft).right + space
             if right - left > 3 * space:
                 canvas.text(reel.subtitle, 13, style.FAINT, room=(right - left) // 20 * 20, midleft=(left, y + 1))

@@ -14,7 +14,7 @@ from gazeway.viewer.canvas import Canvas
 from gazeway.viewer.frames import Frame, Roadway, Thing
 from gazeway.viewer.overhead import DASH, DASH_PERIOD
 
-EYE_HEIGHT = 1.25  # m
+EYE_HEIGHT = 1.3  # m
 NEAR, FAR = 0.6, 420.0  # m
 HIGH_SKY, LOW_SKY, GRASS, LEAVES = "#6FA3CF", "#DCE8F0", "#6F8A66", "#3F5F4B"
 TREE_PERIOD = 42.0  # m

@@ -55,12 +55,13 @@ def gap_to(x: float, thing: Thing) -> float:
 
 
 def find_threat(frame: Frame, lane_width: float) -> Threat | None:
-    """What the car would hit first, within SOON: in its path, ahead or behind, or in the lane that it signals for."""
+    """What the car would hit first, within SOON: in its path, ahead or behind, or in the lane that it is entering."""
     threats = []
     for thing in frame.things:
         aside = thing.y - frame.lateral_position
         in_path = abs(aside) < (thing.width + OWN_WIDTH) / 2 + 0.1
-        if in_path or 0 < aside * frame.indicator < 1.2 * lane_width:
+        entering = frame.indicator if not thing.known or frame.indicator * frame.heading > 1 else 0
+        if in_path or 0 < aside * entering < 1.2 * lane_width:
             impact_in = _impact_in(frame, thing)
             if impact_in < (SOON if in_path and thing.x > 0 else SOON / 2):
                 threats.append(Threat(thing, impact_in, not in_path))
@@ -84,6 +85,8 @@ def _eyes(reel: Reel, frame: Frame) -> Line:
         warning = frame.away >= LONG_GLANCE
     elif frame.side_task == COGNITIVE and not reel.pointer:
         detail, warning = "Mind on a listening task", True
+    elif frame.side_task == PHONE and frame.distracted > 0:
+        detail = "Just back from the phone"
     elif frame.area == UNKNOWN and not math.isnan(frame.gaze_yaw):
         headline, detail = f"{abs(frame.gaze_yaw):.0f}° to the {'left' if frame.gaze_yaw > 0 else 'right'}", "No area"
     return Line("POINTER, NOT EYES" if reel.pointer else "EYES", style.GAZE, headline, detail, warning)
@@ -94,7 +97,8 @@ def _belief(reel: Reel, frame: Frame, threat: Threat | None) -> Line:
         speed = "" if math.isnan(frame.speed) else f"Driving at {frame.speed * KM_H:.0f} km/h"
         return Line("TRAFFIC", style.FAINT, "Not recorded", speed)
     actual = threat.thing if threat else _lead(frame, believed=False)
-    impact = f"{threat.impact_in:.1f} s to impact" if threat and threat.impact_in > 0 and not frame.crashed else ""
+    closing = threat and threat.impact_in > 0 and not (threat.beside or frame.crashed)
+    impact = f"{threat.impact_in:.1f} s to impact" if threat and closing else ""
     if not reel.has_beliefs:
         headline = _placed(actual, actual.x).capitalize() if actual else "Nothing ahead"
         return Line("TRAFFIC", style.FAINT, headline, impact, bool(impact))
@@ -104,7 +108,7 @@ def _belief(reel: Reel, frame: Frame, threat: Threat | None) -> Line:
         believed, nothing = _lead(frame, believed=True), "The lane is empty"
     headline = _placed(believed, believed.believed_x).capitalize() if believed else nothing
     fact = _correction(believed, actual)
-    detail = f"In fact: {fact}" if fact else f"True, {impact}" if impact else "True"
+    detail = f"In fact: {fact}" if fact else f"Correct; {impact}" if impact else "Correct"
     return Line("DRIVER BELIEVES", style.BELIEF, headline, detail, bool(fact) and threat is not None)
 
 
@@ -136,10 +140,13 @@ def _placed(thing: Thing, x: float) -> str:
 
 def _monitor(reel: Reel, frame: Frame) -> Line:
     alert, facts = alert_code(frame), []
-    if not math.isnan(frame.estimate):
-        facts.append(f"Risk {frame.estimate:.0%}")
+    risk = "No estimate" if math.isnan(frame.estimate) else f"Risk {frame.estimate:.0%}"
+    if not (math.isnan(frame.estimate) or reel.watching):
+        facts.append(risk)
     if not math.isnan(frame.distracted):
         facts.append(f"{'driver' if facts else 'Driver'} {'is' if frame.distracted else 'is not'} distracted")
+    if reel.watching:
+        return Line(f"ESTIMATOR · {reel.monitor}", style.ESTIMATE, risk, ", ".join(facts), level=frame.estimate)
     present = reel.monitor or alert or not math.isnan(frame.estimate)
     label = f"MONITOR · {reel.monitor}" if reel.monitor else "MONITOR"
     headline = ALERT_NAMES[alert] if present else "None"

@@ -50,7 +50,7 @@ def font(size: int, bold: bool) -> pygame.font.Font:
 def lettering(words: str, size: int, colour: str, bold: bool, room: int | None) -> pygame.Surface:
     """One line of text. To fit in `room` pixels it shrinks a little, and is then cut short."""
     words = " ".join(words.replace("\0", " ").split())[:200]
-    least = max(round(0.8 * size), 1)
+    least = max(round(0.7 * size), 1)
     while room is not None and len(words) > 1 and font(size, bold).size(words)[0] > room:
         size, words = (size - 1, words) if size > least else (size, words[:-2] + "…")
     return font(size, bold).render(words, True, colour)

@@ -1,5 +1,9 @@
 """The window that a canvas is shown in."""
 
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
 import pygame
 from pygame import Rect
 
@@ -11,13 +15,20 @@ LEAST_SIZE = (640, 360)
 FRAME_RATE = 60  # Hz
 
 
+def checked_size(size: Sequence[int] | str) -> Size:
+    """From a pair, or from text such as 1280x720."""
+    with suppress(TypeError, ValueError):
+        width, height = map(int, re.split("[xX,]", size) if isinstance(size, str) else size)
+        if 320 <= width <= 7680 and 180 <= height <= 4320 and 0.5 <= width / height <= 4:
+            return width, height
+    raise UserError(f"The size {size!r} is not possible. Give width by height, from 320x180 to 7680x4320: 1280x720.")
+
+
 def require_display(remedy: str) -> None:
     """SDL falls back on drivers that show nothing, in which a window would wait for keys for ever."""
-    try:
+    with suppress(pygame.error):
         pygame.display.init()
-    except pygame.error:
-        raise UserError(f"There is no display to open a window on. {remedy}") from None
-    if pygame.display.get_driver() in ("dummy", "offscreen", "evdev"):
+    if not pygame.display.get_init() or pygame.display.get_driver() in ("dummy", "offscreen", "evdev"):
         raise UserError(f"There is no display to open a window on. {remedy}")
 
 

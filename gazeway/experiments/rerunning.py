@@ -1,0 +1,50 @@
+"""A generated trial, run again with another monitor in the car."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from gazeway.core.errors import UserError
+from gazeway.data.dataset import Dataset
+from gazeway.data.tables import Key
+from gazeway.engine.plan import make_plan
+from gazeway.engine.recording import record
+from gazeway.experiments.closed_loop.entrants import entrant
+from gazeway.scenarios import load_scenario
+from gazeway.viewer.frames import Reel
+from gazeway.viewer.recorded import reel_of
+
+
+def side_by_side(recorded: Reel, manifest: Mapping[str, Any], key: Key, monitor: Any) -> list[Reel]:
+    """The recorded run and the new one, with the one that has no monitor first."""
+    if not manifest.get("synthetic") or not {"settings", "seed"} <= manifest.keys():
+        raise UserError("Only a generated trial can run again with a monitor. To watch a recording, use --estimator.")
+    rival = entrant(monitor)
+    plan = make_plan(load_scenario(manifest["settings"]), manifest.get("gaze", {}).get("source"))
+    tables = record(plan, [key], manifest["seed"], monitor=None if rival.is_silent else rival.build())
+    rerun = reel_of(Dataset(tables, {**manifest, "monitor": rival.name}))
+    if not _begin_alike(recorded, rerun):
+        raise UserError(
+            "This trial no longer runs as it was recorded: Gazeway or the gaze file has changed, or the gaze was not "
+            "from a file. Generate the dataset again."
+        )
+    reels = [rerun, recorded] if rival.is_silent else [recorded, rerun]
+    for reel in reels:
+        reel.subtitle = f"{reel.title}, {reel.subtitle}"
+        reel.title = f"With {reel.monitor}" if reel.monitor and not reel.watching else "Without a monitor"
+    return reels
+
+
+def _begin_alike(recorded: Reel, rerun: Reel) -> bool:
+    """Until a monitor first acts, the two are the same driver in the same traffic."""
+    alerts = [reel.channels["alert"] for reel in (recorded, rerun) if "alert" in reel.channels]
+    firsts = [alert.time[alert.values > 0].min(initial=np.inf) for alert in alerts]
+    events = [time for reel in (recorded, rerun) for time, kind in reel.events if kind == "alert"]
+    parting = min(recorded.end, rerun.end, *firsts, *events)
+    for name in ("speed", "distance", "awareness"):
+        if channel := recorded.channels.get(name):
+            early = channel.time < parting
+            if not np.allclose(channel.values[early], rerun.channels[name].over(channel.time[early]), atol=1e-3):
+                return False
+    return True
