@@ -11,7 +11,7 @@ import pyarrow as pa
 from gazeway.core.errors import UserError, check_choice
 from gazeway.data.folder import Folder, Location
 from gazeway.data.schemas import KEYS, TABLES
-from gazeway.data.shards import read_manifest, read_shard, write_shard
+from gazeway.data.shards import read_columns, read_manifest, read_shard, write_shard
 from gazeway.data.tables import Key, Name, empty_table, in_key_order, to_frame, trial_spans
 from gazeway.data.writing import claim, complete, finish
 
@@ -160,7 +160,7 @@ class _StoredDataset(Dataset):
                 self._shards.setdefault(bisect_left(self._last_keys, key), []).append(key)
 
     def columns(self, table: str) -> list[str]:
-        return (self._read(table, 0) if table in self.tables else self.arrow(table)).column_names
+        return read_columns(self.folder, table) if table in self.tables else empty_table(table).column_names
 
     def parts(self, tables: Sequence[str] = TABLES) -> Iterator[Dataset]:
         for shard in self._shards:

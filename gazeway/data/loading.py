@@ -29,4 +29,10 @@ def load(source: Dataset | Location | Iterable[Location], mapping: Location | No
             return Dataset.open(place)
     from gazeway.data.importers.recordings import read_recordings  # opening a dataset needs none of the importers
 
-    return read_recordings([Path(each).expanduser() for each in sources], Path(mapping) if mapping else None, options)
+    paths = [Path(each).expanduser() for each in sources]
+    try:
+        return read_recordings(paths, Path(mapping) if mapping else None, options)
+    except UserError as error:
+        if options or " --" not in str(error):
+            raise
+        raise UserError(f"{error} That is an option of `gazeway import`, whose dataset every command reads.") from None

@@ -1,7 +1,8 @@
 """The stored form of a dataset: `<table>/part-<n>.parquet`, each n a shard of whole trials, and `manifest.json`."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -43,7 +44,7 @@ def make_receipt(tables: Mapping[str, pa.Table]) -> dict[str, Any]:
     trials = tables["trials"]
     counts = {name: len(rows) for name, rows in tables.items()}
     for name, rows in tables.items():
-        for column in set(_COUNTED.get(name, ())).intersection(rows.column_names):
+        for column in (column for column in _COUNTED.get(name, ()) if column in rows.column_names):
             if pa.types.is_boolean(rows[column].type) or pa.types.is_integer(rows[column].type):
                 counts[f"{name}.{column}"] = pc.sum(rows[column], min_count=0).as_py()
                 counts[f"{name}.{column}.known"] = len(rows) - rows[column].null_count
@@ -65,7 +66,10 @@ def _write(folder: Folder, name: str, rows: pa.Table) -> int:
 
 def _encode(rows: pa.Table, file: pa.NativeFile) -> int:
     floats = [field.name for field in rows.schema if pa.types.is_floating(field.type)]
-    columns = [_nan_as_null(rows[name]) if name in floats else rows[name] for name in rows.column_names]
+    columns = [
+        _nan_as_null(column) if field.nullable and field.name in floats else column
+        for field, column in zip(rows.schema, rows.columns, strict=True)
+    ]
     pq.write_table(
         pa.table(columns, schema=rows.schema),
         file,
@@ -73,6 +77,7 @@ def _encode(rows: pa.Table, file: pa.NativeFile) -> int:
         use_byte_stream_split=floats,
         write_statistics=list(KEYS),
         write_page_checksum=True,
+        write_batch_size=20_000,
     )
     return int(file.tell())
 
@@ -100,15 +105,25 @@ def _receipt(folder: Folder, shard: int) -> dict[str, Any] | None:
 
 
 def read_shard(folder: Folder, table: str, shard: int, columns: Sequence[str] | None = None) -> pa.Table:
-    name = shard_file(table, shard)
+    with _opened(folder, shard_file(table, shard)) as file:
+        return file.read(columns).replace_schema_metadata()
+
+
+def read_columns(folder: Folder, table: str) -> list[str]:
+    with _opened(folder, shard_file(table, 0)) as file:
+        return list(file.schema_arrow.names)
+
+
+@contextmanager
+def _opened(folder: Folder, name: str) -> Iterator[pq.ParquetFile]:
     try:
-        with folder.open(name) as file:
-            rows = pq.ParquetFile(file, page_checksum_verification=True).read(columns)
+        with folder.open(name) as source:
+            file = pq.ParquetFile(source, page_checksum_verification=True)
+            if not set(KEYS) <= set(file.schema_arrow.names):
+                raise UserError(f"{folder}/{name} is not a table of this dataset. Restore it, or make it again.")
+            yield file
     except (OSError, pa.ArrowException) as error:
         raise UserError(f"{folder}/{name} is missing, cut short or damaged. Restore it, or make it again.") from error
-    if not set(KEYS) <= set(rows.column_names):
-        raise UserError(f"{folder}/{name} is not a table of this dataset. Restore it, or make it again.")
-    return rows.replace_schema_metadata()
 
 
 def holds_dataset(folder: Folder) -> bool:

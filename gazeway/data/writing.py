@@ -12,7 +12,7 @@ from gazeway.data.card import CARD, data_card
 from gazeway.data.critical import worst_of
 from gazeway.data.folder import Folder, is_draft
 from gazeway.data.schemas import TABLES
-from gazeway.data.shards import FORMAT, FORMAT_VERSION, MANIFEST, UNFINISHED, read_manifest, read_shard
+from gazeway.data.shards import FORMAT, FORMAT_VERSION, MANIFEST, UNFINISHED, read_columns, read_manifest
 
 _ADDED_AT_THE_END = ("tables", "shards", "counts", "most_critical")
 _LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
@@ -75,7 +75,7 @@ def complete(description: Mapping[str, Any], tables: Sequence[str], receipts: Se
 
 
 def finish(folder: Folder, manifest: dict[str, Any]) -> None:
-    columns = {name: read_shard(folder, name, 0).column_names for name in manifest["tables"] if manifest["shards"]}
+    columns = {name: read_columns(folder, name) for name in manifest["tables"] if manifest["shards"]}
     folder.write_text(CARD, data_card(manifest, columns))
     # One line a shard keeps the manifest of a large dataset readable.
     head = json.dumps({key: value for key, value in manifest.items() if key != "shards"}, indent=1)

@@ -14,6 +14,7 @@ from gazeway.engine.outcomes import SAFE_LATERAL_ACCELERATION, SAFE_TTC
 from gazeway.engine.simulation import Simulation
 from gazeway.engine.tape import Tape
 
+_BLOCK = 8192  # records
 _WHOLE = ("blink", "lane", "indicator", "hands_on", "automation", "takeover_request", "alert")
 
 
@@ -35,7 +36,7 @@ class _Builder:
         return {key: np.repeat(self.world.seats[key], counts) for key in ("driver", "trial")}
 
     def rows(self, buffer: Array, firsts: Array, counts: Array, columns: Sequence[str]) -> dict[str, Array]:
-        return self.keys(counts) | {name: _gather(buffer[name], firsts, counts) for name in columns}
+        return self.keys(counts) | _gather(buffer, firsts, counts, columns)
 
     def trials(self) -> dict[str, Array]:
         episodes, scenario = self.world.episodes, self.plan.scenario
@@ -81,8 +82,8 @@ class _Builder:
 
     def objects(self) -> dict[str, Array]:
         firsts, counts = self.stretches["first_object"], self.stretches["objects"]
-        columns = self.keys(counts) | {"time": _gather(self.buffers.detection_times, firsts, counts)}
-        columns |= self.rows(self.buffers.detections, firsts, counts, list(COLUMNS["objects"])[1:])
+        columns = self.rows(self.buffers.detection_times.view([("time", float)]), firsts, counts, ["time"])
+        columns |= _gather(self.buffers.detections, firsts, counts, list(COLUMNS["objects"])[1:])
         return columns | {"kind": _named(columns["kind"], OBJECT_KINDS), "area": _named(columns["area"], AREAS)}
 
     def traffic(self) -> dict[str, Array]:
@@ -108,5 +109,20 @@ class _Builder:
         return columns | {name: _named(columns[name], words) for name, words in labels.items()}
 
 
-def _gather(column: Array, firsts: Array, counts: Array) -> Array:
-    return np.concatenate([column[first : first + count] for first, count in zip(firsts, counts, strict=True)])
+def _gather(buffer: Array, firsts: Array, counts: Array, names: Sequence[str]) -> dict[str, Array]:
+    """Fields of each trial's records as columns, a block at a time so that the records stay in the cache."""
+    total = int(counts.sum())
+    columns = {name: _pooled(total, buffer.dtype[name]) for name in names}
+    row = 0
+    for first, count in zip(firsts.tolist(), counts.tolist(), strict=True):
+        for start in range(first, first + count, _BLOCK):
+            block = buffer[start : min(start + _BLOCK, first + count)]
+            for name, column in columns.items():
+                column[row : row + len(block)] = block[name]
+            row += len(block)
+    return columns
+
+
+def _pooled(length: int, dtype: np.dtype) -> Array:
+    """An array in Arrow's memory pool, which reuses its pages from one batch to the next."""
+    return np.frombuffer(pa.allocate_buffer(length * dtype.itemsize), dtype)

@@ -86,7 +86,7 @@ def _recipe(source: ScenarioLike, study: bool, settings: dict[str, Any], given: 
 
 def _expected(recipe: Recipe) -> tuple[float, float, float]:
     """The whole dataset's seconds, bytes in memory and bytes on disk, from a few trials."""
-    count = min(max(recipe.trials_per_shard // 5, 1), recipe.trials)
+    count = min(max(recipe.trials_per_shard // 10, 1), recipe.trials)
     tables = recipe.simulate(0, count)
     scale = recipe.trials / count
     in_memory = sum(rows.nbytes for rows in tables.values())

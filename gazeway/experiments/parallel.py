@@ -12,7 +12,7 @@ from typing import TypeVar
 from joblib import cpu_count
 from joblib.externals.loky import ProcessPoolExecutor
 
-from gazeway.core.errors import UserError
+from gazeway.core.errors import UserError, check_count
 from gazeway.core.progress import say
 
 Job = TypeVar("Job")
@@ -34,8 +34,8 @@ def run_jobs(
     given. `threads` suits work that releases the GIL, and saves starting processes. Dask repeats a job whose worker is
     lost, so a job must give the same result each time.
     """
-    if workers is not None and workers < 1:
-        raise UserError(f"workers is {workers}. Give 1 or more, or leave it out to use every core.")
+    if workers is not None:
+        check_count("workers", workers)
     count = min(workers or cpu_count(), len(jobs))
     if count == 0 or (count == 1 and not scheduler):
         yield from map(work, jobs)

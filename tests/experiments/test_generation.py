@@ -138,7 +138,7 @@ def test_the_command_chooses_tables_and_rates_and_writes_a_card(cli, expected, t
         ({"tables": ["sample"]}, "Did you mean 'samples'"),
         ({"drivers": 0}, "drivers is 0"),
         ({"drivers": 10**7}, "GB of memory"),
-        ({"workers": 0}, "workers is 0"),
+        ({"workers": 0}, "workers must be"),
     ],
 )
 def test_impossible_requests(options, message):
