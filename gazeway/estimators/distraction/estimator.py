@@ -16,7 +16,13 @@ from gazeway.core.records import Array
 from gazeway.data.arrays import TrialArrays
 from gazeway.data.dataset import Dataset
 from gazeway.estimators.base import Estimator
-from gazeway.estimators.distraction.published import above_upper_quartile, balanced_rows, best_svm, release_times
+from gazeway.estimators.distraction.published import (
+    above_upper_quartile,
+    anywhere_in_drive,
+    balanced_rows,
+    best_svm,
+    release_times,
+)
 from gazeway.estimators.distraction.signs import sign_features
 from gazeway.estimators.distraction.windows import FEATURE_SETS, window_features
 from gazeway.estimators.examples import Examples, Labels
@@ -86,15 +92,14 @@ class Distraction(Estimator):
             times = np.arange(first + self.window, last + ROUNDING, self.window * (1 - self.overlap))
         if self.definition == "steer":
             return times, window_features(("steering_error",), self.window).of_trial(trial, times)[1][:, 0]
-        values = labels.at(self.label or self.default_label, key, times)
-        if self.definition == "drive":
-            values = np.full(len(times), np.fmax.reduce(values, initial=np.nan))
-        return times, values
+        return times, labels.at(self.label or self.default_label, key, times)
 
     def examples(self, data: Dataset) -> Examples:
         examples = super().examples(data)
         if self.definition in ("steer", "rt"):
             return replace(examples, labels=above_upper_quartile(examples.labels, examples.driver))
+        if self.definition == "drive":
+            return replace(examples, labels=anywhere_in_drive(examples.labels, examples.drive))
         return examples
 
     def needs(self) -> str:
@@ -140,7 +145,7 @@ def _fit_default(features: Array, positive: Array, groups: Array | None, columns
     """Logistic regression or a small network, whichever does better on held-out drivers, calibrated on those."""
     rows = np.sort(np.random.default_rng(seed).permutation(len(positive))[:MOST_ROWS])
     rows = np.union1d(rows, [positive.argmax(), positive.argmin()])
-    epochs = min(math.ceil(NETWORK_ROWS / len(rows)), 200)
+    epochs = min(math.ceil(NETWORK_ROWS / len(rows)), 40)
     network = MLPClassifier((16,), alpha=2.0, learning_rate_init=0.002, max_iter=epochs, random_state=seed)
     learners = [LogisticRegression(C=100 / len(rows), max_iter=300), network]
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # stopping early is the intent

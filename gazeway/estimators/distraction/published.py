@@ -25,6 +25,10 @@ def above_upper_quartile(values: Array, drivers: Array) -> Array:
     return (values > pd.Series(values).groupby(drivers).transform("quantile", 0.75).to_numpy()).astype(float)
 
 
+def anywhere_in_drive(labels: Array, drives: Array) -> Array:
+    return pd.Series(labels).groupby(drives).transform("max").to_numpy()
+
+
 def balanced_rows(positive: Array, count: int, random: np.random.Generator) -> Array:
     """Up to `count` rows in random order, half from each class."""
     classes = [np.flatnonzero(positive), np.flatnonzero(~positive)]
