@@ -13,6 +13,7 @@ from sklearn.base import clone
 
 from gazeway.core.errors import UserError, check_choice, unknown
 from gazeway.estimators.base import Estimator
+from gazeway.estimators.default import VARIANTS, DefaultMonitor
 from gazeway.estimators.monitor import Monitor, Monitoring, NoMonitor
 from gazeway.estimators.rules import RULES, Rule
 from gazeway.estimators.storage import ESTIMATORS, estimator_class, load_estimator
@@ -47,10 +48,12 @@ def make_estimator(spec: Any, target: str | None = None, **settings: Any) -> Est
 
 
 def make_monitor(spec: Any) -> Monitoring:
-    """A monitor from `none`, a rule's name, a saved model's path, `module:object`, a fitted estimator or a monitor."""
+    """A monitor from `none`, `default`, a rule, a saved model's path, `module:object`, an estimator or a monitor."""
     if spec is None or spec == "none":
         return NoMonitor()
-    found = _resolve(spec, "monitor", ["none", *RULES])
+    if isinstance(spec, str) and spec in VARIANTS:
+        return DefaultMonitor(spec)
+    found = _resolve(spec, "monitor", ["none", *VARIANTS, *RULES])
     if isinstance(found, Estimator):
         if not (isinstance(found, Rule) or is_fitted(found)):
             raise UserError(f"{found.name} must be trained first: gazeway train {found.name} DATA --out MODEL.")

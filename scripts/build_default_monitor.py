@@ -1,0 +1,149 @@
+"""Rebuild the models of the `default` monitor, in gazeway/estimators/default/.
+
+    python scripts/build_default_monitor.py
+
+Run it after any change to the driver or to an estimator's features. It trains the three estimators, then the networks
+that weigh them with the traffic, then picks each network's limit in closed loop. It uses only the seeds from SEED up.
+"""
+
+import json
+from dataclasses import asdict, replace
+
+import numpy as np
+from sklearn.neural_network import MLPClassifier
+
+import gazeway
+from gazeway.core.progress import say, showing_progress
+from gazeway.data.sensors import STEP
+from gazeway.engine.plan import make_plan
+from gazeway.engine.recording import record
+from gazeway.estimators.default import VARIANTS, DefaultMonitor
+from gazeway.estimators.default.context import AHEAD, BESIDE, CAR, EYES
+from gazeway.estimators.default.inputs import COLUMN, FOLDER, Inputs
+from gazeway.estimators.default.networks import FILE, Network
+from gazeway.scenarios import load_scenario
+
+SEED = 7_000_000
+# With a wait that has no memory, nothing that tells the time also tells of the hazard.
+ANY_TIME = {"onset": "10 + min(exponential(30), 110)", "lead_in": 20}
+ESTIMATOR_DATA = {
+    "awareness": ("takeover", 600, {"lead_in": 20, "hazard": True}),
+    "distraction": ("lead-braking", 200, {"lead_in": 120}),
+    "attentiveness": ("silent-failure", 100, {"lead_in": 180}),
+}
+DRIVES = [
+    ("silent-failure", 1500, ANY_TIME),
+    ("silent-failure", 500, ANY_TIME | {"cruising_speed": "uniform(22, 34)"}),
+    ("lead-braking", 500, ANY_TIME),
+    ("lead-braking", 300, ANY_TIME | {"deceleration": "uniform(2, 7)", "ego.speed": "uniform(15, 32)"}),
+    ("takeover", 1500, {"onset": 25, "hazard": True}),
+    ("highway", 300, {"duration": 60}),
+]
+INPUTS = {
+    "ahead, both": (*CAR, *AHEAD, *EYES, "attentiveness", "distraction"),
+    "ahead, gaze": (*CAR, *EYES, "attentiveness", "distraction"),
+    "ahead, traffic": (*CAR, *AHEAD),
+    "beside, both": ("speed", *BESIDE, "lead_looming", "awareness"),
+    "beside, gaze": ("speed", "side_offset", *EYES),
+    "beside, traffic": ("speed", *BESIDE, "lead_looming"),
+}
+FORESIGHT = 1.0  # s before a hazard from which an alert counts as timely
+LATE = 0.6  # the quantile of a scenario's response times above which a driver is late
+CLOSE_CALL = 0.5  # 1/s of inverse time to collision with the vehicle behind
+CUT_IN_STEPS = 40  # within which it follows
+CALM_KEPT = 0.04  # of the steps without trouble ahead
+CHANCES = (0.003, 0.01, 0.03, 0.1, 0.3)  # of trouble, tried as limits
+ALERT_COST = 1e-4  # one alert an hour weighs as much as this crash rate
+TUNING_TRIALS = 1000
+
+
+class Listener:
+    """Keeps the monitor's inputs, and never alerts."""
+
+    def reset(self, mask):
+        self.inputs, self.rows = Inputs(len(mask)), []
+
+    def act(self, samples, objects):
+        self.rows.append(self.inputs.update(samples, objects).astype(np.float32))
+        return np.zeros(len(samples), int)
+
+
+def train_estimators():
+    for number, (name, (scenario, drivers, settings)) in enumerate(ESTIMATOR_DATA.items()):
+        tables = ["samples", "truth", "objects", "events"]
+        data = gazeway.generate(scenario, drivers, SEED + number, settings=settings, tables=tables, workers=1)
+        gazeway.train(name, data, FOLDER / f"{name}.json", overwrite=True)
+
+
+def examples(scenario, count, settings, seed):
+    """For "ahead" and "beside", the inputs and whether trouble followed, from drivers with no monitor."""
+    listener, keys = Listener(), [(driver, 0) for driver in range(count)]
+    plan = make_plan(load_scenario(scenario, settings=settings))
+    trials = record(plan, keys, seed, ["trials"], listener)["trials"].to_pandas()
+    rows = np.array(listener.rows)  # [step, driver, input]
+    times = STEP * np.arange(1, len(rows) + 1)[:, None]
+    running = times < trials["duration"].to_numpy()
+
+    hazard = trials["hazard_time"].to_numpy()
+    response = trials["brake_response_time"].fillna(trials["duration"] - hazard).to_numpy()
+    late = response > np.quantile(np.append(response[~np.isnan(hazard)], 0), LATE)
+    unwarned = rows[..., COLUMN["takeover_request"]].max(axis=0) == 0  # a request is an alert already
+    trouble = late & unwarned & (times > hazard - FORESIGHT) & (times < hazard + response)
+    eventful = (np.abs(rows[..., COLUMN["lead_swerving"]]) > 0) | (times > hazard - FORESIGHT)
+    draws = np.random.default_rng(seed).random(trouble.shape)
+    chance = np.where(eventful, 5 * CALM_KEPT, CALM_KEPT)
+    kept = running & (draws < chance)
+
+    close = (rows[..., COLUMN["rear_looming"]] > CLOSE_CALL) & running
+    so_far = np.cumsum(close, axis=0)
+    cuts_in = so_far[np.minimum(np.arange(len(rows)) + CUT_IN_STEPS, len(rows) - 1)] > so_far
+    changing = running & (rows[..., COLUMN["indicating"]] > 0) & (draws < 0.3)
+    return {
+        "ahead": (rows[kept], trouble[kept], CALM_KEPT / chance[kept]),
+        "beside": (rows[changing], cuts_in[changing], np.ones(changing.sum())),
+    }
+
+
+def fit_network(inputs, rows, trouble, weights):
+    values = rows[:, [COLUMN[name] for name in inputs]].astype(float)
+    centre, scale = values.mean(axis=0), values.std(axis=0)
+    learner = MLPClassifier((16,), alpha=1e-3, batch_size=512, learning_rate_init=0.01, max_iter=60, random_state=0)
+    learner.fit((values - centre) / scale, trouble, sample_weight=weights)
+    (first, last), (first_bias, last_bias) = learner.coefs_, learner.intercepts_
+    layers, biases = [first / scale[:, None], last], [first_bias - (centre / scale) @ first, last_bias]
+    return Network(list(inputs), *np.quantile(values, [1e-4, 1 - 1e-4], axis=0), layers, biases, limit=0.0)
+
+
+def with_best_limit(networks, name, monitor):
+    """Crashes count ahead, and unsafe takeovers beside; both are weighed against alerts."""
+    ahead = name.startswith("ahead")
+    tried = {str(chance): replace(networks[name], limit=np.log(chance / (1 - chance))) for chance in CHANCES}
+    monitors = {chance: DefaultMonitor(monitor, networks=networks | {name: each}) for chance, each in tried.items()}
+    scenario, settings = ("silent-failure", {}) if ahead else ("takeover", {"onset": 25, "hazard": True})
+    rows = gazeway.compare(scenario, monitors, TUNING_TRIALS, SEED + 100, settings=settings, workers=1)
+    costs = {
+        row["monitor"]: (row["crash_rate"] if ahead else 1 - row["safe_share"]) + ALERT_COST * row["alerts_per_hour"]
+        for row in rows
+    }
+    say(f"{name}: {', '.join(f'{chance} costs {cost:.4f}' for chance, cost in costs.items())}")
+    return tried[min(reversed(costs), key=costs.get)]
+
+
+def main():
+    train_estimators()
+    parts = [examples(*drive, SEED + 10 + number) for number, drive in enumerate(DRIVES)]
+    networks = {}
+    for name, inputs in INPUTS.items():
+        say(f"Fitting {name}")
+        pieces = zip(*(part[name.partition(",")[0]] for part in parts), strict=True)
+        networks[name] = fit_network(inputs, *map(np.concatenate, pieces))
+    for monitor, variant in VARIANTS.items():
+        for name in (f"ahead, {variant}", f"beside, {variant}"):
+            networks[name] = with_best_limit(networks, name, monitor)
+    content = {"format_version": 1, "networks": {name: asdict(network) for name, network in networks.items()}}
+    FILE.write_text(json.dumps(content, default=lambda array: array.round(6).tolist()) + "\n")
+
+
+if __name__ == "__main__":
+    with showing_progress():
+        main()
