@@ -1,0 +1,44 @@
+"""PPO choosing where the driver looks: paid for time on the phone, and charged for crashes.
+
+pip install 'gazeway[sb3]'
+python examples/ppo_gaze.py
+"""
+
+import numpy as np
+import torch
+from stable_baselines3 import PPO
+
+from gazeway.data.areas import FRONT, TASK
+from gazeway.envs.sb3 import SB3VecEnv
+
+
+def make(drivers):
+    return SB3VecEnv(
+        "gazeway/SilentFailure-v0", 256, repeat=5, role="gaze", drivers=drivers, onset="5 + uniform(0, 20)"
+    )
+
+
+def score(policy, decisions):
+    envs = make("test")
+    envs.seed(1000)
+    observations, total, episodes, crashes, on_phone = envs.reset(), 0.0, 0, 0, 0.0
+    for _ in range(decisions):
+        actions = policy(observations)
+        observations, rewards, dones, infos = envs.step(actions)
+        total, episodes, on_phone = total + rewards.sum(), episodes + dones.sum(), on_phone + np.mean(actions == TASK)
+        crashes += sum(info["reward_crash"] < 0 for info in infos)
+    episodes = max(episodes, 1)
+    return f"return {total / episodes:.2f}, {crashes / episodes:.1%} crash, {on_phone / decisions:.0%} on the phone"
+
+
+def main(decisions=500_000, scored=600):
+    torch.set_num_threads(1)
+    model = PPO("MlpPolicy", make("train"), 1e-3, n_steps=64, batch_size=1024, n_epochs=4, gamma=0.95, seed=0)
+    model.learn(decisions)
+    print("Road only: ", score(lambda observations: np.full(len(observations), FRONT), scored))
+    print("Phone only:", score(lambda observations: np.full(len(observations), TASK), scored))
+    print("PPO:       ", score(lambda observations: model.predict(observations)[0], scored))
+
+
+if __name__ == "__main__":
+    main()

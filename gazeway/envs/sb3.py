@@ -1,0 +1,86 @@
+"""The native batch as a stable-baselines3 `VecEnv`. Needs the extra `sb3`."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode
+from stable_baselines3.common.vec_env import VecEnv
+
+from gazeway.core.errors import check_count
+from gazeway.core.records import Array
+
+
+class SB3VecEnv(VecEnv):
+    """`num_envs` of the environment `name`, with its keywords, stepped in one compiled call.
+
+    Each action is held for `repeat` steps of 0.1 s, whose rewards add up. A `monitor` adds its estimate to the
+    observation, as `VectorWithEstimate` does.
+    """
+
+    def __init__(self, name: str, num_envs: int, repeat: int = 1, monitor: Any = None, **keywords: Any) -> None:
+        check_count("repeat", repeat)
+        self.repeat = repeat
+        self.env: Any = gymnasium.make_vec(name, num_envs, autoreset_mode=AutoresetMode.SAME_STEP, **keywords)
+        if monitor is not None:
+            from gazeway.envs.wrappers import VectorWithEstimate  # only a monitor needs scikit-learn
+
+            self.env = VectorWithEstimate(self.env, monitor)
+        super().__init__(num_envs, self.env.single_observation_space, self.env.single_action_space)
+        self.metadata = self.env.metadata
+
+    def reset(self) -> Array:
+        observations, info = self.env.reset(seed=self._seeds)
+        self._reset_seeds()
+        self.reset_infos = _by_environment(info)
+        return observations
+
+    def step_async(self, actions: Array) -> None:
+        self._actions = np.array(actions)
+
+    def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
+        rewards, dones = np.zeros(self.num_envs, np.float32), np.zeros(self.num_envs, bool)
+        endings: dict[int, dict[str, Any]] = {}
+        terms: dict[str, Any] = {}
+        for _ in range(self.repeat):
+            observations, reward, terminated, truncated, info = self.env.step(self._actions)
+            rewards += reward * ~dones
+            last = info.get("final_info", info)  # before any restart
+            terms = {key: terms.get(key, 0) + last[key] * ~dones for key in last if key.startswith("reward_")}
+            for index in np.flatnonzero((terminated | truncated) & ~dones).tolist():
+                endings[index] = {key: last[key][index].item() for key in last if not key.startswith(("_", "reward_"))}
+                endings[index]["terminal_observation"] = info["final_obs"][index]
+                endings[index]["TimeLimit.truncated"] = bool(truncated[index] and not terminated[index])
+            dones |= terminated | truncated
+            self._actions[dones] = 0  # an episode that began meanwhile is left alone
+        infos = _by_environment(info | terms)
+        for index, ending in endings.items():
+            infos[index] |= ending
+        return observations, rewards, dones, infos
+
+    def close(self) -> None:
+        self.env.close()
+
+    def get_images(self) -> Any:
+        return self.env.render()
+
+    # The environments are one object, so these reach all of them whatever the indices.
+
+    def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
+        value = getattr(self.env if hasattr(self.env, attr_name) else self.env.unwrapped, attr_name)
+        return [value for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
+        setattr(self.env, attr_name, value)
+
+    def env_method(self, method_name: str, *arguments: Any, indices: Any = None, **keywords: Any) -> list[Any]:
+        result = self.get_attr(method_name)[0](*arguments, **keywords)
+        return [result for _ in self._get_indices(indices)]
+
+    def env_is_wrapped(self, wrapper_class: Any, indices: Any = None) -> list[bool]:
+        return [False for _ in self._get_indices(indices)]
+
+
+def _by_environment(info: dict[str, Any]) -> list[dict[str, Any]]:
+    columns = {key: values.tolist() for key, values in info.items() if not key.startswith(("_", "final_"))}
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
