@@ -39,6 +39,7 @@ def glances(data):
         (CLEAN.replace(",", ";").replace(".", ","), {}),
         (CLEAN.replace(",", "\t").upper(), {}),
         (CLEAN.replace(",", "  "), {}),
+        (CLEAN.replace("start", "time"), {}),
         (CLEAN.replace(",", " , ").replace("\n", ",\n\n"), {}),
         ("Glances by driver, spring study\n\n" + CLEAN + "Total,,,4,\n", {}),
         (CLEAN.replace("7,1,2.25", HEADER + "7.0,1,2.25"), {}),

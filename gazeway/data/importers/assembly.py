@@ -41,7 +41,7 @@ def assemble(readings: list[Reading], keys: pd.DataFrame, mapping: ImportMapping
         _complete_samples(tables)
     if "glances" not in tables and "samples" not in tables:
         raise UserError(
-            f"{readings[0].sheet.name}: no gaze or driving signal was found among: "
+            f"{readings[0].sheet.name}: no glance that lasts, and no sample of gaze or driving, was found in: "
             f"{', '.join(readings[0].sheet.cells.columns[:40])}. Name a column, as in --column area=NAME."
         )
     spans = [tables["glances"]] if "glances" in tables else []

@@ -72,7 +72,7 @@ def read_columns(sheet: Sheet, mapping: ImportMapping) -> Reading:
     named = {plain(name) for name in mapping.labels}
     labels = [heading for heading in others if plain(heading) in named or plain(heading).startswith(("coder", "label"))]
     extras = [heading for heading in others if heading not in labels and layout.keeps_extras]
-    taken = ("key", "event", *(() if table else OUR_COLUMNS))
+    taken = ("key", "_row", "event", *(() if table else OUR_COLUMNS))
     kept = {heading: f"their_{heading}" if heading in taken else heading for heading in labels + extras}
     values = {name: numbers_or_text(sheet, heading, mapping.decimal) for heading, name in kept.items()}
     rows = pd.concat([rows, pd.DataFrame(values, rows.index)], axis=1)
@@ -103,7 +103,8 @@ def _match(sheet: Sheet, mapping: ImportMapping, layout: Layout) -> dict[str, st
         if name and name not in headings and mapping.columns.get(name) != "" and heading not in headings.values():
             candidates.setdefault(name, []).append(heading)
     if "start" not in candidates and "start" not in headings:
-        candidates.pop("end", None)  # such as an `offset` that is no time
+        ends = [heading for heading in candidates.pop("end", []) if split_unit(heading)[0] not in ("offset", "to")]
+        candidates |= {"end": ends} if ends else {}  # without an onset, an `offset` is no time
     for ours, found in candidates.items():
         best = [heading for heading in found if split_unit(heading)[0] == plain(ours)] or found
         if len(best) > 1:
@@ -203,7 +204,9 @@ def _shape_intervals(rows: pd.DataFrame, sheet: Sheet, frame: float) -> None:
     if "start" not in rows:
         return
     if "time" in rows:
-        raise sheet.error("it has both times of samples and starts of glances. Leave one out: --column time=")
+        raise sheet.error(
+            'it has times of samples and starts of glances. Leave one out: --column "start=" or --column "time=".'
+        )
     if "end" not in rows and "duration" in rows:
         rows["end"] = rows["start"] + rows["duration"]
     elif frame:

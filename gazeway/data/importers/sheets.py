@@ -148,7 +148,7 @@ def _separator_and_header(lines: list[str], mapping: ImportMapping) -> tuple[str
     for mark in _SEPARATORS:
         if mark == " " and max(found.values())[0][0] > 1:  # spaces separate cells only where nothing else does
             break
-        found[mark] = _header((_split(line, mark) if mark in line else [] for line in lines), mapping)
+        found[mark] = _header((_split(line, mark) if mark in line else [line[:50]] for line in lines), mapping)
     separator = max(found, key=lambda mark: found[mark][0])
     return separator, found[separator][1]
 
