@@ -84,8 +84,15 @@ def test_the_published_protocol_scores_drifting_noise_and_holding_out_drives_doe
 
 
 def test_the_default_finds_cognitive_load_in_unseen_drivers():
-    data = gazeway.generate("lead-braking", drivers=50, workers=1, tables=["samples", "truth"])
-    assert gazeway.evaluate("distraction", data, folds=2)["auc"] > 0.7
+    known, unseen = (
+        gazeway.generate("lead-braking", drivers=50, seed=seed, workers=1, tables=["samples", "truth"]) for seed in (0, 1)
+    )
+    model = gazeway.train("distraction", known)
+    assert gazeway.evaluate(model, unseen)["auc"] > 0.7
+
+    # From areas alone it knows little, and must not claim more.
+    areas = Dataset({"samples": unseen.samples[["driver", "trial", "time", "area"]], "truth": unseen.truth})
+    assert gazeway.evaluate(model, areas)["brier"] < 0.26
 
 
 @pytest.mark.parametrize(

@@ -1,21 +1,18 @@
 """The distraction estimator."""
 
-import math
-import warnings
 from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
-from sklearn.neural_network import MLPClassifier
 
 from gazeway.core.errors import UserError, check_choice
 from gazeway.core.records import Array
 from gazeway.data.arrays import TrialArrays
 from gazeway.data.dataset import Dataset
 from gazeway.estimators.base import Estimator
+from gazeway.estimators.distraction.default import default_probability, fit_default
 from gazeway.estimators.distraction.published import (
     above_upper_quartile,
     anywhere_in_drive,
@@ -28,13 +25,10 @@ from gazeway.estimators.distraction.windows import FEATURE_SETS, window_features
 from gazeway.estimators.examples import Examples, Labels
 from gazeway.estimators.features import ROUNDING, Features
 from gazeway.estimators.learning import fit_model, inner_folds, standardised
-from gazeway.estimators.models import Model
 
 DEFINITIONS = ("stage", "drive", "steer", "rt")
 INSTANCES_PER_DRIVER = 200  # published
 MOST_INSTANCES = 1600  # beyond which the search for an SVM gets slow
-MOST_ROWS = 60_000  # that the default learns from; rows a second apart say much the same
-NETWORK_ROWS = 400_000  # shown to the network in all, however many there are
 
 
 class Distraction(Estimator):
@@ -112,7 +106,7 @@ class Distraction(Estimator):
     def fit_method(self, features: Array, labels: Array, groups: Array | None) -> None:
         positive, columns = self.positive(labels), range(features.shape[1] - 1)  # lost gaze is never evidence
         if self.method == "default":
-            self.model_ = _fit_default(features, positive, groups, columns, self.seed)
+            self.model_, *self.fallbacks_ = fit_default(features, positive, groups, self.seed)
             return
         drivers = 1 if groups is None else len(np.unique(groups))
         count = self.instances or min(INSTANCES_PER_DRIVER * drivers, MOST_INSTANCES)
@@ -124,6 +118,11 @@ class Distraction(Estimator):
         else:
             learner = LogisticRegression(C=1e4, max_iter=1000)  # as good as unpenalised, yet finite when classes part
         self.model_ = fit_model(learner, features, positive, columns=columns)
+
+    def probability(self, features: Array) -> Array:
+        if self.method == "default" and self.learner is None:
+            return default_probability([self.model_, *self.fallbacks_], features)
+        return super().probability(features)
 
     def _check_settings(self) -> None:
         check_choice("definition", self.definition, DEFINITIONS)
@@ -139,16 +138,3 @@ class Distraction(Estimator):
                 "The definition 'steer' would be predicted from the steering error itself. "
                 "Use the method svm or logistic, and set feature_set=eye."
             )
-
-
-def _fit_default(features: Array, positive: Array, groups: Array | None, columns: range, seed: int) -> Model:
-    """Logistic regression or a small network, whichever does better on held-out drivers, calibrated on those."""
-    rows = np.sort(np.random.default_rng(seed).permutation(len(positive))[:MOST_ROWS])
-    rows = np.union1d(rows, [positive.argmax(), positive.argmin()])
-    epochs = min(math.ceil(NETWORK_ROWS / len(rows)), 40)
-    network = MLPClassifier((16,), alpha=2.0, learning_rate_init=0.002, max_iter=epochs, random_state=seed)
-    learners = [LogisticRegression(C=100 / len(rows), max_iter=300), network]
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # stopping early is the intent
-        return fit_model(
-            learners, features[rows], positive[rows], None if groups is None else groups[rows], columns, calibrate=True
-        )

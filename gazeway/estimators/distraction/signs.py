@@ -16,7 +16,7 @@ from gazeway.analysis.gaze_trace import length
 from gazeway.analysis.glance_tallies import Glance, update_glance
 from gazeway.analysis.road_centre import RADIUS
 from gazeway.analysis.steering import INTERVAL, Wheel, update_steering
-from gazeway.analysis.tallies import SLOWEST_EYE_STEP, blink_visible
+from gazeway.analysis.tallies import blink_visible
 from gazeway.core.kernel import kernel
 from gazeway.core.records import Array, Record, Row
 from gazeway.data.areas import FRONT, TASK, UNKNOWN, is_mirror, is_road
@@ -54,10 +54,13 @@ SIGNS = {
 ) = range(len(SIGNS))
 SIGN_COUNT = len(SIGNS)
 FLOORS = tuple(SIGNS.values())
+USUAL = 6  # times its floor, about what a sign of driving is
 SPANS = (3.0, 8.0, 20.0, 60.0, 400.0)  # s, the time constants
 CENTRE_FIXATIONS = 20  # that the centre is a mean of; few enough to follow a tracker's drifting bias
 WIDEST = 5.0  # degrees; a fixation further from the centre is a look at something, and counts as this far
 AHEAD = 12.0  # degrees either way that count as ahead when the area is unknown
+SLOWEST_STEP = 0.06  # s; a slower recording misses too many fixations and blinks to compare with a faster one
+USUAL_FIXATION = 0.4  # s; in such a recording, a new fixation is assumed this often
 LANE_SPAN = 15.0  # s, of the recent mean in the lane
 RECOVERY = 3.0  # s after a look away in which steering shows the look, and not the driver's load
 REVERSAL = 0.1  # degrees in 0.2 s; a slower turn of the wheel has no direction
@@ -127,12 +130,20 @@ def read_signs(signs: Signs, out: Array, how: Array) -> None:
     for span in range(len(SPANS)):
         for sign in range(SIGN_COUNT):
             total, weight = signs.totals[span, sign], signs.weights[span, sign]
-            out[span * SIGN_COUNT + sign] = math.log(FLOORS[sign] + total / weight) if weight > 0 else math.nan
+            mean = total / weight if weight > 0 else _stand_in(signs, sign)
+            out[span * SIGN_COUNT + sign] = math.log(FLOORS[sign] + mean)
     areas_known = signs.weights[0, AWAY] > 0
     out[-4] = min(signs.glance.away, 3.0) if areas_known else math.nan
     out[-3] = signs.task_recency if areas_known else math.nan
     out[-2] = signs.hands_on
     out[-1] = 1.0 * (signs.automation == AUTOMATED) if math.isfinite(signs.automation) else math.nan
+
+
+@kernel
+def _stand_in(signs: Signs, sign: int) -> float:
+    """A sign not yet seen is NaN. But while the car steers, its channel is not absent, and it takes a usual value."""
+    present = math.isfinite(signs.lane_offset) if sign >= LANE_SPREAD else signs.wheel.known > 3
+    return USUAL * FLOORS[sign] if sign >= STEERING_ERROR and present and signs.automation == AUTOMATED else math.nan
 
 
 @kernel
@@ -169,17 +180,17 @@ def _watch_eyes(signs: Signs, sample: Sample, how: Array) -> None:
     step, yaw, pitch = signs.clock.step, sample.gaze_yaw, sample.gaze_pitch
     ahead = sample.area == FRONT or (sample.area == UNKNOWN and max(abs(yaw), abs(pitch)) < AHEAD)
     ahead = ahead and math.isfinite(yaw + pitch)
-    new_fixation = True  # in a slow recording, every sample is
-    if signs.clock.interval <= SLOWEST_EYE_STEP:
+    if signs.clock.interval > SLOWEST_STEP:
+        signs.landed = 1 if signs.landed * signs.clock.interval >= USUAL_FIXATION else signs.landed + 1
+    else:
         update_adaptive(signs.eye, sample, how[0].weights)
         signs.landed = 0 if signs.eye.in_saccade else signs.landed + 1
-        new_fixation = signs.landed == 1
         if ahead and step > 0:
-            _note(signs, FIXATIONS, new_fixation / step, step)
+            _note(signs, FIXATIONS, (signs.landed == 1) / step, step)
         if blink_visible(sample) and step > 0:
             _note(signs, BLINKS, (sample.blink > 0 and not signs.blinking) / step, step)
             signs.blinking = sample.blink > 0
-    if ahead and new_fixation:
+    if ahead and signs.landed == 1:
         _note(signs, YAW_SPREAD, _spread(signs.yaw, yaw), 1.0)
         _note(signs, PITCH_SPREAD, _spread(signs.pitch, pitch), 1.0)
     distance = length(yaw - signs.yaw.value, pitch - signs.pitch.value)
