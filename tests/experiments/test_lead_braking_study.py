@@ -4,7 +4,7 @@ from gazeway.experiments.studies import lead_braking, lead_braking_sweep
 
 def test_a_small_reproduction_fills_the_comparison_and_the_report(monkeypatch, tmp_path):
     def short_drives(*arguments, **options):
-        return gazeway.generate(*arguments, **options, workers=1, settings={"study.duration": 240, "study.trials": 3})
+        return gazeway.generate(*arguments, **options, workers=1, settings={"duration": 180})
 
     contenders = {name: lead_braking.stage_contenders()[name] for name in ("default", "logistic, 20 s")}
     monkeypatch.setattr(lead_braking, "generate", short_drives)
@@ -20,5 +20,5 @@ def test_a_small_reproduction_fills_the_comparison_and_the_report(monkeypatch, t
     assert best["same_protocol"] > best["held_out"]
     assert best["shuffled_labels"] > 0.6
     assert default["held_out"] == result["unseen_drivers"]["scores"]["default"]["accuracy"]
-    assert [row["drives"] for row in result["driving"]] == [4, 8]
+    assert [row["drives"] for row in result["driving"]] == [8, 16]
     assert "Which findings reappear" in (tmp_path / "report.html").read_text(encoding="utf-8")
