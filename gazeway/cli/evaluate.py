@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from gazeway.cli.common import Json, Seed, parse_settings, print_json, print_table
-from gazeway.cli.train import Data, EstimatorSettings, Label, Method, Overwrite, Target
+from gazeway.cli.common import Json, Seed, print_json, print_table
+from gazeway.cli.train import Data, EstimatorSettings, Label, Method, Overwrite, Target, with_settings
 
 
 def command(
@@ -38,7 +38,7 @@ def command(
 
     options = {"method": method, "label": label, "target": target, "overwrite": overwrite, "seed": seed}
     protocol = {"folds": folds, "per_driver": per_driver, "shuffle_labels": shuffle_labels, "new_drivers": new_drivers}
-    result = evaluate(estimator, data, out, **options | protocol | parse_settings(settings))
+    result = evaluate(estimator, data, out, **with_settings(options | protocol, settings))
     if json:
         print_json(result)
         return

@@ -1,11 +1,12 @@
 """`gazeway train`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from gazeway.cli.common import Json, Seed, parse_settings, print_json
+from gazeway.core.errors import UserError
 
 Data = Annotated[str, typer.Argument(help="A dataset folder, or a recording.")]
 Method = Annotated[str | None, typer.Option(help="A published method in place of the default one.")]
@@ -15,6 +16,14 @@ Target = Annotated[
 ]
 EstimatorSettings = Annotated[list[str] | None, typer.Option("--set", help="Change an estimator's setting: key=value.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the output if it exists.")]
+
+
+def with_settings(options: dict[str, Any], pairs: list[str] | None) -> dict[str, Any]:
+    """A command's options and the estimator's `--set` settings, as one set of keywords."""
+    settings = parse_settings(pairs)
+    if clashes := settings.keys() & {"estimator", "data", "out", *options}:
+        raise UserError(f"{clashes.pop()} is not a setting of the estimator. See --help for its own option.")
+    return options | settings
 
 
 def command(
@@ -33,7 +42,7 @@ def command(
     from gazeway import train
 
     options = {"method": method, "label": label, "target": target, "overwrite": overwrite, "seed": seed}
-    fitted = train(estimator, data, out, **options | parse_settings(settings))
+    fitted = train(estimator, data, out, **with_settings(options, settings))
     if json:
         about = {"model": str(out), "estimator": fitted.name, "method": fitted.method, "rate": fitted.rate_}
         print_json(

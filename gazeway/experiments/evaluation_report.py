@@ -22,7 +22,7 @@ SCORE_NAMES = {
     "crps": "CRPS, s (lower is better)",
 }
 MEASURES_SHOWN = 15
-DRIVERS_LISTED = 20
+DRIVERS_LISTED = 10
 
 
 def evaluation_report(result: Mapping[str, Any], predicted: pd.DataFrame) -> Report:
@@ -32,7 +32,11 @@ def evaluation_report(result: Mapping[str, Any], predicted: pd.DataFrame) -> Rep
         f"{result['examples']:,} examples of “{result['label']}” from {result['drivers']} {who}. {result['protocol']}",
     )
     rows = [
-        {"Score": SCORE_NAMES.get(name, name), "Value": result[name], "95% interval": f"{low:.3f} to {high:.3f}"}
+        {
+            "Score": SCORE_NAMES.get(name, name),
+            "Value": f"{result[name]:.3f}",
+            "95% interval": f"{low:.3f} to {high:.3f}",
+        }
         for name, (low, high) in result["intervals"].items()
     ]
     report.table(rows, "Intervals come from resampling drivers, or the drives of a single driver.")
@@ -77,7 +81,7 @@ def _unit_square(axes: Axes, title: str, x: str, y: str) -> None:
 
 def _add_drivers(report: Report, drivers: pd.DataFrame) -> None:
     report.heading("Each driver")
-    drivers = drivers.sort_values("accuracy")
+    drivers = drivers.sort_values(["accuracy", "brier"], ascending=[True, False])
     with report.figure("A model that is good on average can still fail for some people.", height=2.8) as figure:
         axes = figure.subplots()
         rank = np.arange(1, len(drivers) + 1)
