@@ -10,6 +10,7 @@ _HOMES = {
     "load": "data.loading",
     "import_recordings": "experiments.importing",
     "export": "experiments.exporting",
+    "conflicts": "experiments.what_ifs",
     "demo": "experiments.demonstration",
     "generate": "experiments.generation",
     "fit_gaze": "experiments.gaze_fitting",

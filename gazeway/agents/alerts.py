@@ -12,6 +12,7 @@ from gazeway.data.areas import LEFT_MIRROR, RIGHT_MIRROR
 from gazeway.data.sensors import LANE_CHANGE_WARNING, REMINDER, STEP
 
 REMINDED_LOOK = 1.5  # s on the road
+SAME_ALERT = 2.0  # s: alerts closer than this are heeded or ignored together
 PRIMED_TIME = 2.5  # s for which an urgent alert is a cue to brake
 
 
@@ -33,7 +34,10 @@ def hear_alert(driver: Driver, model: Parameters, alert: int, with_cause: bool, 
     dulled = driver.habituation
     if not with_cause:
         driver.habituation += model.habituation * (1 - dulled)
-    if uniform(driver.stream) < dulled:
+    if time >= driver.alerted_at + SAME_ALERT:
+        driver.heed = uniform(driver.stream)
+    driver.alerted_at = time
+    if driver.heed < dulled:
         return
     noticed_at = time + delay(driver, model, model.notice_time) * (1 + 2 * dulled)
     if alert == LANE_CHANGE_WARNING:

@@ -13,6 +13,7 @@ from gazeway.sim.cars import EGO, Car
 from gazeway.sim.events import CYCLIST_DETECTED, Clock, log
 
 FORGOTTEN = -1
+GLIMPSE = 0.2  # of full sight
 FIRST_SPEED_SD = 4.0  # m/s
 
 
@@ -43,6 +44,8 @@ def update_beliefs(
             # The motion of what lies in the path shows only once its optical expansion has been noticed.
             motion_shows = driver.braking.noticed or car.identity != driver.braking.threat
             _learn(belief, car, min(weight * position_rate, 1.0), min(weight * speed_rate, 1.0) * motion_shows)
+        elif weight < GLIMPSE and car.identity == driver.braking.threat:
+            continue  # from the corner of the eye, only its expansion can give it away
         elif weight > 0 and uniform(driver.stream) * (car.gap + 5) < weight * model.conspicuity * car.width * STEP:
             discover(belief, car, cars[EGO])
             if car.kind == CYCLIST:

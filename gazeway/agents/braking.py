@@ -17,7 +17,8 @@ from gazeway.sim.events import THREAT_NOTICED, Clock, log
 ALARMING = 0.15  # 1/s of inverse tau from which a noticed threat draws and holds the eyes
 EASING = 4.0  # m/s³ at which braking that is no longer needed is let go
 STOPPING_MARGIN = 1.0  # m
-CUE_HEADWAY = 3.0  # s: a cue counts in full up to this far ahead, and ever less beyond
+FAR_CUE = 4.0  # s ahead within which a cue is noticed in full
+RELIANCE = 2.0  # m/s² of trust at which an obstacle's urge to act has fallen by 1/e
 
 
 @kernel
@@ -39,11 +40,21 @@ def expected_looming(gap: float, net_deceleration: float) -> float:
 
 
 @kernel
-def cue_strength(driver: Driver, model: Parameters, threat: Car, ego: Car, time: float) -> float:
-    """0 to 1: brake lights, something lying in the road, or an urgent alert. Load weakens cues and spares looming."""
-    shown = threat.braking or threat.kind >= OBSTACLE or time < driver.braking.primed_until
-    nearness = min(CUE_HEADWAY * (ego.speed + 3) / threat.gap, 1.0)
-    return shown * nearness / (1 + model.load_cue * driver.strain)
+def _nearness(threat: Car, ego: Car, reach: float) -> float:
+    """1 up to `reach` seconds ahead, and ever less beyond."""
+    return min(reach * (ego.speed + 3) / threat.gap, 1.0)
+
+
+@kernel
+def _is_flagged(driver: Driver, threat: Car, time: float) -> bool:
+    """It lies in the road, or an urgent alert points to it."""
+    return threat.kind >= OBSTACLE or time < driver.braking.primed_until
+
+
+@kernel
+def _cue_gain(driver: Driver, model: Parameters) -> float:
+    """Load weakens cues, and spares looming (Engström et al. 2017)."""
+    return 1 / (1 + model.load_cue * driver.strain)
 
 
 @kernel
@@ -55,7 +66,8 @@ def notice(
     if threat.identity != braking.threat:
         braking.threat, braking.detection, braking.noticed = threat.identity, 0.0, False
     closing, threshold = ego.speed - threat.speed, model.expansion_threshold
-    cue = model.cue_expansion * cue_strength(driver, model, threat, ego, clock.time)
+    cued = threat.braking or _is_flagged(driver, threat, clock.time)
+    cue = cued * model.cue_expansion * _nearness(threat, ego, FAR_CUE) * _cue_gain(driver, model)
     drift = weight * (abs(expansion(threat.gap, closing, threat.width)) + cue) - model.expansion_leak
     jitter = threshold * model.evidence_noise * math.sqrt(STEP) * noise(driver.stream)
     braking.detection = clip(braking.detection + drift * STEP + jitter, 0.0, 1.5 * threshold)
@@ -74,7 +86,7 @@ def notice(
 def weigh_braking(
     driver: Driver, model: Parameters, belief: Belief, threat: Car, ego: Car, weight: float, trusted: float, time: float
 ) -> bool:
-    """dA/dt = weight (e + cue) - leak + noise, for e the inverse tau beyond what is expected. True when it fires.
+    """dA/dt = weight (e + cues) - leak - decay A + noise, for e the unexpected inverse tau. True when it fires.
 
     The driver expects what their own braking, or the `trusted` m/s² of the automation's, will absorb.
     """
@@ -82,15 +94,18 @@ def weigh_braking(
     slowing = max(max(braking.deceleration, -ego.acceleration), trusted)
     expected = expected_looming(threat.gap, model.tolerance + slowing + min(belief.acceleration, 0.0))
     error = braking.urgency - expected
-    cue = model.cue_looming * cue_strength(driver, model, threat, ego, time)
+    lights = threat.braking * model.light_cue * _nearness(threat, ego, model.light_reach)
+    flag = _is_flagged(driver, threat, time) * model.obstacle_cue * _nearness(threat, ego, FAR_CUE)
+    cues = (lights + flag * math.exp(-trusted / RELIANCE)) * _cue_gain(driver, model)
+    drift = weight * (error + cues) - model.looming_leak - model.looming_decay * braking.evidence
     jitter = threshold * model.evidence_noise * math.sqrt(STEP) * noise(driver.stream)
-    braking.evidence = max(braking.evidence + (weight * (error + cue) - model.looming_leak) * STEP + jitter, 0.0)
+    braking.evidence = max(braking.evidence + drift * STEP + jitter, 0.0)
     if braking.urgency < 0.5 * expected or braking.urgency <= 0:
         ease_off(driver)
     if braking.evidence < threshold:
         return False
     braking.evidence = model.looming_reset * threshold
-    braking.deceleration = min(slowing + model.brake_gain * max(error + cue, 0.0), driver.traits.max_braking)
+    braking.deceleration = min(slowing + model.brake_gain * max(error + lights, 0.0), driver.traits.max_braking)
     return True
 
 

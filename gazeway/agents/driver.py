@@ -1,5 +1,7 @@
 """The whole driver: what happens in the mind at each step, and in the limbs at each tick."""
 
+import math
+
 from gazeway.agents.alerts import recover
 from gazeway.agents.belief import FORGOTTEN, discover, update_beliefs
 from gazeway.agents.braking import ease_off, notice, weigh_braking
@@ -36,7 +38,7 @@ def seat_driver(driver: Driver, model: Parameters, beliefs: Row[Belief], cars: R
     driver.lane_change.due = 5 + exponential(driver.stream, model.overtaking_interval)
     driver.eyes.blink_from = driver.traits.blink_interval * uniform(driver.stream)
     driver.eyes.blink_until = driver.eyes.blink_from + 0.15
-    driver.lead = NOBODY
+    driver.lead, driver.alerted_at = NOBODY, -math.inf
     driver.load = task_load(driver.side_task, model)
     for slot in range(1, len(cars)):
         beliefs[slot].identity = FORGOTTEN

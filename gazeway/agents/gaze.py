@@ -3,7 +3,7 @@
 import math
 
 from gazeway.agents.gaze_sources import BY_HAND, UNDER_AUTOMATION, WITH_PHONE, Link, Option, choose
-from gazeway.agents.load import is_suspended
+from gazeway.agents.load import active_task, is_suspended
 from gazeway.agents.parameters import Parameters
 from gazeway.agents.state import PHONE, Driver, Gaze
 from gazeway.core.kernel import kernel
@@ -13,8 +13,8 @@ from gazeway.data.areas import FRONT, TASK, UNKNOWN
 
 
 @kernel
-def gaze_context(driver: Driver, automated: bool) -> int:
-    return WITH_PHONE if driver.side_task == PHONE else UNDER_AUTOMATION if automated else BY_HAND
+def gaze_context(driver: Driver, automated: bool, time: float) -> int:
+    return WITH_PHONE if active_task(driver, time) == PHONE else UNDER_AUTOMATION if automated else BY_HAND
 
 
 @kernel
@@ -30,7 +30,7 @@ def enter_source(driver: Driver, options: Row[Option], start: int, time: float) 
 def follow_habit(
     driver: Driver, model: Parameters, links: Row[Link], options: Row[Option], replayed: bool, time: float
 ) -> None:
-    """Step the source up to `time`. It runs on beneath any interruption, so an alert never changes its later draws."""
+    """Step the source up to `time`. It runs on beneath any interruption."""
     gaze = driver.gaze
     while gaze.due < time + 1e-9:
         link = links[gaze.cursor]

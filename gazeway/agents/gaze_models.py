@@ -1,7 +1,9 @@
 """The bundled gaze models. The manual one is fitted to real drivers; the two for automation are assumed."""
 
+import math
 from functools import cache, lru_cache
 from pathlib import Path
+from statistics import NormalDist
 
 from gazeway.analysis.gaze_model import GazeModel, chained_behaviour, steady_switching
 from gazeway.data.areas import GAZE_AREAS
@@ -15,17 +17,19 @@ def manual_gaze() -> GazeModel:
 
 
 @lru_cache(maxsize=8)
-def supervising_gaze(scan_interval: float) -> GazeModel:
-    """Automation with free hands and eyes: the lane ahead, with glances to its sides and to the mirrors."""
+def supervising_gaze(scan_interval: float, spread: float) -> GazeModel:
+    """Automation with free hands and eyes: the lane ahead, with glances to its sides and to the mirrors.
+
+    The behaviours are the fifths of a log-normal distribution of the time between those glances.
+    """
     glances = {"front_left": 5, "front_right": 5, "rear_mirror": 2, "left_mirror": 1, "instruments": 1}
     following = {"front": glances} | {area: {"front": 1} for area in glances}
-    behaviours = tuple(
-        chained_behaviour(
-            name, share, {"front": factor * scan_interval} | dict.fromkeys(glances, 0.7), following, GAZE_AREAS, RATE
-        )
-        for name, share, factor in (("scanning", 0.25, 0.6), ("watching", 0.5, 1.4), ("staring", 0.25, 4.0))
-    )
-    return GazeModel(GAZE_AREAS, RATE, behaviours, steady_switching([0.25, 0.5, 0.25], 0.98), notes="Assumed.")
+    behaviours = []
+    for fifth, name in enumerate(("restless", "scanning", "watching", "steady", "staring")):
+        ahead = max(scan_interval * math.exp(spread * NormalDist().inv_cdf((fifth + 0.5) / 5)), 0.4)
+        stays = {"front": ahead} | dict.fromkeys(glances, 0.7)
+        behaviours.append(chained_behaviour(name, 0.2, stays, following, GAZE_AREAS, RATE))
+    return GazeModel(GAZE_AREAS, RATE, tuple(behaviours), steady_switching([0.2] * 5, 0.95), notes="Assumed.")
 
 
 @lru_cache(maxsize=8)

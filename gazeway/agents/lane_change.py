@@ -12,13 +12,14 @@ from gazeway.core.kernel import kernel
 from gazeway.core.maths import clip, varied
 from gazeway.core.random import exponential, uniform
 from gazeway.core.records import Row
-from gazeway.data.areas import LEFT_MIRROR, LEFT_WINDOW, RIGHT_MIRROR, RIGHT_WINDOW
+from gazeway.data.areas import LEFT_MIRROR, LEFT_WINDOW, REAR_MIRROR, RIGHT_MIRROR, RIGHT_WINDOW, UNKNOWN
 from gazeway.data.sensors import OBSTACLE
 from gazeway.sim.cars import EGO, NOBODY, Car
 from gazeway.sim.events import LANE_CHANGE, Clock, log
 from gazeway.sim.road import Road
 
-CHECK_TIME = 0.65  # s, the median look into a mirror or over the shoulder
+REAR_MIRROR_FIRST = 0.3  # of the checks that do not go on over the shoulder
+CHECK_TIME = 0.6  # s, the median look into a mirror or over the shoulder
 NO_TIME_TO_CHECK = 2.5  # s to collision
 PATIENCE = 6.0  # s spent waiting for a gap that is not needed
 QUICKEST_PREVIEW = 1.0  # s
@@ -69,9 +70,11 @@ def change_lane(
         _continue_check(driver, acceptable, time)
     elif time >= change.due:
         _begin_check(driver, model, time_left, time)
-    if change.phase == WAITING and acceptable and time >= driver.gaze.check_until:
-        change.phase, steering.lane = MOVING, lane
-        steering.preview = clip(0.55 * time_left, QUICKEST_PREVIEW, CALM_PREVIEW)
+    if change.phase == WAITING and not acceptable:
+        change.refused = True
+    elif change.phase == WAITING and time >= driver.gaze.check_until:
+        change.phase, change.refused, steering.lane = MOVING, False, lane
+        steering.preview = clip(driver.traits.swerve_share * time_left, QUICKEST_PREVIEW, CALM_PREVIEW)
         look_at_road(driver.gaze, time, steering.preview, time)
         log(clock, LANE_CHANGE)
 
@@ -106,15 +109,16 @@ def _form_intention(
 def _begin_check(driver: Driver, model: Parameters, time_left: float, time: float) -> None:
     """Drivers skip the check under pressure, by their habit; at leisure they seldom do."""
     change = driver.lane_change
-    skipping = (1 - driver.traits.check_habit) * (1.0 if change.forced else 0.1)
+    skipping = (1 - driver.traits.check_habit) * (1.0 if change.forced else 0.03)
     change.due = time + varied(driver.stream, 2.0, 0.3)
     if time_left > NO_TIME_TO_CHECK and uniform(driver.stream) >= skipping:
-        mirror = LEFT_MIRROR if change.side > 0 else RIGHT_MIRROR
-        check(
-            driver.gaze, mirror, time + delay(driver, model, model.look_delay), varied(driver.stream, CHECK_TIME, 0.3)
-        )
+        mirror, window = (LEFT_MIRROR, LEFT_WINDOW) if change.side > 0 else (RIGHT_MIRROR, RIGHT_WINDOW)
+        over_shoulder = uniform(driver.stream) >= (0.7 if change.forced else 3 * skipping)
+        first, change.second_look = mirror, window if over_shoulder else UNKNOWN
+        if not over_shoulder and uniform(driver.stream) < REAR_MIRROR_FIRST:
+            first, change.second_look = REAR_MIRROR, mirror
+        check(driver.gaze, first, time + delay(driver, model, model.look_delay), varied(driver.stream, CHECK_TIME, 0.3))
         change.phase = CHECKING
-        change.shoulder_due = uniform(driver.stream) >= (0.7 if change.forced else 3 * skipping)
 
 
 @kernel
@@ -122,11 +126,11 @@ def _continue_check(driver: Driver, acceptable: bool, time: float) -> None:
     change = driver.lane_change
     if time < driver.gaze.check_until:
         return
-    if change.shoulder_due and acceptable:
-        check(driver.gaze, LEFT_WINDOW if change.side > 0 else RIGHT_WINDOW, time, varied(driver.stream, 0.55, 0.2))
+    if change.second_look != UNKNOWN and acceptable:
+        check(driver.gaze, change.second_look, time, varied(driver.stream, CHECK_TIME, 0.3))
     else:
         change.phase = WAITING
-    change.shoulder_due = False
+    change.second_look = UNKNOWN
 
 
 @kernel
@@ -143,6 +147,6 @@ def _continue_move(driver: Driver, model: Parameters, ego: Car, road: Road, acce
 
 @kernel
 def _settle(driver: Driver, model: Parameters, time: float) -> None:
-    driver.lane_change.phase, driver.lane_change.side = KEEPING, 0
+    driver.lane_change.phase, driver.lane_change.side, driver.lane_change.refused = KEEPING, 0, False
     driver.lane_change.due = time + 5 + exponential(driver.stream, model.overtaking_interval)
     driver.steering.preview = CALM_PREVIEW

@@ -5,17 +5,21 @@ from gazeway.agents.parameters import Parameters
 from gazeway.agents.population import delay
 from gazeway.agents.state import CROSSING, LIFTING, ON_BRAKE, ON_THROTTLE, Belief, Driver
 from gazeway.core.kernel import kernel
-from gazeway.core.maths import clip
+from gazeway.core.maths import clip, wander
 from gazeway.core.records import Row
-from gazeway.data.sensors import TICK
-from gazeway.sim.cars import EGO, NOBODY, Car
+from gazeway.data.sensors import STEP, TICK
+from gazeway.sim.cars import EGO, NOBODY, PROFILE, Car
 from gazeway.sim.chassis import DRAG, FULL_BRAKE, FULL_THROTTLE
-from gazeway.sim.events import BRAKE, RELEASE, Clock, log
+from gazeway.sim.events import BRAKE, HARD_BRAKE, RELEASE, Clock, log
 from gazeway.sim.idm import crowding, free_road
 
 AGILITY = 1.3  # m/s²
 ROUTINE_BRAKING = 2.5  # m/s²; anything harder comes from the accumulators
+WAITING_BRAKING = 6.0  # m/s², except to keep room before an obstacle while waiting for a gap
+HARD_BRAKING = 3.0  # m/s²
 BRAKE_FROM = 0.9  # m/s² of wished slowing at which the foot changes pedal
+SMALLEST_ADJUSTMENT = 0.12  # m/s²: the foot rests until its error is larger
+UNSTEADY_TIME = 8.0  # s
 THROTTLE_LAG = 0.35  # s
 BRAKE_LAG = 0.18  # s
 
@@ -30,7 +34,13 @@ def choose_acceleration(
         belief = beliefs[driver.lead]
         gap = believed_gap(belief, cars[driver.lead], ego)
         share = min(share, 1 - crowding(ego.speed, gap, belief.speed, driver.traits.headway, AGILITY))
-    limbs.wish = max(AGILITY * share, -ROUTINE_BRAKING)
+    limbs.unsteadiness = wander(driver.stream, limbs.unsteadiness, model.pedal_noise, STEP / UNSTEADY_TIME)
+    limit = WAITING_BRAKING if driver.lane_change.forced and driver.lane_change.refused else ROUTINE_BRAKING
+    routine = max(AGILITY * share + limbs.unsteadiness * min(ego.speed * 0.1, 1.0), -limit)
+    if abs(routine - limbs.wish) > SMALLEST_ADJUSTMENT:
+        limbs.wish = routine
+    if ego.control == PROFILE:  # the recording is this driver's routine
+        limbs.wish = max(ego.acceleration, 0.0)
     if driver.braking.deceleration > 0:
         limbs.wish = min(limbs.wish, -driver.braking.deceleration)
     if limbs.foot == ON_THROTTLE and limbs.wish < -BRAKE_FROM:
@@ -54,3 +64,6 @@ def work_pedals(driver: Driver, model: Parameters, resting: bool, clock: Clock) 
     on_throttle = limbs.foot <= LIFTING and not resting
     limbs.throttle = limbs.throttle + (throttle - limbs.throttle) * (TICK / THROTTLE_LAG) if on_throttle else 0.0
     limbs.brake = limbs.brake + (brake - limbs.brake) * (TICK / BRAKE_LAG) if limbs.foot == ON_BRAKE else 0.0
+    was_hard, limbs.hard = limbs.hard, limbs.brake * FULL_BRAKE + DRAG >= HARD_BRAKING
+    if limbs.hard and not was_hard:
+        log(clock, HARD_BRAKE)

@@ -9,6 +9,8 @@ from gazeway.core.maths import varied
 from gazeway.core.random import Stream, normal, uniform
 from gazeway.sim.chassis import FULL_BRAKE
 
+MOST_SUSCEPTIBLE = 3.0
+
 
 @kernel
 def _trait(stream: Stream, median: float, spread: float) -> float:
@@ -30,8 +32,9 @@ def draw_traits(traits: Traits, model: Parameters, stream: Stream) -> None:
     traits.lane_wander = _trait(stream, model.lane_wander, model.lane_wander_spread)
     traits.steering_noise = _trait(stream, model.steering_noise, model.steering_noise_spread)
     traits.accepted_ttc = _trait(stream, model.accepted_ttc, model.accepted_ttc_spread)
+    traits.swerve_share = _trait(stream, model.swerve_share, model.swerve_share_spread)
     traits.slowness = _trait(stream, model.slowness, model.slowness_spread)
-    traits.susceptibility = _trait(stream, model.susceptibility, model.susceptibility_spread)
+    traits.susceptibility = min(_trait(stream, model.susceptibility, model.susceptibility_spread), MOST_SUSCEPTIBLE)
     traits.trust = _trait(stream, model.trust, model.trust_spread)
 
 

@@ -29,6 +29,7 @@ class Traits(Record):
     lane_wander: float
     steering_noise: float
     accepted_ttc: float
+    swerve_share: float
     slowness: float
     susceptibility: float
     trust: float
@@ -92,6 +93,8 @@ class Limbs(Record):
     wish: float  # m/s² that the foot works towards
     throttle: float  # 0 to 1
     brake: float  # 0 to 1
+    unsteadiness: float  # m/s², a slowly changing error of the foot
+    hard: bool  # the brake is pressed hard
     wheel_goal: float  # degrees
     wheel: float  # degrees
 
@@ -108,7 +111,8 @@ class LaneChange(Record):
     phase: int
     side: int  # 1 left, -1 right
     forced: bool  # by an obstacle
-    shoulder_due: bool  # a look over the shoulder is to follow the mirror
+    refused: bool  # the gap was not good enough, so the driver must wait
+    second_look: int  # the area to check next, or UNKNOWN
     due: float  # when the next check, or the next thought of changing lane, comes
     give_up_at: float
     held_until: float  # by a monitor's warning
@@ -133,6 +137,8 @@ class Driver(Record):
     load: float  # 0 to 1
     strain: float  # the load, times this driver's susceptibility
     habituation: float  # 0 to 1
+    alerted_at: float
+    heed: float  # the driver heeds the latest alert if this draw exceeds the habituation
     overtakes: bool
 
 

@@ -6,6 +6,7 @@ from gazeway.agents.parameters import Parameters
 from gazeway.agents.population import delay
 from gazeway.agents.state import (
     ASSESSING,
+    CROSSING,
     DRIVING,
     KEEPING,
     LOOKING,
@@ -22,11 +23,12 @@ from gazeway.data.areas import is_road
 from gazeway.data.sensors import AUTOMATED, MANUAL
 from gazeway.sim.automation import Automation
 from gazeway.sim.cars import Car
-from gazeway.sim.events import RESUME, TAKEOVER, Clock, log
+from gazeway.sim.events import RELEASE, RESUME, TAKEOVER, Clock, log
 from gazeway.sim.road import Road
 
-WATCHFUL_TIME = 4.0  # s for which a takeover holds the eyes on the road
-HASTE = 0.4  # the share by which 1/s of inverse tau quickens each stage
+WATCHFUL_TIME = 1.0  # s for which a request, and then taking control, holds the eyes on the road
+HANDS_FULL = 5.0  # s for which a request puts the side task aside
+HASTE = 0.2  # the share by which 1/s of inverse tau quickens each stage
 
 
 @kernel
@@ -38,15 +40,15 @@ def _stage_time(driver: Driver, model: Parameters, median: float) -> float:
 def hear_request(driver: Driver, noticed_at: float, time: float) -> None:
     look_at_road(driver.gaze, noticed_at, WATCHFUL_TIME, time)
     if driver.stage == SUPERVISING:
+        suspend_task(driver, noticed_at, HANDS_FULL, time)
         driver.stage, driver.stage_due = NOTICING, noticed_at
 
 
 @kernel
 def lunge_for_brake(driver: Driver, model: Parameters, time: float) -> None:
-    """The evidence to brake has fired under automation: the resting foot goes, without waiting for the hands."""
-    due = time + _stage_time(driver, model, model.foot_time)
-    driver.stage_due = min(driver.stage_due, due) if driver.stage == REACHING else due
-    driver.stage = REACHING
+    """The evidence to brake has fired under automation: the driver reaches for the controls, phone in hand or not."""
+    if driver.stage != REACHING:
+        driver.stage, driver.stage_due = REACHING, time + _stage_time(driver, model, model.reach_time)
 
 
 @kernel
@@ -62,6 +64,9 @@ def continue_takeover(driver: Driver, model: Parameters, automation: Automation,
         driver.stage, driver.stage_due = REACHING, time + _stage_time(driver, model, model.reach_time + handheld)
     elif driver.stage == REACHING:
         take_control(driver, automation, clock)
+        if driver.braking.deceleration > 0:  # the foot has gone straight to the brake
+            driver.limbs.foot, driver.limbs.foot_due, driver.limbs.wish = CROSSING, time, -driver.braking.deceleration
+            log(clock, RELEASE)
         driver.stage, driver.stage_due = ASSESSING, time + _stage_time(driver, model, model.assess_time)
     elif driver.stage == ASSESSING:
         driver.stage = DRIVING

@@ -15,6 +15,7 @@ from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_BOUND: dict[Any, Any] = {}
 _ROOT = Path(__file__).parents[2]
 _IMPORT = re.compile(r"^from (gazeway[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
@@ -64,4 +65,13 @@ def bind(function: Function, *examples: Any) -> Function:
     """An entry point compiled for arguments of exactly these types. Its calls skip the check of their types."""
     if not isinstance(function, Dispatcher):
         return function
-    return cast(Function, function.compile(tuple(map(numba.typeof, examples))))
+    key = (function, _kinds(examples))
+    if key not in _BOUND:  # Numba takes milliseconds to describe a large record
+        _BOUND[key] = function.compile(tuple(map(numba.typeof, examples)))
+    return cast(Function, _BOUND[key])
+
+
+def _kinds(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return value.dtype, value.ndim, value.flags.c_contiguous, value.flags.writeable
+    return tuple(map(_kinds, value)) if isinstance(value, tuple) else type(value)

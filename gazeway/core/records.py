@@ -28,13 +28,19 @@ class Record:
     """
 
     dtype: ClassVar[np.dtype[Any]]
+    _layout: ClassVar[np.dtype[Any]]
 
     def __init_subclass__(cls) -> None:
         hints = get_type_hints(cls, include_extras=True)
         fields = [(name, _numpy_type(hint)) for name, hint in hints.items() if get_origin(hint) is not ClassVar]
         if shadowed := [name for name, _ in fields if hasattr(np.record, name)]:
             raise TypeError(f"{cls.__name__}: without JIT, numpy.record's own attributes would hide {shadowed}")
-        cls.dtype = np.dtype((np.record, np.dtype(fields, align=True)))
+        # A record type forgets its alignment, so the offsets come from a plain twin of each nested record.
+        cls._layout = np.dtype([(name, getattr(hints[name], "_layout", kind)) for name, kind in fields], align=True)
+        names, formats = zip(*fields, strict=True)
+        offsets = [cls._layout.fields[name][1] for name in names]  # type: ignore[index]
+        layout: Any = {"names": names, "formats": formats, "offsets": offsets, "itemsize": cls._layout.itemsize}
+        cls.dtype = np.dtype((np.record, np.dtype(layout)))
 
     @classmethod
     def zeros(cls, *shape: int) -> Array:

@@ -20,7 +20,7 @@ def gaze_source(scenario: Scenario, gaze: Any, people: slice) -> GazeSource:
     if gaze is None and scenario.gaze.glances:
         return pack_recordings({"scenario": [_scripted(scenario.gaze.glances)]})
     if gaze is None:
-        return _bundled(scenario.driver.scan_interval, scenario.driver.phone_stay)
+        return _bundled(scenario.driver.scan_interval, scenario.driver.scan_interval_spread, scenario.driver.phone_stay)
     if isinstance(gaze, str | Path) and Path(gaze).suffix.lower() == ".json":
         gaze = GazeModel.load(gaze)
     elif hasattr(gaze, "emissionprob_"):
@@ -34,8 +34,8 @@ def gaze_source(scenario: Scenario, gaze: Any, people: slice) -> GazeSource:
 
 
 @lru_cache(maxsize=8)
-def _bundled(scan_interval: float, phone_stay: float) -> GazeSource:
-    return pack_models([manual_gaze(), supervising_gaze(scan_interval), phone_gaze(phone_stay)])
+def _bundled(scan_interval: float, scan_spread: float, phone_stay: float) -> GazeSource:
+    return pack_models([manual_gaze(), supervising_gaze(scan_interval, scan_spread), phone_gaze(phone_stay)])
 
 
 def _scripted(glances: list[tuple[float, str]]) -> Recording:

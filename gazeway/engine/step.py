@@ -31,7 +31,7 @@ from gazeway.engine.state import (
 from gazeway.scenarios.instructions import TIME
 from gazeway.sim import tracker
 from gazeway.sim.automation import MINIMAL_RISK_BRAKING, automate
-from gazeway.sim.cars import EGO, PROFILE, Car, claim_lanes, move_others, sort_along_road
+from gazeway.sim.cars import EGO, PROFILE, STEADY, Car, claim_lanes, move_others, sort_along_road
 from gazeway.sim.chassis import CAMBER, CAMBER_TIME, DRAG, FULL_BRAKE, FULL_THROTTLE, move_ego
 from gazeway.sim.collisions import NO_IMPACT, impact_speed
 from gazeway.sim.events import COLLISION, log
@@ -112,7 +112,7 @@ def _decide(world: World, index: int, setup: Setup, starting: bool) -> None:
     tracker.disturb_tracker(episode.tracker, setup.tracker, driver.eyes.yaw, driver.eyes.pitch, clock.time)
     deliver_alert(episode, setup, NO_ALERT if starting else int(world.actions[index, ALERT_ACTION]))
 
-    source = driver.gaze.person if setup.replayed else gaze_context(driver, automation.mode == AUTOMATED)
+    source = driver.gaze.person if setup.replayed else gaze_context(driver, automation.mode == AUTOMATED, clock.time)
     if starting or world.gaze_starts[source] != driver.gaze.context:
         enter_source(driver, world.options, world.gaze_starts[source], clock.time)
     weights = world.sight[viewpoint(driver, clock.time)]
@@ -160,6 +160,8 @@ def _move(episode: Episode, cars: Row[Car], setup: Setup, profiles: Array) -> No
     chassis.wheel = automation.wheel if automation.mode == AUTOMATED or holds_lane else limbs.wheel
     if automation.stopping:
         demand = min(demand, -MINIMAL_RISK_BRAKING)
+    if ego.control == PROFILE and (limbs.hard or automation.stopping):
+        ego.control = STEADY  # from here on the recording no longer says what the car does
     if ego.control == PROFILE:
         change = profile_speed(profiles, EGO, clock.steps) - profile_speed(profiles, EGO, clock.steps - 1)
         demand = ego.acceleration = change / STEP

@@ -1,0 +1,24 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gazeway.cli.common import Json, Seed, Settings, parse_settings, print_json, print_table
+
+
+def command(
+    data: Annotated[Path | None, typer.Argument(help="A folder that holds 100car/, to recompute its figures.")] = None,
+    out: Annotated[Path | None, typer.Option(help="A folder for report.html.")] = None,
+    settings: Settings = None,
+    seed: Seed = 0,
+    json: Json = False,
+) -> None:
+    """Score the simulated driver against human figures."""
+    from gazeway.experiments.scorecard.rows import display
+    from gazeway.experiments.validation import validate
+
+    rows = validate(data, out, parse_settings(settings), seed)
+    if json:
+        print_json(rows)
+    else:
+        print_table([display(row) for row in rows])
