@@ -6,26 +6,23 @@ python scripts/calibrate_driver.py --stage takeover --figure takeover_time_5s=1.
 """
 
 import argparse
-import json
 
 from gazeway.cli.common import parse_settings
 from gazeway.core.progress import showing_progress
-from gazeway.experiments.calibration import STAGES, braking_folds, calibrate
+from gazeway.experiments.calibration import STAGES, calibrate
 from gazeway.experiments.scorecard.conflicts import FOLDS
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 parser.add_argument("--data", help="a folder that holds 100car/")
 parser.add_argument("--stage", action="append", choices=list(STAGES), help="fit only this stage")
 parser.add_argument("--figure", action="append", help="your own figure for a fit row: name=value")
-parser.add_argument("--folds", action="store_true", help=f"refit the braking without each fold, into {FOLDS.name}")
+parser.add_argument("--folds", action="store_true", help=f"also refit the braking without each fold, into {FOLDS.name}")
 arguments = parser.parse_args()
 
 with showing_progress():
-    if arguments.folds:
-        FOLDS.write_text(json.dumps(braking_folds(arguments.data), indent=1) + "\n", encoding="utf-8")
-    else:
-        fitted = calibrate(arguments.data, parse_settings(arguments.figure), arguments.stage or tuple(STAGES))
-        print("[driver]")
-        for stage, parameters in fitted.items():
-            for name, value in parameters.items():
-                print(f"# {name} = {value} in the high-trust population" if stage == "trust" else f"{name} = {value}")
+    figures, stages = parse_settings(arguments.figure), arguments.stage or tuple(STAGES)
+    fitted = calibrate(arguments.data, figures, stages, folds=FOLDS if arguments.folds else None)
+print("[driver]")
+for stage, parameters in fitted.items():
+    for name, value in parameters.items():
+        print(f"# {name} = {value} in the high-trust population" if stage == "trust" else f"{name} = {value}")

@@ -29,7 +29,7 @@ def supervising_gaze(scan_interval: float, spread: float) -> GazeModel:
         ahead = max(scan_interval * math.exp(spread * NormalDist().inv_cdf((fifth + 0.5) / 5)), 0.4)
         stays = {"front": ahead} | dict.fromkeys(glances, 0.7)
         behaviours.append(chained_behaviour(name, 0.2, stays, following, GAZE_AREAS, RATE))
-    return GazeModel(GAZE_AREAS, RATE, tuple(behaviours), steady_switching([0.2] * 5, 0.95), notes="Assumed.")
+    return GazeModel(GAZE_AREAS, RATE, tuple(behaviours), steady_switching([0.2] * 5, 0.88), notes="Assumed.")
 
 
 @lru_cache(maxsize=8)

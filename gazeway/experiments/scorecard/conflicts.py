@@ -37,19 +37,20 @@ def conflicts_in(data: Path) -> list[Conflict]:
 
 
 def _responses(data: Dataset) -> pd.DataFrame:
-    """For each driver: the onset of the first hard braking (infinite if none), inverse tau then, and the peak.
+    """Each driver's response.
 
-    The onset is the press of the pedal or, where the foot already rested on it, the start of the push.
+    That is the onset of the first hard braking (infinite if none), inverse tau at the press
+    that led to it, and the peak deceleration. The onset is the press of the pedal or, where the foot already rested on it, the start of the push.
     """
     drivers = data.arrow("trials")["driver"].to_numpy()
     events, lead = data.arrow("events").to_pydict(), data.arrow("objects")
-    pressed, onsets = {}, dict[int, float]()
+    pressed, onsets = {}, dict[int, tuple[float, float]]()
     for driver, time, kind in zip(events["driver"], events["time"], events["kind"], strict=True):
         if kind == "brake":
             pressed[driver] = time
         elif kind == "hard_brake":
-            onsets.setdefault(driver, max(pressed[driver], time - PRESS_TO_HARD))
-    onset = np.array([onsets.get(driver, np.inf) for driver in drivers])
+            onsets.setdefault(driver, (pressed[driver], max(pressed[driver], time - PRESS_TO_HARD)))
+    press, onset = np.array([onsets.get(driver, (np.inf, np.inf)) for driver in drivers]).T
     owner, time, x = (lead[name].to_numpy() for name in ("driver", "time", "x"))
     gap = x - OBJECT_SIZES[CAR][0]
     looming = np.full(len(drivers), np.nan)
@@ -57,7 +58,7 @@ def _responses(data: Dataset) -> pd.DataFrame:
         own = owner == drivers[place]
         if own.sum() > 1:
             looming[place] = np.interp(
-                onset[place], time[own], -np.gradient(gap[own], time[own]) / np.maximum(gap[own], 0.5)
+                press[place], time[own], -np.gradient(gap[own], time[own]) / np.maximum(gap[own], 0.5)
             )
     peak = np.where(np.isfinite(onset), data.arrow("trials")["peak_deceleration"].to_numpy(), np.nan)
     return pd.DataFrame({"onset": onset, "looming": looming, "peak": peak})

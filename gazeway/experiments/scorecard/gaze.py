@@ -77,8 +77,8 @@ def _spread_by_driver(data: Dataset) -> pd.DataFrame:
 
 
 def gaze_spread(bench: Bench) -> list[Row]:
-    free = _spread_by_driver(bench.run("open-road", 300, ["truth"]))
-    loaded = _spread_by_driver(bench.run("open-road", 300, ["truth"], trials=[1], side_task="cognitive"))
+    free = _spread_by_driver(bench.run("open-road", 700, ["truth"]))
+    loaded = _spread_by_driver(bench.run("open-road", 700, ["truth"], trials=[1], side_task="cognitive"))
     across, loaded_across = free["gaze_yaw"], loaded["gaze_yaw"]
     bench.distributions.append(
         Distribution("A driver's horizontal gaze SD (degrees)", across.to_numpy(), None, (10.0, 3.9))
