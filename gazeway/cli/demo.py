@@ -1,0 +1,29 @@
+"""`gazeway demo`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gazeway.cli.common import Json, Seed, print_json
+from gazeway.cli.compare import Workers
+
+
+def command(
+    out: Annotated[Path, typer.Option(help="A folder for report.html.")] = Path("gazeway-demo"),
+    trials: Annotated[int, typer.Option(help="How many trials each monitor meets.")] = 600,
+    workers: Workers = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a report that is not a demo's.")] = False,
+    seed: Seed = 0,
+    json: Json = False,
+) -> None:
+    """Simulate drivers, train an estimator, put monitors in the car, and write a report."""
+    from gazeway.experiments.closed_loop.comparison_report import headline
+    from gazeway.experiments.demonstration import demo
+
+    result = demo(out, seed, trials=trials, workers=workers, overwrite=overwrite)
+    if json:
+        print_json(result)
+        return
+    print(headline(result["comparisons"]["silent-failure"]))
+    print(f"Open {result['report']} in a browser.")
