@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,18 @@ import pygame
 from pygame import Rect
 
 from gazeway.core.records import Array
-from gazeway.viewer.raster import fill_polygons
-from gazeway.viewer.shapes import Figure, box, hollow
+from gazeway.viewer.raster import blank_steps, fill_polygons, place_polygons
+from gazeway.viewer.shapes import Figure, box
 from gazeway.viewer.style import CARD, PAGE, TEXT, argb, lettering
 
 Size = tuple[int, int]
+
+
+@lru_cache
+def _corners(x: int, y: int, width: int, height: int, radius: float) -> Array:
+    """What rounding takes from each corner of a rectangle."""
+    shape = (x + width / 2, y + height / 2, width, height)
+    return np.concatenate([box(*shape)[:, None], box(*shape, radius).reshape(4, -1, 2)], axis=1)
 
 
 class Canvas:
@@ -25,7 +33,7 @@ class Canvas:
         self.pixels = np.zeros((size[1], size[0]), np.uint32)
         self.surface = pygame.image.frombuffer(self.pixels.data, size, "BGRA")
         self.surface.set_alpha(None)
-        self._clip = (0, 0, *size)
+        self._clip, self._steps = (0, 0, *size), blank_steps(*size)
 
     @contextmanager
     def inside(self, area: Rect) -> Iterator[None]:
@@ -40,7 +48,7 @@ class Canvas:
         self._clip = (area.left, area.top, area.right, area.bottom)
 
     def paint(self, polygons: Array, colours: Array) -> None:
-        fill_polygons(self.pixels, self._clip, np.ascontiguousarray(polygons, float), colours)
+        fill_polygons(self.pixels, self._steps, self._clip, np.ascontiguousarray(polygons, float), colours)
 
     def fill(self, outlines: Any, colour: str, opacity: float = 1.0) -> None:
         """One outline, or an array of them."""
@@ -50,16 +58,14 @@ class Canvas:
 
     def stamp(self, shape: Figure, x: float, y: float, scale: float, y_scale: float = 0, turn: float = 0) -> None:
         """A flat figure with its origin at (x, y), turned anticlockwise by `turn` degrees."""
-        cos, sin, y_scale = math.cos(math.radians(turn)), math.sin(math.radians(turn)), y_scale or scale
-        transform = np.array([[cos * scale, -sin * y_scale], [sin * scale, cos * y_scale]])
-        self.paint(shape.polygons @ transform + (x, y), shape.colours)
+        numbers = map(float, (x, y, scale, y_scale or scale, math.radians(turn)))
+        self.paint(place_polygons(shape.polygons, *numbers), shape.colours)
 
     def card(self, area: Rect, colour: str = CARD, radius: float = 8, opacity: float = 1.0) -> None:
         self.fill(box(area.x + area.w / 2, area.y + area.h / 2, area.w, area.h, radius * self.unit), colour, opacity)
 
     def round_corners(self, area: Rect) -> None:
-        shape = (area.x + area.w / 2, area.y + area.h / 2, area.w, area.h)
-        self.fill(hollow(box(*shape), box(*shape, 8 * self.unit)), PAGE)
+        self.fill(_corners(*area, 8 * self.unit), PAGE)
 
     def letters(self, words: str, size: float, colour: str, bold: bool = False, room: Any = None) -> pygame.Surface:
         return lettering(words, max(round(size * self.unit), 1), colour, bold, room and int(room))

@@ -42,6 +42,9 @@ class Cockpit:
 
     def draw_background(self) -> None:
         self.ahead.draw_background()
+        below = self.area.move(0, self.ahead.camera.area.h).clip(self.area)
+        with self.canvas.inside(below):
+            self.interior.draw_shell()
 
     def draw(self, frame: Frame, threat: Threat | None) -> None:
         self.draw_world(frame)
@@ -56,7 +59,8 @@ class Cockpit:
         """All that the driver could see."""
         with self.canvas.inside(self.area):
             self.ahead.draw(frame)
-            self.interior.draw_shell()
+            with self.canvas.inside(self.ahead.camera.area):
+                self.interior.draw_shell()
             for mirror, sky in zip(self.mirrors, self._mirror_skies, strict=True):
                 self.canvas.surface.blit(sky, mirror.camera.area)
                 mirror.draw(frame)
@@ -84,8 +88,8 @@ class Cockpit:
         """A box around the threat, which may still be a speck."""
         thing, unit = threat.thing, self.canvas.unit
         height = 3.7 if thing.kind == TRUCK else 1.5 if thing.kind == CAR else 1.9
-        corners = np.array([(0, thing.width / 2, height), (0, -thing.width / 2, 0)])
-        (left, top), (right, bottom) = self.ahead.project(frame, corners, thing.x - thing.length / 2, thing.y)
+        corners = np.array([[(0, thing.width / 2, height), (0, -thing.width / 2, 0)]])
+        (left, top), (right, bottom) = self.ahead.project(frame, corners, thing.x - thing.length / 2, thing.y)[0]
         size = (round(right - left + 14 * unit), round(bottom - top + 14 * unit))
         outline = shapes.frame(0, 0, *size, 5 * unit, 2 * unit)
         self.canvas.fill(outline + np.array([left + right, top + bottom]) / 2, style.DANGER)

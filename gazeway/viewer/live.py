@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from time import monotonic
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,6 @@ from gazeway.viewer.painter import Painter
 from gazeway.viewer.window import Window, asks_to_close
 
 SIZE = (960, 544)  # multiples of 16, which video encoders take without scaling
-SMOOTH_RATE = 30  # Hz, of the pictures in a window between two steps
 LONGEST_PLAYED = 1.0  # s between two renders that a window still plays through
 
 
@@ -92,6 +92,7 @@ class LiveView:
         self._window = Window("Gazeway", size) if window else None
         self._painter: Painter | None = None
         self._shown: Snapshot | None = None
+        self._due = 0.0  # when the window should have reached it
 
     def render(self) -> Array:
         """The present state as uint8[height, width, 3]."""
@@ -117,8 +118,11 @@ class LiveView:
         passed = float(now.truth["time"][0] - before.truth["time"][0]) if before else 0.0
         follows = before is not None and STEP / 2 < passed <= LONGEST_PLAYED
         reel = self._source.reel([before, now] if before and follows else [now])
-        pictures = round(passed * SMOOTH_RATE) if follows else 1
-        for time in np.linspace(reel.start, reel.end, pictures + 1)[1:]:
-            window.show(self._painter_of(reel).paint(time), SMOOTH_RATE)
+        # Pictures follow the wall clock, so a slow machine shows fewer of them and keeps the speed.
+        self._due = max(self._due + passed, monotonic()) if follows else monotonic()
+        while True:
+            window.show(self._painter_of(reel).paint(reel.end - (self._due - monotonic())))
+            if monotonic() >= self._due:
+                break
         if any(asks_to_close(event) for event in pygame.event.get()):
             self.close()

@@ -81,14 +81,14 @@ class Painter:
 
     def paint(self, time: float, span: Span | None = None, status: str = "") -> Canvas:
         """The picture at `time`. The timeline covers `span`, and `status` stands beside the clock."""
-        canvas, space = self.canvas, 14 * self.canvas.unit
+        canvas, space, whole = self.canvas, 14 * self.canvas.unit, whole_of(self.reels)
         canvas.pixels[:] = self._background
         for header, pane, reel in zip(self.headers, self.panes, self.reels, strict=True):
-            pane.draw(reel, time, span or whole_of(self.reels))
+            pane.draw(reel, time, span or whole)
             y = header.centery
             right: float = header.right
             if pane is self.panes[-1]:
-                canvas.text(f"{time:.1f} s", 16, bold=True, midright=header.midright)
+                canvas.text(f"{min(time, whole[1]):.1f} s", 16, bold=True, midright=header.midright)
                 right = canvas.text(status, 12, style.SOFT, midright=(right - 5.5 * space, y + 1)).left - space
             left = canvas.text(reel.title, 16, bold=True, room=right - header.x, midleft=header.midleft).right + space
             if right - left > 3 * space:

@@ -1,5 +1,7 @@
 """Filled polygons with smooth edges and transparency. pygame's own have neither, and snap to whole pixels."""
 
+import math
+
 import numpy as np
 
 from gazeway.core.kernel import entry, kernel
@@ -8,55 +10,95 @@ from gazeway.core.records import Array
 SCANS = 8  # lines across each row of pixels
 SHARE = 32  # of a pixel's coverage for each of them
 FULL = SCANS * SHARE
+U32, Index = np.uint32, np.uint64  # 32-bit sums, and indices that cannot be negative, let the loops vectorise
+
+Clip = tuple[int, int, int, int]  # left, top, right, bottom
+
+
+def blank_steps(width: int, height: int) -> Array:
+    """Room for the change of coverage from each pixel to the next. `fill_polygons` leaves it blank again."""
+    return np.zeros((height, width + 2), np.int16)
 
 
 @entry
-def fill_polygons(pixels: Array, clip: tuple[int, int, int, int], polygons: Array, colours: Array) -> None:
-    """Paint `polygons[n, corner, xy]` in order, each in its 0xAARRGGBB colour, inside (left, top, right, bottom)."""
+def fill_polygons(pixels: Array, steps: Array, clip: Clip, polygons: Array, colours: Array) -> None:
+    """Paint `polygons[n, corner, xy]` in order, each in its 0xAARRGGBB colour."""
     left, top, right, bottom = clip
-    steps = np.zeros(right + 2, np.int64)  # the change of coverage from each pixel to the next
+    firsts, lasts = np.full(bottom, right), np.zeros(bottom, np.int64)  # the pixels of each row that edges touch
+    weights = np.empty(right + 2, U32)
     for index in range(len(polygons)):
-        corners = polygons[index]
-        if corners[:, 0].max() > left and corners[:, 0].min() < right:
-            for row in range(int(max(corners[:, 1].min(), top)), int(min(corners[:, 1].max() + 1, bottom))):
-                first, last = _cross_row(steps, corners, row, left, right)
-                _blend_row(pixels[row], steps, first, min(last + 1, right), int(colours[index]))
-                steps[first : last + 1] = 0
+        low_x, high_x, low_y, high_y = _bounds(polygons, index)
+        if high_x > left and low_x < right and high_y > top and low_y < bottom:
+            x0, y0 = polygons[index, -1, 0], polygons[index, -1, 1]
+            for corner in range(polygons.shape[1]):
+                x1, y1 = polygons[index, corner, 0], polygons[index, corner, 1]
+                if y0 != y1:
+                    _trace_edge(steps, firsts, lasts, clip, x0, y0, x1, y1)
+                x0, y0 = x1, y1
+            for row in range(int(max(low_y, top)), int(min(high_y + 1, bottom))):
+                _weigh_row(weights, steps, row, firsts[row], lasts[row] + 1, colours[index])
+                _blend_row(pixels, weights, row, firsts[row], min(lasts[row], right), colours[index])
+                firsts[row], lasts[row] = right, 0
+
+
+@entry
+def place_polygons(polygons: Array, x: float, y: float, x_scale: float, y_scale: float, turn: float) -> Array:
+    """Turned anticlockwise by `turn` radians, then scaled, then moved."""
+    placed, cos, sin = np.empty_like(polygons), math.cos(turn), math.sin(turn)
+    for index in range(polygons.shape[0]):
+        for corner in range(polygons.shape[1]):
+            along, down = polygons[index, corner, 0], polygons[index, corner, 1]
+            placed[index, corner, 0] = x + x_scale * (cos * along + sin * down)
+            placed[index, corner, 1] = y + y_scale * (cos * down - sin * along)
+    return placed
 
 
 @kernel
-def _cross_row(steps: Array, corners: Array, row: int, left: int, right: int) -> tuple[int, int]:
-    """Add to `steps` where the edges cross the row, and return the first and last pixel touched."""
-    first, last = right, left
-    x0, y0 = corners[-1, 0], corners[-1, 1]
-    for corner in range(len(corners)):
-        x1, y1 = corners[corner, 0], corners[corner, 1]
-        if y0 != y1 and min(y0, y1) < row + 1 and max(y0, y1) > row:
-            slope, sign = (x1 - x0) / (y1 - y0), 1 if y1 > y0 else -1
-            for scan in range(SCANS):
-                y = row + (scan + 0.5) / SCANS
-                if (y0 <= y) != (y1 <= y):
-                    column, part = divmod(int(SHARE * min(max(x0 + slope * (y - y0), left), right)), SHARE)
-                    steps[column] += sign * (SHARE - part)
-                    steps[column + 1] += sign * part
-                    first, last = min(first, column), max(last, column + 1)
-        x0, y0 = x1, y1
-    return first, last
+def _bounds(polygons: Array, index: int) -> tuple[float, float, float, float]:
+    """Empty if a corner is not finite."""
+    low_x = low_y = math.inf
+    high_x = high_y = -math.inf
+    for corner in range(polygons.shape[1]):
+        x, y = polygons[index, corner, 0], polygons[index, corner, 1]
+        if not abs(x) + abs(y) < 1e12:
+            return math.inf, -math.inf, math.inf, -math.inf
+        low_x, high_x, low_y, high_y = min(low_x, x), max(high_x, x), min(low_y, y), max(high_y, y)
+    return low_x, high_x, low_y, high_y
 
 
 @kernel
-def _blend_row(pixels: Array, steps: Array, first: int, stop: int, colour: int) -> None:
+def _trace_edge(
+    steps: Array, firsts: Array, lasts: Array, clip: Clip, x0: float, y0: float, x1: float, y1: float
+) -> None:
+    """Coverage steps up where an edge crosses a scan line downwards, and down where it crosses upwards."""
+    left, top, right, bottom = clip
+    slope, sign = (x1 - x0) / (y1 - y0), 1 if y1 > y0 else -1
+    first_scan = math.ceil(max(min(y0, y1), top) * SCANS - 0.5)
+    for scan in range(first_scan, math.ceil(min(max(y0, y1), bottom) * SCANS - 0.5)):
+        x = int(SHARE * min(max(x0 + slope * ((scan + 0.5) / SCANS - y0), left), right))
+        row, column, part = Index(scan // SCANS), x // SHARE, x % SHARE
+        steps[row, Index(column)] += sign * (SHARE - part)
+        steps[row, Index(column + 1)] += sign * part
+        firsts[row], lasts[row] = min(firsts[row], column), max(lasts[row], column + 1)
+
+
+@kernel
+def _weigh_row(weights: Array, steps: Array, row: int, first: int, stop: int, colour: int) -> None:
+    """The colour's weight in each pixel, from 0 to FULL."""
+    coverage, opacity = 0, (int(colour) >> 24) + (int(colour) >> 31)
+    for column in range(Index(first), Index(stop)):
+        coverage += int(steps[Index(row), column])
+        steps[Index(row), column] = 0
+        weights[column] = min(abs(coverage), FULL) * opacity // FULL
+
+
+@kernel
+def _blend_row(pixels: Array, weights: Array, row: int, first: int, stop: int, colour: int) -> None:
     """Two channels share each multiplication, with a spare byte between them."""
-    opacity = (colour >> 24) + (colour >> 31)
-    red_blue, alpha_green = colour & 0xFF00FF, (colour >> 8) & 0xFF | 0xFF0000
-    coverage = 0
-    for column in range(first, stop):
-        coverage += steps[column]
-        new = min(abs(coverage), FULL) * opacity >> 8
-        if new == FULL:
-            pixels[column] = colour
-        elif new:
-            old, under = FULL - new, int(pixels[column])
-            low = (red_blue * new + (under & 0xFF00FF) * old) >> 8
-            high = alpha_green * new + ((under >> 8) & 0xFF00FF) * old
-            pixels[column] = low & 0xFF00FF | high & 0xFF00FF00
+    red_blue, alpha_green = U32(colour & 0xFF00FF), U32((colour >> 8) & 0xFF | 0xFF0000)
+    for column in range(Index(first), Index(stop)):
+        under, new = pixels[Index(row), column], weights[column]
+        old = U32(FULL - new)
+        low = U32(red_blue * new + U32(under & 0xFF00FF) * old)
+        high = U32(alpha_green * new + U32((under >> 8) & 0xFF00FF) * old)
+        pixels[Index(row), column] = (low >> 8) & 0xFF00FF | high & 0xFF00FF00

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from pygame import Rect
 
+from gazeway.core.kernel import entry
 from gazeway.core.records import Array
 from gazeway.sim.road import SHOULDER
 from gazeway.viewer import models, shapes, style
@@ -28,6 +29,19 @@ class Camera(NamedTuple):
     facing: int = 1  # -1 in a mirror, where left stays left
     offset: float = 0.0  # m to the left of the car's centre
     reach: float = 260.0  # m to which scenery is drawn
+
+
+@entry
+def _project(points: Array, depth: float, left: float, curvature: float, x: float, y: float, focal: float) -> Array:
+    """A pinhole camera on a road that bends aside by curvature z² / 2 at depth z."""
+    pixels = np.empty((points.shape[0], points.shape[1], 2))
+    for part in range(points.shape[0]):
+        for corner in range(points.shape[1]):
+            z = max(points[part, corner, 0] + depth, NEAR)
+            scale = focal / z
+            pixels[part, corner, 0] = x - (points[part, corner, 1] + left + curvature * z * z / 2) * scale
+            pixels[part, corner, 1] = y + (EYE_HEIGHT - points[part, corner, 2]) * scale
+    return pixels
 
 
 class Scenery:
@@ -54,15 +68,11 @@ class Scenery:
                 canvas.fill([*outline, (area.right, horizon)], style.mix("#46687A", LOW_SKY, haze))
 
     def project(self, frame: Frame, points: Array, depth: float = 0.0, left: float = 0.0) -> Array:
-        """Pixels for [..., (depth, left, up)] in metres from a place on the road, which bends as it does at the car."""
+        """Pixels for [part, corner, (depth, left, up)], in metres from a place on the road."""
         camera = self.camera
-        nearness = camera.focal / (away := np.maximum(points[..., 0] + depth, NEAR))
-        aside = points[..., 1] + (left - frame.lateral_position - camera.offset)
-        ahead = camera.centre[0] + camera.facing * camera.focal * math.radians(frame.heading)
-        pixels = np.empty((*away.shape, 2))
-        pixels[..., 0] = ahead - aside * nearness - (camera.focal * frame.curvature / 2) * away
-        pixels[..., 1] = camera.centre[1] + (EYE_HEIGHT - points[..., 2]) * nearness
-        return pixels
+        x = camera.centre[0] + camera.facing * camera.focal * math.radians(frame.heading)
+        aside = left - frame.lateral_position - camera.offset
+        return _project(points, float(depth), aside, frame.curvature, x, float(camera.centre[1]), camera.focal)
 
     def draw(self, frame: Frame) -> None:
         canvas, camera = self.canvas, self.camera
@@ -77,13 +87,14 @@ class Scenery:
                 canvas.paint(
                     self.project(frame, self._dashes.polygons, -(travelled % DASH_PERIOD)), self._dashes.colours
                 )
-            for thing in sorted(frame.things, key=lambda thing: -abs(thing.x)):
+            in_view = [thing for thing in frame.things if -6 < camera.facing * thing.x < 1.2 * camera.reach]
+            for thing in sorted(in_view, key=lambda thing: -camera.facing * thing.x):
                 self._draw_thing(frame, thing)
 
     def _draw_thing(self, frame: Frame, thing: Thing) -> None:
         camera = self.camera
         depth = camera.facing * thing.x - thing.length / 2
-        if NEAR - thing.length < depth < 1.2 * camera.reach:
+        if depth + thing.length > NEAR:
             aside = thing.y - frame.lateral_position - camera.offset
             flank = 0 if abs(aside) < thing.width / 2 else -1 if aside > 0 else 1
             lit = models.lights(thing.kind, bool(thing.braking), thing.indicator, frame.time)
@@ -103,7 +114,7 @@ def _ribbons(road: Roadway) -> shapes.Figure:
     for edge, rail in ((right, right - SHOULDER), (left, left + SHOULDER)):
         parts += [(_ribbon((edge - 0.08, 0), (edge + 0.08, 0)), style.MARKING)]
         parts += [
-            (_ribbon((rail, 0), (rail, 0.45)), style.BLACK, 0.25),
+            (_ribbon((rail, 0.3), (rail, 0.45)), style.BLACK, 0.3),
             (_ribbon((rail, 0.45), (rail, 0.72)), style.BARRIER),
         ]
     return shapes.figure(parts)

@@ -46,6 +46,7 @@ def box(x: float, y: float, width: float, height: float, radius: float = 0.0) ->
     return corners if radius else corners[::5].copy()
 
 
+@lru_cache(1024)
 def frame(x: float, y: float, width: float, height: float, radius: float, line: float) -> Array:
     """The border of a `box`."""
     return hollow(

@@ -45,11 +45,11 @@ class Window:
         width, height = self._window.get_surface().size
         return max(width, self._window.minimum_size[0]), max(height, self._window.minimum_size[1])
 
-    def show(self, canvas: Canvas, rate: float = FRAME_RATE) -> float:
+    def show(self, canvas: Canvas) -> float:
         """Show the picture, wait for the next frame's turn, and return the seconds since the last."""
         self._window.get_surface().blit(canvas.surface)
         self._window.flip()
-        return self._clock.tick(rate) / 1000
+        return self._clock.tick(FRAME_RATE) / 1000
 
     def close(self) -> None:
         self._window.destroy()
