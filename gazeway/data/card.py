@@ -28,7 +28,7 @@ _LIMITS = """\
 """
 _POINTER = """\
 **A pointer stood for the gaze; this is not eye tracking.** A person drove in `gazeway drive`, and showed where they
-looked with a mouse, keys or a stick. Glances are slower and fewer than those of eyes.
+looked with a mouse, keys or a stick.
 """
 _ADDED = {
     "gaze_source": "pointer, where a mouse, keys or a stick stood for the gaze",

@@ -105,6 +105,7 @@ class PersonsTrip:
     def _keep(self, given: Input) -> None:
         """Put the pointer in place of the modelled eyes, ask the monitor, and record the step."""
         world = self.simulation.world
+        world.episodes["driver"]["suspended_until"] = -np.inf  # whether to put the phone down is the person's choice
         world.samples["area"], world.samples["gaze_yaw"], world.samples["gaze_pitch"] = (
             given.area,
             given.yaw,
@@ -114,6 +115,7 @@ class PersonsTrip:
             world.samples[name] = np.nan
         if self.monitor is not None:
             world.actions[:, ALERT_ACTION] = checked_alerts(self.monitor.act(world.samples, world.detections), 1)
+        world.samples["blink"] = 0  # the table has no room for NaN here, and the column is dropped
         self.running = self._tape.write(getattr(self.monitor, "estimate", None))
         self._steps = [*self._steps[-1:], self._source.snapshot()]
         self.reel = self._source.reel(self._steps)

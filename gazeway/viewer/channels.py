@@ -63,6 +63,9 @@ def _add_derived(channels: dict[str, Channel], road: Roadway) -> None:
         # The count starts again after an unknown stretch, in which the eyes may have been on the road.
         restarts = np.append(True, (on_road | (area.values == UNKNOWN))[:-1])
         channels["road_seen_at"] = Channel(area.time, area.time[_latest(restarts)], area.lasts)
+        returns = _latest(np.append(True, ~on_road[:-1]))
+        seen = on_road & (returns > 0) & (area.values[returns - 1] != UNKNOWN)
+        channels["looked_back_at"] = Channel(area.time, np.where(seen, area.time[returns], np.nan), area.lasts)
 
 
 def _latest(marked: Array) -> Array:

@@ -40,6 +40,10 @@ class Cockpit:
             view.draw_background()
         self._mirror_skies = [canvas.surface.subsurface(mirror.camera.area).copy() for mirror in self.mirrors]
 
+    def bounds(self, area: int) -> Rect:
+        """Where a gaze area lies in the picture."""
+        return self.interior.mirrors.get(area) or self.lens.bounds(area).clip(self.area)
+
     def draw_background(self) -> None:
         self.ahead.draw_background()
         below = self.area.move(0, self.ahead.camera.area.h).clip(self.area)
@@ -105,7 +109,7 @@ class Cockpit:
         if not math.isnan(frame.gaze_yaw + frame.gaze_pitch):
             canvas.stamp(GAZE_POINT, *lens.point(frame.gaze_yaw, frame.gaze_pitch), unit)
         elif frame.area != areas.UNKNOWN:  # only the area was recorded, so no point is claimed within it
-            bounds = lens.bounds(frame.area).clip(self.area)
+            bounds = self.bounds(frame.area).inflate(4 * unit, 4 * unit)
             canvas.card(bounds, style.GAZE, 10, 0.14)
             canvas.fill(shapes.frame(*bounds.center, *bounds.size, 10 * unit, 2.5 * unit), style.GAZE)
 

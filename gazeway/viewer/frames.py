@@ -83,6 +83,7 @@ class Frame(NamedTuple):
     distracted: float = math.nan
     awareness: float = math.nan
     estimate: float = math.nan
+    looked_back_at: float = math.nan  # while the eyes are on the road: since when
 
 
 CHANNELS = tuple(Frame._fields[Frame._fields.index("gaze_yaw") :])

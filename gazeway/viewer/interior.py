@@ -35,7 +35,7 @@ def _wheel(hands_on: bool) -> shapes.Figure:
         (shapes.box(0, -0.93, 0.045, 0.135), style.FAINT),
     ]
     for side in (-1, 1) if hands_on else ():
-        parts.append((np.array([(0.72, -0.3), (0.95, -0.36), (1.45, 0.9), (1.0, 0.9)]) * (side, 1), SLEEVE))
+        parts.append((np.array([(0.72, -0.3), (0.95, -0.36), (1.8, 1.8), (1.2, 1.8)]) * (side, 1), SLEEVE))
         parts.append(
             ((shapes.box(0, 0, 0.23, 0.31, 0.11) @ [[0.94, -0.34], [0.34, 0.94]] + (0.82, -0.43)) * (side, 1), HAND)
         )

@@ -160,8 +160,10 @@ class Overhead:
                 canvas.stamp(_BURST, *self.point(thing.x / 2, (thing.y + frame.lateral_position) / 2), self.across)
             else:
                 clear = (thing.length / 2 + 1) * self.along + 8 * canvas.unit
-                beyond = {"midleft": (x + clear, y)} if thing.x > 0 else {"midright": (x - clear, y)}
-                canvas.tag(words, 12, style.TEXT, ground, room, **beyond)
+                needed = clear + canvas.letters(words, 12, style.TEXT, True).width + 12 * canvas.unit
+                to_the_right = x + needed < room.right if thing.x > 0 else x - needed < room.left
+                place = {"midleft": (x + clear, y)} if to_the_right else {"midright": (x - clear, y)}
+                canvas.tag(words, 12, style.TEXT, ground, room, **place)
 
 
 def _burst() -> shapes.Figure:

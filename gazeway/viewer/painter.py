@@ -26,6 +26,7 @@ class Pane:
     def __init__(self, canvas: Canvas, area: Rect, reel: Reel, whole: Span | None) -> None:
         """It has a timeline if that is given the `whole` time to cover."""
         unit, gap = canvas.unit, round(8 * canvas.unit)
+        area = Rect(area.topleft, (area.w, min(area.h, 1.15 * area.w)))  # any taller would stretch the cabin
         rest = area.copy()
 
         def from_bottom(height: float) -> Rect:
@@ -34,7 +35,7 @@ class Pane:
 
         self.timeline = self.overhead = None
         if whole:
-            self.timeline = Timeline(canvas, from_bottom(min(Timeline.height(reel) * unit, 0.3 * area.h)), reel, whole)
+            self.timeline = Timeline(canvas, from_bottom(min(Timeline.height(reel) * unit, 0.34 * area.h)), reel, whole)
         if reel.traffic is not None:
             self.overhead = Overhead(canvas, from_bottom(min(0.29 * rest.h, 0.16 * rest.w + 20 * unit)), reel)
         if rest.w > 2.05 * rest.h and rest.w > 700 * unit:

@@ -11,7 +11,7 @@ from gazeway.viewer.canvas import Canvas, Size
 from gazeway.viewer.frames import Reel, whole_of
 from gazeway.viewer.painter import Painter
 from gazeway.viewer.recorded import clip_of
-from gazeway.viewer.timeline import Timeline, page_holding
+from gazeway.viewer.timeline import AREA_WORDS, Timeline, page_holding
 from gazeway.viewer.window import Window, asks_to_close, draw_help
 
 SPEEDS = (0.1, 0.25, 0.5, 1, 2, 4, 8, 16, 64)
@@ -85,7 +85,7 @@ class Player:
             whole = canvas.surface.get_rect()
             canvas.tag(self._notice, 16, style.PAGE, style.TEXT, whole, center=whole.center)
         if self.helping:
-            draw_help(canvas, "Replay", KEYS, _FOOTNOTE)
+            draw_help(canvas, "Replay", KEYS, _FOOTNOTE, dict(zip(AREA_WORDS[:-1], style.AREA_COLOURS, strict=False)))
         return canvas
 
     def handle(self, event: pygame.Event) -> None:

@@ -26,7 +26,8 @@ _KEPT_EMPTY = ("believed_x", "believed_y", "believed_speed", "uncertainty")  # e
 
 def reel_of(trial: Dataset) -> Reel:
     """The reel of a dataset that holds one trial."""
-    facts, manifest = trial.trials.iloc[0].dropna().to_dict(), trial.manifest
+    facts = {name: value for name, value in trial.arrow("trials").to_pylist()[0].items() if value is not None}
+    manifest = trial.manifest
     samples, truth = _read(trial, "samples", SAMPLE_COLUMNS), _read(trial, "truth", TRUTH_COLUMNS)
     glances = _read(trial, "glances", ("start", "end", "area"))
     source = next((name for name in ("traffic", "objects") if name in trial.tables), None)
@@ -86,7 +87,7 @@ def _numbers(column: pd.Series) -> Array:
 def _events(trial: Dataset, facts: Mapping[str, Any]) -> list[tuple[float, str]]:
     rows = trial.events.dropna(subset="time")
     events = [(float(time), str(kind)) for time, kind in zip(rows["time"], rows["kind"], strict=True)]
-    if isinstance(start := facts.get("event_start"), float) and all(time != start for time, _ in events):
+    if isinstance(start := facts.get("event_start"), float) and start >= 0 and start not in dict(events):
         events.append((start, "event_start"))
     return sorted(events)
 
@@ -119,7 +120,8 @@ def telling_moment(reel: Reel) -> float:
     frames = [reel.frame(time) for time in np.arange(worst, max(began, worst - BEFORE, reel.start), -0.1).tolist()]
     threats = [(frame, find_threat(frame, reel.road.lane_width)) for frame in frames if reel.has_beliefs]
     unseen = [frame.time for frame, threat in threats if threat and not threat.thing.known]
-    away = [frame.time for frame in frames if frame.area > FRONT_RIGHT]
+    # An area changes only when a saccade lands, so the last frames of a glance may show the eyes in flight.
+    away = [one.time for one, later in zip(frames[2:], frames, strict=False) if one.area == later.area > FRONT_RIGHT]
     return [*unseen, *away, max(worst - 1, reel.start)][0]
 
 

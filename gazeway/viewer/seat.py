@@ -131,12 +131,12 @@ class Seat:
         canvas.text(note, 13, style.FAINT, room=self.header.w / 2, midleft=place)
         canvas.text(f"{self.time:.1f} s", 16, bold=True, midright=self.header.midright)
         if self.paused and not over:
-            draw_help(canvas, "Press Space to drive", KEYS, _FOOTNOTE)
+            draw_help(canvas, "Press Space to drive", KEYS, _FOOTNOTE, {})
         return canvas
 
     def _blur_all_but(self, area: int, yaw: float, pitch: float) -> None:
         canvas, cockpit, unit = self.canvas, self.cockpit, self.canvas.unit
-        clear = cockpit.interior.mirrors.get(area) or cockpit.lens.bounds(area).clip(cockpit.area)
+        clear = cockpit.bounds(area)
         sharp, view = canvas.surface.subsurface(clear).copy(), canvas.surface.subsurface(cockpit.area)
         patches = pygame.transform.smoothscale(view, (BLUR, max(BLUR * view.height // view.width, 2)))
         patches.fill((190, 190, 190), special_flags=pygame.BLEND_RGB_MULT)

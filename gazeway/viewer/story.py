@@ -83,19 +83,23 @@ def _eyes(reel: Reel, frame: Frame) -> Line:
     if frame.area != UNKNOWN and frame.away > 0:
         detail = f"{frame.away:.1f} s {'without sight of' if frame.area == EYES_CLOSED else 'off'} the road"
         warning = frame.away >= LONG_GLANCE
+    elif frame.crashed and frame.time - frame.looked_back_at < SOON:
+        detail, warning = f"For only the last {frame.time - frame.looked_back_at:.1f} s", True
     elif frame.side_task == COGNITIVE and not reel.pointer:
         detail, warning = "Mind on a listening task", True
     elif frame.side_task == PHONE and frame.distracted > 0:
         detail = "Just back from the phone"
-    elif frame.area == UNKNOWN and not math.isnan(frame.gaze_yaw):
-        headline, detail = f"{abs(frame.gaze_yaw):.0f}° to the {'left' if frame.gaze_yaw > 0 else 'right'}", "No area"
+    elif "area" not in reel.channels and not math.isnan(frame.gaze_yaw):
+        headline, detail = (
+            f"{abs(frame.gaze_yaw):.0f}° to the {'left' if frame.gaze_yaw > 0 else 'right'}",
+            "No areas were recorded",
+        )
     return Line("POINTER, NOT EYES" if reel.pointer else "EYES", style.GAZE, headline, detail, warning)
 
 
 def _belief(reel: Reel, frame: Frame, threat: Threat | None) -> Line:
     if reel.traffic is None:
-        speed = "" if math.isnan(frame.speed) else f"Driving at {frame.speed * KM_H:.0f} km/h"
-        return Line("TRAFFIC", style.FAINT, "Not recorded", speed)
+        return Line("TRAFFIC", style.FAINT, "Not recorded", "The road shown is a stand-in")
     actual = threat.thing if threat else _lead(frame, believed=False)
     closing = threat and threat.impact_in > 0 and not (threat.beside or frame.crashed)
     impact = f"{threat.impact_in:.1f} s to impact" if threat and closing else ""

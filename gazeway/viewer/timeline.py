@@ -17,7 +17,7 @@ from gazeway.viewer.story import KM_H
 
 Span = tuple[float, float]
 
-_AREA_WORDS = ("road", *(name.replace("_", " ") for name in GAZE_AREAS[1:]), "")
+AREA_WORDS = ("road", *(name.replace("_", " ") for name in GAZE_AREAS[1:]), "")
 _MODE_WORDS = ("manual", "cruise control", "automated")
 _PHASE_WORDS = (*_MODE_WORDS, *STAGES[2:], "")
 _PHASE_COLOURS = (
@@ -32,7 +32,7 @@ _ROWS = {
     "phase": (15, {"automation": ("Phase", style.SOFT)}),
     "gaze": (18, {"area": ("Gaze", style.SOFT)}),
     "yaw": (24, {"gaze_yaw": ("Gaze yaw", style.GAZE)}),
-    "tracker": (8, {"measured_area": ("as tracked", style.FAINT)}),
+    "tracker": (9, {"measured_area": ("as tracked", style.FAINT)}),
     "speed": (
         37,
         {"speed": ("Speed", style.TEXT), "throttle": ("Throttle", _THROTTLE), "brake": ("Brake", style.DANGER_TEXT)},
@@ -94,7 +94,7 @@ class Timeline:
         self._top_speed = float(np.fmax.reduce(speed.values, initial=1)) if (speed := reel.channels.get("speed")) else 1
         self._span: Span = (math.nan, math.nan)
         phone = (task := reel.channels.get("side_task")) and (task.values == PHONE).any()
-        self._area_words = ["phone" if phone and words == "task" else words for words in _AREA_WORDS]
+        self._area_words = ["phone" if phone and words == "task" else words for words in AREA_WORDS]
 
     def time_at(self, x: float, span: Span) -> float:
         """The time under a pixel, on the chart or the bar beneath it, given the `span` that it covers."""
@@ -184,7 +184,7 @@ class Timeline:
 
     def _line(self, row: Rect, shares: Array, colour: str, width: float = 1.6) -> None:
         margin = 2.5 * self._chart.unit
-        y = row.bottom - margin - np.clip(shares, 0, 1) * (row.h - 2 * margin)
+        y = row.bottom - margin - np.clip(shares, 0, 1) * (row.h - 2.6 * margin)
         points = np.stack([row.x + np.arange(row.w), y], axis=1)[:: max(round(3 * self._chart.unit), 1)]
         self._chart.fill(shapes.strokes(points, width * self._chart.unit), colour)
 
@@ -194,7 +194,7 @@ class Timeline:
         step = min(row.h / len(entries), 13 * unit)
         for index, (words, colour) in enumerate(entries):
             place = (row.x - 8 * unit, row.centery + (index - (len(entries) - 1) / 2) * step)
-            self._chart.text(reworded.get(words, words), min(11, max(step / unit, 10)), colour, midright=place)
+            self._chart.text(reworded.get(words, words), 11 if step > 11 * unit else 10, colour, midright=place)
 
     def _draw_events(self) -> None:
         """Every event gets a tick. Names go to the weightiest first, while there is room."""
