@@ -46,12 +46,11 @@ if check is not None:
         simulated, _ = habitual_paths(
             gazeway.generate("highway", drivers=300, gaze=saved, tracker="ideal", tables=["glances"]), RATE
         )
-    print("unseen epochs  window  KS away  KS road")
+    print("unseen epochs  window  KS to simulated: away, road  KS to the other real drivers: away, road")
     for name, chosen, seconds in (("baseline", ~is_event, 6), ("event", is_event, 6), ("event", is_event, 20)):
-        real, made = (
-            stays(each.windows(round(seconds * RATE))[0], RATE) for each in (paths.take(unseen & chosen), simulated)
-        )
-        away, road = (ks_distance(real[side], made[side]) for side in ("away", "road"))
-        print(f"{name:13} {seconds:5} s {away:8.3f} {road:8.3f}")
+        groups = (paths.take(unseen & chosen), simulated, paths.take(~unseen & chosen))
+        real, *others = (stays(each.windows(round(seconds * RATE))[0], RATE) for each in groups)
+        cells = [", ".join(f"{ks_distance(real[side], other[side]):.3f}" for side in ("away", "road")) for other in others]
+        print(f"{name:13} {seconds:5} s {cells[0]:>28} {cells[1]:>41}")
 else:
     print(f"Wrote {replace(model, notes=CREDIT).save(BUNDLED)}: {'; '.join(model.names)}")

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -63,8 +64,9 @@ class GazeModel:
         count = len(self.behaviours)
         if len(set(self.areas)) < len(self.areas) or len(set(self.names)) < count:
             raise UserError("Name each area and each behaviour once.")
-        if not (0 < self.rate < np.inf and 1 / self.rate <= self.window < np.inf):
-            raise UserError("rate must be above 0 Hz, and window must last at least one step.")
+        numbers = isinstance(self.rate, Real) and isinstance(self.window, Real)
+        if not (numbers and 0 < self.rate < np.inf and 1 / self.rate <= self.window < np.inf):
+            raise UserError("rate must be a number above 0 Hz, and window a number of seconds that lasts at least one step.")
         _probabilities("share of the behaviours", [each.share for each in self.behaviours], (count,))
         for each in self.behaviours:
             _probabilities(f"emission of {each.name!r}", each.emission, (len(each.start), len(self.areas)))
@@ -135,7 +137,7 @@ class GazeModel:
         if not isinstance(content, dict) or content.pop("format", None) != FORMAT:
             raise UserError(f"{path} is not a gaze model. {remedy}")
         if (version := content.pop("format_version", None)) != FORMAT_VERSION:
-            raise UserError(f"{path} has format version {version}; this Gazeway reads {FORMAT_VERSION}. Upgrade it.")
+            raise UserError(f"{path} has format version {version!r}; this Gazeway reads only {FORMAT_VERSION}.")
         try:
             behaviours = tuple(Behaviour(**each) for each in content.pop("behaviours", ()))
             return cls(behaviours=behaviours, **content)

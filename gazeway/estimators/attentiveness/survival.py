@@ -78,7 +78,7 @@ def _relative(features: Array, population: Array) -> tuple[Array, Array]:
     relative[:, _AWAY] -= own
     relative[:, _IN_AREA] -= own
     relative[:, _RECENT] -= features[:, _RECENT_WEIGHT] * (typical + own)
-    relative[:, _USUAL] = own
+    relative[:, _USUAL] = 0  # as a regressor it would pull unusual drivers back to those in training
     return relative, own
 
 

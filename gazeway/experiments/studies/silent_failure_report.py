@@ -35,7 +35,7 @@ def silent_failure_report(
         "The paper splits by driver after clustering everyone; the held-out score also clusters inside each fold. "
         "Balanced accuracy is the mean over the clusters. Chance is 0.5 in every row.",
     )
-    report.table(_findings(result), "The phone glances were set to give about this many collisions.")
+    report.table(_findings(result), "The phone glances are set to give the published share of collisions on average.")
     report.heading("Scan paths")
     with report.figure(f"The last {_SHOWN} s before the hazard, with a row for each driver.") as figure:
         lengths = np.minimum(paths.lengths, round(_SHOWN * fit.model.rate))
