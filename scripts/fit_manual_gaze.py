@@ -50,7 +50,9 @@ if check is not None:
     for name, chosen, seconds in (("baseline", ~is_event, 6), ("event", is_event, 6), ("event", is_event, 20)):
         groups = (paths.take(unseen & chosen), simulated, paths.take(~unseen & chosen))
         real, *others = (stays(each.windows(round(seconds * RATE))[0], RATE) for each in groups)
-        cells = [", ".join(f"{ks_distance(real[side], other[side]):.3f}" for side in ("away", "road")) for other in others]
+        cells = [
+            ", ".join(f"{ks_distance(real[side], other[side]):.3f}" for side in ("away", "road")) for other in others
+        ]
         print(f"{name:13} {seconds:5} s {cells[0]:>28} {cells[1]:>41}")
 else:
     print(f"Wrote {replace(model, notes=CREDIT).save(BUNDLED)}: {'; '.join(model.names)}")

@@ -66,7 +66,9 @@ class GazeModel:
             raise UserError("Name each area and each behaviour once.")
         numbers = isinstance(self.rate, Real) and isinstance(self.window, Real)
         if not (numbers and 0 < self.rate < np.inf and 1 / self.rate <= self.window < np.inf):
-            raise UserError("rate must be a number above 0 Hz, and window a number of seconds that lasts at least one step.")
+            raise UserError(
+                "rate must be a number above 0 Hz, and window a number of seconds that lasts at least one step."
+            )
         _probabilities("share of the behaviours", [each.share for each in self.behaviours], (count,))
         for each in self.behaviours:
             _probabilities(f"emission of {each.name!r}", each.emission, (len(each.start), len(self.areas)))
