@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from gazeway.analysis.sequences import REACTION_STARTS, habitual_paths
 from gazeway.core.errors import UserError
 from gazeway.core.records import Array
-from gazeway.data.arrays import TrialArrays
+from gazeway.data.arrays import TrialArrays, trial_arrays
 from gazeway.data.dataset import Dataset
 from gazeway.estimators.attentiveness import schwarz, survival
 from gazeway.estimators.attentiveness.habits import habit_features
@@ -118,12 +118,16 @@ class Attentiveness(Estimator):
     def forecast(self, data: Dataset, quantiles: Sequence[float] = (0.1, 0.5, 0.9)) -> pd.DataFrame:
         """Quantiles of the wait, in s, after each 0.1 s step of each trial, beside the measures that they rest on."""
         features, frames = self.features(), []
-        for trial in self._trials(data):
+        for trial in trial_arrays(data, objects=False):
+            if not len(trial.samples):
+                continue
             times, rows = features.of_trial(trial)
             waits = np.vstack([self._quantiles(rows[batch], quantiles) for batch in _batches(rows)])
             columns = [*(f"wait_{100 * quantile:g}" for quantile in quantiles), *features.names]
             keys = {"driver": trial.driver, "trial": trial.trial, "time": times}
             frames.append(pd.DataFrame(keys | dict(zip(columns, np.hstack([waits, rows]).T, strict=True))))
+        if not frames:
+            raise UserError("The data has neither samples nor glances, so there is nothing to forecast from.")
         return pd.concat(frames, ignore_index=True)
 
     def _check_hmms(self) -> None:
