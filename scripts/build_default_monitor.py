@@ -10,6 +10,7 @@ import json
 from dataclasses import asdict, replace
 
 import numpy as np
+from scipy.special import logit
 from sklearn.neural_network import MLPClassifier
 
 import gazeway
@@ -52,7 +53,7 @@ LATE = 0.6  # the quantile of a scenario's response times above which a driver i
 CLOSE_CALL = 0.5  # 1/s of inverse time to collision with the vehicle behind
 CUT_IN_STEPS = 40  # within which it follows
 CALM_KEPT = 0.04  # of the steps without trouble ahead
-CHANCES = (0.003, 0.01, 0.03, 0.1, 0.3)  # of trouble, tried as limits
+CHANCES = (0.025, 0.05, 0.1, 0.2)  # of trouble, tried as limits
 ALERT_COST = 1e-4  # one alert an hour weighs as much as this crash rate
 TUNING_TRIALS = 1000
 
@@ -107,17 +108,17 @@ def examples(scenario, count, settings, seed):
 def fit_network(inputs, rows, trouble, weights):
     values = rows[:, [COLUMN[name] for name in inputs]].astype(float)
     centre, scale = values.mean(axis=0), values.std(axis=0)
-    learner = MLPClassifier((16,), alpha=1e-3, batch_size=512, learning_rate_init=0.01, max_iter=60, random_state=0)
+    learner = MLPClassifier((16,), alpha=1e-3, batch_size=512, learning_rate_init=0.01, tol=3e-4, random_state=0)
     learner.fit((values - centre) / scale, trouble, sample_weight=weights)
     (first, last), (first_bias, last_bias) = learner.coefs_, learner.intercepts_
     layers, biases = [first / scale[:, None], last], [first_bias - (centre / scale) @ first, last_bias]
-    return Network(list(inputs), *np.quantile(values, [1e-4, 1 - 1e-4], axis=0), layers, biases, limit=0.0)
+    return Network(list(inputs), *np.quantile(values, [1e-4, 1 - 1e-4], axis=0), layers, biases, limit=logit(0.1))
 
 
 def with_best_limit(networks, name, monitor):
     """Crashes count ahead, and unsafe takeovers beside; both are weighed against alerts."""
     ahead = name.startswith("ahead")
-    tried = {str(chance): replace(networks[name], limit=np.log(chance / (1 - chance))) for chance in CHANCES}
+    tried = {str(chance): replace(networks[name], limit=logit(chance)) for chance in CHANCES}
     monitors = {chance: DefaultMonitor(monitor, networks=networks | {name: each}) for chance, each in tried.items()}
     scenario, settings = ("silent-failure", {}) if ahead else ("takeover", {"onset": 25, "hazard": True})
     rows = gazeway.compare(scenario, monitors, TUNING_TRIALS, SEED + 100, settings=settings, workers=1)
@@ -129,21 +130,29 @@ def with_best_limit(networks, name, monitor):
     return tried[min(reversed(costs), key=costs.get)]
 
 
-def main():
-    train_estimators()
+def fit_networks():
     parts = [examples(*drive, SEED + 10 + number) for number, drive in enumerate(DRIVES)]
     networks = {}
     for name, inputs in INPUTS.items():
         say(f"Fitting {name}")
         pieces = zip(*(part[name.partition(",")[0]] for part in parts), strict=True)
         networks[name] = fit_network(inputs, *map(np.concatenate, pieces))
+    return networks
+
+
+def tune(networks):
     for monitor, variant in VARIANTS.items():
         for name in (f"ahead, {variant}", f"beside, {variant}"):
             networks[name] = with_best_limit(networks, name, monitor)
+    return networks
+
+
+def save(networks):
     content = {"format_version": 1, "networks": {name: asdict(network) for name, network in networks.items()}}
     FILE.write_text(json.dumps(content, default=lambda array: array.round(6).tolist()) + "\n")
 
 
 if __name__ == "__main__":
     with showing_progress():
-        main()
+        train_estimators()
+        save(tune(fit_networks()))
