@@ -1,4 +1,4 @@
-"""Measure the figures of docs/estimators/awareness.md: train on one set of simulated drivers, and score on others.
+"""Print the table of docs/estimators/awareness.md: train on one set of simulated drivers, and score on others.
 
 Usage: python scripts/score_awareness.py [DRIVERS]
 """
@@ -41,41 +41,43 @@ ESTIMATORS = {
 
 
 def simulate(drivers, seed, settings):
-    tables = ["samples", "objects", "truth"]
-    return gazeway.generate("takeover", drivers, seed, study=True, settings=settings, tables=tables, workers=1)
+    options = {"settings": {"lead_in": 20, **settings}, "tables": ["samples", "objects", "truth"], "workers": 1}
+    return gazeway.generate("takeover", drivers, seed, study=True, **options)
 
 
 def predict(estimator, examples):
     return predictions([(estimator, examples)])
 
 
-def report(name, predicted, published=None):
-    found = scores(predicted)
+def print_row(condition, name, predicted, published=None):
+    found, fewer = scores(predicted), ""
     low, high = found["intervals"]["accuracy"]
-    line = f"  {name:40} errors {1 - found['accuracy']:.1%} ({1 - high:.1%} to {1 - low:.1%})"
-    line += f"  commoner answer {1 - found['majority_baseline']:.1%}  AUC {found['auc']:.2f}"
     if published is not None:
-        errors = [rows["predicted"] != rows["label"] for rows in (predicted, published)]
-        saved = reduction(*errors, predicted["driver"])
-        line += (
-            f"  fewer than hayashi {saved['reduction']:.0%} ({saved['interval'][0]:.0%} to {saved['interval'][1]:.0%})"
-        )
-    print(line, flush=True)
+        saved = reduction(*(rows["predicted"] != rows["label"] for rows in (predicted, published)), predicted["driver"])
+        fewer = "{:.0%} ({:.0%} to {:.0%})".format(saved["reduction"], *saved["interval"])
+    errors = f"{1 - found['accuracy']:.1%} ({1 - high:.1%} to {1 - low:.1%})"
+    cells = [condition, name, errors, f"{1 - found['majority_baseline']:.1%}", f"{found['auc']:.2f}"]
+    print("|", " | ".join([*cells, f"{calibration_gap(predicted):.2f}", fewer]), "|", flush=True)
 
 
-def report_default(data, predicted):
-    """Its calibration, how early it knows, and its score where the outcome was still open."""
+def calibration_gap(predicted):
+    """The mean distance between the predicted and the observed share, over fifths of the examples."""
+    fifths = predicted.groupby((predicted["probability"].rank(pct=True) * 4.999).astype(int))
+    return (fifths["probability"].transform("mean") - fifths["label"].transform("mean")).abs().mean()
+
+
+def print_harder_cases(condition, data, predicted):
+    """The default where the outcome was still open, and at the earliest moment of phase 2."""
     default = ESTIMATORS["default"]
     examples = analysed_examples(default, data)
-    final = default.scored(examples)
-    so_far = pd.DataFrame(final.features, columns=final.names)
+    so_far = pd.DataFrame(default.scored(examples).features, columns=examples.names)
     still_open = (so_far["peak_lateral_acceleration"] < SMOOTH_LIMIT) & (so_far["peak_urgency"] < 1 / SAFE_TTC)
-    report("default, no limit broken yet", predicted["default"][still_open], predicted["hayashi"][still_open])
+    print_row(
+        condition, "default, no limit broken yet", *(predicted[name][still_open] for name in ("default", "hayashi"))
+    )
     phase_2 = examples[examples.features[:, examples.names.index("phase")] == 2]
-    report("default, as phase 2 begins", predict(default, phase_2[~pd.Series(phase_2.drive).duplicated().to_numpy()]))
-    rows = predicted["default"]
-    fifths = rows.groupby(pd.qcut(rows["probability"], 5, duplicates="drop"))[["probability", "label"]].mean()
-    print(f"  default, mean gap between predicted and observed share: {fifths.diff(axis=1)['label'].abs().mean():.3f}")
+    first = phase_2[~pd.Series(phase_2.drive).duplicated().to_numpy()]
+    print_row(condition, "default, as phase 2 begins", predict(default, first))
 
 
 def main(drivers=150):
@@ -83,16 +85,17 @@ def main(drivers=150):
     for estimator in ESTIMATORS.values():
         estimator.fit(analysed_examples(estimator, training))
     running = Awareness(label="awareness").fit(training)
+    print("| Drivers | Method | Errors | Commoner answer | AUC | Calibration gap | Fewer errors than `hayashi` |")
+    print("|---" * 7 + "|")
     for condition, settings in CONDITIONS.items():
-        print(condition)
         data = simulate(drivers, 202, settings)
         chosen = ESTIMATORS if not settings else {name: ESTIMATORS[name] for name in ("hayashi", "default")}
         predicted = {name: predict(each, each.scored(analysed_examples(each, data))) for name, each in chosen.items()}
         for name, rows in predicted.items():
-            report(name, rows, None if name == "hayashi" else predicted["hayashi"])
+            print_row(condition, name, rows, None if name == "hayashi" else predicted["hayashi"])
         if not settings:
-            report_default(data, predicted)
-        report("true awareness, every second", predict(running, running.examples(data)))
+            print_harder_cases(condition, data, predicted)
+        print_row(condition, "default on true awareness", predict(running, running.examples(data)))
 
 
 if __name__ == "__main__":
