@@ -29,3 +29,19 @@ def cli(capsys, monkeypatch):
         return subprocess.CompletedProcess(arguments, stop.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def simulate():
+    """Run one trial for each of `drivers` drivers; settings are keywords. The result is a Dataset."""
+    from gazeway.data.dataset import Dataset
+    from gazeway.engine.plan import make_plan
+    from gazeway.engine.recording import record
+    from gazeway.scenarios import load_scenario
+
+    def run(scenario, drivers=1, tables=(), *, monitor=None, gaze=None, study=False, seed=0, **settings):
+        loaded = load_scenario(scenario, study, settings)
+        keys = [(driver, trial) for driver in range(drivers) for trial in range(loaded.trials)]
+        return Dataset(record(make_plan(loaded, gaze), keys, seed, ("trials", *tables), monitor))
+
+    return run

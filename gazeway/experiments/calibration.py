@@ -82,7 +82,7 @@ def calibrate(
     """The fitted parameters of each stage. `figures` replaces the human values of fit rows, by name, with your own.
 
     The braking stage needs `data`, a folder that holds `100car/`, and is skipped without it. `folds` is a file
-    for that stage fitted afresh without each fifth of the drivers, which the cross-validated error of brake onset needs.
+    for that stage fitted without each fifth of the drivers, which the cross-validated error of brake onset needs.
     """
     for name in stages:
         check_choice("stage", name, STAGES)

@@ -31,14 +31,14 @@ def load_scenario(
     content = _content(source)
     origin = source if isinstance(source, str | Path) else content.get("name", "the scenario")
     try:
-        if (version := content.get("format", FORMAT_VERSION)) != FORMAT_VERSION:
-            raise UserError(f"It has format version {version}; this Gazeway reads {FORMAT_VERSION}. Upgrade Gazeway.")
         design = content.pop("study", None)
         if study and not isinstance(design, Mapping):
             raise UserError("It has no [study] table. Leave out the study option.")
         _merge(content, design if study else {})
         for key, value in (settings or {}).items():
             _set(content, key, value, other_keys)
+        if (version := content.get("format", FORMAT_VERSION)) != FORMAT_VERSION:
+            raise UserError(f"It has format version {version}; this Gazeway reads {FORMAT_VERSION}. Upgrade Gazeway.")
         scenario = Scenario.model_validate(content)
         compile_script(scenario)
     except ValidationError as error:

@@ -7,7 +7,7 @@ from gazeway.core.maths import wander
 from gazeway.core.random import Stream, exponential, noise, normal, uniform
 from gazeway.core.records import Float32, Int8, Record, Row
 from gazeway.core.settings import LARGEST, assumed, published
-from gazeway.data.areas import EYES_CLOSED, UNKNOWN
+from gazeway.data.areas import EYES_CLOSED, FRONT, UNKNOWN
 from gazeway.data.cabin import Region, area_at
 from gazeway.data.sensors import SAMPLE_RATE, STEP, Sample
 
@@ -70,9 +70,11 @@ def delay_length(latency: float) -> int:
 def start_tracker(tracker: Tracker, model: TrackerModel, delay_line: Row[Frame]) -> None:
     tracker.bias_yaw, tracker.bias_pitch = model.bias * normal(tracker.stream), model.bias * normal(tracker.stream)
     tracker.yaw = tracker.pitch = tracker.head_yaw = tracker.head_pitch = math.nan
-    tracker.area = UNKNOWN
+    tracker.area = FRONT
     for index in range(len(delay_line)):
-        delay_line[index].state = LOST
+        frame = delay_line[index]
+        frame.yaw = frame.pitch = frame.head_yaw = frame.head_pitch = 0.0
+        frame.state = STILL
 
 
 @kernel

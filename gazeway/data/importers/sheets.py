@@ -108,7 +108,7 @@ def _workbook(path: Path, stem: str, mapping: ImportMapping) -> list[Sheet]:
 
 
 def _text(path: Path, stem: str, mapping: ImportMapping) -> Sheet:
-    match = charset_normalizer.from_path(path).best()
+    match = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if match is None or b"\0" in (text := str(match).lstrip("\ufeff").encode()):
         raise UserError(f"{path} is not a table that can be read. Save it as CSV, TSV, .xlsx or Parquet.")
     del match

@@ -37,10 +37,9 @@ def conflicts_in(data: Path) -> list[Conflict]:
 
 
 def _responses(data: Dataset) -> pd.DataFrame:
-    """Each driver's response.
+    """For each driver: the onset of the first hard braking, inverse tau at the press that led to it, and the peak.
 
-    That is the onset of the first hard braking (infinite if none), inverse tau at the press
-    that led to it, and the peak deceleration. The onset is the press of the pedal or, where the foot already rested on it, the start of the push.
+    The onset is that press or, where the foot rested on the pedal, the start of the push; infinite if there is none.
     """
     drivers = data.arrow("trials")["driver"].to_numpy()
     events, lead = data.arrow("events").to_pydict(), data.arrow("objects")
@@ -159,4 +158,4 @@ def brake_onset(bench: Bench) -> list[Row]:
     )
     error, reference = np.median(sizes, axis=1)
     meaning = "s, the median error on unseen drivers, against the threshold rule's"
-    return [Row("brake_onset_error", CHECK, error, reference, 0.0, reference - 1e-6, meaning, SOURCE, details)]
+    return [Row("brake_onset_error", FIT, error, reference, 0.0, reference - 1e-6, meaning, SOURCE, details)]

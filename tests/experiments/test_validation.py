@@ -1,0 +1,86 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import gazeway
+from gazeway.experiments.calibration import calibrate
+from gazeway.experiments.conflict_tracks import read_conflicts
+from gazeway.experiments.scorecard import takeovers
+from gazeway.experiments.scorecard.conflicts import FOLDS
+from gazeway.experiments.scorecard.rows import Bench
+
+
+def conflict_file(path, lead_braking=4.0, rate_factor=1.0):
+    """A lead 25 m ahead brakes from 3 s; the driver, on the phone until 4.6 s, brakes at 5 s."""
+    time = np.arange(80) / 10
+    acceleration = np.where(time >= 5, -5.0, 0.0)
+    speed = 20 - 0.85 * 5 * np.maximum(time - 5, 0)
+    rate = rate_factor * (20 - lead_braking * np.maximum(time - 3, 0) - speed)
+    rows = {
+        "driver": 1,
+        "trial": "../a",
+        "time": time,
+        "speed": np.interp(time - 0.4, time, speed),
+        "acceleration": acceleration,
+    }
+    rows |= {"gap": 25 + np.cumsum(rate) / 10, "gap_rate": rate, "brake_onset": 5.0}
+    pd.DataFrame(rows | {"area": np.where((time > 1) & (time < 4.6), "cell phone", "forward")}).to_csv(
+        path, index=False
+    )
+    return path
+
+
+def test_every_fit_and_built_in_row_holds(cli, reference_data, tmp_path):
+    result = cli("validate", reference_data, "--json", "--out", tmp_path)
+    rows = {row["name"]: row for row in json.loads(result.stdout)}
+    assert [name for name, row in rows.items() if not row["ok"] and row["kind"] != "check"] == []
+    assert rows["brake_onset_error"]["simulated"] < rows["brake_onset_error"]["reference"] == pytest.approx(0.5)
+    assert "brake_onset_error" in (tmp_path / "report.html").read_text()
+
+
+def test_the_scorecard_fails_a_driver_who_is_not_human():
+    assert all(row.ok for row in takeovers.requested_takeover(Bench()))
+    assert not any(row.ok for row in takeovers.requested_takeover(Bench(settings={"slowness": 0.5})))
+
+
+def test_the_folds_hold_each_driver_out_once(reference_data):
+    held_out = [driver for fold in json.loads(FOLDS.read_text()) for driver in fold["held_out"]]
+    conflicts = read_conflicts(reference_data / "100car" / "rear_end_conflicts.csv")
+    assert len(held_out) == len(set(held_out))
+    assert {str(each.driver) for each in conflicts} & set(held_out)
+
+
+def test_calibration_reaches_a_users_own_figures():
+    figures = {
+        "takeover_time_3s": 1.8,
+        "takeover_time_5s": 1.85,
+        "takeover_time_3s_sd": 0.5,
+        "takeover_time_5s_sd": 0.55,
+    }
+    fitted = calibrate(figures=figures, stages=["takeover"])["takeover"]
+    assert takeovers.requested_takeover(Bench(settings=fitted))[2].simulated == pytest.approx(1.85, abs=0.15)
+
+
+def test_the_leads_own_motion_is_rebuilt_and_the_car_holds_its_speed(tmp_path):
+    (conflict,) = read_conflicts(conflict_file(tmp_path / "one.csv"))
+    assert conflict.lead_speed[[20, 40, 60]] == pytest.approx([20, 16, 8], abs=0.3)
+    assert conflict.speed[70] == pytest.approx(20, abs=0.3)
+    assert conflict.threshold_rule_onset() == pytest.approx(5.0)
+    assert not conflict.doubts
+
+
+def test_a_monitor_changes_a_recorded_conflict_and_its_scenario_file_runs(tmp_path, simulate):
+    result = gazeway.conflicts(conflict_file(tmp_path / "one.csv"), ["none", "attend"], out=tmp_path / "out")
+    without, with_monitor = result["monitors"]
+    assert with_monitor["alerted"] > 0.9
+    assert with_monitor["min_ttc"] > without["min_ttc"]
+    (saved,) = (tmp_path / "out").iterdir()
+    assert simulate(saved, 100).trials["collided"].mean() == without["crash_rate"]
+
+
+def test_what_ifs_refuse_an_implausible_track(cli, tmp_path):
+    result = cli("conflicts", conflict_file(tmp_path / "bad.csv", lead_braking=6))
+    assert result.returncode == 2
+    assert "the lead reverses" in result.stderr
