@@ -144,7 +144,7 @@ def _draw_glance_map(axes: Axes, trial: Dataset) -> None:
 def _add_variables(report: Report, result: Mapping[str, Any]) -> None:
     report.heading("Variables")
     kept, accuracies = result["variables_kept"], result["accuracy_by_variables"]
-    caption = f"The score peaks at {kept['simulated']} variables; the published one peaked at {kept['published']}."
+    caption = f"The fewest variables that give the best score: {kept['simulated']} here, {kept['published']} published."
     with report.figure(caption, height=3) as figure:
         axes = figure.subplots()
         axes.plot(np.arange(len(accuracies)) + 1, accuracies, "o-", markersize=4, label="Published protocol")
