@@ -37,6 +37,7 @@ def replay(
     start: float | None = None,
     end: float | None = None,
     clip: bool = False,
+    timeline: bool = True,
     size: Sequence[int] | str = (1280, 720),
     fps: float | None = None,
     overwrite: bool = False,
@@ -47,7 +48,8 @@ def replay(
     trial is run again with it in the car and shown alongside. An `estimator` only watches the recording.
 
     `video` is an .mp4 or .gif from `start` to `end` seconds: by default the whole trial, or with `clip` the seconds
-    around its critical moment. A .png shows `start`, by default the moment that tells most.
+    around its critical moment. A .png shows `start`, by default the moment that tells most. Without its
+    `timeline`, a video has more room for the views.
     """
     size, path = checked_size(size), None if video is None else Path(video).expanduser()
     if fps is not None and not 1 <= fps <= (50 if path and path.suffix.lower() == ".gif" else 120):
@@ -65,19 +67,13 @@ def replay(
         rate = fps or FRAME_RATES[path.suffix.lower()]
         if path.suffix.lower() == ".png":
             times = [telling_moment(reels[0]) if start is None else span[0]]
-            whole = whole_of(reels)
-            span = (
-                span
-                if end is not None or clip
-                else page_holding(times[0], (times[0] - 20, times[0] - 20 + PAGE), whole)
-            )
+            if end is None and not clip:
+                span = page_holding(times[0], (times[0] - 2 / 3 * PAGE, times[0] + PAGE / 3), whole_of(reels))
         else:
-            rests = clip and any(
-                reel.crash_time >= span[1] - CRASH_HOLD for reel in reels if reel.crash_time <= span[1]
-            )
-            count = math.ceil((span[1] - span[0] + CRASH_HOLD * rests) * rate) + 1
-            times = np.minimum(span[0] + np.arange(count) / rate, span[1]).tolist()
-        write_video(Painter(size, reels), path, times, rate, span)
+            ends_in_crash = any(0 <= span[1] - reel.crash_time < CRASH_HOLD for reel in reels)
+            seconds = span[1] - span[0] + (CRASH_HOLD if clip and ends_in_crash else 0)
+            times = np.minimum(span[0] + np.arange(math.ceil(seconds * rate) + 1) / rate, span[1]).tolist()
+        write_video(Painter(size, reels, timeline), path, times, rate, span)
         result |= {"start": times[0], "end": times[-1], "frames": len(times), "fps": rate}
     runs = [{"monitor": reel.monitor or "none", "collided": reel.crash_time <= reel.end} for reel in reels]
     return {"driver": trials.key[0], "trial": trials.key[1], **result, "runs": runs}

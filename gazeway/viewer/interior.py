@@ -20,25 +20,35 @@ from gazeway.viewer.story import KM_H
 
 TRIM, DASHBOARD, DOOR, SCREEN, RIM, HAND = "#22272E", "#2B313A", "#1D2228", "#0B0D10", "#14171B", "#B08D74"
 SLEEVE = "#3F4A58"
+ARMS_REACH = 45  # degrees; beyond it the wheel slides through the hands
 MIRRORS = (areas.REAR_MIRROR, areas.LEFT_MIRROR, areas.RIGHT_MIRROR)
 
 
 @lru_cache
-def _wheel(hands_on: bool) -> shapes.Figure:
+def _wheel() -> shapes.Figure:
     """Of radius 1."""
     turn = np.linspace(0, 2 * np.pi, 65)
     circle = np.stack([np.cos(turn), np.sin(turn)], axis=1)
-    parts: list[shapes.Part] = [
-        (shapes.box(0, 0.02, 1.85, 0.26, 0.1), RIM),
-        (shapes.box(0, 0.05, 0.8, 0.62, 0.25), TRIM),
-        (shapes.hollow(circle, 0.86 * circle), RIM),
-        (shapes.box(0, -0.93, 0.045, 0.135), style.FAINT),
-    ]
-    for side in (-1, 1) if hands_on else ():
-        parts.append((np.array([(0.72, -0.3), (0.95, -0.36), (1.8, 1.8), (1.2, 1.8)]) * (side, 1), SLEEVE))
-        parts.append(
-            ((shapes.box(0, 0, 0.23, 0.31, 0.11) @ [[0.94, -0.34], [0.34, 0.94]] + (0.82, -0.43)) * (side, 1), HAND)
-        )
+    return shapes.figure(
+        [
+            (shapes.box(0, 0.02, 1.85, 0.26, 0.1), RIM),
+            (shapes.box(0, 0.05, 0.8, 0.62, 0.25), TRIM),
+            (shapes.hollow(circle, 0.86 * circle), RIM),
+            (shapes.box(0, -0.93, 0.045, 0.135), style.FAINT),
+        ]
+    )
+
+
+@lru_cache
+def _arms(turn: int) -> shapes.Figure:
+    """On a wheel of radius 1 that is turned by `turn` degrees. The elbows stay where they are."""
+    parts: list[shapes.Part] = []
+    for side in (-1, 1):
+        angle = math.radians(90 - 62 * side + turn)
+        cos, sin = math.cos(angle), math.sin(angle)
+        x, y = 0.93 * cos, -0.93 * sin
+        parts.append(([(x - 0.11, y + 0.06), (x + 0.11, y + 0.06), (1.5 * side + 0.3, 1.8), (1.5 * side - 0.3, 1.8)], SLEEVE))
+        parts.append((shapes.box(0, 0, 0.23, 0.31, 0.11) @ np.array([[cos, -sin], [sin, cos]]) + (x, y), HAND))
     return shapes.figure(parts)
 
 
@@ -141,7 +151,9 @@ class Interior:
             canvas.fill(arrow, FLASHER)
         radius = 0.37 * scale
         hub = (dials.centerx, dials.top - 0.025 * scale + 0.86 * radius)
-        canvas.stamp(_wheel(frame.hands_on > 0), *hub, radius, turn=frame.steering)
+        canvas.stamp(_wheel(), *hub, radius, turn=frame.steering)
+        if frame.hands_on > 0:
+            canvas.stamp(_arms(round(min(max(frame.steering, -ARMS_REACH), ARMS_REACH))), *hub, radius)
         x, y = self.lens.middle(areas.TASK)
         if frame.side_task == PHONE:
             canvas.stamp(_phone(), x, y, 0.4 * scale * self.lens.hand, 0.4 * scale, turn=4)

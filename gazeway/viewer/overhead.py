@@ -82,8 +82,10 @@ class Overhead:
         self._draw_key()
 
     def _draw_key(self) -> None:
+        """Away from the kerb, where cyclists ride."""
         canvas, unit = self.canvas, self.canvas.unit
-        y = min(self.point(0, self.edges[0] - SHOULDER / 2)[1], self.area.bottom - 9 * unit)
+        far_shoulder = self.edges[0] - SHOULDER / 2 if self.road.side == "left" else self.edges[1] + SHOULDER / 2
+        y = min(max(self.point(0, far_shoulder)[1], self.area.top + 9 * unit), self.area.bottom - 9 * unit)
         place = canvas.text("20 m", 11, style.SOFT, midright=(self.area.right - 12 * unit, y))
         end = place.left - 6 * unit
         canvas.fill(shapes.bars(end - 20 * self.along, end, round(y), round(y) + 1), style.SOFT)

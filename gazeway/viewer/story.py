@@ -74,16 +74,16 @@ def _impact_in(frame: Frame, thing: Thing) -> float:
 
 
 def tell(reel: Reel, frame: Frame, threat: Threat | None) -> list[Line]:
-    return [_eyes(reel, frame), _belief(reel, frame, threat), _monitor(reel, frame)]
+    return [_eyes(reel, frame, threat), _belief(reel, frame, threat), _monitor(reel, frame)]
 
 
-def _eyes(reel: Reel, frame: Frame) -> Line:
+def _eyes(reel: Reel, frame: Frame, threat: Threat | None) -> Line:
     headline = "On the phone" if frame.area == TASK and frame.side_task == PHONE else _LOOKS[frame.area]
     detail, warning = "", False
     if frame.area != UNKNOWN and frame.away > 0:
         detail = f"{frame.away:.1f} s {'without sight of' if frame.area == EYES_CLOSED else 'off'} the road"
         warning = frame.away >= LONG_GLANCE
-    elif frame.crashed and frame.time - frame.looked_back_at < SOON:
+    elif frame.crashed and threat and threat.thing.x > OWN_LENGTH / 2 and frame.time - frame.looked_back_at < SOON:
         detail, warning = f"For only the last {frame.time - frame.looked_back_at:.1f} s", True
     elif frame.side_task == COGNITIVE and not reel.pointer:
         detail, warning = "Mind on a listening task", True
