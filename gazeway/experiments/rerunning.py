@@ -32,7 +32,7 @@ def side_by_side(recorded: Reel, manifest: Mapping[str, Any], key: Key, monitor:
     reels = [rerun, recorded] if rival.is_silent else [recorded, rerun]
     for reel in reels:
         reel.subtitle = f"{reel.title}, {reel.subtitle}"
-        reel.title = f"With {reel.monitor}" if reel.monitor and not reel.watching else "Without a monitor"
+        reel.title = f"With the {reel.monitor} monitor" if reel.monitor and not reel.watching else "Without a monitor"
     return reels
 
 
@@ -42,7 +42,7 @@ def _begin_alike(recorded: Reel, rerun: Reel) -> bool:
     firsts = [alert.time[alert.values > 0].min(initial=np.inf) for alert in alerts]
     events = [time for reel in (recorded, rerun) for time, kind in reel.events if kind == "alert"]
     parting = min(recorded.end, rerun.end, *firsts, *events)
-    for name in ("speed", "distance", "awareness"):
+    for name in ("speed", "steering", "awareness"):
         if channel := recorded.channels.get(name):
             early = channel.time < parting
             if not np.allclose(channel.values[early], rerun.channels[name].over(channel.time[early]), atol=1e-3):

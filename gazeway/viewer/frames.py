@@ -15,6 +15,7 @@ from gazeway.data.sensors import OBJECT_SIZES
 Columns = Mapping[str, Array]  # a table sorted by its column `time`; areas and kinds are codes
 
 TRAIL = 0.8  # s of gaze that stay visible
+_NAMELESS = -1  # an object with no identity, which cannot be followed from step to step
 _EARLY = 1e-6  # s by which a rounded time may fall short of a row's
 
 
@@ -167,7 +168,8 @@ class Reel:
         time = traffic["time"]
         rows = np.empty((len(THING_COLUMNS), len(time)), np.float32)
         for index, name in enumerate(THING_COLUMNS):
-            rows[index] = traffic.get(name, 0 if index < 4 else np.nan)
+            rows[index] = traffic.get(name, _NAMELESS if name == "object" else np.nan)
+        rows[:4] = np.nan_to_num(rows[:4])  # the whole numbers
         firsts = np.flatnonzero(np.diff(time, prepend=-np.inf))
         lasts = 1.5 * float(np.median(np.diff(time[firsts]))) if len(firsts) > 1 else 0.15
         return rows.T, time[firsts], np.append(firsts, len(time)), lasts
@@ -183,7 +185,7 @@ class Reel:
         things = []
         for row in now:
             motion, heading = row[4:], 0.0
-            if later := coming.get(row[0]):
+            if row[0] != _NAMELESS and (later := coming.get(row[0])):
                 share = (time - times.item(step)) / interval
                 motion = [
                     old + share * (new - old) if new == new else old for old, new in zip(motion, later[4:], strict=True)

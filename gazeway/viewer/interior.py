@@ -47,7 +47,9 @@ def _arms(turn: int) -> shapes.Figure:
         angle = math.radians(90 - 62 * side + turn)
         cos, sin = math.cos(angle), math.sin(angle)
         x, y = 0.93 * cos, -0.93 * sin
-        parts.append(([(x - 0.11, y + 0.06), (x + 0.11, y + 0.06), (1.5 * side + 0.3, 1.8), (1.5 * side - 0.3, 1.8)], SLEEVE))
+        parts.append(
+            ([(x - 0.11, y + 0.06), (x + 0.11, y + 0.06), (1.5 * side + 0.3, 1.8), (1.5 * side - 0.3, 1.8)], SLEEVE)
+        )
         parts.append((shapes.box(0, 0, 0.23, 0.31, 0.11) @ np.array([[cos, -sin], [sin, cos]]) + (x, y), HAND))
     return shapes.figure(parts)
 

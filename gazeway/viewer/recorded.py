@@ -86,7 +86,7 @@ def _numbers(column: pd.Series) -> Array:
 
 def _events(trial: Dataset, facts: Mapping[str, Any]) -> list[tuple[float, str]]:
     rows = trial.events.dropna(subset="time")
-    events = [(float(time), str(kind)) for time, kind in zip(rows["time"], rows["kind"], strict=True)]
+    events = [(float(time), str(kind)) for time, kind in zip(rows["time"], rows.get("kind", ()), strict=False)]
     if isinstance(start := facts.get("event_start"), float) and start >= 0 and start not in dict(events):
         events.append((start, "event_start"))
     return sorted(events)
@@ -120,9 +120,9 @@ def telling_moment(reel: Reel) -> float:
     frames = [reel.frame(time) for time in np.arange(worst, max(began, worst - BEFORE, reel.start), -0.1).tolist()]
     threats = [(frame, find_threat(frame, reel.road.lane_width)) for frame in frames if reel.has_beliefs]
     unseen = [frame.time for frame, threat in threats if threat and not threat.thing.known]
-    # An area changes only when a saccade lands, so the last frames of a glance may show the eyes in flight.
+    # Area and belief change only when a saccade lands, so the last two frames before may show the eyes in flight.
     away = [one.time for one, later in zip(frames[2:], frames, strict=False) if one.area == later.area > FRONT_RIGHT]
-    return [*unseen, *away, max(worst - 1, reel.start)][0]
+    return [*unseen[2:], *unseen, *away, max(worst - 1, reel.start)][0]
 
 
 def clip_of(reels: list[Reel]) -> Span:

@@ -91,7 +91,8 @@ class Timeline:
             self._rows[name] = Rect(self._plot.x, round(y), self._plot.w, round(height * squeeze))
             y += (height + _GAP) * squeeze
         self._bar = Rect(self._plot.x, area.h - 9 * squeeze, self._plot.w, max(4 * squeeze, 2))
-        self._top_speed = float(np.fmax.reduce(speed.values, initial=1)) if (speed := reel.channels.get("speed")) else 1
+        speeds = reel.channels["speed"].values if "speed" in reel.channels else np.zeros(0)
+        self._top_speed = float(speeds.max(initial=1, where=np.isfinite(speeds)))
         self._span: Span = (math.nan, math.nan)
         phone = (task := reel.channels.get("side_task")) and (task.values == PHONE).any()
         self._area_words = ["phone" if phone and words == "task" else words for words in AREA_WORDS]

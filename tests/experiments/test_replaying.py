@@ -74,7 +74,7 @@ def test_videos_run_at_true_speed(data, tmp_path):
 
 def test_side_by_side_is_the_same_trial_until_the_monitor_acts(data):
     without, monitored = _Trials(data, "always", None).open(tuple(data.manifest["most_critical"]))
-    assert (without.title, monitored.title) == ("Without a monitor", "With always")
+    assert (without.title, monitored.title) == ("Without a monitor", "With the always monitor")
     assert [thing.x for thing in without.frame(1).things] == [thing.x for thing in monitored.frame(1).things]
     assert monitored.frame(1).alert and not without.frame(1).alert
 
@@ -84,6 +84,12 @@ def test_a_trial_that_would_rerun_differently_is_refused(data, still):
     reseeded = gazeway.Dataset({name: trial.arrow(name) for name in trial.tables}, data.manifest | {"seed": 4})
     with pytest.raises(UserError, match="no longer runs as it was recorded"):
         still(reseeded, monitor="attend")
+
+
+def test_a_dataset_without_hidden_tables_still_reruns(data, still):
+    trial = data.trial(0, 0)
+    sensed = gazeway.Dataset({name: trial.arrow(name) for name in ("trials", "samples", "objects")}, data.manifest)
+    assert [run["monitor"] for run in still(sensed, monitor="attend")["runs"]] == ["none", "attend"]
 
 
 def test_an_estimator_watches_an_imported_recording(tmp_path, still):

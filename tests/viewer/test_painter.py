@@ -133,3 +133,11 @@ def test_views_fit_any_size_and_leave_no_trace_of_earlier_frames(crash, size, pa
     assert (painter.paint(reels[0].end).rgb() != first).any() and (painter.paint(3).rgb() == first).all()
     areas = [view.area for pane in painter.panes for view in (pane.cockpit, pane.overhead, pane.timeline)]
     assert all(pygame.Rect((0, 0), size).contains(area) and len(area.collidelistall(areas)) == 1 for area in areas)
+
+
+def test_objects_without_identities_stay_where_they_were_recorded():
+    keys, time = {"driver": 0, "trial": 0}, np.arange(20) / 10
+    objects = pd.DataFrame(keys | {"time": time.repeat(2), "x": [30.0, 60.0] * 20, "indicator": [np.nan, 1] * 20})
+    reel = reel_of(gazeway.Dataset({"samples": pd.DataFrame(keys | {"time": time}), "objects": objects}))
+    assert [thing.x for thing in reel.frame(1.05).things] == [30, 60]
+    assert story(reel, 1.05)[1].headline == "Car 25 m ahead"
