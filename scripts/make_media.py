@@ -38,5 +38,5 @@ if __name__ == "__main__":
     key, hazard = choose(data)
     options = {"trial": key, "overwrite": True}
     print(gazeway.replay(data, video=MEDIA / "viewer.png", estimator=MONITOR, **options))
-    clip = {"start": hazard - 2, "end": hazard + 6.5, "size": (980, 420), "fps": 12.5, "timeline": False}
+    clip = {"start": hazard - 1.6, "end": hazard + 6.2, "size": (980, 420), "fps": 12.5, "timeline": False}
     print(gazeway.replay(data, video=MEDIA / "replay.gif", monitor=MONITOR, **clip, **options))

@@ -15,7 +15,7 @@ from gazeway.viewer.lens import Lens
 from gazeway.viewer.scenery import Camera, Scenery
 from gazeway.viewer.story import KM_H, OWN_LENGTH, Threat, alert_code
 
-ALERT_WORDS = ("", "Watch the road", "Look up now", "Vehicle alongside", "Stopping the car")
+ALERT_WORDS = ("", "Watch the road", "Attention now", "Vehicle alongside", "Stopping the car")
 # For each mirror: metres left of the car's centre, where the road vanishes across it, and focal length in widths.
 _MIRROR_OPTICS = {
     areas.REAR_MIRROR: (0.0, 0.5, 1.7),

@@ -137,7 +137,7 @@ _SMOKE = ((0.1, 2.0, 0.5), (0.35, 2.6, 0.7), (0.8, 3.4, 0.9), (1.5, 4.3, 1.1))
 
 def _saloon(paint: str, flank: int) -> list[Part]:
     shade, inward = mix(paint, BLACK, 0.28), flank * np.array([0.82, 0.66, 0.66, 0.82])
-    parts: list[Part] = [(_flat(0.95, box(2.3, 0, 4.6, 1.72)), mix(paint, WHITE, 0.2))]
+    parts: list[Part] = [(_flat(0.95, box(1.8, 0, 3.6, 1.72)), mix(paint, WHITE, 0.2))]
     if flank:
         parts += [(_flank(inward, [(0.45, 0.94), (1.05, 1.47), (2.75, 1.47), (3.55, 0.94)]), shade)]
         parts += [(_flank(inward, [(0.85, 0.98), (1.25, 1.4), (2.7, 1.4), (3.3, 0.98)]), GLASS)]

@@ -9,7 +9,6 @@ from pygame import Rect
 
 from gazeway.core.kernel import entry
 from gazeway.core.records import Array
-from gazeway.data.sensors import DEER
 from gazeway.sim.road import SHOULDER
 from gazeway.viewer import models, shapes, style
 from gazeway.viewer.canvas import Canvas
@@ -18,7 +17,7 @@ from gazeway.viewer.overhead import DASH, DASH_PERIOD
 
 EYE_HEIGHT = 1.3  # m
 NEAR, FAR = 0.6, 420.0  # m
-NEAREST_DEER = 7.0  # m; any nearer, the flat figure would fill the windscreen
+NEAREST_IN_PATH = 6.5  # m; any nearer, what the car hits would fill the windscreen and be hard to recognise
 HIGH_SKY, LOW_SKY, GRASS, LEAVES = "#6FA3CF", "#DCE8F0", "#6F8A66", "#3F5F4B"
 TREE_PERIOD = 42.0  # m
 _DEPTHS = np.array([NEAR, 8, 16, 28, 45, 70, 100, 140, 200, 290, FAR])
@@ -96,10 +95,10 @@ class Scenery:
     def _draw_thing(self, frame: Frame, thing: Thing) -> None:
         camera = self.camera
         depth = camera.facing * thing.x - thing.length / 2
-        if thing.kind == DEER and depth > 0:
-            depth = max(depth, NEAREST_DEER)
+        aside = thing.y - frame.lateral_position - camera.offset
+        if camera.facing > 0 and depth > 1 and abs(aside) < thing.width / 2 + 0.9:
+            depth = max(depth, NEAREST_IN_PATH)
         if depth + thing.length > NEAR:
-            aside = thing.y - frame.lateral_position - camera.offset
             flank = 0 if abs(aside) < thing.width / 2 else -1 if aside > 0 else 1
             lit = models.lights(thing.kind, bool(thing.braking), thing.indicator, frame.time)
             shape = models.solid(thing.kind, models.paint_of(thing), lit, flank, camera.facing < 0)
