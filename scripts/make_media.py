@@ -2,19 +2,19 @@
 
 python scripts/make_media.py
 
-Both show a chosen trial: the first crash in which the deer goes long unseen and which the monitor prevents.
+Both show a chosen trial: the first crash of a driver who took the lane for empty, and whom the monitor saves in time.
 """
 
 from pathlib import Path
 
 import gazeway
-from gazeway.data.sensors import DEER
 from gazeway.experiments.rerunning import side_by_side
 from gazeway.viewer.recorded import reel_of, telling_moment
+from gazeway.viewer.story import find_threat, tell
 
 MEDIA = Path(__file__).parents[1] / "docs" / "media"
 MONITOR = "attend"
-UNSEEN = 2.0  # s
+UNSEEN, SAFE_TTC = 2.0, 1.5  # s
 
 
 def choose(data: gazeway.Dataset) -> tuple[tuple[int, int], float]:
@@ -23,18 +23,18 @@ def choose(data: gazeway.Dataset) -> tuple[tuple[int, int], float]:
         key = (trial.driver, trial.trial)
         reel = reel_of(data.trial(*key))
         frame = reel.frame(telling_moment(reel))
-        if frame.time > trial.hazard_time + UNSEEN and any(
-            not each.known for each in frame.things if each.kind == DEER
-        ):
+        belief = tell(reel, frame, find_threat(frame, reel.road.lane_width))[1]
+        if frame.time > trial.hazard_time + UNSEEN and belief.headline == "The lane is empty":
             monitored = side_by_side(reel, data.manifest, key, MONITOR)[1]
             alerted = any(kind == "alert" and abs(time - trial.hazard_time) < 2 for time, kind in monitored.events)
-            if alerted and monitored.crash_time > monitored.end:
+            clear = not (monitored.channels["ttc"].values < SAFE_TTC).any() and monitored.crash_time > monitored.end
+            if alerted and clear:
                 return key, trial.hazard_time
     raise SystemExit("No such trial. Generate more drivers.")
 
 
 if __name__ == "__main__":
-    data = gazeway.generate("silent-failure", drivers=600, settings={"hazard": True, "lead_in": 20})
+    data = gazeway.generate("silent-failure", drivers=2000, settings={"hazard": True, "lead_in": 20})
     key, hazard = choose(data)
     options = {"trial": key, "overwrite": True}
     print(gazeway.replay(data, video=MEDIA / "viewer.png", estimator=MONITOR, **options))

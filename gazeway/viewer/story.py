@@ -138,7 +138,7 @@ def _lead(frame: Frame, believed: bool) -> Thing | None:
 
 def _placed(thing: Thing, x: float) -> str:
     gap = gap_to(x, thing)
-    near = "alongside" if abs(x) < thing.length / 2 + 1 else f"right {'ahead' if x > 0 else 'behind'}"
+    near = "alongside" if abs(x) < thing.length / 2 + 1 else f"just {'ahead' if x > 0 else 'behind'}"
     return f"{KIND_NAMES[thing.kind]} " + (f"{gap:.0f} m {'ahead' if x > 0 else 'behind'}" if gap >= 1 else near)
 
 
