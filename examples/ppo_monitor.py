@@ -8,6 +8,7 @@ import gymnasium as gym
 import numpy as np
 import torch
 from stable_baselines3 import PPO
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 
 from gazeway.envs.sb3 import SB3VecEnv
 from gazeway.envs.wrappers import VectorWithEstimate
@@ -15,13 +16,27 @@ from gazeway.estimators import make_monitor
 
 NAME = "gazeway/SilentFailure-v0"
 REPEAT = 5  # steps of 0.1 s between the policy's decisions
+SEEN = ("own_ahead_", "share_front", "share_task", "automation", "alert", "estimate")
+
+
+class FewInputs(BaseFeaturesExtractor):
+    """Crashes are rare, so the policy learns far sooner from the lead and the gaze area than from every sample."""
+
+    def __init__(self, space, names):
+        self.columns = [column for column, name in enumerate(names) if name.startswith(SEEN)]
+        super().__init__(space, len(self.columns))
+
+    def forward(self, observations):
+        return observations[:, self.columns]
 
 
 def train(seed, decisions):
     # A shorter lead-in brings three times the hazards for the same work, so an alert must cost three times as much.
     reward = {"crash": -2.0, "alert": -0.03, "needless_alert": -0.03, "intervention": -0.1}
     envs = SB3VecEnv(NAME, 256, REPEAT, monitor="attend", drivers="train", reward=reward, onset="5 + uniform(0, 20)")
-    model = PPO("MlpPolicy", envs, 1e-3, n_steps=64, batch_size=1024, n_epochs=4, gamma=0.95, seed=seed, device="cpu")
+    inputs = {"features_extractor_class": FewInputs, "features_extractor_kwargs": {"names": envs.env.observation_names}}
+    tuning = {"learning_rate": 3e-3, "n_steps": 64, "batch_size": 1024, "n_epochs": 4, "gamma": 0.95}
+    model = PPO("MlpPolicy", envs, policy_kwargs=inputs, seed=seed, device="cpu", **tuning)
     # A policy that starts by alerting at random dulls its drivers, and then learns that alerts are useless.
     model.policy.action_net.bias.data = torch.tensor([3.0, 0.0, 0.0, -5.0, -5.0])
     return model.learn(decisions)
@@ -66,7 +81,7 @@ def score(policy, drivers, minutes, threshold=0.5, size=128):
     return {"return": reward / episodes, "crash rate": crashes / episodes, "alerts an hour": alerts / hours}
 
 
-def main(seeds=(0, 1, 2), decisions=1_000_000, minutes=30):
+def main(seeds=(0, 1, 2), decisions=800_000, minutes=30):
     torch.set_num_threads(1)
     period = max((10, 20, 40, 80), key=lambda seconds: score(periodic(seconds), "train", minutes, size=48)["return"])
     limit = max((0.5, 0.7, 0.8, 0.9), key=lambda t: score(follow_monitor, "train", minutes, t, size=48)["return"])

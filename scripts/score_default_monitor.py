@@ -14,7 +14,7 @@ from gazeway.estimators.rules import RULES
 from gazeway.experiments.closed_loop.conditions import unseen_gaze
 from gazeway.experiments.closed_loop.measures import TITLES, in_words
 
-THRESHOLDS = (0.2, 0.3, 0.4, 0.6, 0.7, 0.8)  # beside the published limits, at 0.5
+THRESHOLDS = (0.2, 0.35, 0.6, 0.7, 0.8, 0.9)  # beside the published limits, at 0.5
 CONDITIONS = {
     "`vehicle` tracker": {"tracker": "vehicle"},
     "Blind tracker": {"settings": {"tracker.blind_at": 2}},

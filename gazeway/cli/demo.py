@@ -11,7 +11,7 @@ from gazeway.cli.compare import Workers
 
 def command(
     out: Annotated[Path, typer.Option(help="A folder for report.html.")] = Path("gazeway-demo"),
-    trials: Annotated[int, typer.Option(help="How many trials each monitor meets.")] = 600,
+    trials: Annotated[int, typer.Option(help="How many trials each monitor meets.")] = 500,
     workers: Workers = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a report that is not a demo's.")] = False,
     seed: Seed = 0,

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from gazeway.core.progress import say
+from gazeway.engine.outcomes import ALERT_REPEAT
 from gazeway.engine.plan import Plan, make_plan
 from gazeway.estimators.storage import check_free
 from gazeway.experiments.closed_loop.bounds import Random
@@ -119,7 +120,9 @@ def _add_curves(
 def _add_bounds(rows: Comparison, runner: Runner, plan: Plan, unmonitored: pd.DataFrame) -> None:
     alerting = [row for row in rows if row["alerts_per_hour"] > 0]
     bounds = ["always", "truth", *(Random(row["alerts_per_hour"], row["urgent_share"]) for row in alerting)]
-    results = runner.run([Run(plan, entrant(bound)) for bound in bounds], "Marking the bounds")
+    rates = [3600 / ALERT_REPEAT, 0, *(row["alerts_per_hour"] for row in alerting)]
+    runs = [Run(plan, entrant(bound), rate) for bound, rate in zip(bounds, rates, strict=True)]
+    results = runner.run(runs, "Marking the bounds")
     none, always, truth, *randoms = (
         Measures(trials, unmonitored).summary() for trials in [unmonitored, *(result.trials for result in results)]
     )

@@ -26,7 +26,7 @@ from gazeway.experiments.training import train
 from gazeway.scenarios import load_scenario
 
 MONITORS = ("none", "attend", "euro-ncap", "default")
-THRESHOLDS = (0.3, 0.5, 0.7, 0.85)
+THRESHOLDS = (0.3, 0.7, 0.85)
 TRIALS_PER_TRAINING_DRIVER = 10
 CLIP_SIZE = (960, 540)
 CLIP_RATE = 10  # frames per second
@@ -36,7 +36,7 @@ def demo(
     out: str | Path = "gazeway-demo",
     seed: int = 0,
     *,
-    trials: int = 600,
+    trials: int = 500,
     workers: int | None = None,
     overwrite: bool = False,
 ) -> dict[str, Any]:

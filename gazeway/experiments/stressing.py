@@ -62,9 +62,12 @@ def stress(
 
     (usual,) = prober.probe([Condition("", "", "as given")], f"Driving {loaded.name} as given")
     prober = replace(prober, likely_alerts_per_hour=Result(usual.plan, usual.trials).alerts_per_hour)
-    swept = prober.probe(sweep_conditions(loaded, own), "Sweeping faults, people and conditions")
-    tried = prober.search(searched, rounds)
-    found = prober.probe([probe.condition for probe in tried[:WORST]], "Confirming the worst on other drivers")
+    try:
+        swept = prober.probe(sweep_conditions(loaded, own), "Sweeping faults, people and conditions")
+        tried = prober.search(searched, rounds)
+        found = prober.probe([probe.condition for probe in tried[:WORST]], "Confirming the worst on other drivers")
+    except UserError as error:
+        raise UserError(f"{error} That was under a changed setting: narrow its range with --range.") from error
     rows = _rows(prober, [usual, *swept, *found])
 
     weak = sorted((probe for probe in swept if rows[probe.condition]["verdict"] == "more crashes"), key=_crashes)[::-1]

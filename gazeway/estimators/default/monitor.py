@@ -15,8 +15,8 @@ VARIANTS = {"default": "both", "default-gaze-only": "gaze", "default-traffic-onl
 # The policy's times, in s. All are assumed.
 LONGEST_AWAY = 3.0  # by hand or with cruise control, whatever the traffic
 LONGEST_AWAY_AUTOMATED = 10.0
-HEEDED_WITHIN = 2.0  # a reminder turns urgent if the eyes are still away by then
-ALERT_LENGTH = 3.0
+HEEDED_WITHIN = 2.5  # a reminder turns urgent if the eyes are still away by then
+ALERT_LENGTH = 3.5
 GLANCE = 0.5  # a shorter look away does not count against heeding
 QUIET = 5.0  # from one alert's start to the next
 UNRESPONSIVE = 18.0  # of a look away, after which the car stops

@@ -10,8 +10,8 @@ from gazeway.engine.state import Episode
 from gazeway.sim.cars import EGO, NOBODY, Car
 
 HORIZON = 6.0  # s to a missed object at which the truth-reading monitor alerts
-MERGING_TTC = 4.0  # s
-MERGING_GAP = 8.0  # m
+MERGING_TTC = 3.5  # s
+MERGING_GAP = 2.0  # m
 
 
 class Always:

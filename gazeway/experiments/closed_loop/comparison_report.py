@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from itertools import cycle
+from operator import itemgetter
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -75,7 +76,7 @@ def _draw_curve(axes: Axes, rows: Sequence[Row], rate: str, measure: str) -> Non
     colours = cycle(colour for colour in palette.SERIES if colour not in (palette.INK, palette.GREY))
     for row in rows:
         colour = palette.GREY if row["monitor"] == "none" else next(colours)
-        curve = row.get("curve", [])
+        curve = sorted([row, *row.get("curve", [])], key=itemgetter("alerts_per_hour"))
         axes.plot([point[rate] for point in curve], [point[measure] for point in curve], ".-", color=colour)
         axes.vlines(row[rate], *row["intervals"][measure], color=colour, clip_on=False)
         axes.plot(row[rate], row[measure], "o", color=colour, markersize=9, label=row["monitor"], clip_on=False)

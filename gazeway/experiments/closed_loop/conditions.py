@@ -10,6 +10,8 @@ from gazeway.agents.parameters import POPULATIONS
 from gazeway.analysis.gaze_model import GazeModel, chained_behaviour
 from gazeway.core.errors import UserError
 from gazeway.data.areas import GAZE_AREAS
+from gazeway.engine.plan import make_plan
+from gazeway.engine.recording import record
 from gazeway.scenarios import Scenario, load_scenario
 
 SENSOR, PEOPLE, SCENARIO = GROUPS = ("Sensor faults", "Unseen people", "The scenario's conditions")
@@ -138,8 +140,9 @@ def _checked_range(scenario: Scenario, key: str, ends: Any) -> Range:
 
 
 def _takes(scenario: Scenario, key: str, value: float) -> bool:
+    """Some values are refused only in a trial, such as one that makes two vehicles overlap."""
     try:
-        load_scenario(scenario, settings={key: value})
+        record(make_plan(load_scenario(scenario, settings={key: value})), [(driver, 0) for driver in range(4)], 0, ())
     except UserError:
         return False
     return True

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from matplotlib.ticker import PercentFormatter
+
 from gazeway.experiments.closed_loop.comparison_report import SIMULATED, add_curve, add_measures, headline
 from gazeway.experiments.closed_loop.measures import TITLES, in_words
 from gazeway.experiments.comparison import Comparison
@@ -9,10 +11,10 @@ from gazeway.experiments.evaluation import Evaluation
 from gazeway.experiments.evaluation_report import draw_calibration, draw_roc
 from gazeway.experiments.report import Report
 
-TITLE = "Gazeway: what a driver monitor prevents, and what it costs"
+TITLE = "What a driver monitor prevents and costs"
 _OTHERS = {
-    "takeover": ("safe_share", "The automation asks for a takeover before a blocked lane."),
-    "lead-braking": ("response_time", "The lead brakes gently, and half the drivers listen to a stock ticker."),
+    "takeover": ("safe_share", "In takeover, the automation asks for a takeover before a blocked lane."),
+    "lead-braking": ("response_time", "In lead-braking, the lead slows while half the drivers hear a stock ticker."),
 }
 _NEXT = """\
 gazeway compare silent-failure --monitor attend --monitor default --tracker vehicle --out comparison
@@ -46,7 +48,7 @@ def demo_report(comparisons: Mapping[str, Comparison], evaluation: Evaluation, c
 
 
 def _add_others(report: Report, comparisons: Mapping[str, Comparison]) -> None:
-    captions = (f"{name}: {story}" for name, (_, story) in _OTHERS.items())
+    captions = (story for _, story in _OTHERS.values())
     with report.figure(f"{' '.join(captions)} Bars are 95% intervals.", height=2.4) as figure:
         for axes, (name, (measure, _)) in zip(figure.subplots(1, 2), _OTHERS.items(), strict=True):
             for place, row in enumerate(comparisons[name]):
@@ -56,6 +58,8 @@ def _add_others(report: Report, comparisons: Mapping[str, Comparison]) -> None:
                 axes.annotate(label, (row[measure], place), (0, 6), textcoords="offset points", ha="center")
             names = [f"{row['monitor']}\n{row['alerts_per_hour']:.0f} alerts/h" for row in comparisons[name]]
             axes.set_yticks(range(len(names)), names)
+            if measure == "safe_share":
+                axes.xaxis.set_major_formatter(PercentFormatter(1))
             axes.set(title=name, xlabel=TITLES[measure], ylim=(len(names) - 0.5, -0.7))
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from gazeway.analysis.gaze_model import GazeModel
 from gazeway.data.dataset import Dataset
 from gazeway.engine.plan import Plan, make_plan
 from gazeway.engine.recording import record
@@ -80,7 +81,12 @@ class Prober:
             "settings": probe.plan.scenario.model_dump(mode="json"),
         }
         manifest |= {"drivers": 1, "monitor": self.entrant.name, "condition": probe.condition.name}
+        gaze = probe.condition.gaze or self.gaze
+        source = folder / "gaze.json" if isinstance(gaze, GazeModel) else gaze
+        manifest["gaze"] = {"source": str(source) if isinstance(source, str | Path) else None}
         Dataset(tables, manifest).save(folder, overwrite)
+        if isinstance(gaze, GazeModel):  # so that `replay --monitor` can run the trial again
+            gaze.save(source)
         return True
 
 
