@@ -64,7 +64,7 @@ def _choose_point(driver: Driver, model: Parameters, cars: Row[Car], region: Reg
     yaw, pitch, pursuit = region.yaw, region.pitch, 0.0
     across, upward = 0.2 * region.half_width, 0.2 * region.half_height
     if eyes.goal == FRONT:
-        across, upward = driver.traits.scan_width * narrowing, model.scan_height * narrowing
+        across, upward = driver.traits.scan_width * narrowing, driver.traits.scan_height * narrowing
     elif eyes.goal in (FRONT_LEFT, FRONT_RIGHT, LEFT_WINDOW, RIGHT_WINDOW):  # optic flow: v sin²θ / distance
         pursuit = math.copysign(min(math.degrees(ego.speed * math.sin(math.radians(yaw)) ** 2 / ROADSIDE), 30.0), yaw)
     if eyes.goal <= FRONT_RIGHT and uniform(eyes.stream) < OBJECT_SHARE:

@@ -26,7 +26,10 @@ QUICKEST_PREVIEW = 1.0  # s
 
 
 @kernel
-def gap_is_acceptable(beliefs: Row[Belief], cars: Row[Car], road: Road, lane: int, accepted_ttc: float) -> bool:
+def gap_is_acceptable(
+    beliefs: Row[Belief], cars: Row[Car], road: Road, lane: int, accepted_ttc: float, wary: bool
+) -> bool:
+    """A `wary` driver, who is in no hurry, allows for the doubt about each speed."""
     ego, acceptable = cars[EGO], True
     for slot in range(1, len(cars)):
         belief, car = beliefs[slot], cars[slot]
@@ -35,7 +38,7 @@ def gap_is_acceptable(beliefs: Row[Belief], cars: Row[Car], road: Road, lane: in
             and abs(belief.y + belief.lateral_speed - lane * road.lane_width) < 0.75 * road.lane_width
         ):
             closing = ego.speed - belief.speed if belief.s > ego.s else belief.speed - ego.speed
-            needed = accepted_ttc * (max(closing, 0.0) + 0.5 + 0.08 * ego.speed)
+            needed = accepted_ttc * (max(closing + wary * belief.speed_sd, 0.0) + 0.5 + 0.08 * ego.speed)
             acceptable &= believed_gap(belief, car, ego) > needed
     return acceptable
 
@@ -60,7 +63,9 @@ def change_lane(
     moving = change.phase == MOVING
     lane = steering.lane if moving else steering.lane + change.side
     # Once under way, only a near certain conflict turns the driver back.
-    acceptable = gap_is_acceptable(beliefs, cars, road, lane, driver.traits.accepted_ttc * (0.3 if moving else 1.0))
+    acceptable = gap_is_acceptable(
+        beliefs, cars, road, lane, driver.traits.accepted_ttc * (0.3 if moving else 1.0), not (change.forced or moving)
+    )
     acceptable &= time >= change.held_until
     if moving:
         _continue_move(driver, model, cars[EGO], road, acceptable, time)
@@ -96,7 +101,7 @@ def _form_intention(
     side = road.passing_side if forced or hindered else -road.passing_side
     if forced and 0 <= lane - side < road.lanes:
         open_side = 0 <= lane + side < road.lanes
-        if not (open_side and gap_is_acceptable(beliefs, cars, road, lane + side, driver.traits.accepted_ttc)):
+        if not (open_side and gap_is_acceptable(beliefs, cars, road, lane + side, driver.traits.accepted_ttc, False)):
             side = -side
     if 0 <= lane + side < road.lanes and (forced or cars[EGO].speed > 10):
         change.phase, change.side, change.forced = WAITING, side, forced
@@ -136,7 +141,7 @@ def _continue_check(driver: Driver, acceptable: bool, time: float) -> None:
 @kernel
 def _continue_move(driver: Driver, model: Parameters, ego: Car, road: Road, acceptable: bool, time: float) -> None:
     change, steering = driver.lane_change, driver.steering
-    remaining = abs(steering.lane * road.lane_width - ego.y)
+    remaining = abs(steering.lane * road.lane_width + steering.wander - ego.y)
     if not acceptable and remaining > 0.6 * road.lane_width:
         steering.lane -= change.side
         steering.aim, steering.preview = ego.y, min(steering.preview, 2.0)

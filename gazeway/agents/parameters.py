@@ -23,6 +23,7 @@ class Parameters(Record):
     scan_width: float = fitted(2.5, "degrees, the SD of fixations across the lane ahead", _DISPERSION, high=12)
     scan_width_spread: float = assumed(0.35, "between drivers", high=2)
     scan_height: float = fitted(2.5, "degrees, their vertical SD", _DISPERSION, high=11)
+    scan_height_spread: float = assumed(0.35, "between drivers", high=2)
     fixation_time: float = assumed(0.38, "s, the median fixation", 0.1, 10)
     fixation_time_spread: float = assumed(0.15, "between drivers", high=1)
     blink_interval: float = assumed(4.0, "s between blinks", low=0.5)

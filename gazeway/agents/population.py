@@ -36,6 +36,7 @@ def draw_traits(traits: Traits, model: Parameters, stream: Stream) -> None:
     traits.slowness = _trait(stream, model.slowness, model.slowness_spread)
     traits.susceptibility = min(_trait(stream, model.susceptibility, model.susceptibility_spread), MOST_SUSCEPTIBLE)
     traits.trust = _trait(stream, model.trust, model.trust_spread)
+    traits.scan_height = _trait(stream, model.scan_height, model.scan_height_spread)
 
 
 @kernel

@@ -18,6 +18,7 @@ class Traits(Record):
 
     engagement: float  # the driver's quantile among a gaze model's behaviours
     scan_width: float
+    scan_height: float
     fixation_time: float
     blink_interval: float
     head_share: float
@@ -103,6 +104,7 @@ class Steering(Record):
     lane: int  # the lane that the driver keeps or is moving to
     aim: float  # m, the lateral position steered for
     wander: float  # m from the lane's centre that feel good enough now
+    neutral: float  # degrees of the wheel that seemed to hold the bend, when last seen
     preview: float  # s to the far point
     evidence: float  # accumulated need for a correction
 

@@ -2,7 +2,7 @@
 
 from gazeway.agents.gaze import look_at_road
 from gazeway.agents.parameters import Parameters
-from gazeway.agents.state import MOVING, Driver, Limbs
+from gazeway.agents.state import Driver, Limbs
 from gazeway.core.kernel import kernel
 from gazeway.core.maths import clip, wander
 from gazeway.core.random import noise
@@ -17,6 +17,7 @@ CALM_PREVIEW = 3.0  # s to the far point; urgency brings it nearer
 NEAR_GAIN = 0.1  # 1/s of yaw rate per radian to the near point
 FAR_GAIN = 4.2  # the same for the far point, times its preview in seconds
 CORRECTION_THRESHOLD = 0.06  # m/s: the accumulated error of lateral acceleration that prompts a correction
+CORRECTION_TIME = 0.4  # s over which the last correction is let go once the eyes have left the road
 WANDER_TIME = 12.0  # s
 ARM_LAG = 0.12  # s
 DRIFTING = 0.65  # m off the aim, reached or 0.5 s away, that peripheral vision or the lane markings betray
@@ -38,7 +39,8 @@ def steer(driver: Driver, model: Parameters, ego: Car, chassis: Chassis, road: R
     stride = road.lane_width * STEP / (0.8 * steering.preview)
     steering.aim += clip(steering.lane * road.lane_width + steering.wander - steering.aim, -stride, stride)
     if not is_road(driver.eyes.area):
-        if abs(ego.y + 0.5 * ego.lateral_speed - steering.aim) > DRIFTING and driver.lane_change.phase != MOVING:
+        limbs.wheel_goal += (steering.neutral - limbs.wheel_goal) * (STEP / CORRECTION_TIME)
+        if abs(ego.y + 0.5 * ego.lateral_speed - steering.aim) > DRIFTING:
             look_at_road(driver.gaze, time + model.look_delay, 1.5, time)
         return
     speed = max(chassis.speed, 3.0)
@@ -53,6 +55,7 @@ def steer(driver: Driver, model: Parameters, ego: Car, chassis: Chassis, road: R
             driver.stream
         )
         limbs.wheel_goal = wheel + slip * wheel_per_acceleration
+        steering.neutral = wheel_for(chassis.road_curvature, speed) + slip * wheel_per_acceleration
 
 
 @kernel

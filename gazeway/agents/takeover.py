@@ -75,7 +75,7 @@ def continue_takeover(driver: Driver, model: Parameters, automation: Automation,
 @kernel
 def take_control(driver: Driver, automation: Automation, clock: Clock) -> None:
     if automation.mode == AUTOMATED:
-        driver.limbs.wheel = driver.limbs.wheel_goal = automation.wheel
+        driver.limbs.wheel = driver.limbs.wheel_goal = driver.steering.neutral = automation.wheel
         look_at_road(driver.gaze, clock.time, WATCHFUL_TIME, clock.time)
     automation.mode, automation.requesting, automation.relieved = MANUAL, False, True
     driver.stage, driver.calm_since = DRIVING, clock.time

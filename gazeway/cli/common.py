@@ -51,7 +51,12 @@ def print_json(result: Any) -> None:
 def print_table(rows: Sequence[Mapping[str, Any]]) -> None:
     table = Table(*rows[0], box=box.SIMPLE_HEAD)
     for row in rows:
-        table.add_row(*(f"{value:.3g}" if isinstance(value, float) else str(value) for value in row.values()))
+        table.add_row(
+            *(
+                f"{value:.3g}" if isinstance(value, float) else "" if value is None else str(value)
+                for value in row.values()
+            )
+        )
     Console(markup=False, highlight=False, width=None if Console().is_terminal else 200).print(table)
 
 

@@ -2,27 +2,15 @@
 
 import math
 
-import numpy as np
-
 from gazeway.core.kernel import kernel
 from gazeway.core.records import Array, Record, Row
-from gazeway.data import areas
+from gazeway.data.object_areas import object_area
 from gazeway.data.sensors import OBSTACLE, STEP
 from gazeway.sim.cars import EGO, NOBODY, Car, overlaps_sideways
 
 SIGHT = 300.0  # m
 TTC_HORIZON = 100.0  # s
 PATH_MARGIN = 0.3  # m beside the car that still counts as its path
-
-# Rows: behind, in the blind spot, beside, ahead. Columns: lanes to the right, the same lane, lanes to the left.
-_AREA_BY_PLACE = np.array(
-    [
-        [areas.RIGHT_MIRROR, areas.REAR_MIRROR, areas.LEFT_MIRROR],
-        [areas.RIGHT_BLIND_SPOT, areas.REAR_MIRROR, areas.LEFT_BLIND_SPOT],
-        [areas.RIGHT_WINDOW, areas.FRONT, areas.LEFT_WINDOW],
-        [areas.FRONT_RIGHT, areas.FRONT, areas.FRONT_LEFT],
-    ]
-)
 
 
 class Scene(Record):
@@ -47,8 +35,7 @@ def survey(scene: Scene, cars: Row[Car], order: Array) -> None:
         car = cars[order[rank]]
         x = car.s - ego.s
         car.gap = max(abs(x) - (car.length + ego.length) / 2, 0.0)
-        row = int(x > -7.0) + int(x > -1.5) + int(x > 4.0)
-        car.area = _AREA_BY_PLACE[row, 1 + int(car.lane > ego.lane) - int(car.lane < ego.lane)]
+        car.area = object_area(x, car.lane - ego.lane)
         car.hidden = abs(x) > SIGHT or _is_occluded(cars, order, rank, own_rank)
         if not overlaps_sideways(car, ego, 1.2):
             continue

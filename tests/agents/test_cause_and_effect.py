@@ -96,9 +96,11 @@ def test_a_minimal_risk_stop_stays_in_lane_within_4_m_s2(simulate):
 
 
 def test_nothing_is_corrected_while_looking_away(simulate):
-    gaze = {"gaze.glances": [[0, "front"], [5, "task"], [7, "front"]], "interruptible": False}
+    gaze = {"gaze.glances": [[0, "front"], [5, "task"], [8, "front"]], "interruptible": False}
     samples = simulate("highway", 20, ["samples"], duration=12, vehicles=0, **gaze).samples
-    spans = [samples[samples["time"].between(*span)].groupby("driver")["steering"].std() for span in ((6, 7), (7, 10))]
+    spans = [
+        samples[samples["time"].between(*span)].groupby("driver")["steering"].std() for span in ((7.5, 8), (8, 11))
+    ]
     assert spans[0].max() < 0.01 < spans[1].median()
 
 

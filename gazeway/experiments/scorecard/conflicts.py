@@ -23,10 +23,10 @@ RESAMPLES = 2000
 
 # Meaning, the figure, and its 95% interval from resampling the drivers of the 59 conflicts.
 _FIGURES = {
-    "looming_at_press_p10": ("1/s of inverse tau, 10th percentile", 0.08, (0.03, 0.14)),
-    "looming_at_press_p50": ("1/s, median", 0.28, (0.22, 0.36)),
-    "looming_at_press_p90": ("1/s, 90th percentile", 0.75, (0.55, 1.0)),
-    "peak_deceleration": ("m/s², mean", 7.0, (6.6, 7.7)),
+    "looming_at_press_p10": ("1/s of inverse tau, 10th percentile", 0.08, (0.04, 0.16)),
+    "looming_at_press_p50": ("1/s, median", 0.28, (0.21, 0.33)),
+    "looming_at_press_p90": ("1/s, 90th percentile", 0.75, (0.5, 0.98)),
+    "peak_deceleration": ("m/s², mean", 7.0, (6.7, 7.7)),
     "peak_deceleration_sd": ("m/s², SD", 1.8, (1.5, 2.1)),
 }
 

@@ -16,10 +16,10 @@ GOODRIDGE = "Goodridge et al."
 
 # Meaning, the figure, and its 95% interval from resampling the 68 drivers.
 _GLANCE_FIGURES = {
-    "time_on_road": ("share of time on the three front areas", 0.87, (0.85, 0.885)),
+    "time_on_road": ("share of time on the three front areas", 0.87, (0.852, 0.88)),
     "glance_away_median": ("s, the median glance away", 0.7, (0.7, 0.7)),
     "glance_away_p95": ("s, its 95th percentile", 1.6, (1.5, 1.7)),
-    "glances_over_2s": ("share of glances away over 2 s", 0.02, (0.015, 0.03)),
+    "glances_over_2s": ("share of glances away over 2 s", 0.02, (0.016, 0.028)),
     "mirror_glance_median": ("s, the median mirror glance", 0.6, (0.6, 0.7)),
 }
 _SHARES = ("time_on_road", "glances_over_2s")
