@@ -63,12 +63,13 @@ def watch_for_threats(
     model: Parameters,
     beliefs: Row[Belief],
     cars: Row[Car],
+    order: Array,
     road: Road,
     automation: Automation,
     weights: Array,
     clock: Clock,
 ) -> None:
-    slot, ego, braking = visible_threat(driver, cars, road), cars[EGO], driver.braking
+    slot, ego, braking = visible_threat(driver, cars, order, road), cars[EGO], driver.braking
     if slot == NOBODY:
         braking.threat, braking.noticed, braking.urgency = NOBODY, False, 0.0
     else:

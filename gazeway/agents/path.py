@@ -5,7 +5,7 @@ import math
 from gazeway.agents.belief import believed_gap, knows
 from gazeway.agents.state import Belief, Driver
 from gazeway.core.kernel import kernel
-from gazeway.core.records import Row
+from gazeway.core.records import Array, Row
 from gazeway.sim.cars import EGO, NOBODY, Car
 from gazeway.sim.road import Road
 from gazeway.sim.scene import PATH_MARGIN
@@ -28,21 +28,20 @@ def believed_lead(driver: Driver, beliefs: Row[Belief], cars: Row[Car], road: Ro
     ego, lead, nearest = cars[EGO], NOBODY, math.inf
     for slot in range(1, len(cars)):
         belief, car = beliefs[slot], cars[slot]
-        if knows(belief, car) & (belief.s > ego.s) & (belief.s < nearest):
-            y = belief.y + ANTICIPATION * belief.lateral_speed
-            if _in_path(driver, road, ego, car, believed_gap(belief, car, ego), y, belief.speed):
-                lead, nearest = slot, belief.s
+        y = belief.y + ANTICIPATION * belief.lateral_speed
+        in_path = _in_path(driver, road, ego, car, believed_gap(belief, car, ego), y, belief.speed)
+        nearer = knows(belief, car) & (belief.s > ego.s) & (belief.s < nearest) & in_path
+        lead, nearest = (slot if nearer else lead), (belief.s if nearer else nearest)
     return lead
 
 
 @kernel
-def visible_threat(driver: Driver, cars: Row[Car], road: Road) -> int:
+def visible_threat(driver: Driver, cars: Row[Car], order: Array, road: Road) -> int:
     """The object whose image would expand on the retina, whether or not the driver knows of it."""
-    ego, threat, nearest = cars[EGO], NOBODY, math.inf
-    for slot in range(1, len(cars)):
-        car = cars[slot]
-        if (not car.hidden) & (car.gap > 0) & (car.s > ego.s) & (car.s < nearest):
-            y = car.y + ANTICIPATION * car.lateral_speed
-            if _in_path(driver, road, ego, car, car.gap, y, car.speed):
-                threat, nearest = slot, car.s
+    ego, threat, rank = cars[EGO], NOBODY, len(order) - 1
+    while order[rank] != EGO:  # from the front, so that the last one found is the nearest
+        car = cars[order[rank]]
+        in_path = _in_path(driver, road, ego, car, car.gap, car.y + ANTICIPATION * car.lateral_speed, car.speed)
+        threat = order[rank] if (not car.hidden) & (car.gap > 0) & in_path else threat
+        rank -= 1
     return threat

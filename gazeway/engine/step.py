@@ -86,7 +86,7 @@ def _step(world: World, index: int, seat: Seat, setup: Setup) -> None:
     _decide(world, index, setup, starting)
     for tick in range(SAMPLES_PER_STEP):
         _look(world, index, setup, starting)
-        _move(episode, cars, setup, world.profiles)
+        _move(episode, cars, world.order[index], setup, world.profiles)
         _sense(world, index, setup, world.samples[index, tick])
     clock.steps += 1
     claim_lanes(cars[EGO], setup.road, cars[EGO].y + cars[EGO].lateral_speed)
@@ -116,7 +116,7 @@ def _decide(world: World, index: int, setup: Setup, starting: bool) -> None:
     if starting or world.gaze_starts[source] != driver.gaze.context:
         enter_source(driver, world.options, world.gaze_starts[source], clock.time)
     weights = world.sight[viewpoint(driver, clock.time)]
-    watch_for_threats(driver, model, beliefs, cars, road, automation, weights, clock)
+    watch_for_threats(driver, model, beliefs, cars, world.order[index], road, automation, weights, clock)
     if not setup.controls_given:
         decide(driver, model, beliefs, cars, chassis, road, automation, clock)
     elif not starting:
@@ -143,7 +143,7 @@ def _look(world: World, index: int, setup: Setup, starting: bool) -> None:
 
 
 @kernel
-def _move(episode: Episode, cars: Row[Car], setup: Setup, profiles: Array) -> None:
+def _move(episode: Episode, cars: Row[Car], order: Array, setup: Setup, profiles: Array) -> None:
     driver, chassis, automation, clock = episode.driver, episode.chassis, episode.automation, episode.clock
     ego, limbs = cars[EGO], driver.limbs
     clock.ticks += 1
@@ -166,7 +166,7 @@ def _move(episode: Episode, cars: Row[Car], setup: Setup, profiles: Array) -> No
         change = profile_speed(profiles, EGO, clock.steps) - profile_speed(profiles, EGO, clock.steps - 1)
         demand = ego.acceleration = change / STEP
     move_ego(ego, chassis, demand)
-    move_others(cars)
+    move_others(cars, order)
     impact = impact_speed(cars, chassis.heading, setup.road, episode.scene.crowded)
     if impact != NO_IMPACT:
         episode.outcome.collided, episode.outcome.impact_speed = True, impact

@@ -121,12 +121,13 @@ def continue_lane_change(car: Car, road: Road) -> None:
 
 
 @kernel
-def move_others(cars: Row[Car]) -> None:
-    for slot in range(1, len(cars)):
-        car = cars[slot]
-        car.speed = max(car.speed + car.acceleration * TICK, 0.0)
-        car.s += car.speed * TICK
-        car.y += car.lateral_speed * TICK
+def move_others(cars: Row[Car], order: Array) -> None:
+    for rank in range(len(order)):  # a plain loop over the slots compiles to scatter instructions, which are slower
+        if order[rank] != EGO:
+            car = cars[order[rank]]
+            car.speed = max(car.speed + car.acceleration * TICK, 0.0)
+            car.s += car.speed * TICK
+            car.y += car.lateral_speed * TICK
 
 
 @kernel
