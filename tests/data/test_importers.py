@@ -93,6 +93,13 @@ def test_what_is_unclear_gets_a_message_with_the_remedy(read, text, message):
         read(text)
 
 
+def test_samples_at_1_hz_in_our_column_names_are_in_seconds(read):
+    rows = "".join(f"7,{second},front\n" for second in range(5))
+    assert read("driver,time,area\n" + rows).samples["time"].tolist() == [0, 1, 2, 3, 4]
+    with pytest.raises(UserError, match="--unit time=UNIT"):
+        read("subject,timestamp,area\n" + rows)
+
+
 def test_mistyped_options_and_huge_files_are_refused(read, monkeypatch):
     for options, message in [
         ({"columns": {"driver": "Person"}}, "no column 'Person'"),

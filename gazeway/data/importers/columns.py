@@ -192,7 +192,7 @@ def _add_times(
             raise sheet.error(f"the {ours} is missing. Fill it in, or delete the row.", empty.idxmax())
         layout.device_clock |= bool(rows[ours].min() > _NO_RECORDING_IS_LONGER)
     if not any(units.get(ours) for ours in ("time", "start", "end")):
-        _check_seconds(rows, sheet)
+        _check_seconds(rows, sheet, all(plain(headings.get(name, "")) == name for name in ("driver", "time")))
 
 
 def _shape_intervals(rows: pd.DataFrame, sheet: Sheet, frame: float) -> None:
@@ -216,7 +216,7 @@ def _shape_intervals(rows: pd.DataFrame, sheet: Sheet, frame: float) -> None:
             sheet.notes.append("The last frame of a glance is part of it.")
 
 
-def _check_seconds(rows: pd.DataFrame, sheet: Sheet) -> None:
+def _check_seconds(rows: pd.DataFrame, sheet: Sheet, in_our_names: bool) -> None:
     """Times without a stated unit are seconds, unless that would make them unlike any record of gaze."""
     if "end" in rows and "start" in rows and "area" in rows:
         lengths = rows["end"] - rows["start"]
@@ -230,5 +230,6 @@ def _check_seconds(rows: pd.DataFrame, sheet: Sheet) -> None:
         keys = [rows[key] for key in KEYS if key in rows] or np.zeros(len(rows))
         steps = rows[ours].sort_values().groupby(keys).diff()
         typical = steps[steps > 0].median()
-        if typical >= (1 if ours == "time" else 60) and {"area", *CHANNELS} & set(rows):
+        too_slow = 60 if ours == "start" else 2 if in_our_names else 1  # in other names, steps of 1 may count frames
+        if typical >= too_slow and {"area", *CHANNELS} & set(rows):
             raise _unit_question(sheet, "time", f"in seconds, rows would be {typical:g} s apart")
