@@ -14,7 +14,7 @@ from rich.table import Table
 from gazeway.core.errors import UserError
 
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON; all else goes to standard error.")]
-Seed = Annotated[int, typer.Option(min=0, help="The random seed.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="The random seed.")]
 ScenarioName = Annotated[str, typer.Argument(help="takeover, lead-braking, silent-failure, highway, or a TOML file.")]
 Settings = Annotated[list[str] | None, typer.Option("--set", help="Change a scenario setting: key=value.")]
 Gaze = Annotated[str | None, typer.Option(help="A gaze model from fit-gaze, or a recording to replay.")]

@@ -105,7 +105,7 @@ class Estimator(ClassifierMixin, BaseEstimator):
         self.__dict__.pop("trained_on_", None)
         if isinstance(X, Dataset):
             self.fit_features(X)
-            self.trained_on_ = people(X)
+            self.trained_on_, self.longest_drives_ = people(X), longest_drives(X)
             X = self.examples(X)
         if isinstance(X, Examples):
             self.rate_, self.left_out_ = X.rate, X.left_out
@@ -199,6 +199,13 @@ def people(data: Dataset) -> list[str]:
     """Who each of `data.drivers` is. A simulated driver's number names a different person under each seed."""
     seed = data.manifest.get("seed")
     return [str(driver) if seed is None else f"{driver} of seed {seed}" for driver in data.drivers]
+
+
+def longest_drives(data: Dataset) -> dict[str, float]:
+    """Seconds, by each driver's name. With the name, it tells a simulated driver in a copy that has lost the seed."""
+    trials = data.read("trials", ["duration"])
+    longest = trials.groupby("driver")["duration"].max().dropna() if "duration" in trials else {}
+    return {str(driver): round(float(seconds), 1) for driver, seconds in longest.items()}
 
 
 def _examples_of(trial: TrialArrays, features: Features, times: Array, labels: Array) -> Examples:

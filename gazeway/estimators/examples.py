@@ -87,7 +87,7 @@ class Labels:
         tables = [table for table in LABEL_TABLES if column in self.part.columns(table)]
         if not tables:
             known = {name for table in LABEL_TABLES for name in self.part.columns(table)}
-            known -= {*KEYS, *COLUMNS["samples"], *COLUMNS["glances"]}
+            known -= {*KEYS, *COLUMNS["samples"], *COLUMNS["glances"], "duration", "clock_start"}
             if not known:
                 raise UserError(f"The data has no label column {column!r}, nor any other. Add one, of 0 and 1.")
             raise UserError(f"{unknown('label column', column, sorted(known))} Name one with --label.")

@@ -11,11 +11,13 @@ from gazeway.core.progress import say
 from gazeway.data.dataset import Dataset
 from gazeway.data.folder import Location
 from gazeway.data.loading import load
-from gazeway.estimators.base import Estimator, people
+from gazeway.estimators.base import Estimator, longest_drives, people
 from gazeway.estimators.catalogue import is_fitted, make_estimator
 from gazeway.estimators.rules import Rule
 from gazeway.estimators.scoring import Fold, driver_scores, held_out, importance, predictions, scores
 from gazeway.estimators.storage import check_free
+
+SAME_DRIVE = 1.0  # s by which a copy at a lower rate may be shorter
 
 
 class Evaluation(dict[str, Any]):
@@ -93,7 +95,12 @@ def _unseen_drivers(estimator: Estimator, data: Dataset, new_drivers: bool) -> l
     if not hasattr(estimator, "trained_on_"):  # not fitted, or fitted to a matrix of unknown people
         return []
     seen = set(estimator.trained_on_)
-    return [driver for driver, person in zip(data.drivers, people(data), strict=True) if person not in seen]
+    unseen = [driver for driver, person in zip(data.drivers, people(data), strict=True) if person not in seen]
+    theirs, ours = getattr(estimator, "longest_drives_", {}), longest_drives(data)
+    if "seed" in data.manifest:  # only a person with no seed can be a copy of one of these
+        theirs = {name: seconds for name, seconds in theirs.items() if name in seen}
+    copies = {name for name in theirs.keys() & ours.keys() if abs(theirs[name] - ours[name]) <= SAME_DRIVE}
+    return [driver for driver in unseen if str(driver) not in copies]
 
 
 def _as_it_is(

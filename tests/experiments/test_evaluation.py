@@ -63,6 +63,24 @@ def test_a_model_is_not_scored_on_the_people_it_was_trained_on(model):
     assert scored(recording(range(4), {"seed": 0}), new_drivers=True) == ([0, 1, 2, 3], False)
 
 
+def test_an_exported_copy_holds_the_same_people(tmp_path):
+    data = gazeway.generate("lead-braking", 8, tables=["samples", "truth"], sample_rate=10, workers=1)
+    gazeway.export(data, tmp_path)
+    copy = gazeway.load(tmp_path)
+    for trained_on, scored_on in [(data, copy), (copy, data)]:
+        model = gazeway.train("awareness", trained_on.select(range(6)), label="distracted")
+        assert [row["driver"] for row in gazeway.evaluate(model, scored_on)["per_driver"]] == [6, 7]
+
+
+def test_a_recording_without_labels_is_told_to_add_one():
+    data = recording(range(2))
+    unlabelled = Dataset(
+        {"samples": data.samples.drop(columns="alert_driver"), "trials": data.trials.assign(duration=80)}
+    )
+    with pytest.raises(UserError, match="nor any other"):
+        gazeway.train("distraction", unlabelled)
+
+
 def test_a_classifier_of_the_users_own(cli, tmp_path, monkeypatch):
     source = (
         "from sklearn.tree import DecisionTreeClassifier\ntree = DecisionTreeClassifier(max_depth=2, random_state=0)"
@@ -133,3 +151,8 @@ def test_a_damaged_model_is_refused_by_name(damage, message, tmp_path):
     (tmp_path / "bad.json").write_text(damage(STORED.read_text()))
     with pytest.raises(UserError, match=f"bad.json .*{message}"):
         load_estimator(tmp_path / "bad.json")
+
+
+def test_a_seed_beyond_scikit_learns_is_a_users_mistake(cli):
+    result = cli("evaluate", "distraction", "data", "--seed", 2**32)
+    assert (result.returncode, "seed" in result.stderr) == (2, True)
