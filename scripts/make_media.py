@@ -8,7 +8,7 @@ Both show a chosen trial: the first crash of a driver who took the lane for empt
 from pathlib import Path
 
 import gazeway
-from gazeway.experiments.rerunning import side_by_side
+from gazeway.experiments.rerunning import Rerunner
 from gazeway.viewer.recorded import reel_of, telling_moment
 from gazeway.viewer.story import find_threat, tell
 
@@ -19,13 +19,14 @@ UNSEEN, SAFE_TTC = 2.0, 1.5  # s
 
 def choose(data: gazeway.Dataset) -> tuple[tuple[int, int], float]:
     """The trial, and when its hazard begins."""
+    rerunner = Rerunner(data.manifest, MONITOR)
     for trial in data.trials[data.trials["collided"]].dropna(subset="hazard_time").itertuples():
         key = (trial.driver, trial.trial)
         reel = reel_of(data.trial(*key))
         frame = reel.frame(telling_moment(reel))
         belief = tell(reel, frame, find_threat(frame, reel.road.lane_width))[1]
         if frame.time > trial.hazard_time + UNSEEN and belief.headline == "The lane is empty":
-            monitored = side_by_side(reel, data.manifest, key, MONITOR)[1]
+            monitored = rerunner.side_by_side(reel, key)[1]
             alerted = any(kind == "alert" and abs(time - trial.hazard_time) < 2 for time, kind in monitored.events)
             clear = not (monitored.channels["ttc"].values < SAFE_TTC).any() and monitored.crash_time > monitored.end
             if alerted and clear:

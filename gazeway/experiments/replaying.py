@@ -134,7 +134,11 @@ class _Trials:
     key: Key
 
     def __init__(self, data: Dataset, monitor: Any, estimator: Any) -> None:
-        self.data, self.monitor, self.estimator = data, monitor, estimator
+        self.data, self.estimator, self.rerunner = data, estimator, None
+        if monitor is not None:
+            from gazeway.experiments.rerunning import Rerunner  # a plain replay needs no scikit-learn
+
+            self.rerunner = Rerunner(data.manifest, monitor)
 
     def open(self, key: Key) -> list[Reel]:
         trial = self.data.trial(*key)
@@ -142,11 +146,7 @@ class _Trials:
         reels = [reel_of(trial)]
         if self.estimator is not None:
             _add_estimate(reels[0], trial, self.estimator)
-        if self.monitor is not None:
-            from gazeway.experiments.rerunning import side_by_side  # a plain replay needs no scikit-learn
-
-            reels = side_by_side(reels[0], self.data.manifest, key, self.monitor)
-        return reels
+        return self.rerunner.side_by_side(reels[0], key) if self.rerunner else reels
 
     def browse(self, direction: int, crash: bool) -> list[Reel]:
         keys = self.data.keys

@@ -11,29 +11,42 @@ from gazeway.data.tables import Key
 from gazeway.engine.plan import make_plan
 from gazeway.engine.recording import record
 from gazeway.experiments.closed_loop.entrants import entrant
+from gazeway.experiments.closed_loop.runs import PILOT, Run, Runner
 from gazeway.scenarios import load_scenario
 from gazeway.viewer.frames import Reel
 from gazeway.viewer.recorded import reel_of
 
 
-def side_by_side(recorded: Reel, manifest: Mapping[str, Any], key: Key, monitor: Any) -> list[Reel]:
-    """The recorded run and the new one, with the one that has no monitor first."""
-    if not manifest.get("synthetic") or not {"settings", "seed"} <= manifest.keys():
-        raise UserError("Only a generated trial can run again with a monitor. To watch a recording, use --estimator.")
-    rival = entrant(monitor)
-    plan = make_plan(load_scenario(manifest["settings"]), manifest.get("gaze", {}).get("source"))
-    tables = record(plan, [key], manifest["seed"], monitor=None if rival.is_silent else rival.build())
-    rerun = reel_of(Dataset(tables, {**manifest, "monitor": rival.name}))
-    if not _begin_alike(recorded, rerun):
-        raise UserError(
-            "This trial no longer runs as it was recorded: Gazeway or the gaze file has changed, or the gaze was not "
-            "from a file. Generate the dataset again."
-        )
-    reels = [rerun, recorded] if rival.is_silent else [recorded, rerun]
-    for reel in reels:
-        reel.subtitle = f"{reel.title}, {reel.subtitle}"
-        reel.title = f"With the {reel.monitor} monitor" if reel.monitor and not reel.watching else "Without a monitor"
-    return reels
+class Rerunner:
+    """Runs a dataset's trials with `monitor`, whose alerts have dulled the drivers as they do in `compare`."""
+
+    def __init__(self, manifest: Mapping[str, Any], monitor: Any) -> None:
+        if not manifest.get("synthetic") or not {"settings", "seed"} <= manifest.keys():
+            raise UserError(
+                "Only a generated trial can run again with a monitor. To watch a recording, use --estimator."
+            )
+        self.manifest, self.rival = manifest, entrant(monitor)
+        self.plan = make_plan(load_scenario(manifest["settings"]), manifest.get("gaze", {}).get("source"))
+        if not (self.rival.is_silent or self.plan.scenario.driver.past_alerts_per_hour):
+            runner = Runner(PILOT, manifest["seed"], workers=1)
+            self.plan = runner.run([Run(self.plan, self.rival)], "Finding the monitor's rate of alerts")[0].plan
+
+    def side_by_side(self, recorded: Reel, key: Key) -> list[Reel]:
+        """The recorded run and the new one, with the one that has no monitor first."""
+        rival = self.rival
+        tables = record(self.plan, [key], self.manifest["seed"], monitor=None if rival.is_silent else rival.build())
+        rerun = reel_of(Dataset(tables, {**self.manifest, "monitor": rival.name}))
+        if not _begin_alike(recorded, rerun):
+            raise UserError(
+                "This trial no longer runs as it was recorded: Gazeway or the gaze file has changed, or the gaze was "
+                "not from a file. Generate the dataset again."
+            )
+        reels = [rerun, recorded] if rival.is_silent else [recorded, rerun]
+        for reel in reels:
+            watched = reel.monitor and not reel.watching
+            reel.subtitle = f"{reel.title}, {reel.subtitle}"
+            reel.title = f"With the {reel.monitor} monitor" if watched else "Without a monitor"
+        return reels
 
 
 def _begin_alike(recorded: Reel, rerun: Reel) -> bool:

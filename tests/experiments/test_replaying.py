@@ -10,6 +10,7 @@ import gazeway
 from gazeway import UserError
 from gazeway.data import dataset
 from gazeway.experiments import recipes
+from gazeway.experiments.closed_loop.runs import habituation
 from gazeway.experiments.replaying import _Trials
 
 SMALL = (480, 270)
@@ -77,6 +78,14 @@ def test_side_by_side_is_the_same_trial_until_the_monitor_acts(data):
     assert (without.title, monitored.title) == ("Without a monitor", "With the always monitor")
     assert [thing.x for thing in without.frame(1).things] == [thing.x for thing in monitored.frame(1).things]
     assert monitored.frame(1).alert and not without.frame(1).alert
+
+
+def test_a_rerun_ends_as_the_same_trial_does_in_compare(data):
+    compared = gazeway.compare("silent-failure", ["attend"], 200, 3, settings=SETTINGS, workers=1)
+    trials = _Trials(data, "attend", None)
+    assert habituation(trials.rerunner.plan) == compared[0]["habituation"] > 0
+    crashed = [reel.crash_time <= reel.end for key in data.keys for reel in trials.open(key)[1:]]
+    assert crashed == compared.trials["attend"]["collided"][:20].tolist()
 
 
 def test_a_trial_that_would_rerun_differently_is_refused(data, still):
