@@ -4,12 +4,14 @@ from typing import Annotated
 import typer
 
 from gazeway.cli.common import Json, Seed, Settings, parse_settings, print_json, print_table
+from gazeway.cli.train import Overwrite
 
 
 def command(
     data: Annotated[Path | None, typer.Argument(help="A folder that holds 100car/, to recompute its figures.")] = None,
     out: Annotated[Path | None, typer.Option(help="A folder for report.html.")] = None,
     settings: Settings = None,
+    overwrite: Overwrite = False,
     seed: Seed = 0,
     json: Json = False,
 ) -> None:
@@ -17,7 +19,7 @@ def command(
     from gazeway.experiments.scorecard.rows import display
     from gazeway.experiments.validation import validate
 
-    rows = validate(data, out, parse_settings(settings), seed)
+    rows = validate(data, out, parse_settings(settings), seed, overwrite)
     if json:
         print_json(rows)
     else:

@@ -6,6 +6,7 @@ from typing import Any
 
 from gazeway.core.errors import UserError
 from gazeway.core.progress import track
+from gazeway.estimators.storage import check_free
 from gazeway.experiments.scorecard import conflicts, following, gaze, takeovers
 from gazeway.experiments.scorecard.rows import Bench
 
@@ -32,6 +33,7 @@ def validate(
     out: str | Path | None = None,
     settings: Mapping[str, Any] | None = None,
     seed: int = 0,
+    overwrite: bool = False,
 ) -> list[dict[str, Any]]:
     """One row for each human figure, with `name`, `simulated`, `reference`, `interval`, `kind`, `source` and `ok`.
 
@@ -39,11 +41,15 @@ def validate(
     change the driver. `out` is a folder for `report.html`.
     """
     bench = Bench(seed, settings or {}, data_folder(data))
+    page = None if out is None else Path(out) / "report.html"
+    if page:
+        check_free(page, overwrite)
+        page.parent.mkdir(parents=True, exist_ok=True)
     rows = [row for situation in track(SITUATIONS, "Running the situations") for row in situation(bench)]
-    if out is not None:
+    if page:
         from gazeway.experiments.scorecard.report import scorecard_report
 
-        scorecard_report(rows, bench).save(Path(out) / "report.html")
+        scorecard_report(rows, bench).save(page)
     return [row.as_dict() for row in rows]
 
 

@@ -84,3 +84,15 @@ def test_what_ifs_refuse_an_implausible_track(cli, tmp_path):
     result = cli("conflicts", conflict_file(tmp_path / "bad.csv", lead_braking=6))
     assert result.returncode == 2
     assert "the lead reverses" in result.stderr
+
+
+def test_validate_keeps_a_file_that_is_in_its_way(cli, tmp_path):
+    (tmp_path / "report.html").write_text("mine")
+    result = cli("validate", "--out", tmp_path)
+    assert (result.returncode, "--overwrite" in result.stderr) == (2, True)
+    assert (tmp_path / "report.html").read_text() == "mine"
+
+
+def test_what_ifs_name_monitors_as_compare_does(tmp_path):
+    result = gazeway.conflicts(conflict_file(tmp_path / "one.csv"), "attend@0.4", drivers=2)
+    assert [row["monitor"] for row in result["monitors"]] == ["attend@0.4"]
