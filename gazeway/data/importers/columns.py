@@ -223,7 +223,7 @@ def _check_seconds(rows: pd.DataFrame, sheet: Sheet, in_our_names: bool) -> None
         away = ~rows["area"].isin((UNKNOWN, IGNORED, *range(FRONT, FRONT_RIGHT + 1)))
         whole = (rows["start"] % 1 == 0).all() and (rows["end"] % 1 == 0).all()
         typical = (lengths[away] if away.any() else lengths / 10).median()
-        holds_one_area = len(rows) <= 2  # written by hand, to keep a driver's eyes in one place
+        holds_one_area = rows["area"].nunique() == 1  # written by hand, to keep a driver's eyes in one place
         if typical > (5 if whole and away.sum() >= 5 else 60) and not holds_one_area:
             raise _unit_question(sheet, "time", f"in seconds, a typical glance would last {lengths.median():g} s")
     elif "end" not in rows and (ours := next((name for name in ("time", "start") if name in rows), None)):
