@@ -83,8 +83,8 @@ def score(policy, drivers, minutes, threshold=0.5, size=128):
 
 def main(seeds=(0, 1, 2), decisions=800_000, minutes=30):
     torch.set_num_threads(1)
-    period = max((10, 20, 40, 80), key=lambda seconds: score(periodic(seconds), "train", minutes, size=48)["return"])
-    limit = max((0.5, 0.7, 0.8, 0.9), key=lambda t: score(follow_monitor, "train", minutes, t, size=48)["return"])
+    period = max((20, 40, 80, 160), key=lambda seconds: score(periodic(seconds), "train", minutes, size=48)["return"])
+    limit = max((0.5, 0.8, 0.9, 0.95), key=lambda t: score(follow_monitor, "train", minutes, t, size=48)["return"])
     scores = {
         "nothing": score(nothing, "test", minutes),
         f"every {period} s": score(periodic(period), "test", minutes),

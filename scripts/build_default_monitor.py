@@ -41,7 +41,7 @@ DRIVES = [
     ("highway", 300, {"duration": 60}),
 ]
 INPUTS = {
-    "ahead, both": (*CAR, *AHEAD, *EYES, "attentiveness", "distraction"),
+    "ahead, both": (*CAR, *AHEAD, *EYES, "unseen", "attentiveness", "distraction"),
     "ahead, gaze": (*CAR, *EYES, "attentiveness", "distraction"),
     "ahead, traffic": (*CAR, *AHEAD),
     "beside, both": ("speed", *BESIDE, "lead_looming", "awareness"),
@@ -49,11 +49,12 @@ INPUTS = {
     "beside, traffic": ("speed", *BESIDE, "lead_looming"),
 }
 FORESIGHT = 1.0  # s before a hazard from which an alert counts as timely
-LATE = 0.6  # the quantile of a scenario's response times above which a driver is late
+LATE = 0.7  # the quantile of a scenario's response times above which a driver is late
 CLOSE_CALL = 0.5  # 1/s of inverse time to collision with the vehicle behind
-CUT_IN_STEPS = 40  # within which it follows
+ALONGSIDE = 0.9  # the nearness of the vehicle beside, in a crash that counts as one with it
+CUT_IN_STEPS = 60  # within which it follows
 CALM_KEPT = 0.04  # of the steps without trouble ahead
-CHANCES = (0.025, 0.05, 0.1, 0.2)  # of trouble, tried as limits
+CHANCES = (0.06, 0.1, 0.15, 0.22)  # of trouble, tried as limits
 ALERT_COST = 1e-4  # one alert an hour weighs as much as this crash rate
 TUNING_TRIALS = 1000
 
@@ -90,15 +91,17 @@ def examples(scenario, count, settings, seed):
     late = response > np.quantile(np.append(response[~np.isnan(hazard)], 0), LATE)
     unwarned = rows[..., COLUMN["takeover_request"]].max(axis=0) == 0  # a request is an alert already
     trouble = late & unwarned & (times > hazard - FORESIGHT) & (times < hazard + response)
-    eventful = (np.abs(rows[..., COLUMN["lead_swerving"]]) > 0) | (times > hazard - FORESIGHT)
+    eventful = (rows[..., COLUMN["uncovered"]] > 0.3) | (times > hazard - FORESIGHT)
     draws = np.random.default_rng(seed).random(trouble.shape)
     chance = np.where(eventful, 5 * CALM_KEPT, CALM_KEPT)
     kept = running & (draws < chance)
 
     close = (rows[..., COLUMN["rear_looming"]] > CLOSE_CALL) & running
+    last = running & (times >= trials["duration"].to_numpy() - 1.5 * STEP)
+    close |= last & trials["collided"].to_numpy() & (rows[..., COLUMN["side_nearness"]] > ALONGSIDE)
     so_far = np.cumsum(close, axis=0)
     cuts_in = so_far[np.minimum(np.arange(len(rows)) + CUT_IN_STEPS, len(rows) - 1)] > so_far
-    changing = running & (rows[..., COLUMN["indicating"]] > 0) & (draws < 0.3)
+    changing = running & (rows[..., COLUMN["indicating"]] > 0) & (draws < 0.2)
     return {
         "ahead": (rows[kept], trouble[kept], CALM_KEPT / chance[kept]),
         "beside": (rows[changing], cuts_in[changing], np.ones(changing.sum())),
@@ -121,7 +124,8 @@ def with_best_limit(networks, name, monitor):
     tried = {str(chance): replace(networks[name], limit=logit(chance)) for chance in CHANCES}
     monitors = {chance: DefaultMonitor(monitor, networks=networks | {name: each}) for chance, each in tried.items()}
     scenario, settings = ("silent-failure", {}) if ahead else ("takeover", {"onset": 25, "hazard": True})
-    rows = gazeway.compare(scenario, monitors, TUNING_TRIALS, SEED + 100, settings=settings, workers=1)
+    trials = TUNING_TRIALS * (2 if name.endswith("both") else 1)
+    rows = gazeway.compare(scenario, monitors, trials, SEED + 100, settings=settings)
     costs = {
         row["monitor"]: (row["crash_rate"] if ahead else 1 - row["safe_share"]) + ALERT_COST * row["alerts_per_hour"]
         for row in rows

@@ -61,7 +61,7 @@ def compare(scenario, monitors, trials, **options):
         return gazeway.compare(scenario, monitors, trials, **options)
 
 
-def main(trials=4000):
+def main(trials=3000):
     # The rules' thresholds are picked on other drivers than those that they are scored on.
     swept = [*RULES, *(f"{rule}@{threshold}" for rule in RULES for threshold in THRESHOLDS)]
     *tried, default = compare("silent-failure", [*swept, "default"], trials // 4, seed=1)
@@ -72,15 +72,15 @@ def main(trials=4000):
     monitors_table(rows, ["crash_rate"])
 
     rivals = ["none", fewest_crashes(row for row in rows if row["monitor"] in RULES)["monitor"], "default"]
-    changed = {name: compare("silent-failure", rivals, trials // 2, **options) for name, options in CONDITIONS.items()}
+    changed = {name: compare("silent-failure", rivals, trials // 3, **options) for name, options in CONDITIONS.items()}
     table(
         ["Condition", *(f"`{name}`" for name in rivals)],
         [[name, *map(crashes_and_alerts, rows)] for name, rows in changed.items()],
     )
 
     monitors = ["none", "attend", *VARIANTS, "truth"]
-    monitors_table(compare("takeover", monitors, trials // 2), ["safe_share", "crash_rate"])
-    monitors_table(compare("lead-braking", monitors, trials // 4), ["response_time", "min_ttc"])
+    monitors_table(compare("takeover", monitors, trials // 3), ["safe_share", "crash_rate"])
+    monitors_table(compare("lead-braking", monitors, trials // 6), ["response_time", "min_ttc"])
 
 
 if __name__ == "__main__":

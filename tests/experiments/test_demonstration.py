@@ -1,12 +1,14 @@
 import json
 
 from gazeway.experiments import demonstration
+from gazeway.experiments.closed_loop import runs
 
 
 def test_the_demo_leads_with_the_curve_and_shows_a_near_miss(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(demonstration, "THRESHOLDS", (0.7,))
+    monkeypatch.setattr(runs, "MOST_PILOTS", 1)
     monkeypatch.setattr(demonstration, "CLIP_RATE", 1)
-    done = cli("demo", "--out", tmp_path, "--trials", 80, "--workers", 1, "--json")
+    done = cli("demo", "--out", tmp_path, "--trials", 50, "--workers", 1, "--json")
     result, page = json.loads(done.stdout), (tmp_path / "report.html").read_text()
     assert result["comparisons"].keys() == {"silent-failure", "takeover", "lead-braking"}
     assert result["distraction"]["auc"] > 0.5

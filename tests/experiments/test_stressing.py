@@ -56,7 +56,8 @@ def test_a_planted_weakness_is_found_and_its_crash_replays(folder, cli):
     assert (done.returncode, result["passed"]) == (1, False)
 
     case = next(case for case in result["worst_cases"] if case["condition"] == "pace=31.2")
-    assert shlex.split(case["replay"]) == ["gazeway", "replay", case["data"]]
+    shown = json.loads(cli(*shlex.split(case["replay"])[1:], "--video", "crash.png", "--json").stdout)
+    assert (shown["driver"], shown["runs"]) == (case["driver"], [{"monitor": result["monitor"], "collided": True}])
     data = gazeway.load(case["data"])
     (trial,) = data.trials.to_dict("records")
     assert trial["collided"]

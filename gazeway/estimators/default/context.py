@@ -11,12 +11,15 @@ from gazeway.estimators.features import Features, elapsed
 IN_PATH = 2.2  # m between centres, sideways
 SIDE_LANE = 5.5  # m: the far edge of the lane being entered
 HABIT_TIME = 8.0  # s over which the share of time off the road is averaged
+UNCOVERING = 0.9  # m to the side, from which a lead shows the lane beyond it
+UNCOVERED_TIME = 4.0  # s over which that stops being news
+SEEING_TIME = 0.7  # s on the road in which a driver takes it in
 
 CAR = ("speed", "automated", "takeover_request", "pedal", "indicating")
-AHEAD = ("lead_nearness", "lead_looming", "lead_braking", "lead_swerving", "lead_offset")
+AHEAD = ("lead_nearness", "lead_looming", "lead_braking", "lead_swerving", "lead_offset", "uncovered")
 BESIDE = ("side_nearness", "side_looming", "side_offset")
 EYES = ("away", "share_away")
-MEASURES = (*CAR, *AHEAD, *BESIDE, *EYES, "rear_looming", "stale")
+MEASURES = (*CAR, *AHEAD, *BESIDE, *EYES, "unseen", "rear_looming", "stale")
 
 
 class Context(Record):
@@ -31,6 +34,8 @@ class Context(Record):
     lead_braking: float  # m/s²
     lead_swerving: float  # m/s out of the car's path: it may be about to uncover something
     lead_offset: float  # m
+    uncovered: float  # 1 as the lead uncovers the lane beyond it, and fading
+    unseen: float  # the same, but fading faster while the driver looks at the road
     side_nearness: float  # of the vehicles behind and alongside, on the side indicated
     side_looming: float
     side_offset: float  # m by which the car has moved that way
@@ -61,6 +66,7 @@ def update_context(state: Context, samples: Row[Sample], objects: Row[Detection]
         last.indicator * last.lane_offset,
     )
     _look_ahead(state, objects)
+    _remember_swerve(state)
     _look_behind(state, objects, last.indicator)
 
 
@@ -108,6 +114,15 @@ def _look_ahead(state: Context, objects: Row[Detection]) -> None:
 
 
 @kernel
+def _remember_swerve(state: Context) -> None:
+    if state.lead_swerving > 0 and state.lead_offset < UNCOVERING:
+        state.uncovered = state.unseen = 1.0
+    else:
+        state.uncovered *= 1 - STEP / UNCOVERED_TIME
+        state.unseen *= 1 - STEP / (UNCOVERED_TIME if state.away > 0 else SEEING_TIME)
+
+
+@kernel
 def _look_behind(state: Context, objects: Row[Detection], side: float) -> None:
     state.side_nearness = state.side_looming = state.rear_looming = 0.0
     for slot in range(len(objects)):
@@ -126,9 +141,10 @@ def read_context(state: Context, out: Array, settings: float) -> None:
     out[0], out[1], out[2] = state.speed, state.automated, state.takeover_request
     out[3], out[4] = state.pedal, state.indicating
     out[5], out[6], out[7] = state.lead_nearness, state.lead_looming, state.lead_braking
-    out[8], out[9] = state.lead_swerving, state.lead_offset
-    out[10], out[11], out[12] = state.side_nearness, state.side_looming, state.side_offset
-    out[13], out[14], out[15], out[16] = state.away, state.share_away, state.rear_looming, state.stale
+    out[8], out[9], out[10] = state.lead_swerving, state.lead_offset, state.uncovered
+    out[11], out[12], out[13] = state.side_nearness, state.side_looming, state.side_offset
+    out[14], out[15], out[16] = state.away, state.share_away, state.unseen
+    out[17], out[18] = state.rear_looming, state.stale
 
 
 CONTEXT = Features(MEASURES, Context.zeros(1), update_context, read_context)

@@ -2,14 +2,16 @@
 
 import numpy as np
 
+from gazeway.agents.state import SUPERVISING
 from gazeway.core.kernel import bind, entry, kernel
 from gazeway.core.records import Array, Row
-from gazeway.data.sensors import LANE_CHANGE_WARNING, NO_ALERT, REMINDER, STEP, URGENT
+from gazeway.data.sensors import AUTOMATED, LANE_CHANGE_WARNING, NO_ALERT, REMINDER, STEP, URGENT
 from gazeway.engine.simulation import Simulation
 from gazeway.engine.state import Episode
 from gazeway.sim.cars import EGO, NOBODY, Car
 
 HORIZON = 6.0  # s to a missed object at which the truth-reading monitor alerts
+PATIENCE = 1.5  # s into a hazard after which it urges a driver who has not stirred
 MERGING_TTC = 3.5  # s
 MERGING_GAP = 2.0  # m
 
@@ -73,7 +75,10 @@ def _informed_alert(episode: Episode, cars: Row[Car]) -> int:
         car = cars[slot]
         missed |= car.missed and car.lane == ego.lane and 0 < car.s - ego.s < HORIZON * (ego.speed - car.speed)
     hazard = episode.clock.time < episode.outcome.hazard_until and lead != NOBODY
-    return URGENT if (missed or hazard) and driver.limbs.brake == 0 else NO_ALERT
+    if not (missed or hazard) or driver.limbs.brake > 0:
+        return NO_ALERT
+    overdue = hazard and episode.clock.time > episode.outcome.hazard_time + PATIENCE and driver.stage == SUPERVISING
+    return URGENT if overdue or episode.automation.mode != AUTOMATED else REMINDER
 
 
 @kernel
