@@ -56,6 +56,7 @@ CUT_IN_STEPS = 60  # within which it follows
 CALM_KEPT = 0.04  # of the steps without trouble ahead
 CHANCES = (0.06, 0.1, 0.15, 0.22)  # of trouble, tried as limits
 ALERT_COST = 1e-4  # one alert an hour weighs as much as this crash rate
+GAZE_CHANCES = {"ahead, gaze": (0.01, 0.02, 0.04, 0.06), "beside, gaze": (0.22, 0.4, 0.6)}  # these span other ranges
 TUNING_TRIALS = 1000
 
 
@@ -121,7 +122,8 @@ def fit_network(inputs, rows, trouble, weights):
 def with_best_limit(networks, name, monitor):
     """Crashes count ahead, and unsafe takeovers beside; both are weighed against alerts."""
     ahead = name.startswith("ahead")
-    tried = {str(chance): replace(networks[name], limit=logit(chance)) for chance in CHANCES}
+    chances = GAZE_CHANCES.get(name, CHANCES)
+    tried = {str(chance): replace(networks[name], limit=logit(chance)) for chance in chances}
     monitors = {chance: DefaultMonitor(monitor, networks=networks | {name: each}) for chance, each in tried.items()}
     scenario, settings = ("silent-failure", {}) if ahead else ("takeover", {"onset": 25, "hazard": True})
     trials = TUNING_TRIALS * (2 if name.endswith("both") else 1)

@@ -11,7 +11,7 @@ from gazeway.engine.outcomes import ALERT_REPEAT
 from gazeway.engine.plan import Plan, make_plan
 from gazeway.estimators.storage import check_free
 from gazeway.experiments.closed_loop.bounds import Random
-from gazeway.experiments.closed_loop.entrants import Entrant, entrant, entrants
+from gazeway.experiments.closed_loop.entrants import Entrant, entrant, entrants, first_stranger
 from gazeway.experiments.closed_loop.measures import Measures
 from gazeway.experiments.closed_loop.runs import Run, Runner, habituation
 from gazeway.scenarios.loading import ScenarioLike, load_scenario
@@ -48,7 +48,8 @@ def compare(
     A monitor is a name, a saved model's path, `module:object` or an object; a dictionary names them. `curve`, true or
     a list of thresholds, sweeps each monitor's threshold and runs the bounds. A report has it unless it is false.
     """
-    runner, field = Runner(trials, seed, workers, scheduler), entrants(monitors)
+    field = entrants(monitors)
+    runner = Runner(trials, seed, workers, scheduler, first_stranger(field, seed))
     changes = {**({"tracker": tracker} if tracker else {}), **(settings or {})}
     plan = make_plan(load_scenario(scenario, study, changes), gaze)
     if out is not None:

@@ -91,14 +91,13 @@ def _compile(part: str) -> None:
 
 def _near_miss(comparison: Comparison, seed: int) -> bytes | None:
     """A GIF of the first driver who crashes with no monitor and not with `default`, if there is one."""
-    scenario, unmonitored = load_scenario("silent-failure"), comparison.trials["none"]
-    plan, crashed = make_plan(scenario), unmonitored.loc[unmonitored["collided"], ["driver", "trial"]].to_numpy()[:20]
-    saved = crashed[~drive(Run(plan, entrant("default")), crashed, seed)["collided"]] if len(crashed) else crashed
-    if not len(saved):
+    unmonitored, scenario = comparison.trials["none"], load_scenario("silent-failure")
+    saved = unmonitored.loc[unmonitored["collided"] & ~comparison.trials["default"]["collided"], ["driver", "trial"]]
+    if saved.empty:
         return None
     manifest = {"synthetic": True, "seed": seed, "settings": scenario.model_dump(mode="json")}
     with tempfile.TemporaryDirectory() as folder:
         video = Path(folder) / "near-miss.gif"
-        data = Dataset(record(plan, saved[:1], seed), manifest)
+        data = Dataset(record(make_plan(scenario), saved[:1], seed), manifest)
         replay(data, video=video, monitor="default", clip=True, size=CLIP_SIZE, fps=CLIP_RATE)
         return video.read_bytes()

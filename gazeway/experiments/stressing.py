@@ -19,7 +19,7 @@ from gazeway.experiments.closed_loop.conditions import (
     own_ranges,
     sweep_conditions,
 )
-from gazeway.experiments.closed_loop.entrants import entrant
+from gazeway.experiments.closed_loop.entrants import entrant, first_stranger
 from gazeway.experiments.closed_loop.measures import Measures
 from gazeway.experiments.closed_loop.probing import Probe, Prober
 from gazeway.experiments.closed_loop.runs import Result, Run, Runner
@@ -54,7 +54,8 @@ def stress(
     if max_crash_rate is not None and not 0 <= max_crash_rate <= 1:
         raise UserError(f"The most crashes allowed is {max_crash_rate:g}. Give a share from 0 to 1, as in 0.05.")
     loaded = load_scenario(scenario, settings={**({"tracker": tracker} if tracker else {}), **(settings or {})})
-    prober = Prober(loaded, gaze, entrant(monitor), Runner(trials, seed, workers, scheduler))
+    tested = entrant(monitor)
+    prober = Prober(loaded, gaze, tested, Runner(trials, seed, workers, scheduler, first_stranger([tested], seed)))
     own = own_ranges(loaded, ranges or {})
     searched = {key: Range(*ends) for key, ends in COMMON_RANGES.items()} | own
     if out is not None:

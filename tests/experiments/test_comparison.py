@@ -105,6 +105,13 @@ def test_a_cluster_gives_the_same_results():
     pd.testing.assert_frame_equal(there.trials["attend"], compare("attend", 10).trials["attend"])
 
 
+def test_a_trained_monitor_never_meets_its_training_drivers():
+    data = gazeway.generate("silent-failure", 6, settings={"onset": 30}, tables=["samples", "truth"], workers=1)
+    monitors = ["none", gazeway.train("attentiveness", data)]
+    assert [trials["driver"].tolist() for trials in compare(monitors, 2).trials.values()] == [[6, 7]] * 2
+    assert compare(monitors, 2, seed=1).trials["none"]["driver"].tolist() == [0, 1]
+
+
 def test_a_monitor_that_cannot_be_copied_is_made_anew():
     assert compare(Locked, 2)[0]["alerts_per_hour"] == 0
     with pytest.raises(UserError, match="Give a class or function"):

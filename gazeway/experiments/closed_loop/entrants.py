@@ -4,12 +4,13 @@ import copy
 import inspect
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from gazeway.core.errors import UserError
+from gazeway.core.progress import say
 from gazeway.estimators.catalogue import make_monitor
 from gazeway.estimators.monitor import NoMonitor
 from gazeway.experiments.closed_loop.bounds import Always, Truth
@@ -74,6 +75,16 @@ def entrants(specs: Any) -> list[Entrant]:
     if twice := [name for name in names if names.count(name) > 1]:
         raise UserError(f"Two monitors are called {twice[0]}. Leave one out or, in Python, name them in a dict.")
     return found
+
+
+def first_stranger(field: Sequence[Entrant], seed: int) -> int:
+    """The first simulated driver of `seed` who comes after all that any of these monitors was trained on."""
+    estimators = (getattr(each.build(), "estimator", None) for each in field)
+    people = (person.partition(" of seed ") for each in estimators for person in getattr(each, "trained_on_", ()))
+    first = 1 + max((int(driver) for driver, _, own in people if own == str(seed) and driver.isdecimal()), default=-1)
+    if first:
+        say(f"A monitor was trained on drivers of seed {seed}, so the trials begin with driver {first}.")
+    return first
 
 
 def _name(spec: Any) -> str:

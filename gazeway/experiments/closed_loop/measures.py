@@ -37,8 +37,8 @@ class Measures:
 
     def __init__(self, trials: pd.DataFrame, unmonitored: pd.DataFrame) -> None:
         self.trials, self.crashes = len(trials), int(trials["collided"].sum())
-        self._crashes_by_driver = np.bincount(trials["driver"], trials["collided"])
-        groups = trials["driver"].to_numpy() % MOST_GROUPS
+        drivers = pd.factorize(trials["driver"])[0]
+        self._crashes_by_driver, groups = np.bincount(drivers, trials["collided"]), drivers % MOST_GROUPS
         weights = _weights(groups.max() + 1)
         self._values = {}
         for name, parts in _ratios(trials, unmonitored).items():

@@ -48,6 +48,7 @@ class Runner:
     seed: int = 0
     workers: int | None = None
     scheduler: str | None = None
+    first_driver: int = 0
 
     def __post_init__(self) -> None:
         if not isinstance(self.trials, int | np.integer) or not 1 <= self.trials <= MAX_TRIALS:
@@ -73,7 +74,7 @@ class Runner:
         is_given = run.plan.scenario.driver.past_alerts_per_hour > 0
         plan = run.plan if is_given else _after_alerts(run.plan, run.likely_alerts_per_hour)
         for _ in range(MOST_PILOTS):
-            pilot = Result(plan, drive(Run(plan, run.entrant), _keys(plan, 0, min(self.trials, PILOT)), self.seed))
+            pilot = Result(plan, drive(Run(plan, run.entrant), self._keys(plan, 0, min(self.trials, PILOT)), self.seed))
             plan = _after_alerts(plan, pilot.alerts_per_hour)
             if is_given or abs(habituation(plan) - habituation(pilot.plan)) < SETTLED:
                 break
@@ -81,7 +82,11 @@ class Runner:
 
     def _drive(self, job: tuple[Run, int]) -> pd.DataFrame:
         run, start = job
-        return drive(run, _keys(run.plan, start, min(start + BATCH, self.trials)), self.seed)
+        return drive(run, self._keys(run.plan, start, min(start + BATCH, self.trials)), self.seed)
+
+    def _keys(self, plan: Plan, first: int, stop: int) -> Array:
+        drivers, trials = np.divmod(np.arange(first, stop), plan.scenario.trials)
+        return np.column_stack([self.first_driver + drivers, trials])
 
 
 def drive(run: Run, keys: Array, seed: int) -> pd.DataFrame:
@@ -94,10 +99,6 @@ def drive(run: Run, keys: Array, seed: int) -> pd.DataFrame:
 def habituation(plan: Plan) -> float:
     """The share of alerts that a driver ignores at the start of a trial."""
     return settled_habituation(plan.scenario.driver)
-
-
-def _keys(plan: Plan, first: int, stop: int) -> Array:
-    return np.column_stack(np.divmod(np.arange(first, stop), plan.scenario.trials))
 
 
 def _after_alerts(plan: Plan, per_hour: float) -> Plan:
