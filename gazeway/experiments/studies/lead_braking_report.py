@@ -114,17 +114,17 @@ def _add_unseen_drivers(report: Report, unseen: Mapping[str, Any], predicted: Ma
                 "Method": name,
                 "Accuracy": _percent(each["accuracy"]),
                 "95% interval": " to ".join(map(_percent, each["intervals"]["accuracy"])),
-                "AUC": each["auc"],
-                "d'": each["d_prime"],
-                "β": each["beta"],
-                "Brier score": each["brier"],
+                "AUC": f"{each['auc']:.2f}",
+                "d'": f"{each['d_prime']:.2f}",
+                "β": f"{each['beta']:.2f}",
+                "Brier score": f"{each['brier']:.3f}",
             }
             for name, each in unseen["scores"].items()
         ],
         "Five folds of drivers, all scored at the same moments. Always giving the commoner answer scores "
         f"{unseen['scores']['default']['majority_baseline']:.1%}.",
     )
-    with report.figure("Only the default is calibrated by design.") as figure:
+    with report.figure("The dotted lines mark chance on the left, and perfect calibration on the right.") as figure:
         left, right = figure.subplots(1, 2)
         for name in ("default", unseen["baseline"]):
             draw_roc(left, predicted[name], name)

@@ -48,7 +48,8 @@ def silent_failure_report(
     report.heading("Time to the first front glance")
     caption = (
         "Boxes: 100 simulations from each driver's behaviour and state at the reveal, with whiskers at the 5th and "
-        "95th percentiles. Dots: the observed response. The line marks reaching the deer."
+        "95th percentiles. A box is flat at 0 where the last quarter second was on the road. Dots: the observed "
+        "response. The line marks reaching the deer."
     )
     with report.figure(caption, height=4.2) as figure:
         _draw_responses(figure, responses, simulated, fit.model.names)

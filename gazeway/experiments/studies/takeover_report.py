@@ -150,6 +150,7 @@ def _add_variables(report: Report, result: Mapping[str, Any]) -> None:
         axes.plot(np.arange(len(accuracies)) + 1, accuracies, "o-", markersize=4, label="Published protocol")
         axes.axhline(result["majority_baseline"], color=palette.GREY, linestyle=":", label="The commoner answer")
         axes.set(xlabel="Variables kept", ylabel="Leave-one-out accuracy")
+        axes.yaxis.set_major_formatter("{x:.0%}")
         axes.invert_xaxis()
         axes.locator_params(axis="x", integer=True)
         figure.legend(loc="outside upper right", ncols=2)
