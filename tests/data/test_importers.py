@@ -93,6 +93,13 @@ def test_what_is_unclear_gets_a_message_with_the_remedy(read, text, message):
         read(text)
 
 
+def test_a_data_frame_loads_as_its_file_does(read):
+    frame = read(CLEAN).glances
+    assert glances(gazeway.load(frame)) == glances(gazeway.load(frame.set_index(["driver", "trial"]))) == GLANCES
+    with pytest.raises(UserError, match="None is not data"):
+        gazeway.load(None)
+
+
 def test_samples_at_1_hz_in_our_column_names_are_in_seconds(read):
     rows = "".join(f"7,{second},front\n" for second in range(5))
     assert read("driver,time,area\n" + rows).samples["time"].tolist() == [0, 1, 2, 3, 4]
