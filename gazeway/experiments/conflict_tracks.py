@@ -13,6 +13,7 @@ from gazeway.core.errors import UserError
 from gazeway.core.records import Array
 from gazeway.data.areas import ROAD_AREAS
 from gazeway.data.dataset import Dataset
+from gazeway.data.importers.names import plain
 from gazeway.data.loading import load
 from gazeway.data.sensors import STEP
 from gazeway.data.tables import Name
@@ -26,6 +27,7 @@ REVERSING = -1.0  # m/s
 STRONGEST = 11.0  # m/s² over a second, beyond any car
 JUMP = 1.5  # m between two radar samples that their rates do not explain
 CHANNELS = ("speed", "acceleration", "gap", "gap_rate")
+NEEDED = (*CHANNELS, "area", "brake_onset")
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,12 +85,16 @@ def _time(index: int) -> float:
 
 def read_conflicts(source: str | Path | Dataset) -> list[Conflict]:
     data = load(source)
-    missing = [name for name in CHANNELS if name not in data.columns("samples")]
-    if missing := missing + ["brake_onset"] * ("brake_onset" not in data.columns("trials")):
-        raise UserError(f"{source} lacks {', '.join(missing)}. A conflict needs {', '.join(CHANNELS)} and brake_onset.")
-    onsets = data.trials.set_index(["driver", "trial"])["brake_onset"]
-    trials = data.samples.groupby(["driver", "trial"])
-    return [_rebuild(driver, trial, float(onsets[driver, trial]), rows) for (driver, trial), rows in trials]
+    ours = {plain(name): name for name in NEEDED}
+    samples, trials = (
+        table.dropna(axis=1, how="all").rename(columns=lambda name: ours.get(plain(name), name))
+        for table in (data.samples, data.trials)
+    )
+    if missing := [name for name in NEEDED if name not in (trials if name == "brake_onset" else samples)]:
+        raise UserError(f"{source} lacks {', '.join(missing)}. A conflict needs {', '.join(NEEDED)}.")
+    onsets = trials.set_index(["driver", "trial"])["brake_onset"]
+    drives = samples.groupby(["driver", "trial"])
+    return [_rebuild(driver, trial, float(onsets[driver, trial]), rows) for (driver, trial), rows in drives]
 
 
 def _rebuild(driver: Name, trial: Name, onset: float, rows: pd.DataFrame) -> Conflict:
@@ -118,7 +124,7 @@ def _rebuild(driver: Name, trial: Name, onset: float, rows: pd.DataFrame) -> Con
     held_speed = np.r_[own_speed[:at_onset], np.full(len(time) - at_onset, own_speed[at_onset])]
     opening = cumulative_trapezoid((lead_speed - held_speed)[tracked[0] :], dx=STEP, initial=0)
     held_gap = np.r_[np.full(tracked[0], np.nan), max(gap[tracked[0]], 0.1) + opening]
-    areas = rows["area"].astype(object) if "area" in rows else pd.Series(None, rows.index, object)
+    areas = rows["area"].astype(object)
     areas = areas.where(areas.notna(), None).iloc[np.searchsorted(recorded_time, time + 1e-6) - 1].tolist()
     looming = float(-gap_rate[at_onset] / gap[at_onset])
     return Conflict(

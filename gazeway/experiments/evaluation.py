@@ -53,6 +53,9 @@ def evaluate(
     if page:
         check_free(page, overwrite)
     data = load(data)
+    has_areas = "area" in data.columns("samples") or len(data.arrow("glances", ())) > 0
+    if isinstance(chosen, Rule) and chosen.method != "road-centre" and not has_areas:
+        raise UserError(f"{chosen.method} reads gaze areas, and the data has none. Import gaze angles with --seat.")
     unseen = _unseen_drivers(chosen, data, new_drivers)
     if unseen:
         if per_driver:

@@ -38,7 +38,7 @@ def load_scenario(
         for key, value in (settings or {}).items():
             _set(content, key, value, other_keys)
         if (version := content.get("format", FORMAT_VERSION)) != FORMAT_VERSION:
-            raise UserError(f"It has format version {version}; this Gazeway reads {FORMAT_VERSION}. Upgrade Gazeway.")
+            raise UserError(f"It has format version {version!r}; this Gazeway reads {FORMAT_VERSION}. Upgrade Gazeway.")
         scenario = Scenario.model_validate(content)
         compile_script(scenario)
     except ValidationError as error:
@@ -59,9 +59,12 @@ def _content(source: ScenarioLike) -> dict[str, Any]:
     if path.stat().st_size > MAX_FILE_SIZE:
         raise UserError(f"{path} is over {MAX_FILE_SIZE // 10**6} MB, the limit for a scenario file.")
     try:
-        return {"name": path.stem} | tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        content = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (ValueError, RecursionError) as error:
         raise UserError(f"{path} is not a TOML file in UTF-8: {error}.") from None
+    if not content:
+        raise UserError(f"{path} is empty. Write a scenario in it; see docs/scenarios.md.")
+    return {"name": path.stem} | content
 
 
 def _without_presets(content: dict[str, Any]) -> dict[str, Any]:

@@ -156,3 +156,9 @@ def test_a_damaged_model_is_refused_by_name(damage, message, tmp_path):
 def test_a_seed_beyond_scikit_learns_is_a_users_mistake(cli):
     result = cli("evaluate", "distraction", "data", "--seed", 2**32)
     assert (result.returncode, "seed" in result.stderr) == (2, True)
+
+
+def test_a_rule_is_not_scored_without_the_areas_that_it_reads():
+    angles = recording(range(2)).samples.drop(columns="area").assign(gaze_yaw=5.0, gaze_pitch=0.0)
+    with pytest.raises(UserError, match="--seat"):
+        gazeway.evaluate("attend", angles, label="alert_driver")

@@ -96,3 +96,12 @@ def test_validate_keeps_a_file_that_is_in_its_way(cli, tmp_path):
 def test_what_ifs_name_monitors_as_compare_does(tmp_path):
     result = gazeway.conflicts(conflict_file(tmp_path / "one.csv"), "attend@0.4", drivers=2)
     assert [row["monitor"] for row in result["monitors"]] == ["attend@0.4"]
+
+
+def test_conflicts_take_headings_in_any_case_and_need_the_glances(tmp_path):
+    rows = pd.read_csv(conflict_file(tmp_path / "one.csv"))
+    (clean,) = read_conflicts(tmp_path / "one.csv")
+    (titled,) = read_conflicts(gazeway.load(rows.rename(columns=lambda name: name.replace("_", " ").title())))
+    assert titled.scenario() == clean.scenario()
+    with pytest.raises(gazeway.UserError, match="lacks area"):
+        read_conflicts(gazeway.load(rows.drop(columns="area")))

@@ -195,3 +195,9 @@ def test_any_scenario_gives_physical_results_or_a_clear_message(simulate, scenar
     assert data.samples["acceleration"].between(-10.1, 3.5).all()
     assert data.truth["awareness"].between(0, 1).all()
     assert data.traffic.empty or (data.traffic["speed"].between(0, 70.5).all() and np.isfinite(data.traffic["x"]).all())
+
+
+def test_an_empty_file_is_no_scenario(tmp_path):
+    (tmp_path / "lost.toml").touch()
+    with pytest.raises(UserError, match=r"lost\.toml is empty"):
+        load_scenario(tmp_path / "lost.toml")
