@@ -100,7 +100,7 @@ class Batch:
             mask, self.started = np.ones(self.size, bool), True
         seeded = mask & np.array([seed is not None for seed in seeds])
         if seeded.any():
-            chosen = np.array([(seed or 0) % 2**63 for seed in seeds])[seeded]
+            chosen = np.array([int(seed or 0) % 2**63 for seed in seeds])[seeded]
             self.simulation.start(chosen, self.first_driver, 0, seeded)
         self.simulation.start_next(mask & ~seeded)
 

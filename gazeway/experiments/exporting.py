@@ -23,7 +23,7 @@ def export(
     Text that a spreadsheet would take for a formula gets an apostrophe before it.
     """
     dataset, folder = load(data), Folder(out)
-    names = list(tables or dataset.tables)
+    names = [tables] if isinstance(tables, str) else list(tables or dataset.tables)
     for name in names:
         check_choice("table of this dataset", name, dataset.tables)
     if not overwrite and not all(is_draft(entry.base_name) for entry in folder.entries()):

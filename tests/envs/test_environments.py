@@ -189,3 +189,8 @@ def test_an_action_outside_its_space_is_named(role, action):
         each.reset(seed=0)
         with pytest.raises(UserError, match=f"outside the {role} role's space"):
             each.step(given)
+
+
+def test_seeds_may_be_an_array():
+    envs = gym.make_vec("gazeway/Highway-v0", num_envs=2)
+    assert np.array_equal(envs.reset(seed=np.array([4, 5]))[0], envs.reset(seed=4)[0])
