@@ -14,7 +14,7 @@ from gazeway.scenarios.instructions import DRIVER, TRIAL
 from gazeway.sim.cars import EGO, NOBODY, remove
 from gazeway.sim.tracker import start_tracker
 
-TRAITS, RECORDED_PEOPLE, SCRIPT, TRAFFIC, TRACKER, MIND, GAZE, EYES = range(8)
+TRAITS, RECORDED_PEOPLE, SCRIPT, TRAFFIC, TRACKER, MIND, GAZE, EYES, CAMBER = range(9)
 
 
 @kernel
@@ -29,6 +29,7 @@ def clear_episode(world: World, index: int, setup: Setup) -> None:
     streams = episode.stream, flow.stream, episode.tracker.stream, driver.stream, driver.gaze.stream, driver.eyes.stream
     for purpose in range(len(streams)):
         open_stream(streams[purpose], seat.seed, seat.driver, seat.trial, SCRIPT + purpose)
+    open_stream(episode.chassis.stream, seat.seed, seat.driver, seat.trial, CAMBER)
     for slot in range(world.cars.shape[1]):
         remove(world.cars[index, slot])
         world.order[index, slot] = slot

@@ -108,7 +108,7 @@ def _decide(world: World, index: int, setup: Setup, starting: bool) -> None:
     cars, beliefs, road, model = world.cars[index], world.beliefs[index], setup.road, setup.model
     driver, chassis, automation, clock = episode.driver, episode.chassis, episode.automation, episode.clock
     chassis.road_curvature = curvature_at(road, cars[EGO].s)
-    chassis.drift = wander(episode.tracker.stream, chassis.drift, CAMBER, STEP / CAMBER_TIME)
+    chassis.drift = wander(chassis.stream, chassis.drift, CAMBER, STEP / CAMBER_TIME)
     tracker.disturb_tracker(episode.tracker, setup.tracker, driver.eyes.yaw, driver.eyes.pitch, clock.time)
     deliver_alert(episode, setup, NO_ALERT if starting else int(world.actions[index, ALERT_ACTION]))
 

@@ -4,6 +4,7 @@ import math
 
 from gazeway.core.kernel import kernel
 from gazeway.core.maths import clip
+from gazeway.core.random import Stream
 from gazeway.core.records import Record
 from gazeway.data.sensors import TICK
 from gazeway.sim.cars import TOP_SPEED, Car
@@ -23,6 +24,7 @@ MAX_HEADING = 0.8  # rad; the series for sine and cosine below hold to 2% up to 
 
 
 class Chassis(Record):
+    stream: Stream
     heading: float  # rad from the road's direction, left positive
     speed: float  # m/s along the heading
     wheel: float  # degrees, left positive
