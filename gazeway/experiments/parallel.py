@@ -86,7 +86,7 @@ def _cluster(scheduler: str) -> Iterator[tuple[Executor, Callable[[], int]]]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise UserError("--scheduler needs Dask. Install it with: pip install 'gazeway[cluster]'") from error
+        raise UserError("--scheduler needs Dask. Install it with: pip install 'dask[distributed]'") from error
     try:
         client = Client(scheduler, timeout=_CONNECT_TIMEOUT, set_as_default=False)
     except (OSError, ValueError) as error:

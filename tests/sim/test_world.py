@@ -69,7 +69,10 @@ def test_a_collision_in_traffic_is_counted(simulate):
 
 
 def test_trackers_differ_in_error_and_loss_but_watch_the_same_driver(simulate):
-    runs = {kind: simulate("highway", 8, ["samples"], tracker=kind).samples for kind in ("ideal", "lab", "vehicle")}
+    runs = {
+        kind: simulate("highway", 200, ["samples"], tracker=kind, duration=10).samples
+        for kind in ("ideal", "lab", "vehicle")
+    }
     lost = {kind: samples["area"].isna().mean() for kind, samples in runs.items()}
     assert lost["ideal"] == 0 < lost["lab"] < 0.02 < lost["vehicle"]
     assert runs["ideal"]["steering"].equals(runs["vehicle"]["steering"])
