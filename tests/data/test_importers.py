@@ -100,6 +100,12 @@ def test_a_data_frame_loads_as_its_file_does(read):
         gazeway.load(None)
 
 
+def test_a_dataset_among_the_recordings_is_not_read_with_them(tmp_path):
+    (tmp_path / "log.csv").write_text(CLEAN)
+    for _ in range(2):
+        assert glances(gazeway.import_recordings(tmp_path, tmp_path / "data", overwrite=True)) == GLANCES
+
+
 def test_samples_at_1_hz_in_our_column_names_are_in_seconds(read):
     rows = "".join(f"7,{second},front\n" for second in range(5))
     assert read("driver,time,area\n" + rows).samples["time"].tolist() == [0, 1, 2, 3, 4]

@@ -18,6 +18,7 @@ from gazeway.data.importers.mapping import MAPPING_FILE, ImportMapping, make_map
 from gazeway.data.importers.names import CHANNELS, plain
 from gazeway.data.importers.sheets import SUFFIXES, read_sheets
 from gazeway.data.schemas import KEYS
+from gazeway.data.shards import MANIFEST, UNFINISHED
 
 
 def read_recordings(paths: Sequence[Path], mapping_file: Path | None, options: dict[str, Any]) -> Dataset:
@@ -57,10 +58,13 @@ def _files(path: Path) -> list[Path]:
         raise UserError(f"There is no file or folder {path}.")
     if not path.is_dir():
         return [path]
+    datasets = {found.parent for name in (MANIFEST, UNFINISHED) for found in path.rglob(name)}
+    datasets = {folder for folder in datasets if (folder / "trials").is_dir()}  # other tools write manifests too
     files = [
         file
         for file in sorted(path.rglob("*"))
         if file.suffix.lower() in SUFFIXES
+        and datasets.isdisjoint(file.parents)
         and not any(part.lower().startswith((".", "~$", "readme", "licen")) for part in file.relative_to(path).parts)
     ]
     if not files:
