@@ -52,6 +52,7 @@ def evaluate(
     page = None if out is None else Path(out) if Path(out).suffix == ".html" else Path(out) / "report.html"
     if page:
         check_free(page, overwrite)
+        page.parent.mkdir(parents=True, exist_ok=True)  # a bad folder should fail before the long work
     data = load(data)
     has_areas = "area" in data.columns("samples") or len(data.arrow("glances", ())) > 0
     if isinstance(chosen, Rule) and chosen.method != "road-centre" and not has_areas:

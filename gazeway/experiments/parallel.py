@@ -1,12 +1,13 @@
 """Run independent jobs on this machine's cores or on a Dask cluster, with results in order and few held at once."""
 
+import gc
 import os
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 from joblib import cpu_count
@@ -87,10 +88,12 @@ def _cluster(scheduler: str) -> Iterator[tuple[Executor, Callable[[], int]]]:
         from distributed import Client
     except ImportError as error:
         raise UserError("--scheduler needs Dask. Install it with: pip install 'dask[distributed]'") from error
-    try:
+    client = None
+    with suppress(OSError, ValueError):
         client = Client(scheduler, timeout=_CONNECT_TIMEOUT, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise UserError(f"No Dask scheduler answers at {scheduler}. Start one with `dask scheduler`.") from error
+    if client is None:
+        gc.collect()  # a client that failed to connect hangs if it is left to close as Python exits
+        raise UserError(f"No Dask scheduler answers at {scheduler}. Start one with `dask scheduler`.")
     with client:
         if not client.nthreads():
             say(f"Waiting for a worker. Start one with `dask worker {scheduler}`.")
