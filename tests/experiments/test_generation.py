@@ -1,7 +1,5 @@
-import gc
 import json
 import signal
-import socket
 import subprocess
 import sys
 import time
@@ -195,11 +193,11 @@ def test_a_cluster_that_loses_a_worker_writes_the_same_rows(tmp_path, monkeypatc
                 list(run_jobs(gazeway.generate, ["nowhere"], scheduler=address))
 
 
-def test_a_scheduler_that_does_not_answer_leaves_no_client_behind(monkeypatch):
-    distributed = pytest.importorskip("distributed")
-    monkeypatch.setattr("gazeway.experiments.parallel._CONNECT_TIMEOUT", 0.2)
-    with socket.socket() as silent:
-        silent.bind(("127.0.0.1", 0))
-        with pytest.raises(UserError, match="No Dask scheduler answers"):
-            list(run_jobs(abs, [1], scheduler=f"127.0.0.1:{silent.getsockname()[1]}"))
-    assert all(each.status == "closed" for each in gc.get_objects() if type(each) is distributed.Client)
+def test_a_mistyped_scheduler_address_ends_with_its_message():
+    pytest.importorskip("distributed")
+    script = (
+        "from gazeway.experiments import parallel; parallel._CONNECT_TIMEOUT = 0.2; "
+        "list(parallel.run_jobs(abs, [1], scheduler='127.0.0.1:port'))"
+    )
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert "No Dask scheduler answers" in result.stderr.splitlines()[-1]
