@@ -75,7 +75,10 @@ def replay(
             times = np.minimum(span[0] + np.arange(math.ceil(seconds * rate) + 1) / rate, span[1]).tolist()
         write_video(Painter(size, reels, timeline), path, times, rate, span)
         result |= {"start": times[0], "end": times[-1], "frames": len(times), "fps": rate}
-    runs = [{"monitor": reel.monitor or "none", "collided": reel.crash_time <= reel.end} for reel in reels]
+    runs = [
+        {"monitor": "none" if reel.watching else reel.monitor or "none", "collided": reel.crash_time <= reel.end}
+        for reel in reels
+    ]
     return {"driver": trials.key[0], "trial": trials.key[1], **result, "runs": runs}
 
 

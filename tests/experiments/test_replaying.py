@@ -105,6 +105,7 @@ def test_an_estimator_watches_an_imported_recording(tmp_path, still):
     (path := tmp_path / "glances.csv").write_text("driver,trial,start,end,area\n1,1,0,2,front\n1,1,2,6,task\n")
     (reel,) = _Trials(gazeway.load(path), None, "attend").open((1, 1))
     assert reel.frame(1).estimate < 0.1 and reel.frame(5.5).estimate >= 0.5
+    assert still(path, estimator="attend")["runs"] == [{"monitor": "none", "collided": False}]
     with pytest.raises(UserError, match="--estimator"):
         still(path, monitor="attend")
 
