@@ -13,7 +13,7 @@ from gazeway.data.areas import GAZE_AREAS, UNKNOWN
 from gazeway.scenarios import Scenario
 from gazeway.scenarios.schema import MAX_DURATION
 
-SHORTEST = 1e-3  # s; a shorter gap between two glances is rounding
+SHORTEST = 1e-3  # s of a glance or a model's step; a shorter gap between two glances is rounding
 
 
 def gaze_source(scenario: Scenario, gaze: Any, people: slice) -> GazeSource:
@@ -21,6 +21,7 @@ def gaze_source(scenario: Scenario, gaze: Any, people: slice) -> GazeSource:
         return pack_recordings({"scenario": [_scripted(scenario.gaze.glances)]})
     if gaze is None:
         return _bundled(scenario.driver.scan_interval, scenario.driver.scan_interval_spread, scenario.driver.phone_stay)
+    gaze = getattr(gaze, "model", gaze)  # what fit_gaze returns
     if isinstance(gaze, str | Path) and Path(gaze).suffix.lower() == ".json":
         gaze = GazeModel.load(gaze)
     elif hasattr(gaze, "emissionprob_"):
@@ -28,6 +29,8 @@ def gaze_source(scenario: Scenario, gaze: Any, people: slice) -> GazeSource:
             raise UserError("Name the HMM's symbols and its rate: pass GazeModel.from_hmmlearn(model, areas, rate).")
         gaze = GazeModel.from_hmmlearn(gaze, GAZE_AREAS, 10.0)
     if isinstance(gaze, GazeModel):
+        if gaze.rate > 1 / SHORTEST:
+            raise UserError(f"The gaze model's rate is {gaze.rate:g} Hz. Give one of at most {1 / SHORTEST:g} Hz.")
         return pack_models([gaze] * len(CONTEXTS))
     recordings = list(_recorded(gaze).items())
     return pack_recordings(dict(recordings[people] or recordings))

@@ -75,3 +75,10 @@ def test_real_glances_replay_in_every_scenario(simulate, reference_data, scenari
     data = simulate(scenario, 30, ["samples"], gaze=path, tracker="ideal")
     assert data.trials["replayed_driver"].nunique() == 30
     assert 0.65 < np.mean(data.samples["area"].isin(["front", "front_left", "front_right"])) < 0.95
+
+
+def test_the_result_of_fit_gaze_drives_and_an_absurd_rate_is_refused(simulate):
+    fitted = gazeway.fit_gaze(simulate("highway", 6, ["glances"]), behaviours=1)
+    assert set(simulate("highway", 1, ["truth"], gaze=fitted).truth["behaviour"]) == set(fitted.model.names)
+    with pytest.raises(gazeway.UserError, match="at most 1000 Hz"):
+        simulate("highway", gaze=GazeModel(fitted.model.areas, 1e12, fitted.model.behaviours))
