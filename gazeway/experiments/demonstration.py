@@ -90,14 +90,14 @@ def _compile(part: str) -> None:
 
 
 def _near_miss(comparison: Comparison, seed: int) -> bytes | None:
-    """A GIF of the first driver who crashes with no monitor and not with `default`, if there is one."""
-    unmonitored, scenario = comparison.trials["none"], load_scenario("silent-failure")
-    saved = unmonitored.loc[unmonitored["collided"] & ~comparison.trials["default"]["collided"], ["driver", "trial"]]
+    """A GIF of the clearest case of a driver who crashes with no monitor and not with `default`, if there is one."""
+    monitored, scenario = comparison.trials["default"], load_scenario("silent-failure")
+    saved = monitored[comparison.trials["none"]["collided"] & ~monitored["collided"]].nlargest(1, "min_ttc")
     if saved.empty:
         return None
     manifest = {"synthetic": True, "seed": seed, "settings": scenario.model_dump(mode="json")}
     with tempfile.TemporaryDirectory() as folder:
         video = Path(folder) / "near-miss.gif"
-        data = Dataset(record(make_plan(scenario), saved[:1], seed), manifest)
+        data = Dataset(record(make_plan(scenario), saved[["driver", "trial"]], seed), manifest)
         replay(data, video=video, monitor="default", clip=True, size=CLIP_SIZE, fps=CLIP_RATE)
         return video.read_bytes()

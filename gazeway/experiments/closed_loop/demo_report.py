@@ -35,7 +35,7 @@ def demo_report(comparisons: Mapping[str, Comparison], evaluation: Evaluation, c
     )
     if clip:
         report.heading("One driver, twice")
-        report.image(clip, "image/gif", "The same driver in the same traffic: a crash, and a near-miss with default.")
+        report.image(clip, "image/gif", "A chosen trial: a crash with no monitor, and a near-miss with default.")
     report.heading("The silent failure in figures")
     add_measures(report, rows)
     report.heading("The other two scenarios")
