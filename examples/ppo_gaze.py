@@ -1,6 +1,6 @@
 """PPO choosing where the driver looks: paid for time on the phone, and charged for crashes.
 
-pip install 'gazeway[sb3]'
+pip install '.[sb3]'
 python examples/ppo_gaze.py
 """
 

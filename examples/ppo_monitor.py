@@ -1,6 +1,6 @@
 """PPO as the monitor, beside doing nothing, periodic alerts and a tuned `attend`, on drivers that it never met.
 
-pip install 'gazeway[sb3]'
+pip install '.[sb3]'
 python examples/ppo_monitor.py
 """
 
