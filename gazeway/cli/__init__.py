@@ -1,5 +1,7 @@
 """The `gazeway` command. Each module here is one command: it parses, calls one library function, and prints."""
 
+import atexit
+import gc
 import pkgutil
 import sys
 from importlib import import_module
@@ -23,6 +25,7 @@ for found in pkgutil.iter_modules(__path__):
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # the last collection would spend a third of a second on the libraries' objects
     try:
         with showing_progress():
             app(prog_name="gazeway")
