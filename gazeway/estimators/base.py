@@ -21,7 +21,7 @@ from gazeway.estimators.models import Model
 from gazeway.estimators.storage import save_estimator
 
 LOST_LIMIT = 3.0  # s of lost gaze after which the risk is 1, whatever the model says
-MOST_EXAMPLES = 500_000  # more are thinned at random, so that a dataset of any size fits in memory
+MOST_EXAMPLES = 200_000  # more are thinned at random, so that a dataset of any size fits in memory
 
 
 class Estimator(ClassifierMixin, BaseEstimator):
@@ -67,6 +67,10 @@ class Estimator(ClassifierMixin, BaseEstimator):
     def scored(self, examples: Examples) -> Examples:
         """Those of the examples that count in a score. The others are only learnt from."""
         return examples
+
+    def kept_rows(self, count: int, share: float, random: np.random.Generator) -> Array:
+        """Which of a trial's `count` examples stay when a large dataset is thinned to `share`."""
+        return random.random(count) < share
 
     def positive(self, labels: Array) -> Array:
         """The yes or no that `probability` predicts."""
@@ -165,10 +169,12 @@ class Estimator(ClassifierMixin, BaseEstimator):
                 if len(trial.samples) > 1:
                     times, values = self.targets(trial, labels)
                     chosen = ~np.isnan(values).any(axis=tuple(range(1, values.ndim)))
-                    chosen &= random.random(len(times)) < kept
-                    pieces.append(_examples_of(trial, features, times[chosen], values[chosen]))
-            if sum(map(len, pieces)) > MOST_EXAMPLES:
-                pieces, kept = [piece[random.random(len(piece)) < 0.5] for piece in pieces], kept / 2
+                    chosen &= self.kept_rows(len(times), kept, random)
+                    if chosen.any():
+                        pieces.append(_examples_of(trial, features, times[chosen], values[chosen]))
+            while sum(map(len, pieces)) > MOST_EXAMPLES:
+                halves = (piece[self.kept_rows(len(piece), 0.5, random)] for piece in pieces)
+                pieces, kept = [piece for piece in halves if len(piece)], kept / 2
         if not any(map(len, pieces)):
             raise UserError(f"The data holds no example for {self.name}, which needs {self.needs()}.")
         return Examples.join([piece for piece in pieces if len(piece)])
@@ -209,7 +215,7 @@ def longest_drives(data: Dataset) -> dict[str, float]:
 
 
 def _examples_of(trial: TrialArrays, features: Features, times: Array, labels: Array) -> Examples:
-    ends, rows = features.of_trial(trial, times) if len(times) else (times, np.empty((0, len(features.names))))
+    ends, rows = features.of_trial(trial, times)
     driver, number = (np.full(len(times), key) for key in (trial.driver, trial.trial))
     rate = 1 / (np.median(np.diff(trial.samples["time"][:100])) or 1 / SAMPLE_RATE)
     return Examples(rows, labels, driver, number, ends, features.names, round(rate, 1))[~np.isnan(ends)]

@@ -17,6 +17,7 @@ from gazeway.estimators.examples import Examples
 from gazeway.estimators.learning import group_folds
 
 RESAMPLES = 1000
+MOST_UNITS = 2000  # more drivers are resampled in this many groups, so that memory stays flat
 AUC_LEVELS = 1024  # distinct probabilities beyond these are merged, so that resampling stays quick
 IMPORTANCE_ROWS = 2000  # of each fold
 PREDICTION_COLUMNS = ("driver", "trial", "time", "label", "probability", "predicted", "lift")
@@ -86,7 +87,7 @@ def driver_scores(predicted: pd.DataFrame) -> pd.DataFrame:
 
 def reduction(losses: Array, baseline: Array, drivers: Array, seed: int = 0) -> dict[str, Any]:
     """The share of the `baseline`'s loss that is saved on the same examples, with its interval."""
-    driver = pd.factorize(np.asarray(drivers))[0]
+    driver = pd.factorize(np.asarray(drivers))[0] % MOST_UNITS
     ours, theirs = (np.bincount(driver, np.asarray(each, float)) for each in (losses, baseline))
     weights = resampling_weights(len(ours), seed)
     with np.errstate(all="ignore"):
@@ -132,7 +133,7 @@ class _Totals:
     """Sums for each driver (each drive, if there is one driver), from which any resample's scores follow."""
 
     def __init__(self, predicted: pd.DataFrame) -> None:
-        unit = pd.factorize(predicted["driver" if predicted["driver"].nunique() > 1 else "trial"])[0]
+        unit = pd.factorize(predicted["driver" if predicted["driver"].nunique() > 1 else "trial"])[0] % MOST_UNITS
         self.units = unit.max() + 1
         label, probability = predicted["label"].to_numpy(bool), predicted["probability"].to_numpy()
         yes, above = predicted["predicted"].to_numpy(), predicted["lift"].to_numpy() >= 0

@@ -154,3 +154,14 @@ def test_scikit_learns_own_cross_validation_takes_the_estimator(study):
         estimator, rows.features, rows.labels > 0, groups=rows.driver, cv=GroupKFold(2), scoring="roc_auc"
     )
     assert found.min() > 0.8
+
+
+def test_a_thinned_takeover_is_still_scored_at_the_end_of_phase_2(monkeypatch):
+    one = scripted()
+    tables = {name: pd.concat(one.read(name).assign(driver=n) for n in range(20)) for name in ("samples", "objects")}
+    estimator, data = Awareness(), Dataset(tables)
+    whole = estimator.examples(data)
+    monkeypatch.setattr("gazeway.estimators.base.MOST_EXAMPLES", len(whole) - 1)
+    thinned = estimator.scored(estimator.examples(data))
+    assert 0 < len(thinned) < 20
+    assert set(thinned.time) == set(estimator.scored(whole).time)

@@ -92,6 +92,12 @@ class Awareness(Estimator):
             return examples
         return examples[(examples.features[:, PHASE] > PREPARING) | (np.diff(examples.drive, append=-1) != 0)]
 
+    def kept_rows(self, count: int, share: float, random: np.random.Generator) -> Array:
+        """Takeovers stay or go whole: one without its last moment would be scored on an earlier one."""
+        if self._is_running():
+            return super().kept_rows(count, share, random)
+        return np.full(count, random.random() < share)
+
     def fit_method(self, features: Array, labels: Array, groups: Array | None) -> None:
         good = self.positive(labels)
         if self.method == "default":
