@@ -13,7 +13,6 @@ from pathlib import Path
 import numba
 import numpy as np
 import pandas as pd
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import cohen_kappa_score
 from sklearn.preprocessing import StandardScaler
 
@@ -30,6 +29,7 @@ from gazeway.analysis.adaptive_movements import (
 from gazeway.analysis.eye_movement import PARAMETER_FILE, identification, movement_codes
 from gazeway.analysis.gaze_trace import FIXATION, KEPT_FRAMES, MOVEMENTS, PURSUIT, SACCADE
 from gazeway.data.sensors import Sample
+from gazeway.estimators.learning import logistic
 
 KINDS = MOVEMENTS[:3]
 CODERS = ("coder_ra", "coder_mn")
@@ -90,7 +90,7 @@ def regress(cues: np.ndarray, names: tuple, rows: pd.DataFrame, kind: str, other
     cues, weight = np.tile(cues[:, 1:], (len(CODERS), 1)), np.r_[rows.weight, rows.weight / 2]
     used = np.isfinite(cues).all(axis=1) & np.isin(labels, [kind, *others])
     scaler = StandardScaler().fit(cues[used])
-    model = LogisticRegression(C=c, max_iter=500).fit(scaler.transform(cues[used]), labels[used] == kind, weight[used])
+    model = logistic(c, max_iter=500).fit(scaler.transform(cues[used]), labels[used] == kind, weight[used])
     slopes = model.coef_[0] / scaler.scale_
     return dict(zip(names, np.r_[model.intercept_ - slopes @ scaler.mean_, slopes].round(4).tolist(), strict=True))
 

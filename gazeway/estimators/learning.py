@@ -19,6 +19,12 @@ from gazeway.estimators.models import Model
 INNER_FOLDS = 3
 
 
+def logistic(cost: float, **options: Any) -> LogisticRegression:
+    """A logistic regression with the inverse penalty `cost`: scikit-learn's `C`, which 1.10 renames to 1 / `alpha`."""
+    learner = LogisticRegression(**options)
+    return learner.set_params(**({"alpha": 1 / cost} if "alpha" in learner.get_params() else {"C": cost}))
+
+
 def fit_model(
     learner: Any,
     features: Array,

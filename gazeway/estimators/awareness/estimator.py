@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.linear_model import LogisticRegression
 
 from gazeway.core.errors import UserError, check_choice
 from gazeway.core.records import Array
@@ -18,7 +17,7 @@ from gazeway.estimators.awareness.variables import PLACES, PUBLISHED, VARIABLES
 from gazeway.estimators.base import Estimator, unless_lost
 from gazeway.estimators.examples import Examples, Labels
 from gazeway.estimators.features import Features
-from gazeway.estimators.learning import fit_model, inner_folds
+from gazeway.estimators.learning import fit_model, inner_folds, logistic
 from gazeway.estimators.models import Model
 
 PHASE = -2  # its column in either feature matrix
@@ -155,7 +154,7 @@ class Awareness(Estimator):
         columns = [MEASURES.index(measure) for name in names for measure in GROUPS[name]]
 
         def fit(rows: Array) -> Model:
-            learners = [LogisticRegression(C=cost, max_iter=300) for cost in (0.03, 0.3, 3.0)]
+            learners = [logistic(cost, max_iter=300) for cost in (0.03, 0.3, 3.0)]
             if rows.sum() >= 200:
                 learners.append(
                     HistGradientBoostingClassifier(

@@ -6,12 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
 from gazeway.core.records import Array
 from gazeway.estimators.distraction.signs import NAMES
-from gazeway.estimators.learning import fit_model
+from gazeway.estimators.learning import fit_model, logistic
 from gazeway.estimators.models import Model
 
 MOST_ROWS = 60_000  # to learn from; rows a second apart say much the same
@@ -40,10 +39,10 @@ def fit_default(features: Array, positive: Array, groups: Array | None, seed: in
     data = (features[rows], positive[rows], None if groups is None else groups[rows])
     epochs = min(math.ceil(NETWORK_ROWS / len(rows)), MOST_EPOCHS)
     network = MLPClassifier((16,), alpha=2.0, learning_rate_init=0.002, max_iter=epochs, random_state=seed)
-    logistic = LogisticRegression(C=100 / len(rows), solver="newton-cholesky")
+    linear = logistic(100 / len(rows), solver="newton-cholesky")
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # stopping early is the intent
-        first = fit_model([logistic, network], *data, range(len(NAMES)), calibrate=True)
-        models, learner = [first], network if len(first.weights["layers"]) > 1 else logistic
+        first = fit_model([linear, network], *data, range(len(NAMES)), calibrate=True)
+        models, learner = [first], network if len(first.weights["layers"]) > 1 else linear
         for starts in FALLBACKS:
             columns = [column for column in first.columns if NAMES[column].startswith(starts)]
             if columns and not any(np.array_equal(columns, model.columns) for model in models):

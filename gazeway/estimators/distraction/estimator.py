@@ -5,7 +5,6 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
 
 from gazeway.core.errors import UserError, check_choice
 from gazeway.core.records import Array
@@ -24,7 +23,7 @@ from gazeway.estimators.distraction.signs import sign_features
 from gazeway.estimators.distraction.windows import FEATURE_SETS, window_features
 from gazeway.estimators.examples import Examples, Labels
 from gazeway.estimators.features import ROUNDING, Features
-from gazeway.estimators.learning import fit_model, inner_folds, standardised
+from gazeway.estimators.learning import fit_model, inner_folds, logistic, standardised
 
 DEFINITIONS = ("stage", "drive", "steer", "rt")
 INSTANCES_PER_DRIVER = 200  # published
@@ -116,7 +115,7 @@ class Distraction(Estimator):
             tests = inner_folds(positive, None if groups is None else groups[rows])
             learner = best_svm(standardised(features, columns).inputs(features), positive, tests, self.grid)
         else:
-            learner = LogisticRegression(C=1e4, max_iter=1000)  # as good as unpenalised, yet finite when classes part
+            learner = logistic(1e4, max_iter=1000)  # as good as unpenalised, yet finite when classes part
         self.model_ = fit_model(learner, features, positive, columns=columns)
 
     def probability(self, features: Array) -> Array:
