@@ -14,7 +14,7 @@ from gazeway.data.cabin import cabin
 from gazeway.data.sensors import SAMPLES_PER_STEP, Detection, Sample
 from gazeway.engine.plan import Plan
 from gazeway.engine.state import ACTION_COLUMNS, RUNNING, STARTING, Episode, Seat, World
-from gazeway.engine.step import advance
+from gazeway.engine.step import advance, queue_next_trial
 from gazeway.sim.cars import Car
 from gazeway.sim.tracker import Frame, delay_length
 
@@ -45,10 +45,8 @@ class Simulation:
 
     def start_next(self, mask: Array) -> None:
         """Go on to the next trial, as an automatic reset does."""
-        seats, trials = self.world.seats, self.plan.scenario.trials
-        turns, seats["trial"][mask] = np.divmod(seats["trial"][mask] + 1, trials)
-        seats["driver"][mask] += turns
-        seats["status"][mask] = STARTING
+        for index in np.flatnonzero(mask):
+            queue_next_trial(self.world.seats[index], self.plan.scenario.trials)
         self.step(only_starting=True)
 
     def step(self, first: int = 0, stop: int | None = None, only_starting: bool = False) -> None:
