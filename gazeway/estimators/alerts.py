@@ -1,5 +1,6 @@
 """Alert policies: from a running risk to what the car does."""
 
+import math
 from dataclasses import dataclass
 from numbers import Real
 
@@ -18,6 +19,7 @@ class AlertPolicy:
     hold: float = 0.0  # s
     alert: int = REMINDER
     escalation: tuple[tuple[float, int], ...] = ((3.0, URGENT),)  # s after the alert began, and the action from then
+    urgent_factor: float = math.inf  # a reminder is urgent at once from this many times the threshold's odds
 
     def __post_init__(self) -> None:
         if not (isinstance(self.threshold, Real) and 0 < float(self.threshold) < 1):
@@ -27,6 +29,11 @@ class AlertPolicy:
             raise UserError("The hold time must not be negative, and the times of an escalation must rise from 0.")
         if not {self.alert, *(action for _, action in self.escalation)} <= set(range(len(ALERTS))):
             raise UserError(f"An action is a number from 0 to {len(ALERTS) - 1}: {', '.join(ALERTS)}.")
+
+    @property
+    def urgent_risk(self) -> float:
+        odds = self.urgent_factor * self.threshold / (1 - self.threshold)
+        return odds / (1 + odds) if odds < math.inf else math.inf
 
     def schedule(self) -> Array:
         """The action after 0, 1, 2... steps in a row at the threshold. The last one holds from then on."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from gazeway.core.errors import UserError
 from gazeway.core.records import Array
+from gazeway.data.sensors import REMINDER, URGENT
 from gazeway.estimators.alerts import AlertPolicy
 from gazeway.estimators.features import FeatureStream
 
@@ -87,8 +88,11 @@ class Monitor:
         self._streak = np.where(mask, 0, self._streak if len(mask) == len(self._streak) else 0)
 
     def act(self, samples: Array, objects: Array) -> Array:
-        self._streak = (self._running.update(samples, objects) >= self.policy.threshold) * (self._streak + 1)
-        return self._schedule.take(self._streak, mode="clip")
+        risk = self._running.update(samples, objects)
+        self._streak = (risk >= self.policy.threshold) * (self._streak + 1)
+        actions = self._schedule.take(self._streak, mode="clip")
+        actions[(actions == REMINDER) & (risk >= self.policy.urgent_risk)] = URGENT
+        return actions
 
     def at_threshold(self, threshold: float) -> "Monitor":
         """A new monitor that alerts at another risk."""

@@ -1,5 +1,6 @@
 """Rules modelled on published ones, behind the estimators' interface. They learn nothing."""
 
+import math
 from collections.abc import Callable
 from typing import Any, NamedTuple, Self
 
@@ -19,16 +20,19 @@ class _Definition(NamedTuple):
     state: type[Record]
     update: Callable[..., None]
     escalation: tuple[tuple[float, int], ...] = ()
+    urgent_factor: float = math.inf
 
 
 # An urgent alert begins anew only after a lesser action, so one step of a reminder comes before r171's third stage.
-_R171_STAGES = ((3.0, URGENT), (8.0 - STEP, REMINDER), (8.0, URGENT), (13.0, MINIMAL_RISK_STOP))
+_R171_STAGES = ((3.0, URGENT), (8.0 - STEP, REMINDER), (8.0, URGENT), (kernels.R171_STOP, MINIMAL_RISK_STOP))
+_EURO_NCAP_STAGES = ((3.0, URGENT), (kernels.EURO_NCAP_STOP, MINIMAL_RISK_STOP))
+_SLEEP = 3.0 / kernels.MICROSLEEP
 
 RULES = {
     "attend": _Definition(kernels.Timer, kernels.attend),
-    "euro-ncap": _Definition(kernels.Windowed, kernels.euro_ncap, ((3.0, URGENT),)),
+    "euro-ncap": _Definition(kernels.Windowed, kernels.euro_ncap, _EURO_NCAP_STAGES, _SLEEP),
     "addw": _Definition(kernels.Timer, kernels.addw),
-    "r171": _Definition(kernels.Timer, kernels.r171, _R171_STAGES),
+    "r171": _Definition(kernels.Windowed, kernels.r171, _R171_STAGES),
     "road-centre": _Definition(kernels.Centre, kernels.road_centre),
 }
 
@@ -66,7 +70,8 @@ class Rule(Estimator):
         return unless_lost(risk, features) if self.method == "road-centre" else risk
 
     def policy(self) -> AlertPolicy:
-        return AlertPolicy(self.threshold, escalation=RULES[self.method].escalation)
+        rule = RULES[self.method]
+        return AlertPolicy(self.threshold, escalation=rule.escalation, urgent_factor=rule.urgent_factor)
 
     def at_threshold(self, threshold: float) -> "Rule":
         return clone(self).set_params(threshold=threshold)

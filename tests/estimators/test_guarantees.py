@@ -59,6 +59,7 @@ def test_the_future_does_not_change_an_estimate(case):
     cut = data.trials["hazard_time"][0].round(1) + 2.501
     samples, objects = data.samples.copy(), data.objects.copy()
     samples.loc[samples["time"] > cut, ["area", "gaze_pitch", "steering", "lane_offset"]] = ["task", -40, 30, 1]
+    samples.loc[samples["time"] > cut, ["brake", "indicator"]] = 0
     objects.loc[objects["time"] > cut, "gap"] = 0
     both = data, changed(data, samples=samples, objects=objects)
     before, after = (fitted(case).estimate(each) for each in both)

@@ -136,3 +136,38 @@ def test_a_wrong_monitor_is_named(spec, message):
 def test_a_wrong_policy_is_refused(wrong):
     with pytest.raises(UserError):
         AlertPolicy(**wrong)
+
+
+@pytest.mark.parametrize(("rule", "silent", "active"), [("attend", 50, 51), ("euro-ncap", 19, 20), ("r171", 10, 11)])
+def test_a_rule_is_silent_below_its_speed(rule, silent, active):
+    for kmh in (0, silent, active):
+        assert actions(rule, recording([("task", 25)], speed=kmh / 3.6)).any() == (kmh == active)
+
+
+@pytest.mark.parametrize("rule", ["euro-ncap", "addw", "r171"])
+def test_a_look_away_at_a_standstill_does_not_count_after_driving_off(rule):
+    assert first(rule, recording([("task", 30)], speed=np.repeat([0, 20], [1200, 600]))) >= 23
+
+
+@pytest.mark.parametrize("rule", ["euro-ncap", "r171"])
+def test_a_rules_own_stop_goes_on_to_a_standstill(rule):
+    assert actions(rule, recording([("task", 30)], speed=np.repeat([20, 0], [1200, 600])))[-1] == MINIMAL_RISK_STOP
+
+
+@pytest.mark.parametrize("control", [{"brake": 0.2}, {"indicator": 1}, {"indicator": -1}])
+def test_attend_is_silent_while_the_driver_brakes_or_indicates(control):
+    assert first("attend", recording([("task", 9)], **control)) is None
+
+
+def test_euro_ncap_on_closed_eyes_and_an_unresponsive_driver():
+    assert first("euro-ncap", recording([("eyes_closed", 0.9), ("front", 1)])) is None
+    asleep = recording([("eyes_closed", 15)])
+    assert [first("euro-ncap", asleep, action) for action in (REMINDER, URGENT, MINIMAL_RISK_STOP)] == [1, 3, 8]
+    assert first("euro-ncap", recording([("task", 15)]), MINIMAL_RISK_STOP) == 10
+
+
+def test_r171_on_repeated_looks_away():
+    assert first("r171", recording([("task", 4.7), ("front", 0.3)] * 24)) == 10.6
+    for back, again in [(1, 8.0), (3, 14.0)]:
+        acted = actions("r171", recording([("task", 6), ("front", back), ("task", 6)]))
+        assert ((np.flatnonzero(np.diff(acted > 0) & (acted[1:] > 0)) + 2) / 10).tolist() == [5, again]
