@@ -44,6 +44,8 @@ def _check_names(scenario: Scenario) -> None:
     for section, taken, what in (("variables", COLUMNS["trials"], "a column"), ("triggers", EVENTS, "an event")):
         if clashes := [name for name in getattr(scenario, section) if name in taken]:
             raise UserError(f"{section}.{clashes[0]} has the name of {what} that Gazeway writes itself. Rename it.")
+    for name in scenario.limits:
+        check_choice("variable in limits:", name, scenario.variables)
     lanes = scenario.traffic.use_lanes
     if lanes is not None and not any(lane < scenario.road.lanes for lane in lanes) and scenario.traffic.vehicles:
         raise UserError(f"traffic.use_lanes = {lanes} names none of the road's {scenario.road.lanes} lanes, from 0.")
@@ -73,7 +75,7 @@ class _Compiler(Assembler):
             self.constant(math.nan)
             self.store(f"{name}.at")
         for name, value in scenario.variables.items():
-            self.value(f"variables.{name}", value)
+            self.value(f"variables.{name}", value, *scenario.limits.get(name, ()))
             self.values.append(name)
             self.store(name)
         self.apply_value(op.SET_DURATION, "duration", scenario.duration, 2 * STEP, MAX_DURATION)

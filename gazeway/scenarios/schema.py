@@ -176,6 +176,7 @@ class Scenario(Section):
     drivers: int = Field(default=100, ge=1)
     trials: int = Field(default=1, ge=1, le=10_000)
     variables: dict[str, Value] = Field(default={}, max_length=MAX_NAMED)
+    limits: dict[str, tuple[float, float]] = Field(default={}, max_length=MAX_NAMED)
     road: Road = Road()
     traffic: Traffic = Traffic()
     ego: Ego = Ego()

@@ -57,3 +57,22 @@ def test_the_deer_is_revealed_just_under_five_seconds_away(simulate):
         "silent-failure", 50, hazard=True, lead_in=5, interruptible=False, **{"gaze.glances": [[0, "eyes_closed"]]}
     ).trials
     assert 4.6 < (trials["duration"] - trials["hazard_time"]).median() < 5
+
+
+@pytest.mark.parametrize("speed", [15, 24.6, 34])
+@pytest.mark.parametrize("seconds", [2, 3, 4, 7])
+def test_the_deer_is_revealed_at_the_time_asked_for(simulate, seconds, speed):
+    settings = {"time_to_deer": seconds, "cruising_speed": speed, "hazard": True, "lead_in": 5}
+    data = simulate("silent-failure", 20, ["traffic", "samples"], **settings)
+    reveals = data.trials[["driver", "hazard_time", "time_to_deer", "traffic_collisions"]].dropna()
+    deer = data.traffic.query("kind == 'deer'").merge(reveals).query("abs(time - hazard_time) < 0.01")
+    own = deer.merge(data.samples, on=["driver", "time"], suffixes=("", "_own"))
+    actual = (own["x"] - 2.7) / own["speed_own"]
+    assert len(own) == 20 and not reveals["traffic_collisions"].any()
+    assert actual.median() == pytest.approx(seconds, abs=0.15)
+    assert (actual - own["time_to_deer"]).abs().max() < 0.3
+
+
+def test_a_time_to_the_deer_that_cannot_be_staged_is_refused(simulate):
+    with pytest.raises(ValueError, match=r"time_to_deer = 1 .* from 2 to 10"):
+        simulate("silent-failure", time_to_deer=1)
