@@ -42,17 +42,17 @@ class SB3VecEnv(VecEnv):
         rewards, dones = np.zeros(self.num_envs, np.float32), np.zeros(self.num_envs, bool)
         endings: dict[int, dict[str, Any]] = {}
         terms: dict[str, Any] = {}
-        for _ in range(self.repeat):
+        for left in reversed(range(self.repeat)):
+            self.env.unwrapped.defer_resets = left > 0  # so that the observation after an end is the reset one
             observations, reward, terminated, truncated, info = self.env.step(self._actions)
             rewards += reward * ~dones
             last = info.get("final_info", info)  # before any restart
             terms = {key: terms.get(key, 0) + last[key] * ~dones for key in last if key.startswith("reward_")}
             for index in np.flatnonzero((terminated | truncated) & ~dones).tolist():
                 endings[index] = {key: last[key][index].item() for key in last if not key.startswith(("_", "reward_"))}
-                endings[index]["terminal_observation"] = info["final_obs"][index]
+                endings[index]["terminal_observation"] = info.get("final_obs", observations)[index]
                 endings[index]["TimeLimit.truncated"] = bool(truncated[index] and not terminated[index])
             dones |= terminated | truncated
-            self._actions[dones] = 0  # an episode that began meanwhile is left alone
         infos = _by_environment(info | terms)
         for index, ending in endings.items():
             infos[index] |= ending

@@ -34,6 +34,7 @@ class GazewayVectorEnv(VectorEnv[Array, Any, Array]):
         self.single_observation_space, self.single_action_space = batch.observation_space, batch.action_space
         self.observation_space = batch_space(batch.observation_space, num_envs)
         self.action_space = batch_space(batch.action_space, num_envs)
+        self.defer_resets = False  # while set, same-step autoreset leaves an ended episode as it is
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
@@ -59,7 +60,11 @@ class GazewayVectorEnv(VectorEnv[Array, Any, Array]):
         observations, figures = batch.results(stepping=True)
         terminated, truncated = figures[IS_TERMINATED] > 0, figures[IS_TRUNCATED] > 0
         info = self._info(figures, np.ones(self.num_envs, bool))
-        if self.autoreset_mode == AutoresetMode.SAME_STEP and (ended := terminated | truncated).any():
+        if (
+            self.autoreset_mode == AutoresetMode.SAME_STEP
+            and not self.defer_resets
+            and (ended := terminated | truncated).any()
+        ):
             observations, info = self._restart(ended, observations, info)
         if self.render_mode == "human":
             self.render()

@@ -33,3 +33,15 @@ def test_a_repeated_action_adds_up_its_rewards_within_one_episode():
     assert dones[0]
     assert info["reward_intervention"] == pytest.approx(-0.1)
     assert info["terminal_observation"] in envs.observation_space
+
+
+@pytest.mark.parametrize("repeat", [2, 5, 11])
+def test_the_observation_after_an_end_is_the_reset_one(repeat):
+    envs, single = sb3.SB3VecEnv(NAME, 1, repeat=repeat, **SHORT), gym.make(NAME, **SHORT)
+    envs.seed(3), envs.reset(), single.reset(seed=3)
+    while not (step := envs.step(np.zeros(1, int)))[2][0]:
+        pass
+    while not (last := single.step(0))[3]:
+        pass
+    np.testing.assert_array_equal(step[3][0]["terminal_observation"], last[0])
+    np.testing.assert_array_equal(step[0][0], single.reset()[0])
