@@ -1,6 +1,7 @@
 """Gaze models and recordings, packed as one kind of array: a chain of links, each naming an area and what follows."""
 
 from collections.abc import Iterable, Sequence
+from os import PathLike
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +38,7 @@ class GazeSource(NamedTuple):
     starts: Array  # the draw of the draw of the first link, for each context or, in a replay, each recorded driver
     behaviours: tuple[str, ...]  # in a replay, the recorded drivers
     replayed: bool
+    files: tuple[str | PathLike[str], ...] = ()  # that it was read from
 
 
 @kernel

@@ -6,7 +6,7 @@ import numpy as np
 
 from gazeway.analysis.forward_backward import Runs, expected_counts
 from gazeway.analysis.gaze_model import Behaviour, GazeModel, long_run
-from gazeway.analysis.hmm import HMM
+from gazeway.analysis.hmm import HMM, Counts
 from gazeway.analysis.hmm_fitting import SMOOTHING, best_hmm, proportions
 from gazeway.analysis.matching import transition_rates
 from gazeway.analysis.sequences import ScanPaths
@@ -19,7 +19,7 @@ def fit_chains(paths: ScanPaths, links: int = 3, weights: Array | None = None) -
     """One HMM for all paths. A glance enters its area's first link; each link stays, passes on, or ends the glance."""
     guesses = _guesses(paths, links)
     start, transition, emission = guesses[0]
-    prior = HMM(start, transition + SMOOTHING * (transition > 0), 0 * emission)
+    prior = Counts(start, transition + SMOOTHING * (transition > 0), 0 * emission)
     return best_hmm(guesses, Runs.of(paths, weights), prior)
 
 
@@ -29,10 +29,10 @@ def adapt_chains(pooled: HMM, paths: ScanPaths, weights: Array | None = None) ->
     They are a start for `refine_together`.
     """
     guesses = [pooled, *_guesses(paths, len(pooled.start) // len(paths.alphabet))]
-    prior = HMM(pooled.start, _pseudo_transitions(pooled), 0 * pooled.emission)
+    prior = Counts(pooled.start, _pseudo_transitions(pooled), 0 * pooled.emission)
     best = best_hmm(guesses, Runs.of(paths, weights), prior, iterations=0)
     # EM is slow to revive a link that hardly ever stays, so each gets some room before the refinement.
-    return best._replace(transition=0.7 * best.transition + 0.3 * np.eye(len(best.start)))
+    return replace(best, transition=0.7 * best.transition + 0.3 * np.eye(len(best.start)))
 
 
 def _guesses(paths: ScanPaths, links: int) -> list[HMM]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gazeway.analysis.hmm import HMM, normalise
+from gazeway.analysis.hmm import HMM, Counts, normalise
 from gazeway.analysis.sequences import MISSING, ScanPaths
 from gazeway.core.kernel import entry, kernel
 from gazeway.core.records import Array
@@ -37,18 +37,18 @@ class Runs(NamedTuple):
 
 def log_likelihood(hmm: HMM, paths: ScanPaths) -> Array:
     """The log likelihood of each path."""
-    return _run(hmm, Runs.of(paths), count=False)[0]
+    return _run(hmm, Runs.of(hmm.aligned(paths)), count=False)[0]
 
 
-def expected_counts(hmm: HMM, runs: Runs) -> tuple[float, HMM]:
+def expected_counts(hmm: HMM, runs: Runs) -> tuple[float, Counts]:
     """The E step: the weighted log likelihood, and the expected counts of starts, transitions and emissions."""
     scores, counts = _run(hmm, runs, count=True)
     return float(scores @ runs.weights), counts
 
 
-def _run(hmm: HMM, runs: Runs, count: bool) -> tuple[Array, HMM]:
+def _run(hmm: HMM, runs: Runs, count: bool) -> tuple[Array, Counts]:
     """The kernels work on pairs of a symbol and a state that can emit it, in order of symbol."""
-    evidence = hmm.evidence(len(runs.longest) - 1)
+    evidence = hmm.evidence()
     symbol, state = np.nonzero(evidence)
     first = np.searchsorted(symbol, np.arange(len(evidence) + 1))
     steps = np.ascontiguousarray(hmm.transition[:, state] * evidence[symbol, state])  # every M, side by side
@@ -57,7 +57,7 @@ def _run(hmm: HMM, runs: Runs, count: bool) -> tuple[Array, HMM]:
     arrivals = steps * (_slope_of_steps(powers, slopes, state, first, runs.longest) if count else 0)
     of_state, emissions = np.eye(len(hmm.start))[state], np.zeros(evidence.shape)
     emissions[symbol, state] = starts + arrivals.sum(axis=0)
-    return scores, HMM(starts @ of_state, arrivals @ of_state, emissions[:-1].T)
+    return scores, Counts(starts @ of_state, arrivals @ of_state, emissions[:-1].T)
 
 
 @entry

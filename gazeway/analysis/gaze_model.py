@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gazeway.analysis.probabilities import probabilities
 from gazeway.core.errors import UserError, check_choice
 from gazeway.core.records import Array
 from gazeway.data.areas import GAZE_AREAS
@@ -29,9 +30,11 @@ class Behaviour:
     emission: Array  # [K, areas]
 
     def __post_init__(self) -> None:
+        if not isinstance(self.name, str) or not self.name:
+            raise UserError(f"A behaviour's name is {self.name!r}. Give it as text, such as 'texting'.")
         states = len(self.start)
         for key, shape in {"start": (states,), "transition": (states, states), "emission": (states, None)}.items():
-            object.__setattr__(self, key, _probabilities(f"{key} of {self.name!r}", getattr(self, key), shape))
+            object.__setattr__(self, key, probabilities(f"{key} of {self.name!r}", getattr(self, key), shape))
 
     def area_shares(self) -> Array:
         """The long-run share of time in each area."""
@@ -61,6 +64,8 @@ class GazeModel:
     def __post_init__(self) -> None:
         for area in self.areas:
             check_choice("gaze area", area, GAZE_AREAS)
+        if not isinstance(self.notes, str):
+            raise UserError(f"notes is {self.notes!r}. Give text.")
         count = len(self.behaviours)
         if len(set(self.areas)) < len(self.areas) or len(set(self.names)) < count:
             raise UserError("Name each area and each behaviour once.")
@@ -69,11 +74,11 @@ class GazeModel:
             raise UserError(
                 "rate must be a number above 0 Hz, and window a number of seconds that lasts at least one step."
             )
-        _probabilities("share of the behaviours", [each.share for each in self.behaviours], (count,))
+        probabilities("share of the behaviours", [each.share for each in self.behaviours], (count,))
         for each in self.behaviours:
-            _probabilities(f"emission of {each.name!r}", each.emission, (len(each.start), len(self.areas)))
+            probabilities(f"emission of {each.name!r}", each.emission, (len(each.start), len(self.areas)))
         switching = np.eye(count) if self.switching is None else self.switching
-        object.__setattr__(self, "switching", _probabilities("switching", switching, (count, count)))
+        object.__setattr__(self, "switching", probabilities("switching", switching, (count, count)))
         object.__setattr__(self, "areas", tuple(self.areas))
         object.__setattr__(self, "behaviours", tuple(self.behaviours))
 
@@ -113,6 +118,15 @@ class GazeModel:
         return switches + np.diag(np.maximum(1 - switches.sum(axis=1), 0))
 
     def save(self, path: str | Path) -> Path:
+        """Write the model as a JSON file. It replaces a gaze model of that name, and no other kind of file."""
+        from gazeway.core.output import Output  # simulating with a model needs no Arrow
+
+        path = Path(path)
+        replaceable = path.is_file() and f'"{FORMAT}"'.encode() in path.read_bytes()
+        Output.files([path], overwrite=replaceable).write({path.name: self.as_json()})
+        return path
+
+    def as_json(self) -> str:
         behaviours = [
             {"name": each.name, "share": _rounded(each.share)}
             | {key: _rounded(getattr(each, key)) for key in ("start", "transition", "emission")}
@@ -121,11 +135,7 @@ class GazeModel:
         content = {"format": FORMAT, "format_version": FORMAT_VERSION, "notes": self.notes, "areas": self.areas}
         content |= {"rate": self.rate, "window": self.window, "switching": _rounded(self.switching)}
         text = json.dumps(content | {"behaviours": behaviours}, indent=2, ensure_ascii=False)
-        one_line_rows = re.sub(r"\[\n[\s\d.,e+-]+\]", lambda row: json.dumps(json.loads(row[0])), text)
-        path = Path(path)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(one_line_rows + "\n", encoding="utf-8")
-        return path
+        return re.sub(r"\[\n[\s\d.,e+-]+\]", lambda row: json.dumps(json.loads(row[0])), text) + "\n"
 
     @classmethod
     def load(cls, path: str | Path) -> "GazeModel":
@@ -226,24 +236,6 @@ def long_run(start: Array, transition: Array) -> Array:
     # Visits discounted over 1e9 steps: defined also for periodic chains and for states that are never reached.
     visits = np.maximum(np.linalg.solve(np.eye(len(start)) - (1 - 1e-9) * transition.T, start), 0)
     return visits / visits.sum()
-
-
-def _probabilities(what: str, values: Any, shape: tuple[int | None, ...]) -> Array:
-    """`values` as a read-only array whose rows sum to exactly 1."""
-    try:
-        array = np.array(values, dtype=float)
-    except (TypeError, ValueError):
-        raise UserError(f"The {what} must hold numbers, in rows of equal length.") from None
-    if array.ndim != len(shape) or any(
-        size not in (None, found) for size, found in zip(shape, array.shape, strict=True)
-    ):
-        raise UserError(f"The {what} has the shape {array.shape}, but needs {shape}.")
-    sums = array.sum(axis=-1, keepdims=True)
-    if not (np.all(array >= 0) and np.allclose(sums, 1, atol=1e-3)):
-        raise UserError(f"The {what} must hold probabilities: none negative, and each row summing to 1.")
-    array /= sums
-    array.flags.writeable = False
-    return array
 
 
 def _rounded(values: Any) -> Any:

@@ -1,36 +1,82 @@
 """Hidden Markov models over scan paths. A missing sample is no evidence."""
 
 import math
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from gazeway.analysis.probabilities import probabilities
 from gazeway.analysis.sequences import ScanPaths
 from gazeway.core.errors import UserError
 from gazeway.core.kernel import entry, kernel
 from gazeway.core.records import Array
 
 
-class HMM(NamedTuple):
+class Counts(NamedTuple):
+    """Expected counts or pseudo-counts, one for each probability of an HMM."""
+
+    start: Array
+    transition: Array
+    emission: Array
+
+
+@dataclass(frozen=True, eq=False)
+class HMM:
+    """`alphabet` names the columns of `emission`. Without it they are 0, 1, ..., or the paths' declared alphabet."""
+
     start: Array  # [states]
     transition: Array  # [states, states]
     emission: Array  # [states, symbols]
+    alphabet: tuple[Hashable, ...] | None = None
 
-    def evidence(self, symbols: int) -> Array:
+    def __post_init__(self) -> None:
+        states = len(self.start)
+        symbols = None if self.alphabet is None else len(self.alphabet)
+        for name, shape in {"start": (states,), "transition": (states, states), "emission": (states, symbols)}.items():
+            values = getattr(self, name)
+            probabilities(f"{name} of the HMM", values, shape)
+            object.__setattr__(self, name, np.asarray(values, float))
+
+    def __iter__(self) -> Iterator[Array]:
+        return iter((self.start, self.transition, self.emission))
+
+    def evidence(self) -> Array:
         """[symbols + 1, states]: the likelihood of each symbol in each state. The last row is for missing samples."""
-        if symbols != self.emission.shape[1]:
-            raise UserError(f"The HMM has {self.emission.shape[1]} symbols and the paths {symbols}. Give one alphabet.")
         return np.ascontiguousarray(np.vstack([self.emission.T, np.ones(len(self.start))]))
+
+    def aligned(self, paths: ScanPaths) -> ScanPaths:
+        """The same paths, coded by the columns of `emission`."""
+        symbols = self.emission.shape[1]
+        if self.alphabet is None and paths.declared:
+            if symbols != len(paths.alphabet):
+                raise UserError(
+                    f"The HMM has {symbols} symbols and the paths {len(paths.alphabet)}. Give one alphabet."
+                )
+            return paths
+        alphabet = tuple(range(symbols) if self.alphabet is None else self.alphabet)
+        if alphabet == paths.alphabet:
+            return paths
+        for label, steps in zip(paths.alphabet, paths.counts().sum(axis=0), strict=True):
+            if steps and label not in alphabet:
+                raise UserError(
+                    f"The HMM has no symbol {label!r}, only {list(alphabet)}. Give one alphabet to the paths that "
+                    "it is fitted to, or to the HMM itself."
+                )
+        return paths.recoded(paths.alphabet, alphabet)
 
 
 def filter_states(hmm: HMM, paths: ScanPaths) -> Array:
     """[all steps, states]: the probability of each hidden state, given the path up to and including that step."""
-    evidence = hmm.evidence(len(paths.alphabet))
-    return _filter(np.array(hmm.start), np.array(hmm.transition), evidence, paths.codes, paths.offsets)
+    paths = hmm.aligned(paths)
+    return _filter(np.array(hmm.start), np.array(hmm.transition), hmm.evidence(), paths.codes, paths.offsets)
 
 
 def sample_paths(hmm: HMM, lengths: Array, alphabet: tuple, seed: int | np.random.Generator = 0) -> ScanPaths:
     """Paths drawn from the model."""
+    if len(alphabet) != hmm.emission.shape[1] or hmm.alphabet not in (None, tuple(alphabet)):
+        raise UserError(f"The HMM's symbols are not {list(alphabet)}. Give one label for each, in its own order.")
     offsets = np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64)
     start, transition, emission = (np.cumsum(each, axis=-1) for each in hmm)
     draws = np.random.default_rng(seed).random((offsets[-1], 2))
@@ -53,7 +99,7 @@ def simulate_first_glance(
     hmm: HMM, target: Array, steps: int, runs: int = 100, seed: int | np.random.Generator = 0
 ) -> Array:
     """The step of the first `target` symbol in each of `runs` paths from `hmm.start`; `steps` if there is none."""
-    paths = sample_paths(hmm, np.full(runs, steps), tuple(range(len(target))), seed)
+    paths = sample_paths(hmm, np.full(runs, steps), hmm.alphabet or tuple(range(len(target))), seed)
     hit = np.asarray(target, bool)[paths.codes.reshape(runs, steps)]
     return np.where(hit.any(axis=1), hit.argmax(axis=1), steps)
 

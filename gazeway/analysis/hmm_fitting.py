@@ -1,11 +1,12 @@
 """Fitting HMMs by expectation-maximisation, and choosing their number of states."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from gazeway.analysis.forward_backward import Runs, expected_counts, log_likelihood
-from gazeway.analysis.hmm import HMM
+from gazeway.analysis.hmm import HMM, Counts
 from gazeway.analysis.sequences import MISSING, ScanPaths
 from gazeway.core.errors import UserError
 from gazeway.core.records import Array
@@ -15,23 +16,26 @@ _TRIAL_ITERATIONS = 30  # given to each start, before the best goes on
 
 
 def improve_hmm(
-    hmm: HMM, runs: Runs, prior: HMM | float = SMOOTHING, iterations: int = 300, tolerance: float = 1e-6
+    hmm: HMM, runs: Runs, prior: Counts | float = SMOOTHING, iterations: int = 300, tolerance: float = 1e-6
 ) -> tuple[HMM, float]:
     """EM steps from `hmm`, until the log likelihood gains less than `tolerance` of itself; and the last one seen.
 
     `prior` holds pseudo-counts: one for all, or one for each probability.
     """
-    pseudo = prior if isinstance(prior, HMM) else (prior,) * 3
+    pseudo = prior if isinstance(prior, Counts) else (prior,) * 3
     score = -np.inf
     for _ in range(iterations):
         previous, (score, counts) = score, expected_counts(hmm, runs)
-        hmm = HMM(*(proportions(seen + extra, old) for seen, extra, old in zip(counts, pseudo, hmm, strict=True)))
+        start, transition, emission = (
+            proportions(seen + extra, old) for seen, extra, old in zip(counts, pseudo, hmm, strict=True)
+        )
+        hmm = HMM(start, transition, emission, hmm.alphabet)
         if abs(score - previous) < tolerance * abs(score):
             break
     return hmm, score
 
 
-def best_hmm(guesses: Sequence[HMM], runs: Runs, prior: HMM | float = SMOOTHING, iterations: int = 300) -> HMM:
+def best_hmm(guesses: Sequence[HMM], runs: Runs, prior: Counts | float = SMOOTHING, iterations: int = 300) -> HMM:
     """Give each guess a few EM steps, and the best of them up to `iterations` more."""
     fits = [improve_hmm(guess, runs, prior, _TRIAL_ITERATIONS) for guess in guesses]
     return improve_hmm(max(fits, key=lambda fit: fit[1])[0], runs, prior, iterations)[0]
@@ -57,7 +61,7 @@ def fit_hmm(paths: ScanPaths, states: int = 3, restarts: int = 8, seed: int = 0)
             (1 - blur) * proportions(emission) + blur * random.dirichlet(np.full(len(frequency), 0.3), states),
         )
         guesses.append(guess)
-    return best_hmm(guesses, runs)
+    return replace(best_hmm(guesses, runs), alphabet=paths.alphabet)
 
 
 def bic(hmm: HMM, paths: ScanPaths) -> float:

@@ -1,7 +1,7 @@
 """Scan paths: the gaze area at each step of a fixed rate."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 
 from gazeway.core.errors import UserError, unknown
 from gazeway.core.kernel import entry
+from gazeway.core.memory import check_memory
 from gazeway.core.records import Array
 from gazeway.data.areas import GAZE_AREAS
 from gazeway.data.dataset import Dataset
@@ -16,6 +17,7 @@ from gazeway.data.glances import glances_before_event
 from gazeway.data.schemas import KEYS
 
 MISSING = -1
+MAX_RATE = 1000  # Hz
 REACTION_STARTS = ("event_start", "hazard_time")  # columns of `trials`; gaze after them is no longer habit
 
 
@@ -26,6 +28,7 @@ class ScanPaths:
     codes: Array  # places in `alphabet`, or MISSING
     offsets: Array
     alphabet: tuple[Hashable, ...]
+    declared: bool = True  # false if the alphabet is merely the labels that happened to occur
 
     @classmethod
     def from_labels(
@@ -42,13 +45,17 @@ class ScanPaths:
             if label not in names:
                 raise unknown("label", label, [str(name) for name in names])
         places = np.array([*map(names.index, found), MISSING], np.int16)
-        return cls(places[codes], _offsets([len(path) for path in paths]), tuple(names))
+        return cls(places[codes], _offsets([len(path) for path in paths]), tuple(names), alphabet is not None)
 
     @classmethod
     def join(cls, parts: Sequence["ScanPaths"]) -> "ScanPaths":
         """One collection from several with the same alphabet."""
+        if any(part.alphabet != parts[0].alphabet for part in parts):
+            raise UserError("The paths have different alphabets. Give each the same one.")
         lengths = np.concatenate([part.lengths for part in parts])
-        return cls(np.concatenate([part.codes for part in parts]), _offsets(lengths), parts[0].alphabet)
+        return cls(
+            np.concatenate([part.codes for part in parts]), _offsets(lengths), parts[0].alphabet, parts[0].declared
+        )
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -81,7 +88,7 @@ class ScanPaths:
     def cut(self, starts: Array, lengths: Array, stride: int = 1) -> "ScanPaths":
         """New paths of `lengths` steps that begin at `starts` in `codes`."""
         offsets = _offsets(lengths)
-        return ScanPaths(_gather(self.codes, np.ascontiguousarray(starts), offsets, stride), offsets, self.alphabet)
+        return replace(self, codes=_gather(self.codes, np.ascontiguousarray(starts), offsets, stride), offsets=offsets)
 
     def thinned(self, stride: int) -> "ScanPaths":
         """Every `stride`-th step."""
@@ -107,8 +114,8 @@ def scan_paths(
 
     A step takes the area that holds most of its time, and is missing where unknown gaze and gaps hold more.
     """
-    if not 0 < rate < np.inf:
-        raise UserError(f"The rate must be above 0 Hz, not {rate}.")
+    if not 0 < rate <= MAX_RATE:
+        raise UserError(f"The rate must be above 0 Hz and at most {MAX_RATE:,} Hz, not {rate:g}.")
     trial = glances.groupby(list(KEYS), sort=False, observed=True).ngroup().to_numpy()
     order = np.lexsort((glances["start"].to_numpy(), trial))
     start, end = (glances[key].to_numpy(float)[order] for key in ("start", "end"))
@@ -121,6 +128,7 @@ def scan_paths(
     first = np.flatnonzero(np.diff(trial, prepend=-1))
     begin, finish = ((each - start[first][trial]) * rate for each in (start, end))
     offsets = _offsets(np.floor(np.maximum.reduceat(finish, first) + 0.5))
+    check_memory(f"{offsets[-1]:,} steps at a rate of {rate:g} Hz", 8 * offsets[-1], "Give a lower rate.")
     codes = _majority(begin, finish, area, np.append(first, len(area)), offsets, len(areas))
     keys = glances.iloc[order[first]][[*KEYS, "start"]].reset_index(drop=True)
     return ScanPaths(codes, offsets, tuple(areas)), keys

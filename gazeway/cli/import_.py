@@ -60,7 +60,9 @@ def command(
         print_table(
             [{"area": name, "s": f"{time:,.1f}", "share": f"{time / total:.1%}"} for name, time in times.items()]
         )
-    print(f"Wrote {out}." if out else "Nothing was written: give --out to store the dataset.")
+    if save_mapping:
+        print(f"Wrote {save_mapping}.")
+    print(f"Wrote {out}." if out else "No dataset was written: give --out to store the dataset.")
 
 
 def _print_sources(sources: list[dict[str, Any]]) -> None:

@@ -46,8 +46,7 @@ def command(
     if json:
         about = {"model": str(out), "estimator": fitted.name, "method": fitted.method, "rate": fitted.rate_}
         print_json(
-            about
-            | {"drivers": len(fitted.trained_on_), "features": fitted.feature_names_, "left_out": fitted.left_out_}
+            about | {"drivers": fitted.n_people_, "features": fitted.feature_names_, "left_out": fitted.left_out_}
         )
     else:
         print(f"Saved {out}. Score it on other drivers with: gazeway evaluate {out} DATA")

@@ -22,6 +22,8 @@ def check_choice(what: str, name: object, known: Collection[str]) -> None:
         raise unknown(what, name, known)
 
 
-def check_count(what: str, value: object) -> None:
+def check_count(what: str, value: object, most: int | None = None) -> None:
     if not isinstance(value, Integral) or int(value) < 1:
         raise UserError(f"{what} must be a whole number of 1 or more, not {value!r}.")
+    if most is not None and int(value) > most:
+        raise UserError(f"{what} is {int(value):,}, which is more than can be run. Give at most {most:,}.")

@@ -1,5 +1,6 @@
 """A folder on any file system that pyarrow or fsspec can write. Each file appears whole or not at all."""
 
+import copy
 import json
 import os
 import re
@@ -27,7 +28,16 @@ class Folder:
         if is_url(location):
             self.system, self.path = _file_system(self.name)
         else:
-            self.system, self.path = fs.LocalFileSystem(), Path(location).expanduser().resolve().as_posix()
+            self.system, self.path = fs.LocalFileSystem(), self.name
+        self.is_local = isinstance(self.system, fs.LocalFileSystem)
+        if self.is_local:
+            self.path = Path(self.path).expanduser().resolve().as_posix()
+
+    def __truediv__(self, name: str) -> "Folder":
+        inner = copy.copy(self)
+        inner.name = f"{self.name.rstrip('/')}/{name}"
+        inner.path = self._at(name)
+        return inner
 
     def __str__(self) -> str:
         return self.name
@@ -53,7 +63,7 @@ class Folder:
     def writing(self, name: str) -> Iterator[pa.NativeFile]:
         """Write to a hidden draft, and give it its name once it is complete."""
         draft = f".{uuid.uuid4().hex}.draft"
-        self.system.create_dir(self._at(name).rpartition("/")[0])
+        self.create()
         try:
             with self.system.open_output_stream(self._at(draft), compression=None) as file:
                 yield file
@@ -63,7 +73,16 @@ class Folder:
             raise
 
     def rename(self, name: str, new_name: str) -> None:
-        self.system.move(self._at(name), self._at(new_name))
+        source, target = self._at(name), self._at(new_name)
+        self.system.create_dir(target.rpartition("/")[0])
+        try:
+            self.system.move(source, target)
+        except NotImplementedError:  # an object store may only copy, and a copy there appears whole too
+            self.system.copy_file(source, target)
+            self.system.delete_file(source)
+
+    def create(self) -> None:
+        self.system.create_dir(self.path)
 
     def write_text(self, name: str, text: str) -> None:
         with self.writing(name) as file:

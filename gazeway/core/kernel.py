@@ -29,17 +29,26 @@ def kernel(function: Function) -> Function:
 
 
 def entry(function: Function) -> Function:
-    """Compile `function` as an entry point for Python: cached on disk, free of the GIL, and allowed to allocate."""
+    """Compile `function` as an entry point for Python: free of the GIL, and allowed to allocate.
+
+    Only Gazeway's own are cached on disk. A user's may depend on any file or value, so it is compiled in each process.
+    """
     if getattr(numba.config, "DISABLE_JIT", False):
         return np.errstate(all="ignore")(function)  # as compiled code does: hashes wrap, and x / 0 is infinite
+    if not is_ours(function):
+        return cast(Function, numba.njit(nogil=True, error_model="numpy")(function))
     # Numba's cache misses edits to callees in other files, so the cache's name carries their hash.
-    function.__qualname__ += "_" + _source_hash(function.__module__)
+    function.__qualname__ += "_" + source_hash(function.__module__)
     compiled = numba.njit(nogil=True, error_model="numpy")(function)
     try:
         compiled.enable_caching()
     except RuntimeError:
         warnings.warn("Gazeway compiles on every start: set NUMBA_CACHE_DIR to a writable folder.", stacklevel=1)
     return cast(Function, compiled)
+
+
+def is_ours(function: Callable[..., Any]) -> bool:
+    return function.__module__.startswith("gazeway.")
 
 
 @cache
@@ -49,7 +58,7 @@ def _source(module: str) -> str:
 
 
 @cache
-def _source_hash(module: str) -> str:
+def source_hash(module: str) -> str:
     """A hash of `module` and of all that it imports from this package."""
     found, waiting = set(), [module]
     while waiting:

@@ -1,19 +1,22 @@
 """The data card: a page in each dataset's folder that says what it is, what it holds and what it is not good for."""
 
 import json
+import zlib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gazeway.data.schemas import COLUMNS, HIDDEN_TABLES, KEYS
 
 CARD = "README.md"
+SPARE_CARD = "DATA_CARD.md"  # where the user has made README.md their own
 
 _SYNTHETIC = """\
 **This dataset is synthetic.** Gazeway {package_version} simulated every row; nobody was recorded.
 
 To make it again: `gazeway generate manifest.json --out FOLDER`, with the same version of Gazeway.
 
-`trials.split` is `train` or `test`, and all trials of a driver share it. Keep drivers apart in any split of your own.
+`trials.split` is `train` or `test`, and all trials of a person share it. Keep people apart in any split of your own:
+where there is a column `replayed_driver`, that is the person.
 """
 _LIMITS = """\
 ## Limits of the simulated driver
@@ -35,7 +38,7 @@ _ADDED = {
     "finished": "false if the person ended the drive early",
     "pointer_yaw": "degrees, left positive; not an eye measure",
     "pointer_pitch": "degrees, up positive; not an eye measure",
-    "split": "train or test, by driver",
+    "split": "train or test, by person",
     "event_start": "s, when the recorded conflict began",
     "clock_start": "s on the recording device's clock when the trial began",
 }
@@ -70,7 +73,15 @@ def data_card(manifest: Mapping[str, Any], columns: Mapping[str, Sequence[str]])
     settings = {
         key: value for key, value in manifest.items() if key not in ("counts", "shards", "tables", "most_critical")
     }
-    return "\n".join([*lines, "## Settings", "", "```json", json.dumps(settings, indent=1), "```", ""])
+    return _signed("\n".join([*lines, "## Settings", "", "```json", json.dumps(settings, indent=1), "```", ""]))
+
+
+def is_unedited(card: str) -> bool:
+    return card == _signed(card.rpartition("\n<!--")[0])
+
+
+def _signed(text: str) -> str:
+    return f"{text}\n<!-- Checksum {zlib.crc32(text.encode()):08x}: once edited, this page is never replaced. -->\n"
 
 
 def _code(name: str) -> str:

@@ -9,11 +9,11 @@ import pandas as pd
 import pyarrow as pa
 
 from gazeway.core.errors import UserError, check_choice
-from gazeway.data.folder import Folder, Location
+from gazeway.core.folder import Folder, Location
 from gazeway.data.schemas import KEYS, TABLES
 from gazeway.data.shards import read_columns, read_manifest, read_shard, write_shard
 from gazeway.data.tables import Key, Name, empty_table, in_key_order, to_frame, trial_spans
-from gazeway.data.writing import claim, complete, finish
+from gazeway.data.writing import complete, dataset_output, finish
 
 PART_ROWS = 1_000_000  # over all tables; only a single trial that is longer makes a larger part
 
@@ -29,6 +29,7 @@ class Dataset:
     """
 
     folder: Folder | None = None  # where it is stored, if it is
+    sources: tuple[Location, ...] = ()  # the files and folders that it is read from, which no result may replace
     trials = _table("trials")
     samples = _table("samples")
     glances = _table("glances")
@@ -117,14 +118,16 @@ class Dataset:
 
     def save(self, folder: Location, overwrite: bool = False) -> "Dataset":
         """Write the dataset to a new or empty folder, and return it as stored. `overwrite` replaces a dataset."""
-        place = Folder(folder)
-        if self.folder and self.folder.path == place.path:
-            raise UserError(f"{place} is where this dataset is read from. Choose another folder.")
-        description = self.manifest | {"saved": True}  # so that `generate` never resumes what may be a selection
-        claim(place, description, overwrite, resume=False)
-        receipts = [write_shard(place, number, part._tables) for number, part in enumerate(self.parts())]
-        finish(place, complete(description, self.tables, receipts))
+        output = dataset_output(folder, overwrite, self.sources)
+        with output.drafting() as draft:
+            self.write_into(draft, output.folder)
         return Dataset.open(folder)
+
+    def write_into(self, draft: Folder, destination: Folder) -> None:
+        """Write the dataset's files into the draft of an `Output`."""
+        description = self.manifest | {"saved": True}  # so that `generate` never resumes what may be a selection
+        receipts = [write_shard(draft, number, part._tables) for number, part in enumerate(self.parts())]
+        finish(draft, complete(description, self.tables, receipts), destination)
 
     @cached_property
     def _spans(self) -> dict[str, dict[Key, tuple[int, int]]]:
@@ -142,7 +145,9 @@ class Dataset:
 
     def _only(self, keys: Sequence[Key], tables: Sequence[str] = TABLES) -> "Dataset":
         kept = {name: _take(self._tables[name], self._spans[name], keys) for name in self._among(tables)}
-        return Dataset(kept, self.manifest)
+        selection = Dataset(kept, self.manifest)
+        selection.sources = self.sources
+        return selection
 
 
 class _StoredDataset(Dataset):
@@ -150,6 +155,7 @@ class _StoredDataset(Dataset):
 
     def __init__(self, folder: Folder, manifest: dict[str, Any], chosen: Sequence[Key] | None = None) -> None:
         self.folder: Folder = folder
+        self.sources = (folder.path if folder.is_local else folder.name,)
         self.manifest = manifest
         self.tables = tuple(manifest["tables"])
         self._last_keys = [tuple(shard["last"]) for shard in manifest["shards"]]

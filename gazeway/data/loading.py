@@ -9,8 +9,8 @@ from typing import Any
 import pandas as pd
 
 from gazeway.core.errors import UserError
+from gazeway.core.folder import Folder, Location, is_url
 from gazeway.data.dataset import Dataset
-from gazeway.data.folder import Folder, Location, is_url
 from gazeway.data.shards import MANIFEST, holds_dataset
 
 

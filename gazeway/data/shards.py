@@ -1,6 +1,7 @@
 """The stored form of a dataset: `<table>/part-<n>.parquet`, each n a shard of whole trials, and `manifest.json`."""
 
 import json
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -11,8 +12,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from gazeway.core.errors import UserError
+from gazeway.core.folder import Folder
 from gazeway.data.critical import most_critical
-from gazeway.data.folder import Folder
 from gazeway.data.schemas import KEYS, TABLES
 
 FORMAT = "gazeway-dataset"
@@ -27,15 +28,18 @@ def shard_file(table: str, shard: int) -> str:
     return f"{table}/part-{shard:06d}.parquet"
 
 
-def write_shard(folder: Folder, shard: int, tables: Mapping[str, pa.Table]) -> dict[str, Any]:
-    """Write one shard and return its receipt. The receipt is also kept in the `trials` file, which is written last."""
-    receipt = make_receipt(tables)
+def write_shard(folder: Folder, shard: int, tables: Mapping[str, pa.Table], dataset: str = "") -> dict[str, Any]:
+    """Write one shard and return its receipt. The receipt is also kept in the `trials` file, which is written last.
+
+    `dataset` is the fingerprint of the dataset that it belongs to.
+    """
+    checksums = {"trials": _content_checksum(tables["trials"])}
     for name, rows in tables.items():
         if name != "trials":
-            receipt["bytes"][name] = _write(folder, shard_file(name, shard), rows)
-    _write(
-        folder, shard_file("trials", shard), tables["trials"].replace_schema_metadata({_RECEIPT: json.dumps(receipt)})
-    )
+            checksums[name] = _write(folder, shard_file(name, shard), rows)
+    receipt = make_receipt(tables) | {"dataset": dataset, "shard": shard, "checksums": checksums}
+    trials = tables["trials"].replace_schema_metadata({_RECEIPT: json.dumps(receipt)})
+    _write(folder, shard_file("trials", shard), trials)
     return receipt
 
 
@@ -51,7 +55,7 @@ def make_receipt(tables: Mapping[str, pa.Table]) -> dict[str, Any]:
     if "duration" in trials.column_names:
         counts["seconds"] = pc.sum(trials["duration"], min_count=0).as_py()
     first, last = ([trials[key][row].as_py() for key in KEYS] for row in (0, -1))
-    return {"first": first, "last": last, "bytes": {}, "counts": counts, "most_critical": most_critical(trials)}
+    return {"first": first, "last": last, "counts": counts, "most_critical": most_critical(trials)}
 
 
 def stored_size(tables: Mapping[str, pa.Table]) -> int:
@@ -60,8 +64,17 @@ def stored_size(tables: Mapping[str, pa.Table]) -> int:
 
 
 def _write(folder: Folder, name: str, rows: pa.Table) -> int:
+    """Returns the file's checksum."""
+    _encode(rows, stream := pa.BufferOutputStream())
+    content = stream.getvalue()
     with folder.writing(name) as file:
-        return _encode(rows, file)
+        file.write(content)
+    return zlib.crc32(content)
+
+
+def _content_checksum(trials: pa.Table) -> int:
+    """A file cannot hold the checksum of its own bytes."""
+    return zlib.crc32(repr(trials.to_pydict()).encode())
 
 
 def _encode(rows: pa.Table, file: pa.NativeFile) -> int:
@@ -88,20 +101,28 @@ def _nan_as_null(column: pa.ChunkedArray) -> pa.Array:
     return pa.array(values, from_pandas=bool(np.isnan(values).any()))
 
 
-def read_receipts(folder: Folder, shards: int) -> list[dict[str, Any] | None]:
-    """The receipt of each shard whose files are all whole, and None for the others."""
+def read_receipts(folder: Folder, shards: int, dataset: str) -> list[dict[str, Any] | None]:
+    """The receipt of each shard of this `dataset` whose files are as they were written, and None for the others."""
     present = {f"trials/{entry.base_name}" for entry in folder.entries("trials")}
-    return [_receipt(folder, shard) if shard_file("trials", shard) in present else None for shard in range(shards)]
+    return [
+        _receipt(folder, shard, dataset) if shard_file("trials", shard) in present else None for shard in range(shards)
+    ]
 
 
-def _receipt(folder: Folder, shard: int) -> dict[str, Any] | None:
+def _receipt(folder: Folder, shard: int, dataset: str) -> dict[str, Any] | None:
     try:
-        with folder.open(shard_file("trials", shard)) as file:
-            receipt: dict[str, Any] = json.loads(pq.read_schema(file).metadata[_RECEIPT])
-    except (OSError, pa.ArrowException, TypeError, KeyError):
+        with _opened(folder, shard_file("trials", shard)) as file:
+            trials = file.read()
+        receipt: dict[str, Any] = json.loads(trials.schema.metadata[_RECEIPT])
+        found = {"trials": _content_checksum(trials)}
+        for name in receipt["checksums"].keys() - {"trials"}:
+            with folder.open(shard_file(name, shard)) as source:
+                found[name] = zlib.crc32(source.read_buffer())
+        return (
+            receipt if (dataset, shard, found) == (receipt["dataset"], receipt["shard"], receipt["checksums"]) else None
+        )
+    except (OSError, ValueError, TypeError, KeyError):
         return None
-    whole = all(folder.info(shard_file(name, shard)).size == size for name, size in receipt["bytes"].items())
-    return receipt if whole else None
 
 
 def read_shard(folder: Folder, table: str, shard: int, columns: Sequence[str] | None = None) -> pa.Table:

@@ -1,21 +1,24 @@
-"""Claiming a folder for a dataset, and finishing it. Nothing else is overwritten, and the manifest comes last."""
+"""Writing a dataset into a folder. No file but a dataset's own is replaced, and the manifest comes last."""
 
+import hashlib
 import json
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from gazeway.core.errors import UserError
+from gazeway.core.folder import Folder, Location, is_draft
+from gazeway.core.output import Output, check_apart, other_files
 from gazeway.core.version import VERSION
-from gazeway.data.card import CARD, data_card
+from gazeway.data.card import CARD, SPARE_CARD, data_card, is_unedited
 from gazeway.data.critical import worst_of
-from gazeway.data.folder import Folder, is_draft
 from gazeway.data.schemas import TABLES
 from gazeway.data.shards import FORMAT, FORMAT_VERSION, MANIFEST, UNFINISHED, read_columns, read_manifest
 
+SHARD_FILES = rf"({'|'.join(TABLES)})/part-\d+\.parquet"
+DATASET_FILES = (re.escape(MANIFEST), re.escape(UNFINISHED), SHARD_FILES)
 _ADDED_AT_THE_END = ("tables", "shards", "counts", "most_critical")
-_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 
 def stamped(description: Mapping[str, Any]) -> dict[str, Any]:
@@ -25,43 +28,36 @@ def stamped(description: Mapping[str, Any]) -> dict[str, Any]:
     return dict(json.loads(json.dumps(stamp | given, default=lambda value: value.tolist())))
 
 
-def claim(folder: Folder, description: Mapping[str, Any], overwrite: bool, resume: bool) -> None:
-    """Make `folder` an unfinished dataset of this description.
+def fingerprint(description: Mapping[str, Any]) -> str:
+    """Each generated shard carries this, so that it never passes for a shard of another dataset or version."""
+    return hashlib.sha256(json.dumps(stamped(description), sort_keys=True).encode()).hexdigest()[:16]
 
-    With `resume`, the shards of an earlier run with the same description stay. With `overwrite`, another dataset's
-    files are deleted. A folder that holds other files and no dataset is always refused.
+
+def dataset_output(
+    location: Location, overwrite: bool, inputs: Iterable[Location], resuming: Mapping[str, Any] | None = None
+) -> Output:
+    """The place for a dataset: a new or empty folder, or with `overwrite` one that holds another dataset.
+
+    A folder whose dataset has the description `resuming` is taken too, finished or not.
     """
-    if folder.info().is_file:
-        raise UserError(f"{folder} is a file. Name a new or empty folder.")
-    names = {entry.base_name for entry in folder.entries()}.difference(_LITTER)
+    check_apart(location, inputs)
+    output = Output(location, DATASET_FILES, overwrite=True)
+    folder, names = output.folder, other_files(output.folder)
     marker = next((name for name in (MANIFEST, UNFINISHED) if name in names), None)
-    wanted = stamped(description)
+    if marker is None and names:
+        raise UserError(f"{folder} holds {names[0]} and is not a dataset. Choose a new or empty folder.")
     if marker:
-        difference = _difference(stamped(read_manifest(folder, marker)), wanted)
-        if not overwrite and (difference or (marker == MANIFEST and not resume)):
+        there = stamped(read_manifest(folder, marker))
+        difference = _difference(there, stamped(resuming)) if resuming else None
+        if not overwrite and (difference or (marker == MANIFEST and not resuming)):
             which = f"another dataset ({difference})" if difference else "a dataset"
             raise UserError(f"{folder} holds {which}. Choose another folder, or replace it with --overwrite.")
-        if marker == MANIFEST:
-            folder.rename(MANIFEST, UNFINISHED)
-        if overwrite or not resume:
-            _delete_shards(folder)
-    elif others := sorted(name for name in names if not is_draft(name)):
-        raise UserError(f"{folder} holds {others[0]} and is not a dataset. Choose a new or empty folder.")
-    folder.write_text(UNFINISHED, json.dumps(wanted, indent=1))
+    return output
 
 
-def is_finished(folder: Folder, description: Mapping[str, Any]) -> bool:
-    """Whether the folder's manifest is of this description."""
-    if not folder.info(MANIFEST).is_file or folder.info(UNFINISHED).is_file:
-        return False
-    return stamped(read_manifest(folder)) == stamped(description)
-
-
-def check_claimed(folder: Folder, description: Mapping[str, Any]) -> None:
-    """For a worker: whether the folder that it sees is the one that was claimed."""
-    if not folder.info(UNFINISHED).is_file or folder.read_json(UNFINISHED) != stamped(description):
-        cause = "Another run has taken it over, or this worker sees another file system"
-        raise UserError(f"{folder} is no longer this run's. {cause}: give --out a path or URL that all workers share.")
+def mark_unfinished(folder: Folder, description: Mapping[str, Any]) -> None:
+    folder.write_text(UNFINISHED, json.dumps(stamped(description), indent=1))
+    folder.delete(MANIFEST)
 
 
 def complete(description: Mapping[str, Any], tables: Sequence[str], receipts: Sequence[Any]) -> dict[str, Any]:
@@ -74,9 +70,11 @@ def complete(description: Mapping[str, Any], tables: Sequence[str], receipts: Se
     return stamped(description) | {"most_critical": worst_of(each["most_critical"] for each in receipts)} | contents
 
 
-def finish(folder: Folder, manifest: dict[str, Any]) -> None:
+def finish(folder: Folder, manifest: dict[str, Any], destination: Folder) -> None:
+    """Write the data card and the manifest into `folder`, which is `destination` or a draft for it."""
     columns = {name: read_columns(folder, name) for name in manifest["tables"] if manifest["shards"]}
-    folder.write_text(CARD, data_card(manifest, columns))
+    if card := next((name for name in (CARD, SPARE_CARD) if is_replaceable(destination, name)), None):
+        folder.write_text(card, data_card(manifest, columns))
     # One line a shard keeps the manifest of a large dataset readable.
     head = json.dumps({key: value for key, value in manifest.items() if key != "shards"}, indent=1)
     shards = ",\n  ".join(map(json.dumps, manifest["shards"]))
@@ -86,13 +84,11 @@ def finish(folder: Folder, manifest: dict[str, Any]) -> None:
             folder.delete(entry.base_name)
 
 
-def _delete_shards(folder: Folder) -> None:
-    for table in TABLES:
-        for entry in folder.entries(table):
-            if re.fullmatch(r"part-\d+\.parquet", entry.base_name):
-                folder.delete(f"{table}/{entry.base_name}")
-        if not folder.entries(table) and not folder.info(table).is_file:
-            folder.delete(table)
+def is_replaceable(folder: Folder, card: str) -> bool:
+    if not folder.info(card).is_file:
+        return True
+    with folder.open(card) as file:
+        return is_unedited(file.read().decode(errors="replace"))
 
 
 def _difference(there: Any, wanted: Any, name: str = "") -> str | None:

@@ -1,30 +1,35 @@
 """What a user may give as gaze: nothing, a gaze model, an hmmlearn model, a recording, or the path of a file."""
 
+from collections.abc import Collection
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gazeway.agents.gaze_models import manual_gaze, phone_gaze, supervising_gaze
 from gazeway.agents.gaze_sources import CONTEXTS, GazeSource, Recording, pack_models, pack_recordings
 from gazeway.analysis.gaze_model import GazeModel
 from gazeway.core.errors import UserError
 from gazeway.data.areas import GAZE_AREAS, UNKNOWN
+from gazeway.data.people import in_rank_order, people_of, person_name
 from gazeway.scenarios import Scenario
 from gazeway.scenarios.schema import MAX_DURATION
+
+if TYPE_CHECKING:
+    from gazeway.data.dataset import Dataset
 
 SHORTEST = 1e-3  # s of a glance or a model's step; a shorter gap between two glances is rounding
 
 
-def gaze_source(scenario: Scenario, gaze: Any, people: slice) -> GazeSource:
+def gaze_source(scenario: Scenario, gaze: Any, leave_out: Collection[str] = ()) -> GazeSource:
     if gaze is None and scenario.gaze.glances:
         return pack_recordings({"scenario": [_scripted(scenario.gaze.glances)]})
     if gaze is None:
         return _bundled(scenario.driver.scan_interval, scenario.driver.scan_interval_spread, scenario.driver.phone_stay)
     gaze = getattr(gaze, "model", gaze)  # what fit_gaze returns
     if isinstance(gaze, str | Path) and Path(gaze).suffix.lower() == ".json":
-        gaze = GazeModel.load(gaze)
-    elif hasattr(gaze, "emissionprob_"):
+        return gaze_source(scenario, GazeModel.load(gaze))._replace(files=(gaze,))
+    if hasattr(gaze, "emissionprob_"):
         if gaze.emissionprob_.shape[1] != len(GAZE_AREAS):
             raise UserError("Name the HMM's symbols and its rate: pass GazeModel.from_hmmlearn(model, areas, rate).")
         gaze = GazeModel.from_hmmlearn(gaze, GAZE_AREAS, 10.0)
@@ -32,8 +37,13 @@ def gaze_source(scenario: Scenario, gaze: Any, people: slice) -> GazeSource:
         if gaze.rate > 1 / SHORTEST:
             raise UserError(f"The gaze model's rate is {gaze.rate:g} Hz. Give one of at most {1 / SHORTEST:g} Hz.")
         return pack_models([gaze] * len(CONTEXTS))
-    recordings = list(_recorded(gaze).items())
-    return pack_recordings(dict(recordings[people] or recordings))
+    from gazeway.data.loading import load  # an environment without a recording needs no pandas
+
+    data = load(gaze)
+    recordings = {name: own for name, own in _recorded(data, gaze).items() if person_name(name) not in leave_out}
+    if not recordings:
+        raise UserError(f"A monitor was trained on every person in {gaze}. Replay others, or fit a gaze model to them.")
+    return pack_recordings(recordings)._replace(files=data.sources)
 
 
 @lru_cache(maxsize=8)
@@ -48,22 +58,24 @@ def _scripted(glances: list[tuple[float, str]]) -> Recording:
     return [(code, end - start) for code, (start, end) in zip(codes, pairwise(starts), strict=True)]
 
 
-def _recorded(source: Any) -> dict[str, list[Recording]]:
+def _recorded(data: "Dataset", source: object) -> dict[str, list[Recording]]:
+    """The recordings of each person, by the first name that they go by."""
     from gazeway.data.glances import glances_before_event
-    from gazeway.data.loading import load
 
-    glances = glances_before_event(load(source))
+    glances = glances_before_event(data)
     if glances.empty or glances["area"].isna().all():
         raise UserError(f"{source} holds no glances to replay. It needs gaze areas, as intervals or as samples.")
     columns = [glances[name].tolist() for name in ("driver", "trial", "start", "end")]
     recordings: dict[str, list[Any]] = {}
     last_key, last_end = None, 0.0
+    people = people_of(data)
     for driver, trial, start, end, area in zip(*columns, glances["area"].cat.codes.tolist(), strict=True):
         if (driver, trial) != last_key:
             recording: list[tuple[int, float]] = []
-            recordings.setdefault(str(driver), []).append(recording)
+            recordings.setdefault(people[driver], []).append(recording)
         elif start - last_end > SHORTEST:
             recording.append((UNKNOWN, start - last_end))
         recording.append((area, max(end - start, SHORTEST)))
         last_key, last_end = (driver, trial), end
-    return recordings
+    spellings = {person_name(driver): str(driver) for driver in reversed(data.drivers)}
+    return {spellings.get(person, person): recordings[person] for person in in_rank_order(recordings)}

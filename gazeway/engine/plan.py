@@ -1,5 +1,6 @@
 """A scenario and a source of gaze, packed as the arrays that the engine reads."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,7 @@ from gazeway.agents.gaze_sources import GazeSource
 from gazeway.agents.parameters import Parameters
 from gazeway.core.records import Array
 from gazeway.core.settings import pack
+from gazeway.data.people import Split
 from gazeway.data.sensors import STEP
 from gazeway.engine.gaze_input import gaze_source
 from gazeway.engine.state import Setup
@@ -30,13 +32,18 @@ class Plan:
     profiles: Array  # [slot, step]
 
     @property
+    def recorded_people(self) -> tuple[str, ...]:
+        """Those whose gaze is replayed, by rank."""
+        return self.gaze.behaviours[: self.setup["recorded_people"][0]]
+
+    @property
     def slots(self) -> int:
         return 1 + len(self.scenario.actors) + self.scenario.traffic.vehicles
 
 
-def make_plan(scenario: Scenario, gaze: Any = None, people: slice = slice(None)) -> Plan:
-    """`gaze` is a gaze model or a recording, or the path of either; `people` picks among a recording's drivers."""
-    script, source = compile_script(scenario), gaze_source(scenario, gaze, people)
+def make_plan(scenario: Scenario, gaze: Any = None, leave_out: Collection[str] = ()) -> Plan:
+    """`gaze` is a gaze model or a recording, or the path of either; `leave_out` names people not to replay."""
+    script, source = compile_script(scenario), gaze_source(scenario, gaze, leave_out)
     road, traffic = scenario.road, scenario.traffic
     lanes = {lane for lane in traffic.use_lanes or range(road.lanes) if lane < road.lanes}
     setup = pack(
@@ -54,6 +61,8 @@ def make_plan(scenario: Scenario, gaze: Any = None, people: slice = slice(None))
             "traffic_reach": max(LEAST_REACH, traffic.vehicles * TRAFFIC_SPACING / max(len(lanes), 1) / 2),
             "overtakes": scenario.ego.overtakes,
             "replayed": source.replayed,
+            "recorded_people": 0 if scenario.gaze.glances and gaze is None else source.replayed * len(source.starts),
+            "split": Split.ALL,
             "interruptible": scenario.gaze.interruptible,
             **dict.fromkeys(("gaze_given", "controls_given", "autoreset"), False),
         },

@@ -80,6 +80,11 @@ class Simulation:
             fresh[...] = stored
 
 
+def episode_size(plan: Plan) -> int:
+    """The bytes that each further episode of a batch takes."""
+    return sum(two.nbytes - one.nbytes for one, two in zip(_allocate(plan, 1), _allocate(plan, 2), strict=True))
+
+
 def _allocate(plan: Plan, size: int) -> World:
     scenario, slots = plan.scenario, plan.slots
     regions = cabin(left_hand_traffic=scenario.road.side == "left")

@@ -7,6 +7,7 @@ from gazeway.agents.driver import seat_driver
 from gazeway.agents.population import draw_traits
 from gazeway.core.kernel import kernel
 from gazeway.core.random import open_stream, uniform
+from gazeway.data.people import Split, split_of
 from gazeway.data.sensors import MANUAL
 from gazeway.engine.outcomes import start_outcome
 from gazeway.engine.state import Episode, Seat, Setup, World
@@ -23,9 +24,9 @@ def clear_episode(world: World, index: int, setup: Setup) -> None:
     world.episodes[index] = world.blank[0]
     episode: Episode = world.episodes[index]
     seat, driver, flow = world.seats[index], episode.driver, episode.flow
+    _choose_person(episode, seat, setup)
     open_stream(episode.stream, seat.seed, seat.driver, 0, TRAITS)
     draw_traits(driver.traits, setup.model, episode.stream)
-    _choose_recorded_person(episode, seat, len(world.gaze_starts))
     streams = episode.stream, flow.stream, episode.tracker.stream, driver.stream, driver.gaze.stream, driver.eyes.stream
     for purpose in range(len(streams)):
         open_stream(streams[purpose], seat.seed, seat.driver, seat.trial, SCRIPT + purpose)
@@ -47,10 +48,17 @@ def clear_episode(world: World, index: int, setup: Setup) -> None:
 
 
 @kernel
-def _choose_recorded_person(episode: Episode, seat: Seat, people: int) -> None:
-    """Drivers take the recorded people in turn, from one that the seed picks."""
+def _choose_person(episode: Episode, seat: Seat, setup: Setup) -> None:
+    """Go on to a driver on the wanted side. Drivers take recorded people in turn, from one that the seed picks."""
+    people = setup.recorded_people
     open_stream(episode.stream, seat.seed, 0, 0, RECORDED_PEOPLE)
-    episode.driver.gaze.person = (seat.driver + int(uniform(episode.stream) * people)) % people
+    first = int(uniform(episode.stream) * people)
+    while True:
+        person = (first + seat.driver) % people if people else seat.driver
+        if setup.split == Split.ALL or setup.split == split_of(person):
+            break
+        seat.driver += 1
+    episode.driver.gaze.person = person if people else 0
 
 
 @kernel

@@ -36,6 +36,8 @@ class Setup(Record):
     traffic_reach: float
     overtakes: bool
     replayed: bool
+    recorded_people: int  # whose gaze is replayed; 0 with a model or a script
+    split: int  # drivers on the other side of it are passed over
     interruptible: bool
     gaze_given: bool
     controls_given: bool

@@ -8,6 +8,7 @@ import pyarrow as pa
 from gazeway.agents.state import SIDE_TASKS, STAGES
 from gazeway.core.records import Array
 from gazeway.data.areas import AREAS, GAZE_AREAS
+from gazeway.data.people import REPLAYED
 from gazeway.data.schemas import COLUMNS
 from gazeway.data.sensors import OBJECT_KINDS, SAMPLE_RATE, SAMPLES_PER_STEP, TICK
 from gazeway.engine.outcomes import SAFE_LATERAL_ACCELERATION, SAFE_TTC
@@ -45,8 +46,8 @@ class _Builder:
         for name in scenario.variables:
             if not name.startswith("_"):
                 columns[name] = self.world.values[:, self.plan.script.values.index(name)]
-        if self.plan.gaze.replayed and not scenario.gaze.glances:
-            columns["replayed_driver"] = np.array(self.plan.gaze.behaviours)[episodes["driver"]["gaze"]["person"]]
+        if self.plan.recorded_people:
+            columns[REPLAYED] = np.array(self.plan.recorded_people)[episodes["driver"]["gaze"]["person"]]
         columns["duration"] = episodes["clock"]["time"]
         columns |= {name: outcome[name] for name in COLUMNS["trials"] if name in (outcome.dtype.names or ())}
         smooth = outcome["peak_lateral_acceleration"] < SAFE_LATERAL_ACCELERATION

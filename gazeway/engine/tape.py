@@ -10,8 +10,10 @@ from gazeway.agents.belief import awareness, believed_gap, knows
 from gazeway.agents.load import active_task
 from gazeway.agents.state import COGNITIVE, PHONE, Belief
 from gazeway.core.kernel import bind, entry, kernel
+from gazeway.core.memory import check_memory
 from gazeway.core.records import Array, Float32, Int8, Int32, Record, Row
-from gazeway.data.sensors import SAMPLES_PER_STEP, Detection, Sample
+from gazeway.data.sensors import SAMPLES_PER_STEP, STEP, Detection, Sample
+from gazeway.engine.plan import Plan
 from gazeway.engine.simulation import Simulation
 from gazeway.engine.state import RUNNING, Episode, World
 from gazeway.sim.cars import EGO, NOBODY, Car, is_present
@@ -91,6 +93,27 @@ class Buffers(NamedTuple):
     estimates: Array
 
 
+def recording_size(plan: Plan, steps: float, tables: Collection[str]) -> float:
+    """The most bytes that recording so many steps takes: the buffers, and as much again for the tables."""
+    others = plan.slots - 1
+    sizes = {
+        "samples": SAMPLES_PER_STEP * Sample.dtype.itemsize,
+        "glances": SAMPLES_PER_STEP * Sample.dtype.itemsize * ("samples" not in tables),
+        "truth": Truth.dtype.itemsize,
+        "objects": others * (Detection.dtype.itemsize + np.dtype(float).itemsize),
+        "traffic": others * Neighbour.dtype.itemsize,
+    }
+    return 2 * steps * sum(size for name, size in sizes.items() if name in tables)
+
+
+def check_recording_memory(plan: Plan, steps: float, tables: Collection[str]) -> None:
+    check_memory(
+        f"Recording {steps * STEP / 3600:,.1f} hours with {plan.slots - 1} other vehicles at once",
+        recording_size(plan, steps, tables),
+        "Give a shorter duration or fewer vehicles, or leave objects and traffic out of --tables.",
+    )
+
+
 class Tape:
     def __init__(self, simulation: Simulation, tables: Collection[str]) -> None:
         """Begin after the first step, when each trial's longest duration is known."""
@@ -99,6 +122,8 @@ class Tape:
         stretches, steps = Stretch.zeros(simulation.size), int(longest.sum())
         stretches["first_step"] = np.cumsum(longest) - longest
         stretches["first_object"] = stretches["first_step"] * others
+
+        check_recording_memory(simulation.plan, steps, tables)
 
         def buffer(dtype: np.dtype, rows_per_step: int, *needed_by: str) -> Array:
             return np.empty(steps * rows_per_step * any(name in tables for name in needed_by), dtype)

@@ -11,11 +11,13 @@ from gymnasium import spaces
 
 from gazeway.core.errors import UserError, check_choice, check_count
 from gazeway.core.kernel import bind
+from gazeway.core.memory import check_memory
 from gazeway.core.records import Array
 from gazeway.data.areas import GAZE_AREAS
+from gazeway.data.people import Split
 from gazeway.data.sensors import ALERTS, STEP_RATE
 from gazeway.engine.plan import make_plan
-from gazeway.engine.simulation import Simulation
+from gazeway.engine.simulation import Simulation, episode_size
 from gazeway.engine.state import ALERT_ACTION, AREA_ACTION, PEDAL_ACTION, STEER_ACTION
 from gazeway.engine.tape import Truth
 from gazeway.envs.observations import OBSERVATION_NAMES, ROLES
@@ -30,8 +32,7 @@ if TYPE_CHECKING:
 METADATA: dict[str, Any] = {"render_modes": ["rgb_array", "human"], "render_fps": STEP_RATE}
 TRIAL_RUNS = 16  # trials set up when an environment is made, so that a scenario's faults show at once
 
-# For each choice of `drivers`: the first simulated person, and which of a recording's people are replayed.
-_PEOPLE = {"all": (0, slice(None)), "train": (0, slice(0, None, 2)), "test": (2**40, slice(1, None, 2))}
+_SPLITS = {split.name.lower(): split for split in Split}
 
 
 @cache
@@ -61,12 +62,15 @@ class Batch:
         check_count("num_envs", size)
         check_count("threads", threads)
         check_choice("role", role, ROLES)
-        check_choice("drivers", drivers, _PEOPLE)
+        check_choice("drivers", drivers, _SPLITS)
         if render_mode is not None:
             check_choice("render_mode", render_mode, METADATA["render_modes"])
-        self.first_driver, people = _PEOPLE[drivers]
         settings = {**(settings or {}), **more_settings}
-        plan = make_plan(load_scenario(scenario, study, settings, other_keys=KEYWORDS), gaze, people)
+        plan = make_plan(load_scenario(scenario, study, settings, other_keys=KEYWORDS), gaze)
+        if drivers == "test" and len(plan.recorded_people) == 1:
+            raise UserError(f"{gaze} holds one person, who counts as train, so nobody is left for drivers='test'.")
+        plan.setup["split"] = _SPLITS[drivers]
+        check_memory(f"num_envs={size:,}", size * episode_size(plan), "Give fewer environments or vehicles.")
         Simulation(plan, TRIAL_RUNS).start(0, np.arange(TRIAL_RUNS), 0)
         self.simulation = Simulation(
             plan, size, gaze_given=role == "gaze", controls_given=role == "driver", autoreset=autoreset
@@ -101,7 +105,7 @@ class Batch:
         seeded = mask & np.array([seed is not None for seed in seeds])
         if seeded.any():
             chosen = np.array([int(seed or 0) % 2**63 for seed in seeds])[seeded]
-            self.simulation.start(chosen, self.first_driver, 0, seeded)
+            self.simulation.start(chosen, 0, 0, seeded)
         self.simulation.start_next(mask & ~seeded)
 
     def set_actions(self, actions: Any, shape: tuple[int, ...]) -> None:
@@ -153,7 +157,9 @@ class Batch:
         from gazeway.viewer.live import LiveView
 
         if index not in self._views:
-            self._views[index] = LiveView(self.simulation, index, window=self.render_mode == "human")
+            window = self.render_mode == "human"
+            role = None if window or self.hidden_state else self.role  # an agent may be handed these pixels
+            self._views[index] = LiveView(self.simulation, index, window, role=role)
         return self._views[index].render()
 
     def close(self) -> None:

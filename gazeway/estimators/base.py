@@ -9,18 +9,21 @@ import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from gazeway.core.errors import UserError, check_choice
+from gazeway.core.output import Output
 from gazeway.core.records import Array
 from gazeway.data.arrays import TrialArrays, trial_arrays
 from gazeway.data.dataset import Dataset
+from gazeway.data.people import identities, people_of, person_name
 from gazeway.data.sensors import SAMPLE_RATE
 from gazeway.estimators.alerts import AlertPolicy
-from gazeway.estimators.examples import Examples, Labels
+from gazeway.estimators.examples import Examples, FeatureMatrix, Labels
 from gazeway.estimators.features import Features
 from gazeway.estimators.learning import fit_model
 from gazeway.estimators.models import Model
-from gazeway.estimators.storage import save_estimator
+from gazeway.estimators.storage import estimator_json
 
 LOST_LIMIT = 3.0  # s of lost gaze after which the risk is 1, whatever the model says
+CHECKED_ROWS = 200
 MOST_EXAMPLES = 200_000  # more are thinned at random, so that a dataset of any size fits in memory
 
 
@@ -40,6 +43,8 @@ class Estimator(ClassifierMixin, BaseEstimator):
     classes_ = np.array([False, True])
 
     model_: Model
+    training_sample: Array = np.zeros((0, 0))  # a few rows of features, on which a saved copy is tried
+    __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": True}
 
     def __init__(self, method: str = "default", label: str | None = None, learner: Any = None, seed: int = 0) -> None:
         self.method = method
@@ -109,11 +114,15 @@ class Estimator(ClassifierMixin, BaseEstimator):
         self.__dict__.pop("trained_on_", None)
         if isinstance(X, Dataset):
             self.fit_features(X)
-            self.trained_on_, self.longest_drives_ = people(X), longest_drives(X)
+            self.trained_on_ = sorted(set().union(*identities(X).values()))
+            self.n_people_ = len(set(people_of(X).values()))
+            self.longest_drives_ = longest_drives(X)
             X = self.examples(X)
         if isinstance(X, Examples):
             self.rate_, self.left_out_ = X.rate, X.left_out
-            X, y, groups = X.features, X.labels, X.driver if len(set(X.driver)) > 1 else X.drive
+            X, y, groups = X.features, X.labels, X.person if len(set(X.person)) > 1 else X.drive
+        elif groups is None and isinstance(X, FeatureMatrix):
+            groups = X.person
         features, labels = self._matrix(X), np.asarray(y, float)
         positive = self.positive(labels)
         if positive.all() or not positive.any():
@@ -125,7 +134,8 @@ class Estimator(ClassifierMixin, BaseEstimator):
         if self.learner is None:
             self.fit_method(features, labels, groups)
         else:
-            self.model_ = fit_model(self.learner, features, positive, groups)
+            self.model_ = fit_model(self.learner, features, positive, groups, every_column=True)
+        self.training_sample = features[:: 1 + len(features) // CHECKED_ROWS].copy()
         self.feature_names_ = self.features().names
         return self
 
@@ -164,14 +174,16 @@ class Estimator(ClassifierMixin, BaseEstimator):
         pieces: list[Examples] = []
         kept = 1.0
         for part in data.parts(["samples", "glances", "events", "truth", *["objects"] * self.reads_objects]):
-            labels = Labels(part)
+            labels, people = Labels(part), people_of(part)
             for trial in trial_arrays(part, self.reads_objects):
                 if len(trial.samples) > 1:
                     times, values = self.targets(trial, labels)
                     chosen = ~np.isnan(values).any(axis=tuple(range(1, values.ndim)))
                     chosen &= self.kept_rows(len(times), kept, random)
                     if chosen.any():
-                        pieces.append(_examples_of(trial, features, times[chosen], values[chosen]))
+                        pieces.append(
+                            _examples_of(trial, people[trial.driver], features, times[chosen], values[chosen])
+                        )
             while sum(map(len, pieces)) > MOST_EXAMPLES:
                 halves = (piece[self.kept_rows(len(piece), 0.5, random)] for piece in pieces)
                 pieces, kept = [piece for piece in halves if len(piece)], kept / 2
@@ -187,7 +199,8 @@ class Estimator(ClassifierMixin, BaseEstimator):
 
     def save(self, path: str | Path, overwrite: bool = False) -> Path:
         """Write the fitted estimator as one JSON file."""
-        return save_estimator(self, Path(path), overwrite)
+        Output.files([path], overwrite).write({Path(path).name: estimator_json(self)})
+        return Path(path)
 
     def _matrix(self, X: Any) -> Array:
         matrix = np.asarray(X.features if isinstance(X, Examples) else X, float)
@@ -201,21 +214,16 @@ def unless_lost(risk: Array, features: Array) -> Array:
     return np.where(features[:, -1] >= LOST_LIMIT, 1.0, risk)
 
 
-def people(data: Dataset) -> list[str]:
-    """Who each of `data.drivers` is. A simulated driver's number names a different person under each seed."""
-    seed = data.manifest.get("seed")
-    return [str(driver) if seed is None else f"{driver} of seed {seed}" for driver in data.drivers]
-
-
 def longest_drives(data: Dataset) -> dict[str, float]:
     """Seconds, by each driver's name. With the name, it tells a simulated driver in a copy that has lost the seed."""
     trials = data.read("trials", ["duration"])
     longest = trials.groupby("driver")["duration"].max().dropna() if "duration" in trials else {}
-    return {str(driver): round(float(seconds), 1) for driver, seconds in longest.items()}
+    return {person_name(driver): round(float(seconds), 1) for driver, seconds in longest.items()}
 
 
-def _examples_of(trial: TrialArrays, features: Features, times: Array, labels: Array) -> Examples:
+def _examples_of(trial: TrialArrays, person: str, features: Features, times: Array, labels: Array) -> Examples:
     ends, rows = features.of_trial(trial, times)
     driver, number = (np.full(len(times), key) for key in (trial.driver, trial.trial))
     rate = 1 / (np.median(np.diff(trial.samples["time"][:100])) or 1 / SAMPLE_RATE)
-    return Examples(rows, labels, driver, number, ends, features.names, round(rate, 1))[~np.isnan(ends)]
+    people = np.full(len(times), person)
+    return Examples(rows, labels, driver, number, ends, features.names, round(rate, 1), people)[~np.isnan(ends)]

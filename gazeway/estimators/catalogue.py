@@ -63,6 +63,15 @@ def make_monitor(spec: Any) -> Monitoring:
     return found
 
 
+def named_files(spec: object) -> list[Path]:
+    """The user's file that `spec` names: a saved model, or the source of a `module:object` that has been loaded."""
+    if not isinstance(spec, str | os.PathLike) or spec in ("none", *VARIANTS, *RULES, *ESTIMATORS):
+        return []
+    if not Path(spec).exists() and (match := _OBJECT_NAME.fullmatch(str(spec))):
+        spec = getattr(sys.modules.get(match[1].removesuffix(".py")), "__file__", None) or spec
+    return [Path(spec)] if Path(spec).is_file() else []
+
+
 def is_fitted(estimator: Estimator) -> bool:
     return hasattr(estimator, "feature_names_")
 

@@ -17,6 +17,34 @@ LABEL_TABLES = ("truth", "trials", "samples", "glances")  # in the order in whic
 _WORDS = {"true": 1, "yes": 1, "y": 1, "false": 0, "no": 0, "n": 0, "": np.nan}
 
 
+class FeatureMatrix(np.ndarray[Any, Any]):
+    """A matrix whose rows remember their person.
+
+    `GridSearchCV` and `cross_val_score` hand an estimator rows without their groups, and its inner folds need them.
+    """
+
+    person: Array | None = None
+
+    def __getitem__(self, key: Any) -> Any:
+        picked = np.asarray(self)[key]
+        rows = key[0] if isinstance(key, tuple) else key
+        if self.person is None or np.shape(picked)[1:] != self.shape[1:] or rows is Ellipsis:
+            return picked
+        return _with_people(picked, self.person[rows])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _with_people, (np.asarray(self), self.person)
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        return array[()] if return_scalar else np.asarray(array)
+
+
+def _with_people(features: Array, person: Array | None) -> FeatureMatrix:
+    matrix = features.view(FeatureMatrix)
+    matrix.person = person
+    return matrix
+
+
 @dataclass(frozen=True)
 class Examples:
     """A row for each moment at which an estimator is trained or scored."""
@@ -28,6 +56,10 @@ class Examples:
     time: Array  # s
     names: list[str]
     rate: float  # Hz, of the samples
+    person: Array  # folds hold these out: see `gazeway.data.people`
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "features", _with_people(self.features, self.person))
 
     def __len__(self) -> int:
         return len(self.time)
@@ -61,7 +93,7 @@ class Examples:
         return replace(self, labels=self.labels[source])
 
 
-_ROW_FIELDS = ("features", "labels", "driver", "trial", "time")
+_ROW_FIELDS = ("features", "labels", "driver", "trial", "time", "person")
 
 
 class Labels:

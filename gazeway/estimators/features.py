@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gazeway.core.kernel import entry, kernel
+from gazeway.core.kernel import entry, is_ours, kernel
 from gazeway.core.records import Array, Record
 from gazeway.data.areas import UNKNOWN
 from gazeway.data.sensors import STEP, TICK, Detection, Sample
@@ -135,8 +135,9 @@ def _compiled_loop(update: Callable[..., None], read: Callable[..., None]) -> Ca
                     row += 1
                 start = stops[step]
 
-    # The compiled code is cached under the kernels' module, so that an edit there renews it.
-    loop.__module__, loop.__qualname__ = update.__module__, f"loop_of_{update.__name__}"
+    # The loop counts as part of its kernels' module: ours is renewed by an edit there, and a user's is never cached.
+    loop.__module__ = update.__module__ if is_ours(read) else read.__module__
+    loop.__qualname__ = f"loop_of_{update.__name__}"
     return entry(loop)
 
 

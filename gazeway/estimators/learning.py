@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from scipy.special import expit
 from sklearn.base import clone
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
@@ -17,6 +19,7 @@ from gazeway.core.records import Array
 from gazeway.estimators.models import Model
 
 INNER_FOLDS = 3
+CHECKED_ROWS = 1000
 
 
 def logistic(cost: float, **options: Any) -> LogisticRegression:
@@ -33,12 +36,18 @@ def fit_model(
     columns: Sequence[int] | Array | None = None,
     grid: Mapping[str, Sequence[Any]] | None = None,
     calibrate: bool = False,
+    every_column: bool = False,
 ) -> Model:
     """Fit a copy of a scikit-learn classifier to those of `columns` that vary.
 
     The best of `grid` or of a list of classifiers, and Platt's calibration, come from inner folds that hold out whole
-    `groups`.
+    `groups`. So does a classifier's own cross-validation. `every_column` keeps the places that its settings may name.
     """
+
+    def fit(candidate: Any, rows: Array | slice) -> Model:
+        candidate = _with_group_folds(candidate, labels[rows], None if groups is None else groups[rows])
+        return _fit(candidate, features[rows], labels[rows], columns, every_column)
+
     learners = learner if isinstance(learner, list) else [learner]
     candidates = [clone(one).set_params(**each) for one in learners for each in ParameterGrid(dict(grid or {}))]
     best, slope, intercept = candidates[0], 1.0, 0.0
@@ -47,13 +56,11 @@ def fit_model(
         held = np.concatenate([labels[test] for test in tests])
         least = np.inf
         for candidate in candidates:
-            decisions = np.concatenate(
-                [_fit(candidate, features[~test], labels[~test], columns).decision(features[test]) for test in tests]
-            )
+            decisions = np.concatenate([fit(candidate, ~test).decision(features[test]) for test in tests])
             *line, loss = _platt(decisions, held)
             if loss < least:
                 best, least, (slope, intercept) = candidate, loss, line
-    model = _fit(best, features, labels, columns)
+    model = fit(best, slice(None))
     if calibrate:
         model.slope, model.intercept, model.base_rate = slope, intercept, float(labels.mean())
     return model
@@ -61,7 +68,7 @@ def fit_model(
 
 def group_folds(labels: Array, groups: Array, count: int, seed: int = 0) -> list[Array]:
     """A mask of test rows for each fold. Groups stay whole, and are dealt out in order of their share of the label."""
-    _, group = np.unique(groups, return_inverse=True)
+    group = pd.factorize(np.asarray(groups), sort=np.asarray(groups).dtype.kind in "iu")[0]
     shares = np.bincount(group, labels) / np.bincount(group)
     rank = np.argsort(np.lexsort((np.random.default_rng(seed).random(len(shares)), shares)))
     count = min(count, len(shares))
@@ -77,7 +84,9 @@ def inner_folds(labels: Array, groups: Array | None, count: int = INNER_FOLDS) -
     return tests if len(np.unique(labels[np.any(tests, axis=0)] if tests else [])) == 2 else []
 
 
-def standardised(features: Array, columns: Sequence[int] | Array | None = None, kind: str = "network") -> Model:
+def standardised(
+    features: Array, columns: Sequence[int] | Array | None = None, kind: str = "network", every_column: bool = False
+) -> Model:
     """A model without weights yet, that standardises those of `columns` that vary."""
     chosen = np.arange(features.shape[1]) if columns is None else np.asarray(columns, int)
     values = np.ma.masked_invalid(features[:, chosen])
@@ -85,6 +94,8 @@ def standardised(features: Array, columns: Sequence[int] | Array | None = None, 
     varies = scale > 1e-9
     if not varies.any():
         raise UserError("No measure varies in this data, so there is nothing to learn from. Check its gaze columns.")
+    if every_column:
+        return Model(kind, chosen, centre, np.where(varies, scale, np.inf))
     return Model(kind, chosen[varies], centre[varies], scale[varies])
 
 
@@ -99,12 +110,40 @@ def _platt(decisions: Array, labels: Array) -> tuple[float, float, float]:
     return float(line.coef_[0, 0] / spread), float(line.intercept_[0]), loss
 
 
-def _fit(learner: Any, features: Array, labels: Array, columns: Sequence[int] | Array | None) -> Model:
-    model = standardised(features, columns, _kind(learner))
+def _with_group_folds(learner: Any, labels: Array, groups: Array | None) -> Any:
+    """A copy whose outermost cross-validation, as of a `GridSearchCV`, holds out whole groups."""
+    learner = clone(learner)
+    settings = learner.get_params()
+    names = [name for name in settings if name.rpartition("__")[2] == "cv" and not isinstance(settings[name], str)]
+    for name in names:
+        if not any(name != other and name.startswith(other.removesuffix("cv")) for other in names):
+            count = settings[name] if isinstance(settings[name], int) else getattr(settings[name], "n_splits", 5)
+            folds = [(np.flatnonzero(~test), np.flatnonzero(test)) for test in inner_folds(labels, groups, count)]
+            if not folds:
+                raise UserError(f"Too few people have both labels for the folds of {type(learner).__name__}. Add more.")
+            learner.set_params(**{name: folds})
+    return learner
+
+
+def _fit(
+    learner: Any, features: Array, labels: Array, columns: Sequence[int] | Array | None, every_column: bool
+) -> Model:
+    """As plain arrays where those give the classifier's own answers, and otherwise as the classifier itself."""
+    model = standardised(features, columns, _kind(learner), every_column)
     inputs = model.inputs(features)
     fitted = clone(learner).fit(inputs, labels.astype(int))
     model.weights = _WEIGHTS[model.kind](fitted, inputs)
+    rows = slice(None, None, 1 + len(inputs) // CHECKED_ROWS)
+    if model.kind != "foreign" and not _agrees(model.decision(features[rows]), fitted, inputs[rows]):
+        model.weights = {"learner": fitted, "takes_missing": model.kind == "trees"}
+        model.kind = "foreign"
     return model
+
+
+def _agrees(decisions: Array, fitted: Any, inputs: Array) -> bool:
+    if isinstance(fitted, MLPClassifier):
+        return np.allclose(expit(decisions), fitted.predict_proba(inputs)[:, 1], atol=1e-6)
+    return np.allclose(decisions, fitted.decision_function(inputs), atol=1e-6)
 
 
 def _kind(learner: Any) -> str:

@@ -25,8 +25,9 @@ class Model:
 
     def inputs(self, features: Array) -> Array:
         """Standardised columns. A missing value becomes the training mean, except for trees, which branch on it."""
-        inputs = np.ascontiguousarray((features[:, self.columns] - self.centre) / self.scale)
-        inputs[~np.isfinite(inputs)] = np.nan if self.kind == "trees" else 0.0
+        inputs = np.ascontiguousarray((np.asarray(features)[:, self.columns] - self.centre) / self.scale)
+        inputs[:, np.isinf(self.scale)] = 0.0  # it did not vary in training
+        inputs[~np.isfinite(inputs)] = np.nan if self.kind == "trees" or self.weights.get("takes_missing") else 0.0
         return inputs
 
     def decision(self, features: Array) -> Array:
@@ -47,7 +48,7 @@ def _network(inputs: Array, layers: list[Array], biases: list[Array]) -> Array:
     return network_outputs(inputs, layers, biases)[:, 0]
 
 
-def _foreign(inputs: Array, learner: Any) -> Array:
+def _foreign(inputs: Array, learner: Any, takes_missing: bool = False) -> Array:
     if hasattr(learner, "predict_proba"):
         probability = np.clip(learner.predict_proba(inputs)[:, 1], 1e-6, 1 - 1e-6)
         return np.log(probability / (1 - probability))

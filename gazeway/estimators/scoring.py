@@ -12,6 +12,7 @@ from gazeway.core.errors import UserError
 from gazeway.core.progress import track
 from gazeway.core.records import Array
 from gazeway.data.dataset import Dataset
+from gazeway.data.people import people_of
 from gazeway.estimators.base import Estimator
 from gazeway.estimators.examples import Examples
 from gazeway.estimators.learning import group_folds
@@ -20,7 +21,7 @@ RESAMPLES = 1000
 MOST_UNITS = 2000  # more drivers are resampled in this many groups, so that memory stays flat
 AUC_LEVELS = 1024  # distinct probabilities beyond these are merged, so that resampling stays quick
 IMPORTANCE_ROWS = 2000  # of each fold
-PREDICTION_COLUMNS = ("driver", "trial", "time", "label", "probability", "predicted", "lift")
+PREDICTION_COLUMNS = ("driver", "trial", "time", "person", "label", "probability", "predicted", "lift")
 
 Fold = tuple[Estimator, Examples]  # a fitted estimator, and examples that it has not seen
 
@@ -35,11 +36,11 @@ def held_out(
         yield from _with_learnt_features(estimator, data, folds, seed)
         return
     examples = estimator.examples(data) if isinstance(data, Dataset) else data
-    pools = [examples[examples.driver == each] for each in pd.unique(examples.driver)] if per_driver else [examples]
+    pools = [examples[examples.person == each] for each in pd.unique(examples.person)] if per_driver else [examples]
     splits = []
     for pool in pools:
         positive = estimator.positive(pool.labels)
-        tests = group_folds(positive, pool.drive if per_driver else pool.driver, folds, seed)
+        tests = group_folds(positive, pool.drive if per_driver else pool.person, folds, seed)
         splits += [(pool, test) for test in tests if len(np.unique(positive[~test])) == 2]
     if not splits:
         raise UserError(
@@ -60,7 +61,15 @@ def predictions(folds: Iterator[Fold] | list[Fold]) -> pd.DataFrame:
     for fitted, test in folds:
         probability = fitted.probability(test.features)
         decisions = (probability >= 0.5, np.round(probability - fitted.base_rate, 12))
-        columns = (test.driver, test.trial, test.time, fitted.positive(test.labels), probability, *decisions)
+        columns = (
+            test.driver,
+            test.trial,
+            test.time,
+            test.person,
+            fitted.positive(test.labels),
+            probability,
+            *decisions,
+        )
         losses = fitted.losses(test.features, test.labels)
         frames.append(pd.DataFrame(dict(zip(PREDICTION_COLUMNS, columns, strict=True)) | losses))
     return pd.concat(frames).sort_values(["driver", "trial", "time"], ignore_index=True)
@@ -78,9 +87,10 @@ def scores(predicted: pd.DataFrame, seed: int = 0) -> dict[str, Any]:
 def driver_scores(predicted: pd.DataFrame) -> pd.DataFrame:
     """The scores of each driver. One that needs both labels is missing for a driver who has only one."""
     rows = [
-        {"driver": driver, "examples": len(own)} | {name: each[0] for name, each in totals.items()}
-        for driver, own in predicted.groupby("driver")
-        for totals in [_Totals(own.assign(trial=0)).scores(np.ones((1, 1)))]
+        {"driver": own["driver"].iloc[0] if own["driver"].nunique() == 1 else person, "examples": len(own)}
+        | {name: each[0] for name, each in totals.items()}
+        for person, own in predicted.groupby("person", sort=False)
+        for totals in [_Totals(own.assign(driver=0, trial=0)).scores(np.ones((1, 1)))]
     ]
     return pd.DataFrame(rows)
 
@@ -130,10 +140,11 @@ def signal_detection(hits: Any, positives: Any, false_alarms: Any, negatives: An
 
 
 class _Totals:
-    """Sums for each driver (each drive, if there is one driver), from which any resample's scores follow."""
+    """Sums for each person (each drive, if there is one person), from which any resample's scores follow."""
 
     def __init__(self, predicted: pd.DataFrame) -> None:
-        unit = pd.factorize(predicted["driver" if predicted["driver"].nunique() > 1 else "trial"])[0] % MOST_UNITS
+        keys = ["person"] if predicted["person"].nunique() > 1 else ["driver", "trial"]
+        unit = predicted.groupby(keys, sort=False).ngroup().to_numpy() % MOST_UNITS
         self.units = unit.max() + 1
         label, probability = predicted["label"].to_numpy(bool), predicted["probability"].to_numpy()
         yes, above = predicted["predicted"].to_numpy(), predicted["lift"].to_numpy() >= 0
@@ -171,10 +182,11 @@ def _interval(draws: Array) -> list[float]:
 
 
 def _with_learnt_features(estimator: Estimator, data: Dataset, folds: int, seed: int) -> Iterator[Fold]:
-    drivers = np.array(data.drivers, object)
-    if len(drivers) < 2:
+    people = people_of(data)
+    drivers = np.array(list(people), object)
+    if len(set(people.values())) < 2:
         raise UserError(f"{estimator.name} is scored on unseen drivers, and the data has one. Add more drivers.")
-    tests = group_folds(np.zeros(len(drivers)), drivers, folds, seed)
+    tests = group_folds(np.zeros(len(drivers)), np.array(list(people.values())), folds, seed)
     for test in track(tests, f"Fitting {estimator.name} ({estimator.method}) in {len(tests)} folds"):
         fitted = clone(estimator).fit(data.select(drivers[~test]))
         yield fitted, fitted.scored(fitted.examples(data.select(drivers[test])))

@@ -11,7 +11,6 @@ import numpy as np
 from gazeway import estimators
 from gazeway.core.errors import UserError
 from gazeway.core.version import VERSION
-from gazeway.data.folder import Folder
 from gazeway.estimators.models import Model
 
 if TYPE_CHECKING:
@@ -26,15 +25,12 @@ def estimator_class(name: str) -> "type[Estimator]":
     return getattr(estimators, name.capitalize())
 
 
-def check_free(path: Path, overwrite: bool) -> None:
-    if path.is_dir() or (path.exists() and not overwrite):
-        raise UserError(f"{path} exists. Choose another name{'' if path.is_dir() else ', or pass --overwrite'}.")
-
-
-def save_estimator(estimator: "Estimator", path: Path, overwrite: bool) -> Path:
-    check_free(path, overwrite)
+def estimator_json(estimator: "Estimator") -> str:
+    """The text of its file. It is read back and tried, so that a model which would predict otherwise is refused."""
     if estimator.name not in ESTIMATORS or not hasattr(estimator, "feature_names_"):
         raise UserError(f"Only a fitted estimator of {', '.join(ESTIMATORS)} can be saved. Train one first.")
+    if type(estimator) is not estimator_class(estimator.name):
+        raise UserError(f"A {type(estimator).__name__} would be loaded as {estimator.name}, so it cannot be saved.")
     content = {
         "estimator": estimator.name,
         "settings": estimator.get_params(deep=False) | {"learner": None},
@@ -43,8 +39,10 @@ def save_estimator(estimator: "Estimator", path: Path, overwrite: bool) -> Path:
     content = json.loads(json.dumps(content, default=_encode))
     stamp = {"format": FORMAT, "format_version": FORMAT_VERSION, "package_version": VERSION}
     text = json.dumps(stamp | {"checksum": _checksum(content), "content": content}, separators=(",", ":"))
-    Folder(path.parent).write_text(path.name, text + "\n")
-    return path
+    rows = estimator.training_sample
+    if len(rows) and not np.allclose(_restored(content).risk(rows), estimator.risk(rows), atol=1e-9, equal_nan=True):
+        raise UserError(f"This {estimator.name} model would predict otherwise once loaded. Store it yourself.")
+    return text + "\n"
 
 
 def load_estimator(path: str | Path) -> "Estimator":
@@ -59,11 +57,16 @@ def load_estimator(path: str | Path) -> "Estimator":
         raise UserError(f"{path} has format version {version}; this Gazeway reads {FORMAT_VERSION}. Upgrade Gazeway.")
     if stored.get("checksum") != _checksum(stored.get("content")):  # compiled code trusts the arrays' indices
         raise UserError(f"{path} was changed after it was saved. Restore it from a copy, or train it again.")
-    content = json.loads(json.dumps(stored["content"]), object_hook=_decode)
-    estimator = estimator_class(content["estimator"])(**content["settings"])
-    estimator.__dict__ |= content["fitted"]
+    estimator = _restored(stored["content"])
     if estimator.feature_names_ != estimator.features().names:
         raise UserError(f"{path} was trained on other features than this Gazeway computes. Train it again.")
+    return estimator
+
+
+def _restored(content: Any) -> "Estimator":
+    content = json.loads(json.dumps(content), object_hook=_decode)
+    estimator = estimator_class(content["estimator"])(**content["settings"])
+    estimator.__dict__ |= content["fitted"]
     return estimator
 
 
@@ -80,7 +83,7 @@ def _encode(value: Any) -> Any:
         return value.item()
     raise UserError(
         f"A {type(value).__name__} cannot be saved as plain data. Store the estimator yourself, or use "
-        "LogisticRegression, an RBF SVC, HistGradientBoostingClassifier or a ReLU MLPClassifier."
+        "LogisticRegression, an RBF SVC, a ReLU MLPClassifier, or HistGradientBoostingClassifier without categories."
     )
 
 

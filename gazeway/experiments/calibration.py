@@ -12,6 +12,7 @@ from scipy.optimize import minimize
 from scipy.stats import qmc
 
 from gazeway.core.errors import check_choice
+from gazeway.core.output import Output
 from gazeway.core.progress import say, track
 from gazeway.core.records import Array
 from gazeway.experiments.conflict_tracks import Conflict
@@ -135,7 +136,7 @@ def _fit_braking_stage(bench: Bench, data: Path, figures: Mapping[str, float], f
     on_all, *on_others = fit_braking(bench, tracks, figures, [(), *groups])
     if folds:
         content = [{"held_out": group, "settings": own} for group, own in zip(groups, on_others, strict=True)]
-        folds.write_text(json.dumps(content, indent=1) + "\n", encoding="utf-8")
+        Output.files([folds], overwrite=True, inputs=[data]).write({folds.name: json.dumps(content, indent=1) + "\n"})
     return on_all
 
 

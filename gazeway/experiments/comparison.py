@@ -6,15 +6,15 @@ from typing import Any
 
 import pandas as pd
 
+from gazeway.core.output import REPORT, Output
 from gazeway.core.progress import say
 from gazeway.engine.outcomes import ALERT_REPEAT
 from gazeway.engine.plan import Plan, make_plan
-from gazeway.estimators.storage import check_free
 from gazeway.experiments.closed_loop.bounds import Random
-from gazeway.experiments.closed_loop.entrants import Entrant, entrant, entrants, first_stranger
+from gazeway.experiments.closed_loop.entrants import Entrant, entrant, entrants, first_stranger, trained_on
 from gazeway.experiments.closed_loop.measures import Measures
 from gazeway.experiments.closed_loop.runs import Run, Runner, habituation
-from gazeway.scenarios.loading import ScenarioLike, load_scenario
+from gazeway.scenarios.loading import ScenarioLike, load_scenario, scenario_files
 
 MONITORS = ("none", "attend", "default")
 THRESHOLDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
@@ -51,11 +51,9 @@ def compare(
     field = entrants(monitors)
     runner = Runner(trials, seed, workers, scheduler, first_stranger(field, seed))
     changes = {**({"tracker": tracker} if tracker else {}), **(settings or {})}
-    plan = make_plan(load_scenario(scenario, study, changes), gaze)
-    if out is not None:
-        check_free(Path(out) / "report.html", overwrite)
-        Path(out).mkdir(parents=True, exist_ok=True)
-
+    plan = make_plan(load_scenario(scenario, study, changes), gaze, trained_on(field))
+    inputs = [*scenario_files(scenario), *plan.gaze.files, *(file for each in field for file in each.files)]
+    output = None if out is None else Output.report(out, overwrite, inputs)
     silent = next((each for each in field if each.is_silent), entrant("none"))
     runs = [Run(plan, each) for each in dict.fromkeys([silent, *field])]
     results = runner.run(runs, f"Driving {trials:,} trials of {plan.scenario.name} with each monitor")
@@ -78,10 +76,10 @@ def compare(
     if len(curve):
         _add_curves(rows, field, runner, plan, unmonitored, curve)
         _add_bounds(rows, runner, plan, unmonitored)
-    if out is not None:
+    if output:
         from gazeway.experiments.closed_loop.comparison_report import comparison_report  # Matplotlib is slow to import
 
-        comparison_report(rows, plan.scenario, notes(rows), seed).save(Path(out) / "report.html")
+        output.write({REPORT: comparison_report(rows, plan.scenario, notes(rows), seed).html()})
     return rows
 
 

@@ -83,7 +83,7 @@ def _time(index: int) -> float:
     return round(index * STEP, 1)
 
 
-def read_conflicts(source: str | Path | Dataset) -> list[Conflict]:
+def read_conflicts(source: str | Path | Dataset, name: str = "") -> list[Conflict]:
     data = load(source)
     ours = {plain(name): name for name in NEEDED}
     samples, trials = (
@@ -91,7 +91,7 @@ def read_conflicts(source: str | Path | Dataset) -> list[Conflict]:
         for table in (data.samples, data.trials)
     )
     if missing := [name for name in NEEDED if name not in (trials if name == "brake_onset" else samples)]:
-        raise UserError(f"{source} lacks {', '.join(missing)}. A conflict needs {', '.join(NEEDED)}.")
+        raise UserError(f"{name or source} lacks {', '.join(missing)}. A conflict needs {', '.join(NEEDED)}.")
     onsets = trials.set_index(["driver", "trial"])["brake_onset"]
     drives = samples.groupby(["driver", "trial"])
     return [_rebuild(driver, trial, float(onsets[driver, trial]), rows) for (driver, trial), rows in drives]

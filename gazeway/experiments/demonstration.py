@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from gazeway.core.output import REPORT, Output
 from gazeway.core.progress import say, showing_progress
 from gazeway.data.dataset import Dataset
 from gazeway.data.sensors import SAMPLES_PER_STEP, Detection, Sample
 from gazeway.engine.plan import make_plan
 from gazeway.engine.recording import record
 from gazeway.estimators.catalogue import make_monitor
-from gazeway.estimators.storage import check_free
 from gazeway.experiments.closed_loop.demo_report import TITLE, demo_report
 from gazeway.experiments.closed_loop.entrants import entrant
 from gazeway.experiments.closed_loop.runs import Run, Runner, drive
@@ -41,11 +41,10 @@ def demo(
     overwrite: bool = False,
 ) -> dict[str, Any]:
     """Write `out`/report.html. `trials` is how many each monitor meets in silent-failure; the rest scales with it."""
-    page = Path(out) / "report.html"
+    page = Path(out) / REPORT
     is_earlier_demo = page.is_file() and f"<title>{TITLE}</title>".encode() in page.read_bytes()
-    check_free(page, overwrite or is_earlier_demo)
     runner = Runner(trials, seed, workers)
-    page.parent.mkdir(parents=True, exist_ok=True)
+    output = Output.report(out, overwrite or is_earlier_demo)
     closed_loop = partial(compare, seed=seed, workers=workers)
 
     say("1/6 Compiling the simulator and the estimators. Only the first run waits for this.")
@@ -73,7 +72,7 @@ def demo(
         clip = _near_miss(comparisons["silent-failure"], runner.seed)
 
     say("6/6 Writing the report.")
-    demo_report(comparisons, evaluation, clip, seed).save(page)
+    output.write({REPORT: demo_report(comparisons, evaluation, clip, seed).html()})
     scores = {name: evaluation[name] for name in ("drivers", "balanced_accuracy", "auc")}
     return {"report": str(page), "comparisons": comparisons, "distraction": scores}
 

@@ -7,15 +7,16 @@ from typing import Any
 import pandas as pd
 
 from gazeway.core.errors import UserError
+from gazeway.core.folder import Location
+from gazeway.core.output import REPORT, Output
 from gazeway.core.progress import say
 from gazeway.data.dataset import Dataset
-from gazeway.data.folder import Location
 from gazeway.data.loading import load
-from gazeway.estimators.base import Estimator, longest_drives, people
-from gazeway.estimators.catalogue import is_fitted, make_estimator
+from gazeway.data.people import identities, people_of, person_name
+from gazeway.estimators.base import Estimator, longest_drives
+from gazeway.estimators.catalogue import is_fitted, make_estimator, named_files
 from gazeway.estimators.rules import Rule
 from gazeway.estimators.scoring import Fold, driver_scores, held_out, importance, predictions, scores
-from gazeway.estimators.storage import check_free
 
 SAME_DRIVE = 1.0  # s by which a copy at a lower rate may be shorter
 
@@ -49,11 +50,13 @@ def evaluate(
     people. `per_driver` fits a model to each driver and holds out whole drives. `shuffle_labels` is a control.
     """
     chosen = make_estimator(estimator, target, method=method, label=label, seed=seed, **settings)
-    page = None if out is None else Path(out) if Path(out).suffix == ".html" else Path(out) / "report.html"
-    if page:
-        check_free(page, overwrite)
-        page.parent.mkdir(parents=True, exist_ok=True)  # a bad folder should fail before the long work
     data = load(data)
+    output, page = None, REPORT
+    inputs = [*data.sources, *named_files(estimator)]
+    if out is not None and Path(out).suffix == ".html":
+        output, page = Output.files([out], overwrite, inputs), Path(out).name
+    elif out is not None:
+        output = Output.report(out, overwrite, inputs)
     has_areas = "area" in data.columns("samples") or len(data.arrow("glances", ())) > 0
     if isinstance(chosen, Rule) and chosen.method != "road-centre" and not has_areas:
         raise UserError(f"{chosen.method} reads gaze areas, and the data has none. Import gaze angles with --seat.")
@@ -63,7 +66,8 @@ def evaluate(
             raise UserError("--per-driver fits a model to each driver. Name an estimator, not a rule or trained model.")
         protocol, scored = _as_it_is(chosen, data, unseen, shuffle_labels, seed)
     else:
-        protocol, scored = _in_folds(chosen, data, folds, per_driver or len(data.drivers) == 1, shuffle_labels, seed)
+        alone = len(set(people_of(data).values())) == 1
+        protocol, scored = _in_folds(chosen, data, folds, per_driver or alone, shuffle_labels, seed)
     say(protocol)
     predicted = predictions(scored)
     left_out = [name for name in scored[0][1].names if all(name in test.left_out for _, test in scored)]
@@ -77,7 +81,7 @@ def evaluate(
         label=chosen.label or chosen.default_label,
         protocol=protocol + " The labels are shuffled between drives, as a control." * shuffle_labels,
         simulated="seed" in data.manifest,
-        drivers=predicted["driver"].nunique(),
+        drivers=predicted["person"].nunique(),
         examples=len(predicted),
         **scores(predicted, seed),
         left_out=left_out,
@@ -85,10 +89,10 @@ def evaluate(
         per_driver=driver_scores(predicted).to_dict("records"),
     )
     result.predictions = predicted
-    if page:
+    if output:
         from gazeway.experiments.evaluation_report import evaluation_report  # Matplotlib is slow to import
 
-        result["report"] = str(evaluation_report(result, predicted).save(page))
+        result["report"] = output.write({page: evaluation_report(result, predicted).html()})
     return result
 
 
@@ -98,13 +102,14 @@ def _unseen_drivers(estimator: Estimator, data: Dataset, new_drivers: bool) -> l
         return data.drivers
     if not hasattr(estimator, "trained_on_"):  # not fitted, or fitted to a matrix of unknown people
         return []
-    seen = set(estimator.trained_on_)
-    unseen = [driver for driver, person in zip(data.drivers, people(data), strict=True) if person not in seen]
-    theirs, ours = getattr(estimator, "longest_drives_", {}), longest_drives(data)
+    seen = set(map(person_name, estimator.trained_on_))
+    unseen = [driver for driver, names in identities(data).items() if seen.isdisjoint(names)]
+    theirs = {person_name(name): seconds for name, seconds in getattr(estimator, "longest_drives_", {}).items()}
+    ours = longest_drives(data)
     if "seed" in data.manifest:  # only a person with no seed can be a copy of one of these
         theirs = {name: seconds for name, seconds in theirs.items() if name in seen}
     copies = {name for name in theirs.keys() & ours.keys() if abs(theirs[name] - ours[name]) <= SAME_DRIVE}
-    return [driver for driver in unseen if str(driver) not in copies]
+    return [driver for driver in unseen if person_name(driver) not in copies]
 
 
 def _as_it_is(
@@ -112,7 +117,7 @@ def _as_it_is(
 ) -> tuple[str, list[Fold]]:
     skipped = len(data.drivers) - len(unseen)
     examples = estimator.scored(estimator.examples(data.select(unseen) if skipped else data))
-    protocol = f"Scored as it is on {len(unseen)} drivers that it was not trained on."
+    protocol = f"Scored as it is on {len(set(examples.person))} drivers that it was not trained on."
     if skipped:
         protocol += f" Left aside: {skipped} that it was trained on."
     if not math.isclose(rate := getattr(estimator, "rate_", examples.rate), examples.rate, rel_tol=0.2):
@@ -130,7 +135,7 @@ def _in_folds(
         scored = [(fitted, test.shuffled(seed) if shuffle else test) for fitted, test in scored]
     else:
         examples = estimator.examples(data)
-        per_driver = per_driver or len(set(examples.driver)) == 1
+        per_driver = per_driver or len(set(examples.person)) == 1
         scored = list(held_out(estimator, examples.shuffled(seed) if shuffle else examples, folds, per_driver, seed))
     unit = "drives of each driver" if per_driver else "drivers"
     protocol = f"Fitted in {len(scored)} folds that hold out whole {unit}."

@@ -7,9 +7,10 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from gazeway.core.errors import UserError, check_choice
+from gazeway.core.folder import Folder, Location
+from gazeway.core.output import Output, other_files
 from gazeway.core.progress import track
 from gazeway.data.dataset import Dataset
-from gazeway.data.folder import Folder, Location, is_draft
 from gazeway.data.loading import load
 
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"  # a spreadsheet would run a cell that begins so, even in quotes
@@ -22,13 +23,15 @@ def export(
 
     Text that a spreadsheet would take for a formula gets an apostrophe before it.
     """
-    dataset, folder = load(data), Folder(out)
+    dataset = load(data)
     names = [tables] if isinstance(tables, str) else list(tables or dataset.tables)
     for name in names:
         check_choice("table of this dataset", name, dataset.tables)
-    if not overwrite and not all(is_draft(entry.base_name) for entry in folder.entries()):
-        raise UserError(f"{folder} is not empty. Choose another folder, or write into it with --overwrite.")
-    return {f"{name}.csv": _write_table(dataset, name, folder) for name in track(names, "Writing CSV files")}
+    output = Output(out, [rf"{name}\.csv" for name in names], overwrite=True, inputs=dataset.sources)
+    if not overwrite and other_files(output.folder):
+        raise UserError(f"{out} is not empty. Choose another folder, or write into it with --overwrite.")
+    with output.drafting() as draft:
+        return {f"{name}.csv": _write_table(dataset, name, draft) for name in track(names, "Writing CSV files")}
 
 
 def _write_table(dataset: Dataset, name: str, folder: Folder) -> int:

@@ -14,16 +14,19 @@ from gazeway.analysis.glance_lengths import ks_distance, stays
 from gazeway.analysis.hmm import HMM, sample_paths
 from gazeway.analysis.hmm_fitting import compare_state_counts
 from gazeway.analysis.sequences import MISSING, ScanPaths, habitual_paths
-from gazeway.core.errors import UserError, check_choice
+from gazeway.core.errors import UserError, check_choice, check_count
+from gazeway.core.folder import Location
+from gazeway.core.output import Output
 from gazeway.core.progress import say
 from gazeway.core.records import Array
 from gazeway.data.areas import ROAD_AREAS
 from gazeway.data.dataset import Dataset
-from gazeway.data.folder import Location
 from gazeway.data.loading import load
+from gazeway.data.people import people_of
 from gazeway.experiments.gaze_report import gaze_report
 
 DEFAULT_RATES = {"chained": 10.0, "paper": 4.0}  # Hz, by form
+MOST_STATES = 30
 _FEWEST_TO_SPLIT = 20  # windows; with fewer, the model is checked on its own data
 
 
@@ -54,9 +57,14 @@ def fit_gaze(
     check_choice("form", form, DEFAULT_RATES)
     if isinstance(states, str) and (states, form) != ("auto", "paper"):
         raise UserError(f"states must be a whole number, or 'auto' with --form paper; not {states!r}.")
-    files = {} if out is None else _free_files(Path(out), overwrite)
+    if isinstance(states, int):
+        check_count("states", states, MOST_STATES)
+    files = {} if out is None else _result_files(Path(out))
+    data = load(data)
+    output = Output.files(list(files.values()), overwrite, data.sources) if files else None
     rate = DEFAULT_RATES[form] if rate is None else rate
-    paths, keys = habitual_paths(load(data), rate)
+    paths, keys = habitual_paths(data, rate)
+    keys["person"] = keys["driver"].map(people_of(data))
     seen = [area for area, steps in zip(paths.alphabet, paths.counts().sum(axis=0), strict=True) if steps]
     if len(seen) < 2:
         raise UserError(f"The glances name {len(seen)} gaze area, and a model needs two. Check the area column.")
@@ -96,16 +104,15 @@ def fit_gaze(
         "ks": {side: ks_distance(real[side], generated[side]) for side in real},
         "state_counts": state_counts,
     }
-    if files:
+    if output:
         report = gaze_report(whole, summary, real, generated)
-        model.save(files["model"])
-        report.save(files["report"])
+        output.write({files["model"].name: model.as_json(), files["report"].name: report.html()})
     return FittedGaze(model, summary | {name: str(path) for name, path in files.items()})
 
 
 def hold_out(keys: pd.DataFrame, source: Array, seed: int) -> tuple[Array, str]:
     """A mask of the trials of a quarter of the drivers, or failing that of a quarter of the trials, and its name."""
-    for groups, name in ((pd.factorize(keys["driver"])[0], "drivers"), (np.arange(len(keys)), "trials")):
+    for groups, name in ((pd.factorize(keys["person"])[0], "drivers"), (np.arange(len(keys)), "trials")):
         usable = np.random.default_rng(seed).permutation(np.unique(groups[source]))
         held_out = np.isin(groups, usable[: -(-len(usable) // 4)])
         if np.sum(~held_out[source]) >= _FEWEST_TO_SPLIT:
@@ -132,14 +139,10 @@ def real_and_generated(model: GazeModel, paths: ScanPaths, seed: int = 0) -> tup
     return stays(real, model.rate), stays(generated, model.rate)
 
 
-def _free_files(out: Path, overwrite: bool) -> dict[str, Path]:
+def _result_files(out: Path) -> dict[str, Path]:
     if out.is_dir() or out.suffix.lower() != ".json":
         raise UserError(f"--out must name a .json file, such as gaze.json; not {out}.")
-    files = {"model": out, "report": out.with_suffix(".html")}
-    for path in files.values():
-        if path.exists() and not overwrite:
-            raise UserError(f"{path} exists. Choose another --out, or pass --overwrite.")
-    return files
+    return {"model": out, "report": out.with_suffix(".html")}
 
 
 def _describe(model: GazeModel) -> list[dict[str, Any]]:

@@ -6,19 +6,29 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+from joblib import cpu_count
 
-from gazeway.core.errors import UserError
+from gazeway.core.errors import UserError, check_count
+from gazeway.core.folder import Folder, Location, is_url
+from gazeway.core.memory import check_memory, in_words, memory_limit
+from gazeway.core.output import Claim, Output
 from gazeway.core.progress import say, track
 from gazeway.core.version import VERSION
 from gazeway.data.dataset import Dataset
-from gazeway.data.folder import Folder, Location, is_url
-from gazeway.data.shards import MANIFEST, make_receipt, read_manifest, read_receipts, stored_size, write_shard
-from gazeway.data.writing import check_claimed, claim, complete, finish, is_finished
+from gazeway.data.shards import (
+    MANIFEST,
+    UNFINISHED,
+    make_receipt,
+    read_manifest,
+    read_receipts,
+    stored_size,
+    write_shard,
+)
+from gazeway.data.writing import complete, dataset_output, fingerprint, finish, mark_unfinished
 from gazeway.experiments.parallel import run_jobs
-from gazeway.experiments.recipes import Recipe, make_recipe
-from gazeway.scenarios.loading import ScenarioLike, load_scenario
+from gazeway.experiments.recipes import Recipe, make_recipe, simulator_hash
+from gazeway.scenarios.loading import ScenarioLike, load_scenario, scenario_files
 
-MAX_BYTES_IN_MEMORY = 8e9
 WORTH_PROCESSES = 50  # shards; processes scale to more cores than threads, but take seconds to start
 
 
@@ -52,13 +62,19 @@ def generate(
     given |= {"tables": tables, "sample_rate": sample_rate, "step_rate": step_rate}
     changes = {**({"tracker": tracker} if tracker else {}), **(settings or {})}
     recipe = _recipe(scenario, study, changes, {key: value for key, value in given.items() if value is not None})
+    if workers is not None:
+        check_count("workers", workers)
+    workers = min(workers or cpu_count(), max(int(memory_limit() / max(recipe.shard_size, 1)), 1))
     threads = out is None or recipe.shards < WORTH_PROCESSES
     run = partial(run_jobs, workers=workers, scheduler=scheduler, threads=threads)
     if out is None:
         return _in_memory(recipe, run)
+    inputs = [*scenario_files(scenario), *recipe.plan.gaze.files]
+    output = dataset_output(out, overwrite, inputs, resuming=recipe.description)
     seconds, _, size = _expected(recipe)
-    say(f"Expect {recipe.trials:,} trials: about {seconds / 3600:,.1f} hours of driving and {_in_words(size)}.")
-    return _into_folder(recipe, Folder(out), overwrite, run)
+    say(f"Expect {recipe.trials:,} trials: about {seconds / 3600:,.1f} hours of driving and {in_words(size)}.")
+    _into_folder(recipe, output, overwrite, run)
+    return Dataset.open(out)
 
 
 def _recipe(source: ScenarioLike, study: bool, settings: dict[str, Any], given: dict[str, Any]) -> Recipe:
@@ -74,12 +90,18 @@ def _recipe(source: ScenarioLike, study: bool, settings: dict[str, Any], given: 
         digest, scenario = manifest["gaze"]["sha256"], load_scenario(manifest["settings"], study, settings)
     except (KeyError, TypeError):
         raise UserError(f"{source} is not of a generated dataset, so it cannot be made again.") from None
-    if manifest.get("package_version") != VERSION:
-        say(f"{source} was made by Gazeway {manifest.get('package_version')}. With {VERSION}, the rows may differ.")
+    same_simulator = manifest.get("package_version") == VERSION and manifest.get("simulator") == simulator_hash()
+    if not same_simulator and "seed" not in given:
+        raise UserError(
+            f"{source} was made by another version of Gazeway ({manifest.get('package_version')}), whose trials this "
+            "one cannot make again. Install that version, or give --seed to draw new trials with its settings."
+        )
     if "gaze" not in given and earlier["gaze"] and not (is_url(earlier["gaze"]) or Path(earlier["gaze"]).exists()):
         raise UserError(f"{source} was made with the gaze in {earlier['gaze']}. Say where that is now, with --gaze.")
     recipe = make_recipe(scenario, **earlier | given)
-    if "gaze" not in given and not settings and recipe.description["gaze"]["sha256"] != digest:
+    # New settings may change the bundled gaze, so that is compared under the earlier ones.
+    found = recipe if earlier["gaze"] else make_recipe(load_scenario(manifest["settings"]), 1, tables=())
+    if "gaze" not in given and found.description["gaze"]["sha256"] != digest and (same_simulator or earlier["gaze"]):
         raise UserError(f"{source} was made with other gaze than is found now. Give the original with --gaze.")
     return recipe
 
@@ -93,40 +115,52 @@ def _expected(recipe: Recipe) -> tuple[float, float, float]:
     return scale * make_receipt(tables)["counts"]["seconds"], scale * in_memory, scale * stored_size(tables)
 
 
-def _in_words(size: float) -> str:
-    return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:,.1f} MB"
-
-
 def _in_memory(recipe: Recipe, run: Any) -> Dataset:
-    if recipe.shards > 10 and (size := _expected(recipe)[1]) > MAX_BYTES_IN_MEMORY:
-        raise UserError(f"This dataset would take {_in_words(size)} of memory. Give `out`, to write it to a folder.")
+    if recipe.shards * recipe.shard_size > memory_limit():
+        check_memory("This dataset", _expected(recipe)[1], "Give `out`, to write it to a folder.")
     shards = list(track(run(recipe.shard, range(recipe.shards)), f"Simulating {recipe.trials:,} trials", recipe.shards))
     tables = {name: pa.concat_tables(shard[name] for shard in shards) for name in shards[0]}
     return Dataset(tables, complete(recipe.description, list(tables), [make_receipt(shard) for shard in shards]))
 
 
-def _into_folder(recipe: Recipe, folder: Folder, overwrite: bool, run: Any) -> Dataset:
-    if not overwrite and is_finished(folder, recipe.description) and all(read_receipts(folder, recipe.shards)):
-        say(f"{folder} already holds this dataset.")
-        return Dataset.open(folder.name)
-    claim(folder, recipe.description, overwrite, resume=True)
-    receipts = read_receipts(folder, recipe.shards)
+def _into_folder(recipe: Recipe, output: Output, overwrite: bool, run: Any) -> None:
+    """Shards go straight into the folder, where a rerun finds them, unless they would damage a finished dataset."""
+    folder = output.folder
+    with output.claimed() as claim:
+        is_finished = folder.info(MANIFEST).is_file
+        if overwrite and is_finished:
+            _write_shards(recipe, claim, claim.draft, [None] * recipe.shards, run)
+            output.commit(claim)
+            return
+        if overwrite:
+            output.delete(name for name in output.present() if name != UNFINISHED)
+        receipts = read_receipts(folder, recipe.shards, fingerprint(recipe.description))
+        if is_finished and all(receipts):
+            say(f"{folder} already holds this dataset.")
+            return
+        if whole := sum(map(bool, receipts)):
+            say(f"{folder} already holds {whole:,} of the {recipe.shards:,} shards.")
+        mark_unfinished(folder, recipe.description)
+        _write_shards(recipe, claim, folder, receipts, run)
+
+
+def _write_shards(recipe: Recipe, claim: Claim, folder: Folder, receipts: list[Any], run: Any) -> None:
     waiting = [number for number, receipt in enumerate(receipts) if receipt is None]
-    if len(waiting) < recipe.shards:
-        say(f"{folder} already holds {recipe.shards - len(waiting):,} of the {recipe.shards:,} shards.")
-    written = run(partial(_write, recipe, folder), waiting)
+    written = run(partial(_write, recipe, claim, folder), waiting)
     try:
         for number, receipt in zip(waiting, track(written, "Simulating", len(waiting)), strict=True):
             receipts[number] = receipt
-        finish(folder, complete(recipe.description, recipe.description["options"]["tables"], receipts))
+        claim.check()
+        finish(folder, complete(recipe.description, recipe.description["options"]["tables"], receipts), claim.folder)
     except OSError as error:
-        raise UserError(f"Cannot write to {folder}: {error}. Mend that; the same command then resumes.") from error
+        raise UserError(
+            f"Cannot write to {claim.folder}: {error}. Mend that; the same command then resumes."
+        ) from error
     finally:
         written.close()
-    return Dataset.open(folder.name)
 
 
-def _write(recipe: Recipe, folder: Folder, number: int) -> dict[str, Any]:
+def _write(recipe: Recipe, claim: Claim, folder: Folder, number: int) -> dict[str, Any]:
     tables = recipe.shard(number)
-    check_claimed(folder, recipe.description)
-    return write_shard(folder, number, tables)
+    claim.check()
+    return write_shard(folder, number, tables, fingerprint(recipe.description))

@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from gazeway.core.errors import UserError
+from gazeway.core.folder import Location
+from gazeway.core.output import Output
 from gazeway.data.dataset import Dataset
-from gazeway.data.folder import Location
-from gazeway.data.importers.mapping import ImportMapping
+from gazeway.data.importers.mapping import MAPPING_FILE, ImportMapping
 from gazeway.data.loading import load
 
 
@@ -24,11 +25,17 @@ def import_recordings(
 
     `save_mapping` names a new file for the mapping that was used.
     """
-    if save_mapping and Path(save_mapping).exists() and not overwrite:
-        raise UserError(f"{save_mapping} exists. Choose another name, or replace it with --overwrite.")
     data = load(files, mapping, **options)
+    mapping_output = None
+    if save_mapping:
+        inputs = data.sources
+        if Path(save_mapping).name == MAPPING_FILE:  # its place is beside the recordings
+            inputs = tuple(source for source in inputs if not Path(source).is_dir())
+        if out is not None and Path(save_mapping).resolve() == Path(out).resolve():
+            raise UserError(f"{out} is named for both the dataset and the mapping. Give each its own name.")
+        mapping_output = Output.files([save_mapping], overwrite, inputs)
     if out is not None:
         data = data.save(out, overwrite)
-    if save_mapping:
-        Path(save_mapping).write_text(ImportMapping(**data.manifest.get("mapping", {})).as_toml(), encoding="utf-8")
+    if save_mapping and mapping_output:
+        mapping_output.write({Path(save_mapping).name: ImportMapping(**data.manifest.get("mapping", {})).as_toml()})
     return data

@@ -11,11 +11,15 @@ import numpy as np
 import pyarrow as pa
 
 from gazeway.core.errors import UserError, check_choice
+from gazeway.core.kernel import source_hash
+from gazeway.core.version import VERSION
+from gazeway.data.people import REPLAYED, split_of
 from gazeway.data.schemas import TABLES
 from gazeway.data.sensors import SAMPLE_RATE, STEP_RATE
 from gazeway.engine.plan import Plan, make_plan
 from gazeway.engine.recording import record
 from gazeway.engine.simulation import Simulation
+from gazeway.engine.tape import check_recording_memory, recording_size
 from gazeway.scenarios import Scenario
 
 MAX_TRIALS = 100_000_000
@@ -44,12 +48,15 @@ class Recipe:
     description: dict[str, Any]  # the start of the manifest
     trials: int  # of all drivers together
     trials_per_shard: int
+    shard_size: float  # bytes of memory, at most
 
     @property
     def shards(self) -> int:
         return math.ceil(self.trials / self.trials_per_shard)
 
     def shard(self, number: int) -> dict[str, pa.Table]:
+        if (self.description["package_version"], self.description["simulator"]) != (VERSION, simulator_hash()):
+            raise UserError(f"A worker runs another Gazeway ({VERSION}). Install the same version on every machine.")
         first = number * self.trials_per_shard
         return self.simulate(first, min(first + self.trials_per_shard, self.trials))
 
@@ -84,7 +91,9 @@ def make_recipe(
         check_choice("table", name, TABLES)
     plan = make_plan(scenario, gaze)
     description = {
+        "package_version": VERSION,
         "synthetic": True,
+        "simulator": simulator_hash(),
         "seed": int(seed),
         "drivers": int(drivers),
         "options": {
@@ -95,7 +104,17 @@ def make_recipe(
         "gaze": {"source": str(gaze) if isinstance(gaze, str | Path) else None, "sha256": _digest(plan)},
         "settings": scenario.model_dump(mode="json"),
     }
-    return Recipe(plan, description, int(drivers) * scenario.trials, _trials_per_shard(plan, seed))
+    steps = _trial_steps(plan, seed)
+    # This depends on neither the workers nor the machine, so that any run can finish what another began.
+    per_shard = int(np.clip(SHARD_STEPS // (steps * max(plan.slots / _USUAL_SLOTS, 1)), 1, 1000))
+    check_recording_memory(plan, per_shard * steps, tables)
+    size = recording_size(plan, per_shard * steps, tables)
+    return Recipe(plan, description, int(drivers) * scenario.trials, per_shard, size)
+
+
+def simulator_hash() -> str:
+    """It tells two simulators apart where the version does not, as between releases."""
+    return source_hash(Simulation.__module__)
 
 
 def _checked_rate(name: str, rate: float, full: int) -> float:
@@ -113,23 +132,21 @@ def _digest(plan: Plan) -> str:
     return digest.hexdigest()
 
 
-def _trials_per_shard(plan: Plan, seed: int) -> int:
-    """It depends on neither the workers nor the machine, so that any run can finish what another began."""
+def _trial_steps(plan: Plan, seed: int) -> float:
+    """The mean of the most steps that a trial may take."""
     pilot = Simulation(plan, _PILOT_TRIALS)
     pilot.start(seed, *np.divmod(np.arange(_PILOT_TRIALS), plan.scenario.trials))
-    steps = pilot.world.episodes["last_step"].mean() * max(plan.slots / _USUAL_SLOTS, 1)
-    return int(np.clip(SHARD_STEPS // steps, 1, 1000))
+    return float(pilot.world.episodes["last_step"].mean())
 
 
 def _with_split(trials: pa.Table, plan: Plan) -> pa.Table:
-    """Every fifth person is for testing. Drivers who replay the same recorded person count as that person."""
-    person = trials["driver"].to_numpy()
-    if "replayed_driver" in trials.column_names and len(plan.gaze.behaviours) > 1:
-        numbers = {name: number for number, name in enumerate(plan.gaze.behaviours)}
-        person = np.array([numbers[name] for name in trials["replayed_driver"].to_pylist()])
+    people = trials["driver"].to_pylist()
+    if plan.recorded_people:
+        ranks = {name: rank for rank, name in enumerate(plan.recorded_people)}
+        people = [ranks[name] for name in trials[REPLAYED].to_pylist()]
     if "split" in trials.column_names:
         raise UserError("A dataset's trials have a column `split`. Give the scenario's variable another name.")
-    return trials.add_column(2, "split", pa.array(np.where(person % 5 == 1, "test", "train")))
+    return trials.add_column(2, "split", pa.array([split_of(person).name.lower() for person in people]))
 
 
 def _with_required(rows: pa.Table) -> pa.Table:

@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from gazeway.core.errors import UserError
+from gazeway.core.folder import Location
+from gazeway.core.output import Output
 from gazeway.data.critical import most_critical
 from gazeway.data.dataset import Dataset
-from gazeway.data.folder import Location
 from gazeway.data.loading import load
 from gazeway.data.tables import Key, Name
 from gazeway.viewer.frames import Channel, Reel, whole_of
@@ -20,7 +21,7 @@ from gazeway.viewer.painter import Painter
 from gazeway.viewer.player import PAGE, Player
 from gazeway.viewer.recorded import clip_of, reel_of, telling_moment
 from gazeway.viewer.timeline import Span, page_holding
-from gazeway.viewer.video import FRAME_RATES, check_destination, write_video
+from gazeway.viewer.video import FRAME_RATES, check_format, write_video
 from gazeway.viewer.window import checked_size, require_display
 
 CRASH_HOLD = 1.5  # s for which a clip rests on a collision
@@ -55,12 +56,13 @@ def replay(
     if fps is not None and not 1 <= fps <= (50 if path and path.suffix.lower() == ".gif" else 120):
         raise UserError(f"fps is {fps:g}. Choose from 1 to 50 for a GIF, and up to 120 for an MP4.")
     if path:
-        check_destination(path, overwrite)
+        check_format(path)
     trials = _Trials(load(data), monitor, estimator)
+    output = Output.files([path], overwrite, trials.data.sources) if path else None
     reels = trials.open(_choose(trials.data, trial, driver))
     span = _span(reels, start, end, clip)
     result: dict[str, Any] = {"video": path and str(path)}
-    if path is None:
+    if path is None or output is None:
         require_display("Use --video FILE to write an MP4, a GIF or a PNG instead.")
         Player(reels, size, trials.browse, start).run()
     else:
@@ -73,7 +75,8 @@ def replay(
             ends_in_crash = any(0 <= span[1] - reel.crash_time < CRASH_HOLD for reel in reels)
             seconds = span[1] - span[0] + (CRASH_HOLD if clip and ends_in_crash else 0)
             times = np.minimum(span[0] + np.arange(math.ceil(seconds * rate) + 1) / rate, span[1]).tolist()
-        write_video(Painter(size, reels, timeline), path, times, rate, span)
+        with output.drafting() as draft:
+            write_video(Painter(size, reels, timeline), Path(draft.path, path.name), times, rate, span)
         result |= {"start": times[0], "end": times[-1], "frames": len(times), "fps": rate}
     runs = [
         {"monitor": "none" if reel.watching else reel.monitor or "none", "collided": reel.crash_time <= reel.end}

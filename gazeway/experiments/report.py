@@ -5,7 +5,6 @@ import io
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -63,13 +62,9 @@ class Report:
             figure.savefig(picture, format="png", dpi=130)
         self.image(picture.getvalue(), "image/png", caption)
 
-    def save(self, path: str | Path) -> Path:
-        path = Path(path)
+    def html(self) -> str:
         templates = jinja2.Environment(loader=jinja2.PackageLoader("gazeway.experiments", "."), autoescape=True)
-        page = templates.get_template("report.html").render(report=self, palette=palette, version=VERSION)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(page, encoding="utf-8")
-        return path
+        return templates.get_template("report.html").render(report=self, palette=palette, version=VERSION)
 
 
 def _cell(value: Any) -> str:

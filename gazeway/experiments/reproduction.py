@@ -4,8 +4,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from gazeway.core.errors import UserError, check_choice
-from gazeway.estimators.storage import check_free
+from gazeway.core.errors import UserError, check_choice, check_count
+from gazeway.core.output import REPORT, Output
 
 # Each module has `reproduce(drivers, full, seed) -> (result, Report)`.
 STUDIES = {
@@ -14,6 +14,7 @@ STUDIES = {
     "silent-failure": "gazeway.experiments.studies.silent_failure",
 }
 FEWEST_DRIVERS = 4
+MOST_DRIVERS = 1000
 
 
 def reproduce(
@@ -33,9 +34,8 @@ def reproduce(
     check_choice("study", scenario, STUDIES)
     if drivers is not None and drivers < FEWEST_DRIVERS:
         raise UserError(f"{drivers} drivers are too few to hold some out. Choose at least {FEWEST_DRIVERS}.")
-    page = None if out is None else Path(out) / "report.html"
-    if page:
-        check_free(page, overwrite)
-        page.parent.mkdir(parents=True, exist_ok=True)  # a bad folder should fail before the long work
+    if drivers is not None:
+        check_count("drivers", drivers, MOST_DRIVERS)
+    output = None if out is None else Output.report(out, overwrite)
     result, report = import_module(STUDIES[scenario]).reproduce(drivers=drivers, full=full, seed=seed)
-    return {"scenario": scenario, **result} | ({"report": str(report.save(page))} if page else {})
+    return {"scenario": scenario, **result} | ({"report": output.write({REPORT: report.html()})} if output else {})

@@ -1,5 +1,6 @@
 """Find where a monitor fails: sweeps of faults, people and conditions, then a search for avoidable crashes."""
 
+import re
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -9,8 +10,12 @@ from typing import Any
 import pandas as pd
 
 from gazeway.core.errors import UserError, check_count
+from gazeway.core.folder import Folder
+from gazeway.core.output import REPORT, Output
 from gazeway.core.progress import say
-from gazeway.estimators.storage import check_free
+from gazeway.data.card import CARD
+from gazeway.data.shards import holds_dataset
+from gazeway.data.writing import DATASET_FILES, is_replaceable
 from gazeway.experiments.closed_loop.conditions import (
     COMMON_RANGES,
     SENSOR,
@@ -23,9 +28,11 @@ from gazeway.experiments.closed_loop.entrants import entrant, first_stranger
 from gazeway.experiments.closed_loop.measures import Measures
 from gazeway.experiments.closed_loop.probing import Probe, Prober
 from gazeway.experiments.closed_loop.runs import Result, Run, Runner
-from gazeway.scenarios.loading import ScenarioLike, load_scenario
+from gazeway.scenarios.loading import ScenarioLike, load_scenario, scenario_files
 
 WORST = 3  # cases from the sweeps, and as many from the search
+MOST_ROUNDS = 1000
+_FILES = (re.escape(REPORT), *(rf"case-\d+/{name}" for name in (*DATASET_FILES, r"gaze\.json")))
 
 
 def stress(
@@ -50,7 +57,7 @@ def stress(
     `ranges` maps further settings to their (low, high), to sweep and to search for `rounds`. The result has `passed`
     false if the crash rate is above `max_crash_rate` in any condition, swept or found.
     """
-    check_count("rounds", rounds)
+    check_count("rounds", rounds, MOST_ROUNDS)
     if max_crash_rate is not None and not 0 <= max_crash_rate <= 1:
         raise UserError(f"The most crashes allowed is {max_crash_rate:g}. Give a share from 0 to 1, as in 0.05.")
     loaded = load_scenario(scenario, settings={**({"tracker": tracker} if tracker else {}), **(settings or {})})
@@ -58,8 +65,8 @@ def stress(
     prober = Prober(loaded, gaze, tested, Runner(trials, seed, workers, scheduler, first_stranger([tested], seed)))
     own = own_ranges(loaded, ranges or {})
     searched = {key: Range(*ends) for key, ends in COMMON_RANGES.items()} | own
-    if out is not None:
-        _claim(Path(out), overwrite)
+    inputs = [*scenario_files(scenario), *prober.plan(Condition("", "", "as given")).gaze.files, *tested.files]
+    output = None if out is None else Output(out, _FILES, overwrite, inputs)
 
     (usual,) = prober.probe([Condition("", "", "as given")], f"Driving {loaded.name} as given")
     prober = replace(prober, likely_alerts_per_hour=Result(usual.plan, usual.trials).alerts_per_hour)
@@ -73,7 +80,8 @@ def stress(
 
     weak = sorted((probe for probe in swept if rows[probe.condition]["verdict"] == "more crashes"), key=_crashes)[::-1]
     worst = max(rows.values(), key=lambda row: row["crash_rate"])
-    result = {
+    crashes = _worst_crashes([*weak[:WORST], *found], usual)
+    result: dict[str, Any] = {
         "scenario": loaded.name,
         "monitor": prober.entrant.name,
         "seed": seed,
@@ -83,24 +91,21 @@ def stress(
         "ranges": {key: [span.low, span.high] for key, span in searched.items()},
         "search": [{"settings": probe.condition.settings, "avoidable_rate": _avoidable(probe)} for probe in tried],
         "found": [rows[probe.condition] for probe in found],
-        "worst_cases": _worst_cases(prober, [*weak[:WORST], *found], usual, out, overwrite),
+        "worst_cases": [_case(probe.condition, crash) for probe, crash in crashes],
         "worst_condition": worst["condition"],
         "worst_crash_rate": worst["crash_rate"],
         "max_crash_rate": max_crash_rate,
         "passed": max_crash_rate is None or worst["crash_rate"] <= max_crash_rate,
     }
-    if out is not None:
+    if output:
         from gazeway.experiments.closed_loop.stress_report import stress_report  # Matplotlib is slow to import
 
-        result["report"] = str(stress_report(result).save(Path(out) / "report.html"))
+        with output.drafting() as draft:
+            result["worst_cases"] = _saved_cases(prober, crashes, draft, output.folder)
+            draft.write_text(REPORT, stress_report(result).html())
+        _remove_orphaned_cards(output)
+        result["report"] = str(output.folder / REPORT)
     return result
-
-
-def _claim(out: Path, overwrite: bool) -> None:
-    check_free(out / "report.html", overwrite)
-    if not overwrite and (earlier := next(out.glob("case-*"), None)):
-        raise UserError(f"{earlier} exists. Choose another folder, or pass --overwrite.")
-    out.mkdir(parents=True, exist_ok=True)
 
 
 def _rows(prober: Prober, probes: Sequence[Probe]) -> dict[Condition, dict[str, Any]]:
@@ -127,25 +132,36 @@ def _rows(prober: Prober, probes: Sequence[Probe]) -> dict[Condition, dict[str, 
     return rows
 
 
-def _worst_cases(
-    prober: Prober, probes: Sequence[Probe], usual: Probe, out: str | Path | None, overwrite: bool
-) -> list[dict[str, Any]]:
+def _worst_crashes(probes: Sequence[Probe], usual: Probe) -> list[tuple[Probe, pd.Series]]:
     """From each probe the hardest avoidable crash, and if possible one that its condition brought about."""
-    cases: list[dict[str, Any]] = []
+    found = []
     for probe in probes:
         crashes = probe.trials.assign(_new=~usual.trials["collided"])[probe.trials["avoidable"]]
-        if crashes.empty:
-            continue
-        crash = crashes.sort_values(["_new", "impact_speed"], kind="stable").iloc[-1]
-        case = _case(probe.condition, crash)
-        if out is not None:
-            folder = Path(out) / f"case-{len(cases) + 1}"
-            if not prober.save_crash(probe, crash, folder, overwrite):
-                say(f"A crash with {case['condition']} did not recur alone: the monitor is random, or mixes drivers.")
-                continue
-            case |= {"data": str(folder), "replay": shlex.join(["gazeway", "replay", str(folder)])}
-        cases.append(case)
+        if not crashes.empty:
+            found.append((probe, crashes.sort_values(["_new", "impact_speed"], kind="stable").iloc[-1]))
+    return found
+
+
+def _saved_cases(
+    prober: Prober, crashes: Sequence[tuple[Probe, pd.Series]], draft: Folder, destination: Folder
+) -> list[dict[str, Any]]:
+    cases: list[dict[str, Any]] = []
+    for probe, crash in crashes:
+        name = f"case-{len(cases) + 1}"
+        if prober.save_crash(probe, crash, draft / name, destination / name):
+            place = str(destination / name)
+            replay = shlex.join(["gazeway", "replay", place])
+            cases.append(_case(probe.condition, crash) | {"data": place, "replay": replay})
+        else:
+            say(f"A crash with {probe.condition.name} did not recur alone: the monitor is random, or mixes drivers.")
     return cases
+
+
+def _remove_orphaned_cards(output: Output) -> None:
+    """A case that is gone takes its data card with it, unless the user has edited that."""
+    cases = [entry.base_name for entry in output.folder.entries() if re.fullmatch(r"case-\d+", entry.base_name)]
+    cards = [f"{case}/{CARD}" for case in cases if not holds_dataset(output.folder / case)]
+    output.delete(card for card in cards if output.folder.info(card).is_file and is_replaceable(output.folder, card))
 
 
 def _case(condition: Condition, crash: pd.Series) -> dict[str, Any]:

@@ -6,14 +6,15 @@ from typing import Any
 from sklearn.base import clone
 
 from gazeway.core.errors import UserError
+from gazeway.core.folder import Location
+from gazeway.core.output import Output
 from gazeway.core.progress import say
 from gazeway.data.dataset import Dataset
-from gazeway.data.folder import Location
 from gazeway.data.loading import load
 from gazeway.estimators.base import Estimator
-from gazeway.estimators.catalogue import make_estimator
+from gazeway.estimators.catalogue import make_estimator, named_files
 from gazeway.estimators.rules import Rule
-from gazeway.estimators.storage import check_free
+from gazeway.estimators.storage import estimator_json
 
 
 def train(
@@ -36,13 +37,12 @@ def train(
     chosen = clone(make_estimator(estimator, target, method=method, label=label, seed=seed, **settings))
     if isinstance(chosen, Rule):
         raise UserError(f"The rule {chosen.method} learns nothing. Pass its name to evaluate or compare as it is.")
-    if out is not None:
-        check_free(Path(out), overwrite)
     data = load(data)
+    output = None if out is None else Output.files([out], overwrite, [*data.sources, *named_files(estimator)])
     say(f"Training {chosen.name} ({chosen.method}) on {len(data.drivers)} drivers")
     chosen.fit(data)
     if chosen.left_out_:
         say(f"Left out, since the data cannot give them: {', '.join(chosen.left_out_)}")
-    if out is not None:
-        chosen.save(out, overwrite)
+    if out is not None and output:
+        output.write({Path(out).name: estimator_json(chosen)})
     return chosen

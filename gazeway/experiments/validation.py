@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from gazeway.core.errors import UserError
+from gazeway.core.output import REPORT, Output
 from gazeway.core.progress import track
-from gazeway.estimators.storage import check_free
 from gazeway.experiments.scorecard import conflicts, following, gaze, takeovers
 from gazeway.experiments.scorecard.rows import Bench
 
@@ -41,15 +41,12 @@ def validate(
     change the driver. `out` is a folder for `report.html`.
     """
     bench = Bench(seed, settings or {}, data_folder(data))
-    page = None if out is None else Path(out) / "report.html"
-    if page:
-        check_free(page, overwrite)
-        page.parent.mkdir(parents=True, exist_ok=True)
+    output = None if out is None else Output.report(out, overwrite, [data] if data else [])
     rows = [row for situation in track(SITUATIONS, "Running the situations") for row in situation(bench)]
-    if page:
+    if output:
         from gazeway.experiments.scorecard.report import scorecard_report
 
-        scorecard_report(rows, bench).save(page)
+        output.write({REPORT: scorecard_report(rows, bench).html()})
     return [row.as_dict() for row in rows]
 
 

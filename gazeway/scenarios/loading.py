@@ -48,6 +48,19 @@ def load_scenario(
     return scenario
 
 
+def scenario_files(source: ScenarioLike) -> list[str | Path]:
+    """The user's files that `source` names."""
+    return [source] if isinstance(source, str | Path) and source not in BUNDLED else []
+
+
+def with_settings(content: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The content of a scenario file, with `settings` written into it."""
+    changed = copy.deepcopy(dict(content))
+    for key, value in settings.items():
+        _set(changed, key, value, ())
+    return changed
+
+
 def _content(source: ScenarioLike) -> dict[str, Any]:
     if isinstance(source, Scenario):
         return _without_presets(source.model_dump())

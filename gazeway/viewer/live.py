@@ -79,15 +79,45 @@ class LiveSource:
         )
 
 
+def role_reel(simulation: Simulation, index: int, step: Snapshot, role: str) -> Reel:
+    """One step as a role knows it: the sensors for `monitor`, beliefs for `gaze`, and what is in view for `driver`."""
+    world, scenario = simulation.world, simulation.plan.scenario
+    samples, truth, traffic = map(_columns, ([step.samples], [step.truth], [step.traffic]))
+    known = {name: truth[name] for name in ("time", "distance")}
+    if role == "monitor":
+        detections = world.detections[index]
+        detected = _columns([detections[detections["detected"]]])
+        traffic = {name: detected[name] for name in ("object", "kind", "x", "y", "speed")}
+    elif role == "gaze":
+        believed = ~np.isnan(traffic["believed_x"])
+        columns = {name: traffic[f"believed_{name}"] for name in ("x", "y", "speed")}
+        traffic = {name: values[believed] for name, values in (columns | {"kind": traffic["kind"]}).items()}
+        known |= {name: truth[name] for name in ("area", "gaze_yaw", "gaze_pitch", "side_task")}
+    else:
+        cars = world.cars[index, 1:]
+        in_view = np.isin(traffic["object"], cars["identity"][~cars["hidden"]])
+        traffic = {name: traffic[name][in_view] for name in ("kind", "x", "y", "speed", "braking", "indicator")}
+        known |= {name: truth[name] for name in ("heading", "curvature")}
+    traffic = {**traffic, "time": np.full(len(traffic["x"]), truth["time"][0])}
+    road = Roadway(scenario.road.lanes, scenario.road.lane_width, scenario.road.side)
+    return make_reel(samples, known, {}, traffic, road, title=scenario.name, monitor="agent" * (role == "monitor"))
+
+
 def _columns(steps: Sequence[Array]) -> Columns:
     rows = np.concatenate(steps) if len(steps) > 1 else steps[0]
     return {name: rows[name] for name in rows.dtype.names or ()}
 
 
 class LiveView:
-    """Pictures of one episode of a simulation. With `window` they are also shown, at true speed."""
+    """Pictures of one episode of a simulation. With `window` they are also shown, at true speed.
 
-    def __init__(self, simulation: Simulation, index: int = 0, window: bool = False, size: Size = SIZE) -> None:
+    With a `role`, a picture holds only what an agent in that role can know.
+    """
+
+    def __init__(
+        self, simulation: Simulation, index: int = 0, window: bool = False, size: Size = SIZE, role: str | None = None
+    ) -> None:
+        self._role = role
         self._source, self._size = LiveSource(simulation, index), size
         self._window = Window("Gazeway", size) if window else None
         self._painter: Painter | None = None
@@ -96,6 +126,9 @@ class LiveView:
 
     def render(self) -> Array:
         """The present state as uint8[height, width, 3]."""
+        if self._role:
+            reel = role_reel(self._source.simulation, self._source.index, self._source.snapshot(), self._role)
+            return self._painter_of(reel).paint(reel.end).rgb()
         now = self._source.snapshot()
         if self._window:
             self._play_up_to(now, self._window)

@@ -21,16 +21,13 @@ PALETTE_SAMPLES = 24  # frames from which a GIF takes its colours
 _H264 = ["-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2", "-pix_fmt", "yuv420p", "-crf", "20", "-preset", "veryfast"]
 
 
-def check_destination(path: Path, overwrite: bool) -> None:
+def check_format(path: Path) -> None:
     if path.suffix.lower() not in FRAME_RATES:
         raise UserError(f"Cannot tell what to write to {path}. End its name in .mp4, .gif or .png.")
-    if path.is_dir() or (path.exists() and not overwrite):
-        raise UserError(f"{path} exists. Choose another name, or replace it with --overwrite.")
 
 
 def write_video(painter: Painter, path: Path, times: list[float], rate: float, span: Span) -> None:
-    """A frame for each of `times`, with a timeline over `span`. The file appears only once it is complete."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+    """A frame for each of `times`, with a timeline over `span`."""
     page = (span[0], min(span[1], span[0] + LONGEST_PAGE))
 
     def encode(shown: Iterable[float], *output: str | Path) -> None:
@@ -44,16 +41,15 @@ def write_video(painter: Painter, path: Path, times: list[float], rate: float, s
                     ffmpeg.stdin.write(painter.paint(time, page_holding(time, page, span)).pixels.data)
             complaint = ffmpeg.communicate()[1].decode(errors="replace").strip()
         if ffmpeg.returncode:
-            raise UserError(f"ffmpeg could not write {path}: {complaint}")
+            raise UserError(f"ffmpeg could not write {path.name}: {complaint}")
 
-    with TemporaryDirectory(prefix=".", dir=path.parent.resolve()) as folder:
-        draft, palette = Path(folder, "draft" + path.suffix.lower()), Path(folder, "palette.png")
-        if draft.suffix == ".png":
-            picture = painter.paint(times[0], page_holding(times[0], page, span))
-            pygame.image.save(pygame.image.frombuffer(picture.rgb().data, picture.surface.size, "RGB"), draft)
-        elif draft.suffix == ".mp4":
-            encode(track(times, f"Writing {path}"), *_H264, "-movflags", "+faststart", draft)
-        else:  # in two passes, since in one ffmpeg would hold every frame in memory
+    if path.suffix.lower() == ".png":
+        picture = painter.paint(times[0], page_holding(times[0], page, span))
+        pygame.image.save(pygame.image.frombuffer(picture.rgb().data, picture.surface.size, "RGB"), path)
+    elif path.suffix.lower() == ".mp4":
+        encode(track(times, f"Writing {path.name}"), *_H264, "-movflags", "+faststart", path)
+    else:  # in two passes, since in one ffmpeg would hold every frame in memory
+        with TemporaryDirectory() as folder:
+            palette = Path(folder, "palette.png")
             encode(np.linspace(times[0], times[-1], PALETTE_SAMPLES), "-vf", "palettegen", palette)
-            encode(track(times, f"Writing {path}"), "-i", palette, "-lavfi", "paletteuse=dither=none", draft)
-        draft.replace(path)
+            encode(track(times, f"Writing {path.name}"), "-i", palette, "-lavfi", "paletteuse=dither=none", path)

@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 from pathlib import Path
 
@@ -83,3 +84,12 @@ def test_the_bundled_model_looks_around_as_the_100_car_drivers_did():
     assert paths.counts()[:, :3].sum() / len(paths.codes) == pytest.approx(0.87, abs=0.015)
     assert np.median(away) == pytest.approx(0.7, rel=0.15)
     assert np.quantile(away, 0.95) == pytest.approx(1.7, rel=0.15)
+
+
+@pytest.mark.parametrize("key", ["name", "share", "start", "transition", "emission", "areas", "rate", "notes"])
+def test_a_null_in_a_model_is_refused(key, tmp_path):
+    content = json.loads((Path(__file__).parents[1] / "stored/gaze_model_v1.json").read_text())
+    (content if key in content else content["behaviours"][0])[key] = None
+    (tmp_path / "model.json").write_text(json.dumps(content))
+    with pytest.raises(UserError):
+        GazeModel.load(tmp_path / "model.json")

@@ -77,3 +77,20 @@ def test_simulated_first_glances_follow_the_exact_distribution():
     simulated = np.bincount(simulate_first_glance(KNOWN, front, 20, runs=20_000)) / 20_000
     assert exact[0] == pytest.approx(KNOWN.start @ KNOWN.emission[:, 1])
     np.testing.assert_allclose(simulated, exact, atol=0.01)
+
+
+def test_a_paths_score_does_not_depend_on_the_other_paths_labels():
+    hmm = fit_hmm(ScanPaths.from_labels([["front"] * 30 + ["mirror"] * 2 + ["task"] * 8]), states=2)
+    path = ["task", "task", "mirror"]
+    alone, among = ScanPaths.from_labels([path]), ScanPaths.from_labels([path, ["front"]])
+    assert log_likelihood(hmm, alone)[0] == pytest.approx(log_likelihood(hmm, among)[0])
+    with pytest.raises(ValueError, match="no symbol 'window'"):
+        log_likelihood(hmm, ScanPaths.from_labels([["front", "mirror", "window"]]))
+    with pytest.raises(ValueError, match="Give one alphabet"):
+        log_likelihood(HMM(*hmm), among)
+
+
+@pytest.mark.parametrize("part", range(3))
+def test_an_hmm_holds_probabilities(part):
+    with pytest.raises(ValueError, match="summing to 1"):
+        HMM(*(values * (0.5 if place == part else 1) for place, values in enumerate(KNOWN)))

@@ -71,7 +71,7 @@ def test_saving_overwrites_nothing_unasked(data, tmp_path):
     (tmp_path / "data" / "samples" / "notes.txt").write_text("mine")
     with pytest.raises(UserError, match="--overwrite"):
         data.save(tmp_path / "data")
-    with pytest.raises(UserError, match="is read from"):
+    with pytest.raises(UserError, match="is the input"):
         stored.select(["a"]).save(tmp_path / "data", overwrite=True)
     assert data.select(["a"]).save(tmp_path / "data", overwrite=True).drivers == ["a"]
     assert {file.name for file in (tmp_path / "data" / "samples").iterdir()} == {"notes.txt", "part-000000.parquet"}

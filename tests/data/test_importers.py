@@ -102,8 +102,8 @@ def test_a_data_frame_loads_as_its_file_does(read):
 
 def test_a_dataset_among_the_recordings_is_not_read_with_them(tmp_path):
     (tmp_path / "log.csv").write_text(CLEAN)
-    for _ in range(2):
-        assert glances(gazeway.import_recordings(tmp_path, tmp_path / "data", overwrite=True)) == GLANCES
+    gazeway.import_recordings(tmp_path / "log.csv", tmp_path / "data")
+    assert glances(gazeway.load(tmp_path)) == GLANCES
 
 
 def test_samples_at_1_hz_in_our_column_names_are_in_seconds(read):
@@ -198,7 +198,7 @@ def test_the_command_says_what_it_understood_and_saves_its_mapping(cli, tmp_path
     assert (result["drivers"], result["missing"], result["time_in_area"]) == (1, 0, {"front": 3.25, "task": 0.75})
     assert_frame_equal(gazeway.load(file).glances, gazeway.load(tmp_path / "data").glances)
     assert "'Écran' = task" in cli("import", file).stdout
-    assert "exists" in cli("import", file, *options).stderr
+    assert "is the input" in cli("import", file, *options).stderr
     mapping.write_text("format_version = 2")
     assert "version 2" in cli("import", file).stderr
 

@@ -12,6 +12,7 @@ def predicted(drivers, rows, driver_effect=0.0):
     skill = 1 + driver_effect * random.normal(size=drivers).repeat(rows)
     probability = np.round(1 / (1 + np.exp(1 - skill * label - random.normal(size=len(label)))), 2)
     keys = {"driver": np.arange(drivers).repeat(rows), "trial": 0, "time": 0.0}
+    keys["person"] = keys["driver"].astype(str)
     answers = {"probability": probability, "predicted": probability >= 0.5, "lift": probability - 0.3}
     return pd.DataFrame({**keys, "label": label, **answers})
 

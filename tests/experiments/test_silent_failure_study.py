@@ -2,7 +2,7 @@ import gazeway
 from gazeway.experiments.studies.silent_failure import analyse
 
 
-def test_the_study_recovers_its_clusters_and_its_control_does_not(tmp_path):
+def test_the_study_recovers_its_clusters_and_its_control_does_not():
     settings = {"lead_in": 400, "hazard": 1, "vehicles": 2}
     data = gazeway.generate("silent-failure", drivers=16, settings=settings, tables=["samples", "glances", "truth"])
     result, report = analyse(data, seed=0)
@@ -11,4 +11,4 @@ def test_the_study_recovers_its_clusters_and_its_control_does_not(tmp_path):
     assert len(result["responses"]) == 16
     assert result["within_forecast"] >= 0.5
     assert result["forecasts"]["crps"]["reduction"] > 0
-    assert report.save(tmp_path / "report.html").read_text().count("<img") == 5
+    assert report.html().count("<img") == 5

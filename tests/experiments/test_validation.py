@@ -48,8 +48,7 @@ def test_the_scorecard_fails_a_driver_who_is_not_human():
 def test_the_folds_hold_each_driver_out_once(reference_data):
     held_out = [driver for fold in json.loads(FOLDS.read_text()) for driver in fold["held_out"]]
     conflicts = read_conflicts(reference_data / "100car" / "rear_end_conflicts.csv")
-    assert len(held_out) == len(set(held_out))
-    assert {str(each.driver) for each in conflicts} & set(held_out)
+    assert sorted(held_out) == sorted({str(each.driver) for each in conflicts})
 
 
 def test_calibration_reaches_a_users_own_figures():
@@ -71,13 +70,15 @@ def test_the_leads_own_motion_is_rebuilt_and_the_car_holds_its_speed(tmp_path):
     assert not conflict.doubts
 
 
-def test_a_monitor_changes_a_recorded_conflict_and_its_scenario_file_runs(tmp_path, simulate):
+def test_a_monitor_changes_a_recorded_conflict_and_its_scenario_file_runs(tmp_path):
     result = gazeway.conflicts(conflict_file(tmp_path / "one.csv"), ["none", "attend"], out=tmp_path / "out")
     without, with_monitor = result["monitors"]
     assert with_monitor["alerted"] > 0.9
     assert with_monitor["min_ttc"] > without["min_ttc"]
     (saved,) = (tmp_path / "out").iterdir()
-    assert simulate(saved, 100).trials["collided"].mean() == without["crash_rate"]
+    compared = gazeway.compare(saved, ["none", "attend"], 100)
+    assert [row["crash_rate"] for row in compared] == [without["crash_rate"], with_monitor["crash_rate"]]
+    assert compared[1]["habituation"] == 0
 
 
 def test_what_ifs_refuse_an_implausible_track(cli, tmp_path):

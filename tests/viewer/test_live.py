@@ -1,7 +1,9 @@
 import time
 
 import gymnasium as gym
+import numpy as np
 import pygame
+import pytest
 
 from gazeway.engine.plan import make_plan
 from gazeway.engine.simulation import Simulation
@@ -58,3 +60,26 @@ def test_gymnasiums_frames_are_separate_pictures_at_the_step_rate():
     first, second = env.render()
     assert first.shape == (544, 960, 3) and first.std() > 20 and (first != second).any()
     assert env.metadata["render_fps"] == 10
+
+
+@pytest.mark.parametrize("role", ["monitor", "gaze", "driver"])
+def test_an_agents_pixels_hold_only_what_its_role_can_know(role):
+    def frame(hidden_state=False, **changes):
+        actors = {"deer": {"kind": "deer", "gap": 30, "detectable": False}}
+        env = gym.make(
+            "gazeway/Scenario-v0",
+            scenario={"actors": actors},
+            role=role,
+            render_mode="rgb_array",
+            hidden_state=hidden_state,
+        )
+        env.reset(seed=0)
+        world = env.unwrapped.batch.simulation.world
+        world.beliefs["identity"] = -1
+        world.cars["s"][0, 1] += changes.get("moved", 0)
+        world.episodes["driver"]["side_task"] = changes.get("task", 0) * (role != "gaze" or hidden_state)
+        return env.render()
+
+    assert np.array_equal(frame(), frame(task=2))
+    assert np.array_equal(frame(), frame(moved=10)) == (role != "driver")
+    assert not np.array_equal(frame(True), frame(True, task=2))

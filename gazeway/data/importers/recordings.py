@@ -27,7 +27,8 @@ def read_recordings(paths: Sequence[Path], mapping_file: Path | None, options: d
     if not files:
         raise UserError("Name at least one recording.")
     beside = (paths[0] if paths[0].is_dir() else paths[0].parent) / MAPPING_FILE
-    mapping = make_mapping(mapping_file or (beside if beside.is_file() else None), options)
+    mapping_file = mapping_file or (beside if beside.is_file() else None)
+    mapping = make_mapping(mapping_file, options)
     named = list(zip(files, _stems(files), strict=True))
     readings = [
         read_columns(sheet, mapping)
@@ -48,9 +49,11 @@ def read_recordings(paths: Sequence[Path], mapping_file: Path | None, options: d
         }
         for reading in readings
     ]
-    return Dataset(
+    data = Dataset(
         tables, {"synthetic": False, "sources": sources, "mapping": mapping.model_dump(exclude_defaults=True)}
     )
+    data.sources = tuple(path.absolute() for path in (*paths, *files, mapping_file) if path)
+    return data
 
 
 def _files(path: Path) -> list[Path]:

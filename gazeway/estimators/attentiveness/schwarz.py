@@ -54,7 +54,7 @@ def pack(model: GazeModel) -> Array:
     """The model's HMMs as one array. With fewer than four, the last is repeated, and its copies never win."""
     hmms = [HMM(each.start, each.transition, each.emission) for each in model.behaviours]
     hmms += hmms[-1:] * (BEHAVIOURS - len(hmms))
-    return np.stack([np.vstack([hmm.transition, hmm.start, hmm.evidence(_NONE)]) for hmm in hmms], axis=-1)
+    return np.stack([np.vstack([hmm.transition, hmm.start, hmm.evidence()]) for hmm in hmms], axis=-1)
 
 
 def unpack(packed: Array, behaviour: int) -> HMM:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gazeway.core.errors import UserError, check_choice
+from gazeway.core.errors import UserError, check_choice, check_count
 from gazeway.core.records import Array
 from gazeway.data.arrays import TrialArrays
 from gazeway.data.dataset import Dataset
@@ -90,7 +90,7 @@ class Distraction(Estimator):
     def examples(self, data: Dataset) -> Examples:
         examples = super().examples(data)
         if self.definition in ("steer", "rt"):
-            return replace(examples, labels=above_upper_quartile(examples.labels, examples.driver))
+            return replace(examples, labels=above_upper_quartile(examples.labels, examples.person))
         if self.definition == "drive":
             return replace(examples, labels=anywhere_in_drive(examples.labels, examples.drive))
         return examples
@@ -132,6 +132,7 @@ class Distraction(Estimator):
             raise UserError(f"The overlap is {self.overlap!r}. Give it as a share, from 0 to 0.99.")
         if not all(isinstance(count, Integral) and count >= 2 for count in (self.grid, self.instances or 2)):
             raise UserError("The settings grid and instances are counts. Give whole numbers of at least 2.")
+        check_count("grid", self.grid, 100)
         if self.definition == "steer" and (self.method == "default" or self.feature_set == "eye-plus-driving"):
             raise UserError(
                 "The definition 'steer' would be predicted from the steering error itself. "

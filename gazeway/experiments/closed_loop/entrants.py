@@ -11,7 +11,8 @@ from typing import Any
 
 from gazeway.core.errors import UserError
 from gazeway.core.progress import say
-from gazeway.estimators.catalogue import make_monitor
+from gazeway.data.people import first_unseen_driver, person_name
+from gazeway.estimators.catalogue import make_monitor, named_files
 from gazeway.estimators.monitor import NoMonitor
 from gazeway.experiments.closed_loop.bounds import Always, Truth
 
@@ -25,6 +26,7 @@ class Entrant:
     source: Any  # a monitor to copy, or a name or class that makes a new one each time
     copied: bool = True
     threshold: float | None = None
+    files: Sequence[Path] = ()  # that it was read from
 
     def build(self) -> Any:
         try:
@@ -59,8 +61,8 @@ def entrant(spec: Any, name: str | None = None) -> Entrant:
     monitor = make_monitor(spec)
     # A copy keeps a saved model as it was read. A user's own class may hold what cannot be copied, so it is called.
     if type(monitor).__module__.startswith("gazeway.") or monitor is make_monitor(spec):
-        return Entrant(name, monitor)
-    return Entrant(name, spec, copied=False)
+        return Entrant(name, monitor, files=named_files(spec))
+    return Entrant(name, spec, copied=False, files=named_files(spec))
 
 
 def entrants(specs: Any) -> list[Entrant]:
@@ -77,11 +79,14 @@ def entrants(specs: Any) -> list[Entrant]:
     return found
 
 
-def first_stranger(field: Sequence[Entrant], seed: int) -> int:
-    """The first simulated driver of `seed` who comes after all that any of these monitors was trained on."""
+def trained_on(field: Sequence[Entrant]) -> set[str]:
+    """The identities of all whom any of these monitors was trained on."""
     estimators = (getattr(each.build(), "estimator", None) for each in field)
-    people = (person.partition(" of seed ") for each in estimators for person in getattr(each, "trained_on_", ()))
-    first = 1 + max((int(driver) for driver, _, own in people if own == str(seed) and driver.isdecimal()), default=-1)
+    return {person_name(name) for each in estimators for name in getattr(each, "trained_on_", ())}
+
+
+def first_stranger(field: Sequence[Entrant], seed: int) -> int:
+    first = first_unseen_driver(trained_on(field), seed)
     if first:
         say(f"A monitor was trained on drivers of seed {seed}, so the trials begin with driver {first}.")
     return first

@@ -10,6 +10,7 @@ import pandas as pd
 from scipy.special import bdtr, betaincinv
 
 from gazeway.core.records import Array
+from gazeway.data.people import people_of_trials
 
 RESAMPLES = 1000
 MOST_GROUPS = 1000  # more drivers than this are resampled in groups
@@ -37,7 +38,7 @@ class Measures:
 
     def __init__(self, trials: pd.DataFrame, unmonitored: pd.DataFrame) -> None:
         self.trials, self.crashes = len(trials), int(trials["collided"].sum())
-        drivers = pd.factorize(trials["driver"])[0]
+        drivers = _independent_units(trials)
         self._crashes_by_driver, groups = np.bincount(drivers, trials["collided"]), drivers % MOST_GROUPS
         weights = _weights(groups.max() + 1)
         self._values = {}
@@ -81,6 +82,12 @@ class Measures:
         if 2 * bdtr(min(fewer, more), fewer + more, 0.5) > level:
             return "no clear difference"
         return "fewer crashes" if fewer > more else "more crashes"
+
+
+def _independent_units(trials: pd.DataFrame) -> Array:
+    """A number for each person. Where all replay one person, the figures hold for them, and their drivers are drawn."""
+    people = people_of_trials(trials)
+    return pd.factorize(people if people.nunique() > 1 else trials["driver"])[0]
 
 
 def measure_table(rows: Sequence[Mapping[str, Any]]) -> list[dict[str, str]]:

@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from gazeway.analysis.gaze_model import GazeModel
+from gazeway.core.folder import Folder
 from gazeway.data.dataset import Dataset
 from gazeway.engine.plan import Plan, make_plan
 from gazeway.engine.recording import record
 from gazeway.experiments.closed_loop.conditions import Condition, Range, attentive
-from gazeway.experiments.closed_loop.entrants import Entrant
+from gazeway.experiments.closed_loop.entrants import Entrant, trained_on
 from gazeway.experiments.closed_loop.runs import PILOT, Run, Runner
 from gazeway.scenarios import Scenario, load_scenario
 
@@ -40,7 +41,8 @@ class Prober:
     likely_alerts_per_hour: float = 0.0
 
     def plan(self, condition: Condition) -> Plan:
-        return make_plan(load_scenario(self.scenario, settings=condition.settings), condition.gaze or self.gaze)
+        scenario = load_scenario(self.scenario, settings=condition.settings)
+        return make_plan(scenario, condition.gaze or self.gaze, trained_on([self.entrant]))
 
     def probe(self, conditions: Sequence[Condition], description: str) -> list[Probe]:
         runs = [Run(self.plan(each), self.entrant, self.likely_alerts_per_hour) for each in conditions]
@@ -70,7 +72,7 @@ class Prober:
             points = np.clip(random.normal(elite.mean(axis=0) + STRIDE * _pull(tried), spread, points.shape), 0, 1)
         return [probe for probe, _ in tried]
 
-    def save_crash(self, probe: Probe, crash: pd.Series, folder: Path, overwrite: bool) -> bool:
+    def save_crash(self, probe: Probe, crash: pd.Series, draft: Folder, destination: Folder) -> bool:
         """Write one trial as a dataset, unless the monitor acts otherwise when it runs alone."""
         tables = record(probe.plan, [[crash[key] for key in KEYS]], self.runner.seed, monitor=self.entrant.build())
         if tables["trials"]["impact_speed"][0].as_py() != crash["impact_speed"]:
@@ -82,11 +84,11 @@ class Prober:
         }
         manifest |= {"drivers": 1, "monitor": self.entrant.name, "condition": probe.condition.name}
         gaze = probe.condition.gaze or self.gaze
-        source = folder / "gaze.json" if isinstance(gaze, GazeModel) else gaze
+        source = str(destination / "gaze.json") if isinstance(gaze, GazeModel) else gaze
         manifest["gaze"] = {"source": str(source) if isinstance(source, str | Path) else None}
-        Dataset(tables, manifest).save(folder, overwrite)
+        Dataset(tables, manifest).write_into(draft, destination)
         if isinstance(gaze, GazeModel):  # so that `replay --monitor` can run the trial again
-            gaze.save(source)
+            draft.write_text("gaze.json", gaze.as_json())
         return True
 
 

@@ -1,6 +1,7 @@
 """Schwarz et al. 2023: gaze behaviours under automation with a phone, and the glance that meets a silent failure."""
 
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -92,7 +93,7 @@ def glance_responses(data: Dataset, fit: GazeFit, seed: int) -> tuple[pd.DataFra
         if np.isnan(outcome["hazard_time"]):
             continue
         _, ((behaviour, *states, _),) = features.of_trial(trial, np.array([outcome["hazard_time"]]))
-        hmm = schwarz.unpack(packed, int(behaviour))._replace(start=np.array(states))
+        hmm = replace(schwarz.unpack(packed, int(behaviour)), start=np.array(states))
         steps = simulate_first_glance(hmm, schwarz.ROAD, round(HORIZON * schwarz.RATE), SIMULATIONS, random)
         simulated.append(steps / schwarz.RATE)
         rows.append(

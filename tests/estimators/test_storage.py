@@ -1,0 +1,70 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from sklearn.ensemble import HistGradientBoostingClassifier
+
+from gazeway import UserError
+from gazeway.estimators import Distraction
+
+WIDTH = len(Distraction().features().names)
+
+OWN_KERNEL = """
+import numpy as np
+from gazeway.core.kernel import kernel
+from gazeway.data.sensors import Detection, Sample
+from gazeway.estimators.features import Features, FeatureStream
+from constants import VALUE
+
+@kernel
+def update(state, samples, objects, settings):
+    state[0] = VALUE
+
+@kernel
+def read(state, out, settings):
+    out[0] = state[0]
+
+stream = FeatureStream(Features(["value"], np.zeros((1, 1)), update, read), 1)
+print(stream.step(Sample.zeros(1, 6), Detection.zeros(1, 1), np.ones(1, bool))[0, 0])
+"""
+
+
+def test_an_edit_to_a_users_kernel_takes_effect(tmp_path):
+    (tmp_path / "own.py").write_text(OWN_KERNEL)
+    for value in ("1.0", "2.5"):
+        (tmp_path / "constants.py").write_text(f"VALUE = {value}")
+        run = subprocess.run([sys.executable, "-B", "own.py"], cwd=tmp_path, capture_output=True, text=True)
+        assert run.stdout.strip() == value
+
+
+def matrix():
+    features = np.random.default_rng(0).normal(size=(1500, WIDTH))
+    features[:, 0], features[:, -1] = np.nan, 0
+    features[:, 3] = np.arange(1500) % 12
+    return features, np.isin(features[:, 3], [1, 4, 6, 9, 10])
+
+
+def test_a_subclass_is_never_loaded_as_its_parent(tmp_path):
+    class Contrary(Distraction):
+        def probability(self, features):
+            return 1 - super().probability(features)
+
+    with pytest.raises(UserError, match="Contrary"):
+        Contrary().fit(*matrix()).save(tmp_path / "model.json")
+
+
+def test_trees_with_categories_predict_as_scikit_learn_does_and_are_not_saved_wrong(tmp_path):
+    features, labels = matrix()
+    learner = HistGradientBoostingClassifier(max_iter=20, max_depth=1, categorical_features=[3])
+    model = Distraction(learner=learner).fit(features, labels)
+    assert (model.predict(features) == labels).all()
+    with pytest.raises(UserError, match="without categories"):
+        model.save(tmp_path / "model.json")
+
+
+def test_a_model_that_would_load_otherwise_is_refused(tmp_path):
+    model = Distraction().fit(*matrix())
+    model.probability = lambda features: np.zeros(len(features))
+    with pytest.raises(UserError, match="predict otherwise"):
+        model.save(tmp_path / "model.json")
