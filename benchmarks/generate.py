@@ -15,7 +15,7 @@ import psutil
 from environments import batch_timer, envpool_highway
 
 import gazeway
-from gazeway.data.sensors import STEP
+from gazeway.core.time import STEP
 
 VEHICLES = 8
 DRIVERS_PER_HOUR = 30  # of the scenario `highway`

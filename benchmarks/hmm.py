@@ -9,8 +9,8 @@ import numpy as np
 from hmmlearn.hmm import CategoricalHMM
 
 from gazeway.analysis import HMM, sample_paths
-from gazeway.analysis.forward_backward import Runs
-from gazeway.analysis.hmm_fitting import improve_hmm
+from gazeway.analysis.sequences.forward_backward import Runs
+from gazeway.analysis.sequences.hmm_fitting import improve_hmm
 
 ITERATIONS = 20
 AREAS = ("task", "front", "left_window", "rear_mirror")

@@ -21,9 +21,9 @@ import highway_env  # noqa: F401
 import numpy as np
 
 import gazeway
-from gazeway.viewer.painter import Painter
-from gazeway.viewer.player import Player
-from gazeway.viewer.recorded import reel_of
+from gazeway.viewer.drawing.painter import Painter
+from gazeway.viewer.input.replay_window import Player
+from gazeway.viewer.playback.recorded import reel_of
 
 SIZE = (1280, 720)
 FRAMES = 300

@@ -1,4 +1,4 @@
-"""Rebuild the models of the `default` monitor, in gazeway/estimators/default/.
+"""Rebuild the models of the `default` monitor, in gazeway/estimators/monitors/default/.
 
     python scripts/build_default_monitor.py
 
@@ -15,13 +15,13 @@ from sklearn.neural_network import MLPClassifier
 
 import gazeway
 from gazeway.core.progress import say, showing_progress
-from gazeway.data.sensors import STEP
+from gazeway.core.time import STEP
 from gazeway.engine.plan import make_plan
 from gazeway.engine.recording import record
-from gazeway.estimators.default import VARIANTS, DefaultMonitor
-from gazeway.estimators.default.context import AHEAD, BESIDE, CAR, EYES
-from gazeway.estimators.default.inputs import COLUMN, FOLDER, Inputs
-from gazeway.estimators.default.networks import FILE, Network
+from gazeway.estimators.monitors.default import VARIANTS, DefaultMonitor
+from gazeway.estimators.monitors.default.context import AHEAD, BESIDE, CAR, EYES
+from gazeway.estimators.monitors.default.inputs import COLUMN, FOLDER, Inputs
+from gazeway.estimators.monitors.default.networks import FILE, Network
 from gazeway.scenarios import load_scenario
 
 SEED = 7_000_000

@@ -9,8 +9,8 @@ import argparse
 
 from gazeway.cli.common import parse_settings
 from gazeway.core.progress import showing_progress
-from gazeway.experiments.calibration import STAGES, calibrate
-from gazeway.experiments.scorecard.conflicts import FOLDS
+from gazeway.validation.calibration import STAGES, calibrate
+from gazeway.validation.scorecard.conflicts import FOLDS
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 parser.add_argument("--data", help="a folder that holds 100car/")

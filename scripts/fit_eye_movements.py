@@ -17,7 +17,7 @@ from sklearn.metrics import cohen_kappa_score
 from sklearn.preprocessing import StandardScaler
 
 from gazeway import analysis
-from gazeway.analysis.adaptive_movements import (
+from gazeway.analysis.movements.adaptive import (
     BLOCKS_AROUND,
     KEPT_BLOCKS,
     PURSUIT_CUES,
@@ -26,8 +26,8 @@ from gazeway.analysis.adaptive_movements import (
     stands_out,
     update_adaptive,
 )
-from gazeway.analysis.eye_movement import PARAMETER_FILE, identification, movement_codes
-from gazeway.analysis.gaze_trace import FIXATION, KEPT_FRAMES, MOVEMENTS, PURSUIT, SACCADE
+from gazeway.analysis.movements.gaze_trace import FIXATION, KEPT_FRAMES, MOVEMENTS, PURSUIT, SACCADE
+from gazeway.analysis.movements.identification import PARAMETER_FILE, identification, movement_codes
 from gazeway.data.sensors import Sample
 from gazeway.estimators.learning import logistic
 

@@ -14,7 +14,7 @@ import numpy as np
 
 import gazeway
 from gazeway.analysis import ScanPaths, fit_behaviours, ks_distance, stays
-from gazeway.analysis.sequences import habitual_paths
+from gazeway.analysis.sequences.scan_paths import habitual_paths
 
 RATE = 10.0  # Hz, as coded
 LINKS = 5  # fewer give too many glances over 2 s

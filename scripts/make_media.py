@@ -8,9 +8,9 @@ Both show a chosen trial: the first crash of a driver who took the lane for empt
 from pathlib import Path
 
 import gazeway
-from gazeway.experiments.rerunning import Rerunner
-from gazeway.viewer.recorded import reel_of, telling_moment
-from gazeway.viewer.story import find_threat, tell
+from gazeway.viewer.playback.captions import find_threat, tell
+from gazeway.viewer.playback.recorded import reel_of, telling_moment
+from gazeway.workflows.replay.rerunning import Rerunner
 
 MEDIA = Path(__file__).parents[1] / "docs" / "media"
 MONITOR = "attend"

@@ -11,7 +11,7 @@ import gazeway
 from gazeway.estimators.awareness import Awareness
 from gazeway.estimators.awareness.phases import SAFE_TTC, SMOOTH_LIMIT
 from gazeway.estimators.scoring import predictions, reduction, scores
-from gazeway.experiments.studies.takeover import analysed_examples
+from gazeway.studies.hayashi_2021.takeover import analysed_examples
 
 CONDITIONS = {
     "as trained": {},

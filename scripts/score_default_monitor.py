@@ -9,10 +9,10 @@ import sys
 
 import gazeway
 from gazeway.core.progress import say, showing_progress
-from gazeway.estimators.default import VARIANTS
-from gazeway.estimators.rules import RULES
-from gazeway.experiments.closed_loop.conditions import unseen_gaze
-from gazeway.experiments.closed_loop.measures import TITLES, in_words
+from gazeway.estimators.monitors.default import VARIANTS
+from gazeway.estimators.monitors.rules import RULES
+from gazeway.workflows.closed_loop.measures import TITLES, in_words
+from gazeway.workflows.stress.conditions import unseen_gaze
 
 THRESHOLDS = (0.2, 0.35, 0.6, 0.7, 0.8, 0.9)  # beside the published limits, at 0.5
 CONDITIONS = {

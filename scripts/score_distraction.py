@@ -12,8 +12,8 @@ import pandas as pd
 
 import gazeway
 from gazeway.estimators.scoring import predictions, scores
-from gazeway.experiments.studies.lead_braking import at_same_moments, compare_with_default, stage_contenders
 from gazeway.scenarios import load_scenario
+from gazeway.studies.liang_2007.lead_braking import at_same_moments, compare_with_default, stage_contenders
 
 TABLES = ["samples", "truth"]
 SHORT_SCENARIOS = ("lead-braking", "silent-failure", "takeover")

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from gazeway.agents.parameters import Parameters
 from gazeway.core.settings import fields_of
-from gazeway.experiments.scorecard.rows import display
-from gazeway.experiments.validation import validate
 from gazeway.sim.tracker import TRACKERS, TrackerModel
+from gazeway.validation.scorecard.rows import display
+from gazeway.validation.validate import validate
 
 PAGE = Path(__file__).parents[1] / "docs" / "driver-model.md"
 

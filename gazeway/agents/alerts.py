@@ -8,8 +8,9 @@ from gazeway.agents.state import KEEPING, Driver
 from gazeway.agents.takeover import hear_request
 from gazeway.core.kernel import kernel
 from gazeway.core.random import uniform
+from gazeway.core.time import STEP
+from gazeway.data.alerts import LANE_CHANGE_WARNING, REMINDER
 from gazeway.data.areas import LEFT_MIRROR, RIGHT_MIRROR
-from gazeway.data.sensors import LANE_CHANGE_WARNING, REMINDER, STEP
 
 REMINDED_LOOK = 1.5  # s on the road
 SAME_ALERT = 2.0  # s: alerts closer than this are heeded or ignored together

@@ -8,7 +8,8 @@ from gazeway.agents.vision import peripheral_acuity
 from gazeway.core.kernel import kernel
 from gazeway.core.random import uniform
 from gazeway.core.records import Array, Row
-from gazeway.data.sensors import CYCLIST, OBSTACLE, STEP
+from gazeway.core.time import STEP
+from gazeway.data.objects import CYCLIST, OBSTACLE
 from gazeway.sim.cars import EGO, Car
 from gazeway.sim.events import CYCLIST_DETECTED, Clock, log
 

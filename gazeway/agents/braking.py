@@ -10,7 +10,8 @@ from gazeway.agents.state import Belief, Driver
 from gazeway.core.kernel import kernel
 from gazeway.core.maths import clip
 from gazeway.core.random import noise
-from gazeway.data.sensors import OBSTACLE, STEP
+from gazeway.core.time import STEP
+from gazeway.data.objects import OBSTACLE
 from gazeway.sim.cars import Car
 from gazeway.sim.events import THREAT_NOTICED, Clock, log
 

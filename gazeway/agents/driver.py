@@ -17,7 +17,8 @@ from gazeway.core.kernel import kernel
 from gazeway.core.random import exponential, noise, uniform
 from gazeway.core.records import Array, Row
 from gazeway.data.areas import FRONT
-from gazeway.data.sensors import AUTOMATED, CRUISE, OBSTACLE
+from gazeway.data.objects import OBSTACLE
+from gazeway.data.sensors import AUTOMATED, CRUISE
 from gazeway.sim.automation import Automation
 from gazeway.sim.cars import EGO, NOBODY, Car
 from gazeway.sim.chassis import DRAG, FULL_THROTTLE, Chassis

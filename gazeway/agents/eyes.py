@@ -8,9 +8,9 @@ from gazeway.core.kernel import kernel
 from gazeway.core.maths import clip
 from gazeway.core.random import between, exponential, noise, uniform
 from gazeway.core.records import Row
+from gazeway.core.time import TICK
 from gazeway.data.areas import EYES_CLOSED, FRONT, FRONT_LEFT, FRONT_RIGHT, LEFT_WINDOW, RIGHT_WINDOW
 from gazeway.data.cabin import Region
-from gazeway.data.sensors import TICK
 from gazeway.sim.cars import EGO, Car
 
 BLINK_TIME = 0.15  # s

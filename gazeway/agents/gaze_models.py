@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from statistics import NormalDist
 
-from gazeway.analysis.gaze_model import GazeModel, chained_behaviour, steady_switching
+from gazeway.analysis.sequences.gaze_model import GazeModel, chained_behaviour, steady_switching
 from gazeway.data.areas import GAZE_AREAS
 
 RATE = 10.0  # Hz

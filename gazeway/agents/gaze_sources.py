@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gazeway.analysis.gaze_model import GazeModel
+from gazeway.analysis.sequences.gaze_model import GazeModel
 from gazeway.core.kernel import kernel
 from gazeway.core.records import Array, Int32, Record, Row
 from gazeway.data.areas import GAZE_AREAS

@@ -13,7 +13,7 @@ from gazeway.core.maths import clip, varied
 from gazeway.core.random import exponential, uniform
 from gazeway.core.records import Row
 from gazeway.data.areas import LEFT_MIRROR, LEFT_WINDOW, REAR_MIRROR, RIGHT_MIRROR, RIGHT_WINDOW, UNKNOWN
-from gazeway.data.sensors import OBSTACLE
+from gazeway.data.objects import OBSTACLE
 from gazeway.sim.cars import EGO, NOBODY, Car
 from gazeway.sim.events import LANE_CHANGE, Clock, log
 from gazeway.sim.road import Road

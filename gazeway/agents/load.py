@@ -3,7 +3,7 @@
 from gazeway.agents.parameters import Parameters
 from gazeway.agents.state import COGNITIVE, NO_TASK, PHONE, Driver
 from gazeway.core.kernel import kernel
-from gazeway.data.sensors import STEP
+from gazeway.core.time import STEP
 
 
 @kernel

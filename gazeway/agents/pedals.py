@@ -7,7 +7,7 @@ from gazeway.agents.state import CROSSING, LIFTING, ON_BRAKE, ON_THROTTLE, Belie
 from gazeway.core.kernel import kernel
 from gazeway.core.maths import clip, wander
 from gazeway.core.records import Row
-from gazeway.data.sensors import STEP, TICK
+from gazeway.core.time import STEP, TICK
 from gazeway.sim.cars import EGO, NOBODY, PROFILE, Car
 from gazeway.sim.chassis import DRAG, FULL_BRAKE, FULL_THROTTLE
 from gazeway.sim.events import BRAKE, HARD_BRAKE, RELEASE, Clock, log

@@ -6,8 +6,8 @@ from gazeway.agents.state import Driver, Limbs
 from gazeway.core.kernel import kernel
 from gazeway.core.maths import clip, wander
 from gazeway.core.random import noise
+from gazeway.core.time import STEP, TICK
 from gazeway.data.areas import is_road
-from gazeway.data.sensors import STEP, TICK
 from gazeway.sim.cars import Car
 from gazeway.sim.chassis import Chassis, wheel_for
 from gazeway.sim.road import Road

@@ -43,7 +43,7 @@ def command(
     json: Json = False,
 ) -> None:
     """Put monitors in the car with the same drivers, and count crashes and alerts."""
-    from gazeway.experiments.comparison import MONITORS, compare
+    from gazeway.workflows.compare.comparison import MONITORS, compare
 
     rows = compare(
         scenario,
@@ -63,7 +63,7 @@ def command(
     if json:
         print_json(rows)
         return
-    from gazeway.experiments.closed_loop.measures import measure_table
+    from gazeway.workflows.closed_loop.measures import measure_table
 
     print_table(measure_table(rows))
     first = rows[0]["monitor"]

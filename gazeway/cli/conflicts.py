@@ -16,7 +16,7 @@ def command(
     json: Json = False,
 ) -> None:
     """Replay recorded conflicts, and ask what a monitor would have changed."""
-    from gazeway.experiments.what_ifs import conflicts
+    from gazeway.validation.recorded_conflicts.replay import conflicts
 
     result = conflicts(recording, monitor or ["none"], drivers, out, parse_settings(settings), seed)
     if json:

@@ -18,8 +18,8 @@ def command(
     json: Json = False,
 ) -> None:
     """Simulate drivers, train an estimator, put monitors in the car, and write a report."""
-    from gazeway.experiments.closed_loop.comparison_report import headline
-    from gazeway.experiments.demonstration import demo
+    from gazeway.workflows.compare.report import headline
+    from gazeway.workflows.demo.demonstration import demo
 
     result = demo(out, seed, trials=trials, workers=workers, overwrite=overwrite)
     if json:

@@ -16,7 +16,7 @@ def command(
     json: Json = False,
 ) -> None:
     """Take the wheel yourself. The mouse stands for your gaze, and the drive is saved as a dataset."""
-    from gazeway.experiments.driving import drive
+    from gazeway.workflows.drive import drive
 
     data = drive(scenario, out, seed, monitor=monitor, driver=driver, settings=parse_settings(settings), size=size)
     if json:

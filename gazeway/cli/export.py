@@ -16,7 +16,7 @@ def command(
     json: Json = False,
 ) -> None:
     """Write a dataset's tables as CSV files, for R and spreadsheets."""
-    from gazeway.experiments.exporting import export
+    from gazeway.workflows.export import export
 
     rows = export(data, out, table, overwrite)
     if json:

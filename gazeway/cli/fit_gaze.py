@@ -24,7 +24,7 @@ def command(
 ) -> None:
     """Fit gaze behaviours and their HMMs to recorded glances."""
     from gazeway.data.loading import load
-    from gazeway.experiments.gaze_fitting import fit_gaze
+    from gazeway.workflows.fit_gaze.fitting import fit_gaze
 
     summary = fit_gaze(
         load(data, mapping),

@@ -28,7 +28,7 @@ def command(
     json: Json = False,
 ) -> None:
     """Simulate drivers in a scenario, and write a dataset."""
-    from gazeway.experiments.generation import generate
+    from gazeway.workflows.generate.generation import generate
 
     data = generate(
         scenario,

@@ -30,7 +30,7 @@ def command(
 ) -> None:
     """Read your recordings as a dataset, and say what was understood."""
     from gazeway.data.summary import summarise
-    from gazeway.experiments.importing import import_recordings
+    from gazeway.workflows.import_recordings import import_recordings
 
     data = import_recordings(
         files,

@@ -23,7 +23,7 @@ def command(
     json: Json = False,
 ) -> None:
     """Watch a trial: where the driver looked, what they believed, and what the monitor knew."""
-    from gazeway.experiments.replaying import replay
+    from gazeway.workflows.replay.replaying import replay
 
     result = replay(
         data,

@@ -42,7 +42,7 @@ def command(
     json: Json = False,
 ) -> None:
     """Find the sensor faults, people and conditions under which a monitor fails."""
-    from gazeway.experiments.stressing import stress
+    from gazeway.workflows.stress.stress_test import stress
 
     result = stress(
         scenario,
@@ -68,7 +68,7 @@ def command(
 
 
 def _print(result: dict[str, Any]) -> None:
-    from gazeway.experiments.closed_loop.stress_report import condition_line
+    from gazeway.workflows.stress.report import condition_line
 
     print_table([condition_line(row) for row in [result["baseline"], *result["weaknesses"], *result["found"]]])
     for case in result["worst_cases"]:

@@ -16,8 +16,8 @@ def command(
     json: Json = False,
 ) -> None:
     """Score the simulated driver against human figures."""
-    from gazeway.experiments.scorecard.rows import display
-    from gazeway.experiments.validation import validate
+    from gazeway.validation.scorecard.rows import display
+    from gazeway.validation.validate import validate
 
     rows = validate(data, out, parse_settings(settings), seed, overwrite)
     if json:

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from gazeway.core.records import Array
+from gazeway.core.time import SAMPLE_RATE
 from gazeway.data.areas import UNKNOWN
 from gazeway.data.dataset import Dataset
-from gazeway.data.sensors import SAMPLE_RATE, Detection, Sample
+from gazeway.data.sensors import Detection, Sample
 from gazeway.data.tables import Name, trial_spans
 
 

@@ -1,22 +1,22 @@
 """What a car can sense. Monitors read these records live, and recordings are converted to them."""
 
 from gazeway.core.records import Float32, Int8, Int32, Record
-
-SAMPLE_RATE = 60  # Hz
-SAMPLES_PER_STEP = 6
-STEP_RATE = SAMPLE_RATE // SAMPLES_PER_STEP  # Hz
-TICK = 1 / SAMPLE_RATE  # s
-STEP = 1 / STEP_RATE  # s
+from gazeway.data.alerts import LANE_CHANGE_WARNING, MINIMAL_RISK_STOP, NO_ALERT, REMINDER, URGENT
 
 AUTOMATION_MODES = ("manual", "cruise", "automated")
 MANUAL, CRUISE, AUTOMATED = range(len(AUTOMATION_MODES))
 
-ALERTS = ("nothing", "reminder", "urgent", "lane_change_warning", "minimal_risk_stop")
-NO_ALERT, REMINDER, URGENT, LANE_CHANGE_WARNING, MINIMAL_RISK_STOP = range(len(ALERTS))
-
-OBJECT_KINDS = ("car", "truck", "obstacle", "deer", "cyclist")
-CAR, TRUCK, OBSTACLE, DEER, CYCLIST = range(len(OBJECT_KINDS))
-OBJECT_SIZES = ((4.6, 1.8), (12.0, 2.5), (4.6, 1.8), (0.8, 1.5), (1.8, 0.6))  # length and width in m, by kind
+# A monitor needs this module alone: the records that it reads, and the codes that it answers with.
+__all__ = [
+    "AUTOMATION_MODES",
+    "LANE_CHANGE_WARNING",
+    "MINIMAL_RISK_STOP",
+    "NO_ALERT",
+    "REMINDER",
+    "URGENT",
+    "Detection",
+    "Sample",
+]
 
 
 class Sample(Record):

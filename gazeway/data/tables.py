@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 
 from gazeway.core.records import Array
 from gazeway.data.areas import AREAS, GAZE_AREAS
+from gazeway.data.objects import OBJECT_KINDS
 from gazeway.data.schemas import KEYS
-from gazeway.data.sensors import OBJECT_KINDS
 
 Name: TypeAlias = int | str
 Key: TypeAlias = tuple[Name, Name]

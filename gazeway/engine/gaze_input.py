@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from gazeway.agents.gaze_models import manual_gaze, phone_gaze, supervising_gaze
 from gazeway.agents.gaze_sources import CONTEXTS, GazeSource, Recording, pack_models, pack_recordings
-from gazeway.analysis.gaze_model import GazeModel
+from gazeway.analysis.sequences.gaze_model import GazeModel
 from gazeway.core.errors import UserError
 from gazeway.data.areas import GAZE_AREAS, UNKNOWN
 from gazeway.data.people import in_rank_order, people_of, person_name

@@ -4,8 +4,9 @@ import math
 
 from gazeway.core.kernel import kernel
 from gazeway.core.records import Record
+from gazeway.core.time import SAMPLE_RATE, STEP, STEP_RATE
+from gazeway.data.alerts import LANE_CHANGE_WARNING, NO_ALERT
 from gazeway.data.areas import TASK, is_road
-from gazeway.data.sensors import LANE_CHANGE_WARNING, NO_ALERT, SAMPLE_RATE, STEP, STEP_RATE
 from gazeway.sim import events
 from gazeway.sim.cars import Car
 from gazeway.sim.chassis import Chassis

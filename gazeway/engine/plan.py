@@ -10,8 +10,8 @@ from gazeway.agents.gaze_sources import GazeSource
 from gazeway.agents.parameters import Parameters
 from gazeway.core.records import Array
 from gazeway.core.settings import pack
+from gazeway.core.time import STEP
 from gazeway.data.people import Split
-from gazeway.data.sensors import STEP
 from gazeway.engine.gaze_input import gaze_source
 from gazeway.engine.state import Setup
 from gazeway.scenarios import Scenario

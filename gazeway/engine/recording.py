@@ -8,13 +8,13 @@ import pyarrow as pa
 
 from gazeway.core.errors import UserError, check_choice
 from gazeway.core.records import Array
+from gazeway.data.alerts import ALERTS
 from gazeway.data.schemas import TABLES
-from gazeway.data.sensors import ALERTS
 from gazeway.engine.plan import Plan
+from gazeway.engine.recorder import Tape
 from gazeway.engine.simulation import Simulation
 from gazeway.engine.state import ALERT_ACTION
 from gazeway.engine.tables import build_tables
-from gazeway.engine.tape import Tape
 
 
 class Monitor(Protocol):

@@ -10,8 +10,9 @@ from gazeway.agents.vision import sight_weights
 from gazeway.core.errors import UserError
 from gazeway.core.kernel import bind
 from gazeway.core.records import Array
+from gazeway.core.time import SAMPLES_PER_STEP
 from gazeway.data.cabin import cabin
-from gazeway.data.sensors import SAMPLES_PER_STEP, Detection, Sample
+from gazeway.data.sensors import Detection, Sample
 from gazeway.engine.plan import Plan
 from gazeway.engine.state import ACTION_COLUMNS, RUNNING, STARTING, Episode, Seat, World
 from gazeway.engine.step import advance, queue_next_trial

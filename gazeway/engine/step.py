@@ -9,11 +9,13 @@ from gazeway.agents.vision import viewpoint
 from gazeway.core.kernel import entry, kernel
 from gazeway.core.maths import wander
 from gazeway.core.records import Array, Row
+from gazeway.core.time import SAMPLE_RATE, SAMPLES_PER_STEP, STEP
+from gazeway.data.alerts import NO_ALERT
 from gazeway.data.areas import EYES_CLOSED, UNKNOWN
-from gazeway.data.sensors import AUTOMATED, MANUAL, NO_ALERT, SAMPLE_RATE, SAMPLES_PER_STEP, STEP, Sample
-from gazeway.engine.given import deliver_alert, take_given_controls
+from gazeway.data.sensors import AUTOMATED, MANUAL, Sample
+from gazeway.engine.external_inputs import deliver_alert, take_given_controls
+from gazeway.engine.interpreter import run_script
 from gazeway.engine.outcomes import note_gaze, score_step
-from gazeway.engine.script import run_script
 from gazeway.engine.start import clear_episode, take_seat
 from gazeway.engine.state import (
     ALERT_ACTION,

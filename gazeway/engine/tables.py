@@ -7,13 +7,14 @@ import pyarrow as pa
 
 from gazeway.agents.state import SIDE_TASKS, STAGES
 from gazeway.core.records import Array
+from gazeway.core.time import SAMPLE_RATE, SAMPLES_PER_STEP, TICK
 from gazeway.data.areas import AREAS, GAZE_AREAS
+from gazeway.data.objects import OBJECT_KINDS
 from gazeway.data.people import REPLAYED
 from gazeway.data.schemas import COLUMNS
-from gazeway.data.sensors import OBJECT_KINDS, SAMPLE_RATE, SAMPLES_PER_STEP, TICK
 from gazeway.engine.outcomes import SAFE_LATERAL_ACCELERATION, SAFE_TTC
+from gazeway.engine.recorder import Tape
 from gazeway.engine.simulation import Simulation
-from gazeway.engine.tape import Tape
 
 _BLOCK = 8192  # records
 _WHOLE = ("blink", "lane", "indicator", "hands_on", "automation", "takeover_request", "alert")

@@ -13,13 +13,14 @@ from gazeway.core.errors import UserError, check_choice, check_count
 from gazeway.core.kernel import bind
 from gazeway.core.memory import check_memory
 from gazeway.core.records import Array
+from gazeway.core.time import STEP_RATE
+from gazeway.data.alerts import ALERTS
 from gazeway.data.areas import GAZE_AREAS
 from gazeway.data.people import Split
-from gazeway.data.sensors import ALERTS, STEP_RATE
 from gazeway.engine.plan import make_plan
+from gazeway.engine.recorder import Truth
 from gazeway.engine.simulation import Simulation, episode_size
 from gazeway.engine.state import ALERT_ACTION, AREA_ACTION, PEDAL_ACTION, STEER_ACTION
-from gazeway.engine.tape import Truth
 from gazeway.envs.observations import OBSERVATION_NAMES, ROLES
 from gazeway.envs.results import FIRST_TERM, fill_results, fill_truth
 from gazeway.envs.rewards import TERMS, reward_weights

@@ -7,8 +7,9 @@ from gazeway.agents.state import PHONE, Belief
 from gazeway.core.kernel import kernel
 from gazeway.core.maths import clip
 from gazeway.core.records import Array, Row
+from gazeway.core.time import SAMPLES_PER_STEP
 from gazeway.data.areas import GAZE_AREAS, is_road
-from gazeway.data.sensors import SAMPLES_PER_STEP, Detection, Sample
+from gazeway.data.sensors import Detection, Sample
 from gazeway.engine.state import Episode
 from gazeway.sim.cars import EGO, TOP_SPEED, Car
 from gazeway.sim.road import Road, lane_at

@@ -2,9 +2,9 @@
 
 from gazeway.core.kernel import entry, kernel
 from gazeway.core.records import Array
-from gazeway.data.sensors import SAMPLES_PER_STEP
+from gazeway.core.time import SAMPLES_PER_STEP
+from gazeway.engine.recorder import write_truth
 from gazeway.engine.state import TERMINATED, TRUNCATED, World
-from gazeway.engine.tape import write_truth
 from gazeway.envs.observations import GAZE, MONITOR, observe_as_driver, observe_as_gaze, observe_as_monitor
 from gazeway.envs.rewards import term_value
 

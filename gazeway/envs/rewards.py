@@ -6,8 +6,10 @@ from numbers import Real
 
 from gazeway.core.errors import UserError, check_choice
 from gazeway.core.kernel import kernel
+from gazeway.core.time import STEP
+from gazeway.data.alerts import LANE_CHANGE_WARNING
 from gazeway.data.areas import TASK
-from gazeway.data.sensors import LANE_CHANGE_WARNING, STEP, Sample
+from gazeway.data.sensors import Sample
 from gazeway.engine.state import Episode
 
 TERMS = ("crash", "alert", "needless_alert", "intervention", "task", "progress", "lane_offset")

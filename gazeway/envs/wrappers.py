@@ -10,7 +10,7 @@ from gymnasium.vector.utils import batch_space
 
 from gazeway.core.errors import UserError
 from gazeway.core.records import Array
-from gazeway.data.sensors import STEP
+from gazeway.core.time import STEP
 from gazeway.estimators.catalogue import make_monitor
 
 

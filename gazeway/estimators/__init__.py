@@ -3,13 +3,13 @@
 from gazeway.core.lazy import lazy_names
 
 _HOMES = {
-    "AlertPolicy": "alerts",
+    "AlertPolicy": "monitors.policy",
     "Attentiveness": "attentiveness",
     "Awareness": "awareness",
     "Distraction": "distraction",
     "Estimator": "base",
     "Features": "features",
-    "Monitor": "monitor",
+    "Monitor": "monitors.monitor",
     "load_estimator": "storage",
     "make_estimator": "catalogue",
     "make_monitor": "catalogue",

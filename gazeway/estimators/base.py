@@ -11,15 +11,15 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from gazeway.core.errors import UserError, check_choice
 from gazeway.core.output import Output
 from gazeway.core.records import Array
+from gazeway.core.time import SAMPLE_RATE
 from gazeway.data.arrays import TrialArrays, trial_arrays
 from gazeway.data.dataset import Dataset
 from gazeway.data.people import identities, people_of, person_name
-from gazeway.data.sensors import SAMPLE_RATE
-from gazeway.estimators.alerts import AlertPolicy
 from gazeway.estimators.examples import Examples, FeatureMatrix, Labels
 from gazeway.estimators.features import Features
 from gazeway.estimators.learning import fit_model
 from gazeway.estimators.models import Model
+from gazeway.estimators.monitors.policy import AlertPolicy
 from gazeway.estimators.storage import estimator_json
 
 LOST_LIMIT = 3.0  # s of lost gaze after which the risk is 1, whatever the model says

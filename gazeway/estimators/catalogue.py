@@ -13,9 +13,9 @@ from sklearn.base import clone
 
 from gazeway.core.errors import UserError, check_choice, unknown
 from gazeway.estimators.base import Estimator
-from gazeway.estimators.default import VARIANTS, DefaultMonitor
-from gazeway.estimators.monitor import Monitor, Monitoring, NoMonitor
-from gazeway.estimators.rules import RULES, Rule
+from gazeway.estimators.monitors.default import VARIANTS, DefaultMonitor
+from gazeway.estimators.monitors.monitor import Monitor, Monitoring, NoMonitor
+from gazeway.estimators.monitors.rules import RULES, Rule
 from gazeway.estimators.storage import ESTIMATORS, estimator_class, load_estimator
 
 _OBJECT_NAME = re.compile(r"([\w.]+):(\w+)")

@@ -10,8 +10,9 @@ import numpy as np
 
 from gazeway.core.kernel import entry, is_ours, kernel
 from gazeway.core.records import Array, Record
+from gazeway.core.time import STEP, TICK
 from gazeway.data.areas import UNKNOWN
-from gazeway.data.sensors import STEP, TICK, Detection, Sample
+from gazeway.data.sensors import Detection, Sample
 
 if TYPE_CHECKING:
     from gazeway.data.arrays import TrialArrays

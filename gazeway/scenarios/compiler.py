@@ -8,8 +8,10 @@ import numpy as np
 
 from gazeway.agents.state import SIDE_TASKS
 from gazeway.core.errors import UserError, check_choice
+from gazeway.core.time import STEP
+from gazeway.data.objects import CAR, OBJECT_KINDS, OBJECT_SIZES, OBSTACLE
 from gazeway.data.schemas import COLUMNS
-from gazeway.data.sensors import AUTOMATION_MODES, CAR, OBJECT_KINDS, OBJECT_SIZES, OBSTACLE, STEP
+from gazeway.data.sensors import AUTOMATION_MODES
 from gazeway.scenarios import instructions as op
 from gazeway.scenarios.expressions import Assembler
 from gazeway.scenarios.schema import MAX_DURATION, Action, Scenario, Trigger

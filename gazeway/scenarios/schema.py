@@ -12,7 +12,8 @@ from gazeway.agents.state import SIDE_TASKS
 from gazeway.core.errors import UserError, check_choice
 from gazeway.core.settings import fields_of
 from gazeway.data.areas import GAZE_AREAS
-from gazeway.data.sensors import AUTOMATION_MODES, OBJECT_KINDS
+from gazeway.data.objects import OBJECT_KINDS
+from gazeway.data.sensors import AUTOMATION_MODES
 from gazeway.sim.cars import CONTROLS, PROFILE, TOP_SPEED
 from gazeway.sim.road import MAX_LANES
 from gazeway.sim.tracker import TRACKERS, TrackerModel

@@ -4,7 +4,8 @@ import numpy as np
 
 from gazeway.core.kernel import kernel
 from gazeway.core.records import Array, Int8, Int32, Record, Row
-from gazeway.data.sensors import OBJECT_SIZES, STEP, TICK
+from gazeway.core.time import STEP, TICK
+from gazeway.data.objects import OBJECT_SIZES
 from gazeway.sim.road import Road, lane_at
 
 EGO = 0

@@ -6,7 +6,7 @@ from gazeway.core.kernel import kernel
 from gazeway.core.maths import clip
 from gazeway.core.random import Stream
 from gazeway.core.records import Record
-from gazeway.data.sensors import TICK
+from gazeway.core.time import TICK
 from gazeway.sim.cars import TOP_SPEED, Car
 
 WHEELBASE = 2.8  # m

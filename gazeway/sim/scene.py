@@ -4,8 +4,8 @@ import math
 
 from gazeway.core.kernel import kernel
 from gazeway.core.records import Array, Record, Row
-from gazeway.data.object_areas import object_area
-from gazeway.data.sensors import OBSTACLE, STEP
+from gazeway.core.time import STEP
+from gazeway.data.objects import OBSTACLE, object_area
 from gazeway.sim.cars import EGO, NOBODY, Car, overlaps_sideways
 
 SIGHT = 300.0  # m

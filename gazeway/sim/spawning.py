@@ -3,7 +3,7 @@
 from gazeway.core.kernel import kernel
 from gazeway.core.random import between, uniform
 from gazeway.core.records import Row
-from gazeway.data.sensors import CAR, TRUCK
+from gazeway.data.objects import CAR, TRUCK
 from gazeway.sim.cars import EGO, TOP_SPEED, TRAFFIC, Car, is_present, put, remove
 from gazeway.sim.road import Road
 from gazeway.sim.traffic import Flow, costs_in_lane, is_open

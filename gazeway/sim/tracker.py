@@ -7,9 +7,10 @@ from gazeway.core.maths import wander
 from gazeway.core.random import Stream, exponential, noise, normal, uniform
 from gazeway.core.records import Float32, Int8, Record, Row
 from gazeway.core.settings import LARGEST, assumed, published
+from gazeway.core.time import SAMPLE_RATE, STEP
 from gazeway.data.areas import EYES_CLOSED, FRONT, UNKNOWN
 from gazeway.data.cabin import Region, area_at
-from gazeway.data.sensors import SAMPLE_RATE, STEP, Sample
+from gazeway.data.sensors import Sample
 
 BIAS_TIME = 120.0  # s over which the bias changes
 STILL, JUMPING, BLINKING, CLOSED, LOST = range(5)

@@ -8,7 +8,7 @@ from gazeway.core.kernel import kernel
 from gazeway.core.maths import clip
 from gazeway.core.random import Stream
 from gazeway.core.records import Array, Record, Row
-from gazeway.data.sensors import STEP
+from gazeway.core.time import STEP
 from gazeway.sim.cars import (
     COUPLED,
     EGO,

@@ -10,16 +10,16 @@ import pygame
 
 from gazeway.core.kernel import bind, entry
 from gazeway.core.records import Array
-from gazeway.data.sensors import STEP
+from gazeway.core.time import STEP
+from gazeway.engine.recorder import Neighbour, Truth, write_neighbour, write_truth
 from gazeway.engine.simulation import Simulation
 from gazeway.engine.state import World
-from gazeway.engine.tape import Neighbour, Truth, write_neighbour, write_truth
 from gazeway.sim.cars import is_present
-from gazeway.viewer.canvas import Size
-from gazeway.viewer.channels import make_reel
-from gazeway.viewer.frames import Columns, Reel, Roadway
-from gazeway.viewer.painter import Painter
-from gazeway.viewer.window import Window, asks_to_close
+from gazeway.viewer.drawing.canvas import Size
+from gazeway.viewer.drawing.painter import Painter
+from gazeway.viewer.input.window import Window, asks_to_close
+from gazeway.viewer.playback.channels import make_reel
+from gazeway.viewer.playback.frames import Columns, Reel, Roadway
 
 SIZE = (960, 544)  # multiples of 16, which video encoders take without scaling
 LONGEST_PLAYED = 1.0  # s between two renders that a window still plays through

@@ -12,8 +12,8 @@ import pygame
 
 from gazeway.core.errors import UserError
 from gazeway.core.progress import track
-from gazeway.viewer.painter import Painter
-from gazeway.viewer.timeline import Span, page_holding
+from gazeway.viewer.drawing.painter import Painter
+from gazeway.viewer.drawing.timeline import Span, page_holding
 
 FRAME_RATES = {".mp4": 30.0, ".gif": 20.0, ".png": 1.0}  # Hz; a GIF's delays are whole hundredths of a second
 LONGEST_PAGE = 150.0  # s of timeline

@@ -4,7 +4,7 @@ import pytest
 
 import gazeway
 from gazeway.agents.eyes import saccade_duration, saccade_peak_speed
-from gazeway.analysis.gaze_model import GazeModel, chained_behaviour
+from gazeway.analysis.sequences.gaze_model import GazeModel, chained_behaviour
 
 UNTOUCHED = {"tracker": "ideal", "interruptible": False, "automation": "automated"}
 

@@ -17,7 +17,7 @@ from gazeway import UserError
 from gazeway.core import folder as folders
 from gazeway.core.output import Output
 from gazeway.data import writing
-from gazeway.experiments import generation, recipes
+from gazeway.workflows.generate import generation, recipes
 
 SHORT = {"settings": {"duration": 4}, "workers": 1}
 

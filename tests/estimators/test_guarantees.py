@@ -11,12 +11,12 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import gazeway
 from gazeway import Dataset
+from gazeway.data.alerts import NO_ALERT
 from gazeway.data.arrays import trial_arrays
-from gazeway.data.sensors import NO_ALERT
 from gazeway.engine.plan import make_plan
 from gazeway.engine.recording import record
 from gazeway.estimators import AlertPolicy, Monitor, load_estimator, make_estimator
-from gazeway.estimators.rules import RULES
+from gazeway.estimators.monitors.rules import RULES
 from gazeway.estimators.scoring import held_out, predictions, scores
 from gazeway.estimators.storage import ESTIMATORS, estimator_class
 from gazeway.scenarios import load_scenario

@@ -13,8 +13,10 @@ WIDTH = len(Distraction().features().names)
 OWN_KERNEL = """
 import numpy as np
 from gazeway.core.kernel import kernel
-from gazeway.data.sensors import Detection, Sample
-from gazeway.estimators.features import Features, FeatureStream
+from gazeway.data.sensors import Detection
+from gazeway.data.sensors import Sample
+from gazeway.estimators.features import Features
+from gazeway.estimators.features import FeatureStream
 from constants import VALUE
 
 @kernel

@@ -8,9 +8,9 @@ import pytest
 from gazeway.engine.plan import make_plan
 from gazeway.engine.simulation import Simulation
 from gazeway.scenarios import load_scenario
+from gazeway.viewer.drawing.painter import Painter
 from gazeway.viewer.live import LiveView
-from gazeway.viewer.painter import Painter
-from gazeway.viewer.recorded import reel_of
+from gazeway.viewer.playback.recorded import reel_of
 
 
 def running(crash, steps):

@@ -9,7 +9,7 @@ from gazeway.data.areas import GAZE_AREAS, UNKNOWN
 from gazeway.data.cabin import Region, area_at, cabin
 from gazeway.data.importers.mapping import ImportMapping
 from gazeway.data.importers.names import IGNORED_AREA, MISSING, UNKNOWN_AREA, known_area, plain
-from gazeway.data.importers.sheets import Sheet
+from gazeway.data.importers.raw_tables import Sheet
 from gazeway.data.importers.values import as_text
 
 IGNORED = -2

@@ -12,7 +12,7 @@ from gazeway.data.importers.areas import classify
 from gazeway.data.importers.columns import Reading
 from gazeway.data.importers.mapping import ImportMapping
 from gazeway.data.importers.names import CHANNELS
-from gazeway.data.importers.sheets import Sheet
+from gazeway.data.importers.raw_tables import Sheet
 from gazeway.data.importers.timelines import (
     glances_of,
     sample_ends,

@@ -20,7 +20,7 @@ from gazeway.data.importers.names import (
     plain,
     split_unit,
 )
-from gazeway.data.importers.sheets import Sheet
+from gazeway.data.importers.raw_tables import Sheet
 from gazeway.data.importers.values import as_text, clock_seconds, numbers, numbers_or_text
 from gazeway.data.schemas import KEYS
 

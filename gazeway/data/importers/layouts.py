@@ -10,7 +10,7 @@ import pandas as pd
 from gazeway.data.importers.areas import area_of
 from gazeway.data.importers.mapping import ImportMapping
 from gazeway.data.importers.names import IGNORED_AREA, plain, split_unit
-from gazeway.data.importers.sheets import VTTI_HEADINGS, Sheet
+from gazeway.data.importers.raw_tables import VTTI_HEADINGS, Sheet
 from gazeway.data.importers.values import as_text, is_missing, numbers
 
 VTTI_RATE = 10  # Hz

@@ -16,7 +16,7 @@ from gazeway.data.importers.assembly import assemble
 from gazeway.data.importers.columns import Reading, read_columns
 from gazeway.data.importers.mapping import MAPPING_FILE, ImportMapping, make_mapping
 from gazeway.data.importers.names import CHANNELS, plain
-from gazeway.data.importers.sheets import SUFFIXES, read_sheets
+from gazeway.data.importers.raw_tables import SUFFIXES, read_sheets
 from gazeway.data.schemas import KEYS
 from gazeway.data.shards import MANIFEST, UNFINISHED
 

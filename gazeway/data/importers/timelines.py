@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from gazeway.core.records import Array
+from gazeway.core.time import STEP
 from gazeway.data.areas import UNKNOWN
 from gazeway.data.importers.areas import IGNORED
-from gazeway.data.importers.sheets import Sheet
-from gazeway.data.sensors import STEP
+from gazeway.data.importers.raw_tables import Sheet
 
 GAP_STEPS = 3  # a step of more than this many usual steps, and more than GAP_TIME, is a gap
 GAP_TIME = 0.1  # s

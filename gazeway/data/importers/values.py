@@ -11,7 +11,7 @@ from pandas.api.types import is_numeric_dtype
 
 from gazeway.core.errors import UserError
 from gazeway.data.importers.names import MISSING
-from gazeway.data.importers.sheets import Sheet
+from gazeway.data.importers.raw_tables import Sheet
 
 _NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
 _MARKS = {"point": ".", "comma": ","}

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.linear_model import LogisticRegression
 
-from gazeway.analysis.sequences import REACTION_STARTS, habitual_paths
+from gazeway.analysis.sequences.scan_paths import REACTION_STARTS, habitual_paths
 from gazeway.core.errors import UserError
 from gazeway.core.records import Array
 from gazeway.data.arrays import TrialArrays, trial_arrays

@@ -5,10 +5,10 @@ from typing import Annotated
 
 import numpy as np
 
-from gazeway.analysis.behaviours import GazeFit, fit_behaviours
-from gazeway.analysis.gaze_model import GazeModel
-from gazeway.analysis.hmm import HMM, first_glance_distribution
-from gazeway.analysis.sequences import ScanPaths
+from gazeway.analysis.sequences.behaviours import GazeFit, fit_behaviours
+from gazeway.analysis.sequences.gaze_model import GazeModel
+from gazeway.analysis.sequences.hmm import HMM, first_glance_distribution
+from gazeway.analysis.sequences.scan_paths import ScanPaths
 from gazeway.core.kernel import kernel
 from gazeway.core.records import Array, Record, Row
 from gazeway.data.areas import GAZE_AREAS

@@ -7,9 +7,8 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 
 from gazeway.core.errors import UserError, check_choice
 from gazeway.core.records import Array
+from gazeway.data.alerts import LANE_CHANGE_WARNING
 from gazeway.data.arrays import TrialArrays
-from gazeway.data.sensors import LANE_CHANGE_WARNING
-from gazeway.estimators.alerts import AlertPolicy
 from gazeway.estimators.awareness.phases import CROSSING, IDLE, PHASES, PREPARING, performed_well
 from gazeway.estimators.awareness.search import search
 from gazeway.estimators.awareness.tracking import GROUPS, MEASURES, watch_features
@@ -19,6 +18,7 @@ from gazeway.estimators.examples import Examples, Labels
 from gazeway.estimators.features import Features
 from gazeway.estimators.learning import fit_model, inner_folds, logistic
 from gazeway.estimators.models import Model
+from gazeway.estimators.monitors.policy import AlertPolicy
 
 PHASE = -2  # its column in either feature matrix
 GLANCE_TIMES = np.array([0, 1, 2, PLACES, PLACES + 1, PLACES + 2])  # front, rear mirror and side mirror, by phase

@@ -5,8 +5,8 @@ import math
 from gazeway.core.kernel import kernel
 from gazeway.core.records import Row
 from gazeway.data.areas import UNKNOWN
-from gazeway.data.object_areas import object_area
-from gazeway.data.sensors import CAR, OBJECT_SIZES, Detection, Sample
+from gazeway.data.objects import CAR, OBJECT_SIZES, object_area
+from gazeway.data.sensors import Detection, Sample
 
 LANE_WIDTH = 3.6  # m
 CAR_LENGTH, CAR_WIDTH = OBJECT_SIZES[CAR]  # m

@@ -10,15 +10,7 @@ from gazeway.core.records import Array, Record, Row
 from gazeway.data.areas import FRONT, GAZE_AREAS, LEFT_MIRROR, REAR_MIRROR, RIGHT_MIRROR, UNKNOWN, is_road
 from gazeway.data.sensors import Detection, Sample
 from gazeway.estimators.awareness.phases import IDLE, PREPARING, Takeover, follow_objects, follow_sample
-from gazeway.estimators.awareness.surroundings import (
-    LEFT,
-    NOBODY,
-    area_of,
-    closing_speed,
-    gap_to,
-    nearest,
-    or_zero,
-)
+from gazeway.estimators.awareness.surroundings import LEFT, NOBODY, area_of, closing_speed, gap_to, nearest, or_zero
 from gazeway.estimators.features import Features
 
 MEMORY = 3.0  # s, the time constant with which a look fades

@@ -9,7 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 from gazeway.core.records import Array
-from gazeway.estimators.distraction.signs import NAMES
+from gazeway.estimators.distraction.features import NAMES
 from gazeway.estimators.learning import fit_model, logistic
 from gazeway.estimators.models import Model
 

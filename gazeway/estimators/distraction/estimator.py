@@ -12,6 +12,7 @@ from gazeway.data.arrays import TrialArrays
 from gazeway.data.dataset import Dataset
 from gazeway.estimators.base import Estimator
 from gazeway.estimators.distraction.default import default_probability, fit_default
+from gazeway.estimators.distraction.features import sign_features
 from gazeway.estimators.distraction.published import (
     above_upper_quartile,
     anywhere_in_drive,
@@ -19,7 +20,6 @@ from gazeway.estimators.distraction.published import (
     best_svm,
     release_times,
 )
-from gazeway.estimators.distraction.signs import sign_features
 from gazeway.estimators.distraction.windows import FEATURE_SETS, window_features
 from gazeway.estimators.examples import Examples, Labels
 from gazeway.estimators.features import ROUNDING, Features

@@ -5,8 +5,8 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from gazeway.analysis.eye_movement import identification
-from gazeway.analysis.tallies import MEASURES, Tally, Totals, update_tally, write_measures
+from gazeway.analysis.metrics.accumulators import MEASURES, Tally, Totals, update_tally, write_measures
+from gazeway.analysis.movements.identification import identification
 from gazeway.core.kernel import kernel
 from gazeway.core.records import Array, Record, Row
 from gazeway.data.sensors import Detection, Sample

@@ -1,0 +1,1 @@
+"""Measures of glances, eye movements and steering."""

@@ -1,0 +1,1 @@
+"""Fixations, saccades and smooth pursuit."""

@@ -1,0 +1,92 @@
+"""Chained gaze models: a few states for each area, passed in order, so that glances get realistic lengths."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gazeway.analysis.sequences.forward_backward import Runs, expected_counts
+from gazeway.analysis.sequences.gaze_model import Behaviour, GazeModel, long_run
+from gazeway.analysis.sequences.hmm import HMM, Counts
+from gazeway.analysis.sequences.hmm_fitting import SMOOTHING, best_hmm, proportions
+from gazeway.analysis.sequences.matching import transition_rates
+from gazeway.analysis.sequences.scan_paths import ScanPaths
+from gazeway.core.records import Array
+
+_POOLED_GLANCES = 3.0  # a behaviour's states lean on the pooled model as if they had seen this many of its glances
+
+
+def fit_chains(paths: ScanPaths, links: int = 3, weights: Array | None = None) -> HMM:
+    """One HMM for all paths. A glance enters its area's first link; each link stays, passes on, or ends the glance."""
+    guesses = _guesses(paths, links)
+    start, transition, emission = guesses[0]
+    prior = Counts(start, transition + SMOOTHING * (transition > 0), 0 * emission)
+    return best_hmm(guesses, Runs.of(paths, weights), prior)
+
+
+def adapt_chains(pooled: HMM, paths: ScanPaths, weights: Array | None = None) -> HMM:
+    """Chains for some of the paths, which lean on the pooled model where these paths say little.
+
+    They are a start for `refine_together`.
+    """
+    guesses = [pooled, *_guesses(paths, len(pooled.start) // len(paths.alphabet))]
+    prior = Counts(pooled.start, _pseudo_transitions(pooled), 0 * pooled.emission)
+    best = best_hmm(guesses, Runs.of(paths, weights), prior, iterations=0)
+    # EM is slow to revive a link that hardly ever stays, so each gets some room before the refinement.
+    return replace(best, transition=0.7 * best.transition + 0.3 * np.eye(len(best.start)))
+
+
+def _guesses(paths: ScanPaths, links: int) -> list[HMM]:
+    """Two starts: links of equal length, and quick links before a slow last one, which suits skewed lengths."""
+    areas = len(paths.alphabet)
+    area, link = np.divmod(np.arange(areas * links), links)
+    stay, onward = np.eye(len(area)), np.eye(len(area), k=1) * (link > 0)
+    rates = transition_rates(paths)[:areas, :areas] + 1e-4
+    exits = proportions(((area[:, None] != area) & (link == 0)) * rates[np.ix_(area, area)])
+    moves = proportions(onward + exits * np.where(link == 0, 0.02, 0.3)[:, None], stay)
+    ending = np.clip(1 - proportions(rates).diagonal(), 1e-3, 0.9)[area]
+    paces = np.minimum([links * ending, np.where(link < links - 1, links * np.median(ending), ending)], 0.9)[..., None]
+    return [
+        HMM(np.full(len(area), 1 / len(area)), (1 - pace) * stay + pace * moves, np.eye(areas)[area]) for pace in paces
+    ]
+
+
+def refine_together(
+    model: GazeModel, pooled: HMM, paths: ScanPaths, weights: Array | None = None, iterations: int = 25
+) -> GazeModel:
+    """EM on the whole model over whole trials, with the behaviour hidden too.
+
+    Clusters are picked for their extremes, so HMMs fitted to them one by one add up to the wrong glance lengths.
+    """
+    runs, count, states = Runs.of(paths, weights), len(model.behaviours), len(pooled.start)
+    steps, prior = round(model.window * model.rate), _pseudo_transitions(pooled)
+    for _ in range(iterations):
+        whole = HMM(*model.as_hmm())
+        _, counts = expected_counts(whole, runs)
+        # A step is a switch i -> k and then a move k -> j: share each count of i -> j among the k.
+        ratio = (counts.transition / np.maximum(whole.transition, 1e-300)).reshape(-1, count, states)
+        switch = model.state_switching().reshape(-1, count, states)
+        behaviours, switches = [], np.zeros((count, count))
+        for index, each in enumerate(model.behaviours):
+            moves = each.transition * (switch[:, index].T @ ratio[:, index]) + prior
+            arrivals = switch[:, index] * (ratio[:, index] @ each.transition.T)
+            switches[:, index] = arrivals.reshape(count, -1).sum(axis=1) + SMOOTHING
+            behaviours.append(replace(each, transition=proportions(moves)))
+        # As many switches one way as the other: the long-run shares are then those in the data, even in short epochs.
+        switches = (switches + switches.T) / 2
+        model = _in_steady_state(model, behaviours, switches, steps)
+    return model
+
+
+def _in_steady_state(model: GazeModel, behaviours: list[Behaviour], switches: Array, steps: int) -> GazeModel:
+    """The model with these behaviours and switches, starting as it is in the long run."""
+    switching = np.linalg.matrix_power(proportions(switches), steps)
+    starts, transition, _, _ = replace(model, behaviours=tuple(behaviours), switching=switching).flatten()
+    shares = proportions(switches.sum(axis=1))
+    steady = proportions(long_run(shares @ starts, transition).reshape(len(behaviours), -1))
+    settled = (replace(each, share=shares[index], start=steady[index]) for index, each in enumerate(behaviours))
+    return replace(model, behaviours=tuple(settled), switching=switching)
+
+
+def _pseudo_transitions(pooled: HMM) -> Array:
+    mean_stay = 1 / np.maximum(1 - pooled.transition.diagonal(), 0.01)
+    return _POOLED_GLANCES * mean_stay[:, None] * pooled.transition

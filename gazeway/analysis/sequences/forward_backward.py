@@ -1,0 +1,159 @@
+"""Likelihoods and expected counts of an HMM, computed run by run.
+
+One step on symbol s multiplies the forward vector by M = transition diag(emission[:, s]), so a run of r steps
+multiplies it by M^r. Gaze rests for many steps, which makes this several times faster than going step by step.
+The expected transitions into s are M * dL/dM, where L is the log likelihood.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from gazeway.analysis.sequences.hmm import HMM, Counts, normalise
+from gazeway.analysis.sequences.scan_paths import MISSING, ScanPaths
+from gazeway.core.kernel import entry, kernel
+from gazeway.core.records import Array
+
+_LONGEST_RUN = 16  # steps; longer runs are split, so that M^r cannot underflow
+
+
+class Runs(NamedTuple):
+    """Paths as runs of one symbol. A path's first step is a run of its own, as no transition leads to it."""
+
+    runs: Array  # [runs, 2]: the symbol (the last if missing), and the steps less one
+    offsets: Array
+    weights: Array  # of each path
+    longest: Array  # the most steps in a run of each symbol; the last is for missing samples
+
+    @classmethod
+    def of(cls, paths: ScanPaths, weights: Array | None = None) -> "Runs":
+        weights = np.ones(len(paths)) if weights is None else np.array(weights, float)
+        steps = paths.counts().sum(axis=0)
+        # A rare symbol does not repay the cost of its powers.
+        longest = np.clip(np.sqrt(np.append(steps, len(paths.codes) - steps.sum()) / 50), 1, _LONGEST_RUN).astype(int)
+        return cls(*_find_runs(paths.codes, paths.offsets, longest), weights, longest)
+
+
+def log_likelihood(hmm: HMM, paths: ScanPaths) -> Array:
+    """The log likelihood of each path."""
+    return _run(hmm, Runs.of(hmm.aligned(paths)), count=False)[0]
+
+
+def expected_counts(hmm: HMM, runs: Runs) -> tuple[float, Counts]:
+    """The E step: the weighted log likelihood, and the expected counts of starts, transitions and emissions."""
+    scores, counts = _run(hmm, runs, count=True)
+    return float(scores @ runs.weights), counts
+
+
+def _run(hmm: HMM, runs: Runs, count: bool) -> tuple[Array, Counts]:
+    """The kernels work on pairs of a symbol and a state that can emit it, in order of symbol."""
+    evidence = hmm.evidence()
+    symbol, state = np.nonzero(evidence)
+    first = np.searchsorted(symbol, np.arange(len(evidence) + 1))
+    steps = np.ascontiguousarray(hmm.transition[:, state] * evidence[symbol, state])  # every M, side by side
+    powers, opening = _powers(steps, state, first, runs.longest), hmm.start[state] * evidence[symbol, state]
+    scores, starts, slopes = _forward_backward(opening, powers, state, first, *runs[:3], count)
+    arrivals = steps * (_slope_of_steps(powers, slopes, state, first, runs.longest) if count else 0)
+    of_state, emissions = np.eye(len(hmm.start))[state], np.zeros(evidence.shape)
+    emissions[symbol, state] = starts + arrivals.sum(axis=0)
+    return scores, Counts(starts @ of_state, arrivals @ of_state, emissions[:-1].T)
+
+
+@entry
+def _find_runs(codes: Array, offsets: Array, longest: Array) -> tuple[Array, Array]:
+    runs, bounds, count = np.empty((len(codes), 2), np.int16), np.zeros_like(offsets), 0
+    for path in range(len(offsets) - 1):
+        for step in range(offsets[path], offsets[path + 1]):
+            goes_on = step > offsets[path] + 1 and codes[step] == codes[step - 1]
+            if goes_on and runs[count - 1, 1] + 1 < longest[codes[step]]:
+                runs[count - 1, 1] += 1
+            else:
+                runs[count, 0], runs[count, 1] = len(longest) - 1 if codes[step] == MISSING else codes[step], 0
+                count += 1
+        bounds[path + 1] = count
+    return runs[:count].copy(), bounds
+
+
+@kernel
+def _step(vector: Array, rows: Array, matrix: Array, low: int, high: int, result: Array) -> None:
+    """result = vector @ matrix[rows, low:high]."""
+    columns = np.uint64(low)  # unsigned, so that the compiler need not allow for negative indices
+    for i in range(len(rows)):
+        row, weight = np.uint64(rows[i]), vector[i]
+        for j in range(np.uint64(high - low)):
+            result[j] = (result[j] if i else 0.0) + weight * matrix[row, columns + j]
+
+
+@kernel
+def _step_back(vector: Array, rows: Array, matrix: Array, low: int, after: Array, slope: Array, result: Array) -> None:
+    """Back through `_step`, given the slope `after` it: add to the matrix's `slope`, and give the vector's."""
+    columns = np.uint64(low)
+    for i in range(len(rows)):
+        row, weight, total = np.uint64(rows[i]), vector[i], 0.0
+        for j in range(np.uint64(len(after))):
+            slope[row, columns + j] += weight * after[j]
+            total += matrix[row, columns + j] * after[j]
+        result[i] = total
+
+
+@entry
+def _powers(steps: Array, state: Array, first: Array, longest: Array) -> Array:
+    """[r - 1, state, pair]: M^r for every symbol."""
+    powers = np.empty((longest.max(), *steps.shape))
+    powers[0] = steps
+    for symbol in range(len(longest)):
+        low, high = first[symbol], first[symbol + 1]
+        for power in range(1, longest[symbol]):
+            for i in range(len(steps)):
+                _step(powers[power - 1, i, low:high], state[low:high], steps, low, high, powers[power, i, low:high])
+    return powers
+
+
+@entry
+def _forward_backward(
+    opening: Array, powers: Array, state: Array, first: Array, runs: Array, offsets: Array, weights: Array, count: bool
+) -> tuple[Array, Array, Array]:
+    """Each path's log likelihood, the expected first pairs, and dL/d`powers`."""
+    most, states = np.max(np.diff(offsets)) if len(weights) else 0, powers.shape[1]
+    forward, scale = np.empty((most, states)), np.empty(most)
+    backward, after = np.empty(states), np.empty(states)
+    scores, starts, slopes = np.zeros(len(weights)), np.zeros(len(state)), np.zeros(powers.shape)
+    for path in range(len(weights)):
+        own, rows = runs[offsets[path] : offsets[path + 1]], state[:0]
+        for run in range(len(own)):
+            low, high = first[own[run, 0]], first[own[run, 0] + 1]
+            if run:
+                _step(forward[run - 1], rows, powers[own[run, 1]], low, high, forward[run])
+            else:
+                for j in range(high - low):
+                    forward[0, j] = opening[low + j]
+            rows, scale[run] = state[low:high], normalise(forward[run, : high - low])
+            scores[path] += math.log(scale[run]) if scale[run] else -math.inf
+        if not count or len(own) == 0 or scores[path] == -math.inf:
+            continue
+        backward[:] = weights[path]
+        for run in range(len(own) - 1, 0, -1):
+            low, high, power = first[own[run, 0]], first[own[run, 0] + 1], own[run, 1]
+            rows, inverse = state[first[own[run - 1, 0]] : first[own[run - 1, 0] + 1]], 1 / scale[run]
+            for j in range(high - low):
+                after[j] = backward[j] * inverse
+            _step_back(forward[run - 1], rows, powers[power], low, after[: high - low], slopes[power], backward)
+        for j in range(first[own[0, 0] + 1] - first[own[0, 0]]):
+            starts[first[own[0, 0]] + j] += forward[0, j] * backward[j]
+    return scores, starts, slopes
+
+
+@entry
+def _slope_of_steps(powers: Array, slopes: Array, state: Array, first: Array, longest: Array) -> Array:
+    """dL/dM, by going back through M^r = M^(r-1) M."""
+    earlier = np.empty(powers.shape[1])
+    for symbol in range(len(longest)):
+        low, high = first[symbol], first[symbol + 1]
+        for power in range(longest[symbol] - 1, 0, -1):
+            for i in range(powers.shape[1]):
+                vector, after = powers[power - 1, i, low:high], slopes[power, i, low:high]
+                _step_back(vector, state[low:high], powers[0], low, after, slopes[0], earlier)
+                for j in range(high - low):
+                    slopes[power - 1, i, low + j] += earlier[j]
+    return slopes[0]

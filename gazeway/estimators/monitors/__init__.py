@@ -1,0 +1,1 @@
+"""Monitors: the protocol, alert policies, the published rules and the default."""

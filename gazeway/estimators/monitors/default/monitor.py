@@ -1,0 +1,100 @@
+"""The default monitor's alert policy."""
+
+import numpy as np
+
+from gazeway.core.errors import UserError, check_choice
+from gazeway.core.records import Array
+from gazeway.core.time import STEP
+from gazeway.data.alerts import LANE_CHANGE_WARNING, MINIMAL_RISK_STOP, NO_ALERT, REMINDER, URGENT
+from gazeway.estimators.base import LOST_LIMIT
+from gazeway.estimators.monitors.default.inputs import COLUMN, Inputs
+from gazeway.estimators.monitors.default.networks import Network, bundled_networks
+from gazeway.estimators.monitors.policy import AlertPolicy
+
+VARIANTS = {"default": "both", "default-gaze-only": "gaze", "default-traffic-only": "traffic"}
+
+# The policy's times, in s. All are assumed.
+LONGEST_AWAY = 3.0  # by hand or with cruise control, whatever the traffic
+LONGEST_AWAY_AUTOMATED = 10.0
+HEEDED_WITHIN = 2.5  # a reminder turns urgent if the eyes are still away by then
+ALERT_LENGTH = 3.5
+GLANCE = 0.5  # a shorter look away does not count against heeding
+QUIET = 5.0  # from one alert's start to the next
+UNRESPONSIVE = 18.0  # of a look away, after which the car stops
+FALLBACK_REMINDERS = 30.0  # between them
+THREAT_LOOMING, THREAT_BRAKING = 0.2, 1.0  # 1/s and m/s², from which a lead is itself the danger
+
+
+class DefaultMonitor:
+    """Alerts when trouble ahead is likely and the driver is likely to be late, and holds back risky lane changes.
+
+    `estimate` is each driver's risk, and `threshold` the risk at which it alerts. `fallback` is true for a driver
+    whose gaze has been lost or frozen for 3 s: the monitor then goes by the traffic alone, and adds regular reminders.
+    """
+
+    def __init__(
+        self, name: str = "default", threshold: float = 0.5, networks: dict[str, Network] | None = None
+    ) -> None:
+        check_choice("monitor", name, VARIANTS)
+        self.name, self.threshold = name, AlertPolicy(threshold).threshold
+        self.networks = networks or bundled_networks()
+        self.estimate, self.fallback = np.zeros(0), np.zeros(0, bool)
+
+    def at_threshold(self, threshold: float) -> "DefaultMonitor":
+        return DefaultMonitor(self.name, threshold, self.networks)
+
+    def reset(self, mask: Array) -> None:
+        mask = np.asarray(mask, bool)
+        if len(mask) != len(self.estimate):
+            used = [name for place in ("ahead", "beside") for name in self._network(place).inputs]
+            self._inputs = Inputs(len(mask), used)
+            self._since, self._alert = np.full(len(mask), np.inf), np.zeros(len(mask), int)
+            self.estimate, self.fallback = np.zeros(len(mask)), np.zeros(len(mask), bool)
+        elif mask.any():
+            self._inputs.reset(mask)
+            self._since[mask] = np.inf
+            self.estimate, self.fallback = self.estimate * ~mask, self.fallback & ~mask
+
+    def act(self, samples: Array, objects: Array) -> Array:
+        if len(samples) != len(self.estimate):
+            raise UserError(
+                f"The monitor was reset for {len(self.estimate)} drivers, not {len(samples)}. Reset it first."
+            )
+        rows = self._inputs.update(samples, objects)
+        variant, stale = VARIANTS[self.name], rows[:, COLUMN["stale"]]
+        self.fallback = (stale >= LOST_LIMIT) & (variant != "traffic")
+        blind = self.fallback | (variant == "traffic")
+        away = rows[:, COLUMN["away"]] * ~blind
+        longest = np.where(rows[:, COLUMN["automated"]], LONGEST_AWAY_AUTOMATED, LONGEST_AWAY)
+        ahead = np.maximum(self._odds("ahead", rows), away / longest)
+        beside, changing = np.zeros(len(rows)), rows[:, COLUMN["indicating"]] > 0
+        if changing.any():
+            beside[changing] = self._odds("beside", rows[changing], changing)
+        odds, limit = np.maximum(ahead, beside), self.threshold / (1 - self.threshold)
+        self.estimate = np.where(self.fallback, 1.0, odds / (1 + odds))
+
+        threat = (rows[:, COLUMN["lead_looming"]] > THREAT_LOOMING) | (rows[:, COLUMN["lead_braking"]] > THREAT_BRAKING)
+        reminded = self.fallback & ((stale - LOST_LIMIT) % FALLBACK_REMINDERS < 1.5 * STEP)
+        called = ahead >= limit
+        alerts = self._sound(called | reminded, called & (blind | (threat & (variant != "gaze"))), away)
+        alerts[(beside >= limit) & (self._since > 0)] = LANE_CHANGE_WARNING
+        alerts[away >= UNRESPONSIVE * max(limit, 1)] = MINIMAL_RISK_STOP
+        return alerts
+
+    def _network(self, place: str, variant: str | None = None) -> Network:
+        return self.networks[f"{place}, {variant or VARIANTS[self.name]}"]
+
+    def _odds(self, place: str, rows: Array, drivers: Array | slice = slice(None)) -> Array:
+        odds, fallback = self._network(place).odds(rows), self.fallback[drivers]
+        if fallback.any():
+            odds[fallback] = self._network(place, "traffic").odds(rows[fallback])
+        return odds
+
+    def _sound(self, wanted: Array, urgent: Array, away: Array) -> Array:
+        """An alert begins as a reminder, unless it is `urgent`, and turns urgent if it is not heeded."""
+        begins = wanted & ((self._since >= QUIET) | (urgent & (self._alert == REMINDER)))
+        self._since = np.where(begins, 0.0, self._since + STEP)
+        self._alert[begins] = REMINDER
+        unheeded = (self._since >= HEEDED_WITHIN) & (away >= GLANCE)
+        self._alert[urgent | unheeded] = URGENT
+        return np.where(self._since < ALERT_LENGTH, self._alert, NO_ALERT)

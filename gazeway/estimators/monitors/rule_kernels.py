@@ -1,0 +1,212 @@
+"""The published monitoring rules as kernels. Each keeps a `level` that reaches 1 at the rule's limit.
+
+`scale` stretches the limits, and 1 gives the published ones. Lost gaze counts as a look away, and
+without a speed a rule is active.
+"""
+
+import math
+from typing import Annotated, Any
+
+import numpy as np
+
+from gazeway.analysis.metrics.road_centre import RADIUS, RoadCentre, update_road_centre
+from gazeway.core.kernel import kernel
+from gazeway.core.records import Array, Record, Row
+from gazeway.core.time import STEP_RATE
+from gazeway.data.areas import EYES_CLOSED, INSTRUMENTS, TASK, UNKNOWN, is_mirror, is_road
+from gazeway.data.sensors import Detection, Sample
+from gazeway.estimators.features import ROUNDING, elapsed
+
+KMH = 1 / 3.6  # m/s
+BRIEF_EXIT = 0.5  # s; assumed
+MICROSLEEP = 1.0  # s of closed eyes
+REENGAGED = 0.2  # s on the road
+CLEARED = 2.0  # s on the road after which earlier looks away are forgotten
+EURO_NCAP_STOP = 7.0  # s after the first warning: 3 s to count as unresponsive, and an assumed 4 of the 5 s allowed
+R171_STOP = 13.0  # s after the eyes-on request
+
+
+class Timer(Record):
+    time: float  # s
+    started: bool
+    level: float
+    away: float  # s that count towards the limit
+    back: float  # s since the gaze returned
+    grace: float  # s of this glance spent on mirrors and instruments
+
+
+class Window(Record):
+    """A sum over the last 60 s or less."""
+
+    step: int
+    total: float
+    recent: Annotated[Array, (np.float64, 60 * STEP_RATE)]  # by step
+
+
+class Windowed(Timer):
+    window: Window  # s away
+    closed: float  # s for which the eyes have been closed
+    alerting: float  # s since the level reached 1
+    relapse_until: float  # s; a look away that begins before then follows an answered request
+
+
+class Centre(Timer):
+    age: float  # s
+    centre: RoadCentre
+    tracked: Window  # s
+    outside: Window  # s
+
+
+@kernel
+def read_level(state: Timer, out: Array, scale: float) -> None:
+    out[0] = state.level
+
+
+@kernel
+def attend(state: Timer, samples: Row[Sample], objects: Row[Detection], scale: float) -> None:
+    """`away` is what has drained from the 2 s buffer. It warns above 50 km/h, unless the driver brakes or indicates."""
+    buffer = 2.0 * scale
+    for index in range(len(samples)):
+        area, duration = samples[index].area, elapsed(state, samples[index])
+        if is_road(area):
+            state.back, state.grace = state.back + duration, 0.0
+            state.away = max(state.away - _beyond(state.back, 0.1, duration), 0.0)
+            continue
+        state.back = 0.0
+        if is_mirror(area) or area == INSTRUMENTS:
+            state.grace += duration
+            duration = _beyond(state.grace, 1.0, duration)
+        state.away = min(state.away + duration, buffer)
+    last = samples[len(samples) - 1]
+    is_inhibited = last.speed <= 50 * KMH + ROUNDING or last.brake > 0 or abs(last.indicator) > 0
+    state.level = 0.0 if is_inhibited else _level(state.away, buffer)
+
+
+@kernel
+def euro_ncap(state: Windowed, samples: Row[Sample], objects: Row[Detection], scale: float) -> None:
+    """From 20 km/h: one glance away of 3 s, 10 s away within 30 s, or eyes closed for 1 s."""
+    if _rests(state, samples[len(samples) - 1].speed < 20 * KMH - ROUNDING, EURO_NCAP_STOP, samples):
+        return
+    added = 0.0
+    for index in range(len(samples)):
+        area = samples[index].area
+        duration = _time_away(state, samples[index], not is_road(area), 0.0)
+        state.closed = state.closed + duration if area == EYES_CLOSED else 0.0
+        added += _share_time(state, duration, 0.0, scale)
+    _slide(state.window, samples[0], 30, added)
+    glance = max(_level(state.away, 3.0 * scale), _level(state.closed, MICROSLEEP * scale))
+    state.level = max(glance, _level(state.window.total, 10.0 * scale))
+
+
+@kernel
+def addw(state: Timer, samples: Row[Sample], objects: Row[Detection], scale: float) -> None:
+    """Gaze over 30 degrees down. Without angles the task's area stands for that; without a speed, a fast one does."""
+    for index in range(len(samples)):
+        sample = samples[index]
+        by_area = sample.area in (TASK, EYES_CLOSED, UNKNOWN)
+        _time_away(state, sample, by_area if math.isnan(sample.gaze_pitch) else sample.gaze_pitch < -30, BRIEF_EXIT)
+    speed = samples[len(samples) - 1].speed
+    limit = math.inf if speed < 20 * KMH - ROUNDING else 6.0 if speed < 50 * KMH - ROUNDING else 3.5
+    state.away *= limit < math.inf
+    state.level = _level(state.away, limit * scale)
+
+
+@kernel
+def r171(state: Windowed, samples: Row[Sample], objects: Row[Detection], scale: float) -> None:
+    """Above 10 km/h: 5 s away, 1 s away within 2 s of answering a request, or 10 s away within 30 s."""
+    if _rests(state, samples[len(samples) - 1].speed <= 10 * KMH + ROUNDING, R171_STOP, samples):
+        return
+    added = 0.0
+    is_requesting = state.level >= 1
+    for index in range(len(samples)):
+        duration = _time_away(state, samples[index], not is_road(samples[index].area), REENGAGED)
+        added += _share_time(state, duration, REENGAGED, scale)
+        if is_requesting and state.away == 0:
+            is_requesting = False
+            state.relapse_until = state.time + 2.0
+    _slide(state.window, samples[0], 30, added)
+    is_relapse = state.relapse_until > 0 and state.time - state.away < state.relapse_until
+    glance = _level(state.away, (1.0 if is_relapse else 5.0) * scale)
+    state.level = max(glance, _level(state.window.total, 10.0 * scale), 1.0 * is_requesting)
+
+
+@kernel
+def _rests(state: Windowed, too_slow: bool, stop_after: float, samples: Row[Sample]) -> bool:
+    """Below its speed a rule forgets and is silent, unless it is the rule's own stop that slowed the car."""
+    step = samples[len(samples) - 1].time - state.time
+    state.alerting = state.alerting + step if state.level >= 1 else 0.0
+    if not too_slow or state.alerting > stop_after:
+        return False
+    elapsed(state, samples[len(samples) - 1])
+    state.level = state.away = state.closed = state.relapse_until = 0.0
+    _clear(state.window)
+    return True
+
+
+@kernel
+def _share_time(state: Windowed, duration: float, answered_after: float, scale: float) -> float:
+    """The time to add to the last 30 s. A look at the road clears those if it lasts, or answers their warning."""
+    if state.back == 0:
+        return duration
+    answers = state.back >= answered_after - ROUNDING and _level(state.window.total, 10.0 * scale) >= 1
+    if answers or state.back >= CLEARED - ROUNDING:
+        _clear(state.window)
+    return 0.0
+
+
+@kernel
+def _clear(window: Window) -> None:
+    if window.total > ROUNDING:
+        window.total = 0.0
+        window.recent[:] = 0.0
+
+
+@kernel
+def road_centre(state: Centre, samples: Row[Sample], objects: Row[Detection], scale: float) -> None:
+    """The level is 1 when only 8% of the last 60 s of gaze lay over 8 degrees from the mode of gaze so far."""
+    tracked = outside = 0.0
+    for index in range(len(samples)):
+        duration, distance = elapsed(state, samples[index]), update_road_centre(state.centre, samples[index])
+        state.age += duration
+        tracked += duration * math.isfinite(distance)
+        outside += duration * (distance > RADIUS)
+    _slide(state.tracked, samples[0], 60, tracked)
+    _slide(state.outside, samples[0], 60, outside)
+    known = state.age >= 59.0 - ROUNDING and state.tracked.total > ROUNDING
+    state.level = 0.08 / scale / max(state.outside.total / state.tracked.total, 1e-3) if known else math.nan
+
+
+@kernel
+def _slide(window: Window, sample: Sample, seconds: int, amount: float) -> None:
+    """Move a window of `seconds` on to the sample's step, and add `amount` there."""
+    step, steps, recent = math.floor((sample.time + ROUNDING) * STEP_RATE), seconds * STEP_RATE, window.recent
+    for passed in range(max(window.step, step - steps) + 1, step + 1):
+        window.total -= recent[passed % steps]
+        recent[passed % steps] = 0.0
+    window.step = step
+    recent[step % steps] += amount
+    window.total += amount
+
+
+@kernel
+def _time_away(state: Any, sample: Sample, away: bool, reset_after: float) -> float:
+    """Time a look away, which ends after `reset_after` seconds back. Returns the time that the sample stands for."""
+    duration = elapsed(state, sample)
+    if away:
+        state.away, state.back = state.away + duration, 0.0
+    else:
+        state.back += duration
+        if state.back >= reset_after - ROUNDING:
+            state.away = 0.0
+    return duration
+
+
+@kernel
+def _beyond(total: float, allowance: float, duration: float) -> float:
+    """How much of the latest `duration` of a `total` lies past the `allowance`."""
+    return min(max(total - allowance, 0.0), duration)
+
+
+@kernel
+def _level(away: float, limit: float) -> float:
+    return (away + ROUNDING) / limit if away > ROUNDING else 0.0

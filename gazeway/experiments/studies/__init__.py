@@ -1,1 +1,0 @@
-"""The three published studies, repeated on simulated drivers."""

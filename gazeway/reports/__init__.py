@@ -1,0 +1,1 @@
+"""The page builder, and the style of figures."""

@@ -1,0 +1,1 @@
+"""Liang, Reyes and Lee 2007: cognitive distraction behind a braking lead."""

@@ -1,0 +1,1 @@
+"""Schwarz et al. 2023: gaze behaviours before a silent failure of the automation."""

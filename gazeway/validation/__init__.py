@@ -1,0 +1,1 @@
+"""How human the driver is: the scorecard, calibration, and recorded conflicts."""

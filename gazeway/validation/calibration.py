@@ -1,0 +1,168 @@
+"""Fitting the driver's parameters to the fit rows of the scorecard, one mechanism after another."""
+
+import json
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import minimize
+from scipy.stats import qmc
+
+from gazeway.core.errors import check_choice
+from gazeway.core.output import Output
+from gazeway.core.progress import say, track
+from gazeway.core.records import Array
+from gazeway.validation.recorded_conflicts.tracks import Conflict
+from gazeway.validation.scorecard import conflicts, following, gaze, takeovers
+from gazeway.validation.scorecard.rows import FIT, Bench, Row
+from gazeway.validation.validate import data_folder
+
+FITTING_SEED = 20_240  # the scorecard's default seed, 0, is never fitted to
+PULL = 0.15  # the cost of moving a parameter by a factor e from its start, in squared half-widths of an interval
+CANDIDATES = 256
+BEST = 10
+FOLD_COUNT = 5
+COMFORTABLE = 0.7
+STEEPNESS = 30.0
+ONSET_SCALE = 0.07  # s of mean onset error that cost as much as one half-width
+WORST_ONSET = 1.0  # s; a larger error, or no response, counts as this
+
+
+class Stage(NamedTuple):
+    situation: Callable[[Bench], list[Row]]
+    parameters: dict[str, tuple[float, float, float]]  # the start, which is published or assumed, and the bounds
+
+
+STAGES = {
+    "takeover": Stage(
+        takeovers.requested_takeover,
+        {"notice_time": (0.45, 0.2, 1), "reach_time": (0.7, 0.3, 1.5), "delay_spread": (0.35, 0.1, 0.7)},
+    ),
+    "gaze": Stage(
+        gaze.gaze_spread,
+        {
+            "scan_interval": (4, 1, 20),
+            "scan_interval_spread": (0.9, 0.2, 1.8),
+            "scan_width": (3, 2.5, 6),
+            "scan_height": (2, 1, 2.5),
+            "load_narrowing": (0.3, 0.05, 1.5),
+            "load_thinning": (0.8, 0.1, 3),
+            "susceptibility_spread": (0.5, 0.2, 0.8),
+        },
+    ),
+    "braking": Stage(
+        conflicts.rear_end_braking,
+        {
+            "looming_threshold": (0.0888, 0.04, 0.2),
+            "looming_decay": (1.5, 0.8, 3.5),
+            "tolerance": (0.3, 0.1, 1.2),
+            "light_cue": (0.2, 0.08, 0.5),
+            "light_reach": (0.7, 0.3, 1.2),
+            "brake_gain": (20, 8, 35),
+            "max_braking": (8, 7.5, 9.2),
+        },
+    ),
+    "load": Stage(following.release_under_load, {"load_cue": (0.4, 0.05, 2)}),
+    "obstacle": Stage(takeovers.obstacle_takeover, {"check_habit": (0.7, 0.2, 1), "swerve_share": (0.45, 0.35, 0.5)}),
+    "deer": Stage(takeovers.deer, {"phone_stay": (3, 2, 13)}),  # a glance at email takes seconds
+    "trust": Stage(takeovers.trusting_drivers, {"trust": (2.5, 1, 12)}),
+}
+_OWN_POPULATION = "trust"  # this stage fits the high-trust population, so its result does not carry over
+
+
+def calibrate(
+    data: str | Path | None = None,
+    figures: Mapping[str, float] | None = None,
+    stages: Collection[str] = tuple(STAGES),
+    seed: int = FITTING_SEED,
+    folds: Path | None = None,
+) -> dict[str, dict[str, float]]:
+    """The fitted parameters of each stage. `figures` replaces the human values of fit rows, by name, with your own.
+
+    The braking stage needs `data`, a folder that holds `100car/`, and is skipped without it. `folds` is a file
+    for that stage fitted without each fifth of the drivers, which the cross-validated error of brake onset needs.
+    """
+    for name in stages:
+        check_choice("stage", name, STAGES)
+    bench, fitted = Bench(seed, {}, data_folder(data)), {}
+    if figures:
+        known = [row.name for stage in STAGES.values() for row in stage.situation(replace(bench, scale=0.05))]
+        for name in figures:
+            check_choice("row", name, known)
+    for name, stage in STAGES.items():
+        if name not in stages or (name == "braking" and not bench.data):
+            continue
+        say(f"Fitting {', '.join(stage.parameters)}")
+        if name == "braking" and bench.data:
+            fitted[name] = _fit_braking_stage(bench, bench.data, figures or {}, folds)
+        else:
+            fitted[name] = _fit(bench, stage, figures or {})
+        if name != _OWN_POPULATION:
+            bench = replace(bench, settings={**bench.settings, **fitted[name]})
+    return fitted
+
+
+def fit_braking(
+    bench: Bench, tracks: Sequence[Conflict], figures: Mapping[str, float], held_out: Sequence[Collection[str]] = ((),)
+) -> list[dict[str, float]]:
+    """The braking parameters, fitted once without each group of `held_out` drivers.
+
+    A few dozen conflicts make a rugged cost on which a local search stalls. So a Sobol sample of the bounds is replayed
+    once, and a fit is the geometric mean of the candidates that do best on its own conflicts.
+    """
+    stage = STAGES["braking"]
+    _, low, high = np.log(list(stage.parameters.values())).T
+    candidates = qmc.scale(qmc.Sobol(len(low), seed=bench.seed).random(CANDIDATES), low, high)
+    kept = [[place for place, each in enumerate(tracks) if str(each.driver) not in group] for group in held_out]
+    costs = np.empty((len(kept), CANDIDATES))
+    for number, candidate in enumerate(track(candidates, "Replaying the conflicts")):
+        trial = replace(bench, settings={**bench.settings, **_values(stage, candidate)}, scale=0.4, distributions=[])
+        responses = conflicts.replay(trial, tracks)
+        errors = np.minimum(np.abs(conflicts.onset_errors(tracks, responses)), WORST_ONSET)
+        for fold, places in enumerate(kept):
+            own = pd.concat(responses[place] for place in places)
+            rows = conflicts.braking_rows(trial, own, [tracks[place] for place in places])
+            costs[fold, number] = _misfit(rows, figures) + (errors[places].mean() / ONSET_SCALE) ** 2
+    return [_values(stage, candidates[np.argsort(cost)[:BEST]].mean(axis=0)) for cost in costs]
+
+
+def _fit_braking_stage(bench: Bench, data: Path, figures: Mapping[str, float], folds: Path | None) -> dict[str, float]:
+    tracks = conflicts.conflicts_in(data)
+    drivers = sorted({str(each.driver) for each in tracks})
+    groups = [drivers[fold::FOLD_COUNT] for fold in range(FOLD_COUNT if folds else 0)]
+    on_all, *on_others = fit_braking(bench, tracks, figures, [(), *groups])
+    if folds:
+        content = [{"held_out": group, "settings": own} for group, own in zip(groups, on_others, strict=True)]
+        Output.files([folds], overwrite=True, inputs=[data]).write({folds.name: json.dumps(content, indent=1) + "\n"})
+    return on_all
+
+
+def _misfit(rows: Sequence[Row], figures: Mapping[str, float]) -> float:
+    """The sum of squared misses, each as a share of the way to its interval's end, and steeper near that end."""
+    total = 0.0
+    for row in rows:
+        if row.kind == FIT:
+            miss = row.simulated - figures.get(row.name, row.reference)
+            share = np.nan_to_num(miss / (row.high - row.reference if miss > 0 else row.low - row.reference), nan=10)
+            total += share**2 + STEEPNESS * max(share - COMFORTABLE, 0) ** 2
+    return total
+
+
+def _values(stage: Stage, logarithms: Array) -> dict[str, float]:
+    return {name: float(f"{value:.3g}") for name, value in zip(stage.parameters, np.exp(logarithms), strict=True)}
+
+
+def _fit(bench: Bench, stage: Stage, figures: Mapping[str, float]) -> dict[str, float]:
+    """COBYQA over the logarithms, since it needs no gradient and its coarse steps ride over a simulation's noise."""
+    start, low, high = np.log(list(stage.parameters.values())).T
+
+    def cost(logarithms: Array) -> float:
+        trial = replace(bench, settings={**bench.settings, **_values(stage, logarithms)}, distributions=[])
+        return _misfit(stage.situation(trial), figures) + PULL * float(np.sum((logarithms - start) ** 2))
+
+    options = {"initial_tr_radius": 0.4, "final_tr_radius": 0.03, "maxfev": 10 + 9 * len(start)}
+    bounds = list(zip(low, high, strict=True))
+    return _values(stage, minimize(cost, start, method="COBYQA", bounds=bounds, options=options).x)

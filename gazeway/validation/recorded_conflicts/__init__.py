@@ -1,0 +1,1 @@
+"""Real rear-end conflicts, rebuilt as scenarios and replayed with simulated drivers."""

@@ -1,0 +1,105 @@
+"""Taking over from the automation: on request, before an obstacle, and after a silent failure."""
+
+from typing import Any
+
+import pandas as pd
+
+from gazeway.validation.scorecard.gaze import GOODRIDGE
+from gazeway.validation.scorecard.rows import (
+    BUILT_IN,
+    CHECK,
+    FIT,
+    Bench,
+    Distribution,
+    Row,
+    direction_row,
+    mean_row,
+    share_row,
+)
+
+ZHANG = "Zhang et al. 2019"
+HAYASHI = "Hayashi et al. 2021"
+SCHWARZ = "Schwarz et al. 2023"
+_REQUESTED = {3: (1.26, 0.39), 5: (1.30, 0.47)}  # the mean and SD of the response, by seconds to collision
+_SHORT: dict[str, Any] = {"lead_in": 20, "hazard": True}
+
+
+def _responses(bench: Bench, seconds: int, side_task: str = "none") -> pd.Series:
+    return bench.run("stopping-lead", 1000, time_to_collision=seconds, side_task=side_task).trials["takeover_time"]
+
+
+def requested_takeover(bench: Bench) -> list[Row]:
+    rows = []
+    for seconds, (mean, sd) in _REQUESTED.items():
+        times, meaning = _responses(bench, seconds), f"s, with {seconds} s to collision"
+        rows.append(mean_row(f"takeover_time_{seconds}s", FIT, times.mean(), mean, meaning, GOODRIDGE))
+        rows.append(mean_row(f"takeover_time_{seconds}s_sd", FIT, times.std(), sd, "s, its SD", GOODRIDGE))
+        bench.distributions.append(
+            Distribution(f"Takeover time, {seconds} s to collision (s)", times.dropna().to_numpy(), None, (mean, sd))
+        )
+    return rows
+
+
+def takeover_conditions(bench: Bench) -> list[Row]:
+    free, loaded, phone = (
+        pd.concat({seconds: _responses(bench, seconds, task) for seconds in _REQUESTED})
+        for task in ("none", "cognitive", "phone")
+    )
+    change = loaded.mean() - free.mean()
+    return [
+        Row("takeover_time_load", CHECK, change, 0.0, -0.1, 0.1, "s later with a 2-back task", GOODRIDGE),
+        direction_row("takeover_slower_with_phone", BUILT_IN, phone.mean() - free.mean(), "s", ZHANG),
+        direction_row("takeover_faster_with_urgency", BUILT_IN, free[5].mean() - free[3].mean(), "s", ZHANG),
+        direction_row("takeover_spread_grows", BUILT_IN, phone.std() - free.std(), "s more SD with the phone", ZHANG),
+    ]
+
+
+def obstacle_takeover(bench: Bench) -> list[Row]:
+    data = bench.run(
+        "takeover", 1000, ["glances", "events"], tracker="ideal", vehicles=0, pattern="choice(3, 4, 5, 6)", **_SHORT
+    )
+    trials = data.trials.set_index("driver")
+    moved = data.events.query("kind == 'lane_change'").groupby("driver")["time"].min().reindex(trials.index)
+    mirror = data.glances.query("area == 'right_mirror'")
+    in_time = mirror["start"].between(
+        mirror["driver"].map(trials["hazard_time"]), mirror["driver"].map(moved.fillna(1e9))
+    )
+    safe, checked = trials["safe"], trials.index.isin(mirror["driver"][in_time])
+    longer = trials["time_to_collision"] == 10
+    expected = "expected, not reported"
+    return [
+        share_row("safe_takeovers", FIT, safe.mean(), 28, 48, "share, in patterns 3 to 6", HAYASHI),
+        direction_row("safer_with_10s", BUILT_IN, safe[longer].mean() - safe[~longer].mean(), "share", expected),
+        direction_row(
+            "safer_with_mirror_check", BUILT_IN, safe[checked].mean() - safe[~checked].mean(), "share", expected
+        ),
+    ]
+
+
+def deer(bench: Bench) -> list[Row]:
+    trials = bench.run("silent-failure", 1500, **_SHORT).trials
+    looks, hit = trials["glance_response_time"].fillna(trials["duration"] - trials["hazard_time"]), trials["collided"]
+    bench.distributions.append(Distribution("First look up after the deer's reveal (s)", looks.dropna().to_numpy()))
+    return [
+        share_row("deer_collisions", FIT, hit.mean(), 3, 24, "share of drivers", SCHWARZ),
+        direction_row("late_lookers_collide", BUILT_IN, looks[hit].mean() - looks[~hit].mean(), "s later", SCHWARZ),
+    ]
+
+
+def trusting_drivers(bench: Bench) -> list[Row]:
+    watching: dict[str, Any] = {"gaze.glances": [[0, "front"]], "side_task": "none", "population": "high-trust"}
+    crashes = bench.run("silent-failure", 1000, **_SHORT, **watching).trials["collided"].mean()
+    return [
+        share_row("high_trust_crashes", FIT, crashes, 21, 76, "share, with eyes on the hazard", "Victor et al. 2018")
+    ]
+
+
+def cruise_failure(bench: Bench) -> list[Row]:
+    def braking(**settings: Any) -> float:
+        return bench.run("cruise-failure", 500, **settings).trials["brake_response_time"].median()
+
+    automated, source = braking(), "Bianchi Piccinini et al. 2020"
+    return [
+        direction_row("later_under_automation", CHECK, automated - braking(automation="manual"), "s", source),
+        direction_row("earlier_when_urgent", CHECK, automated - braking(deceleration=4.5), "s", source),
+    ]

@@ -1,0 +1,93 @@
+"""A picture that pygame and the polygon filler both paint on."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pygame
+from pygame import Rect
+
+from gazeway.core.records import Array
+from gazeway.viewer.drawing.raster import blank_steps, fill_polygons, place_polygons
+from gazeway.viewer.drawing.shapes import Figure, box
+from gazeway.viewer.drawing.style import CARD, PAGE, TEXT, argb, lettering
+
+Size = tuple[int, int]
+
+
+@lru_cache
+def _corners(x: int, y: int, width: int, height: int, radius: float) -> Array:
+    """What rounding takes from each corner of a rectangle."""
+    shape = (x + width / 2, y + height / 2, width, height)
+    return np.concatenate([box(*shape)[:, None], box(*shape, radius).reshape(4, -1, 2)], axis=1)
+
+
+class Canvas:
+    """`unit` is the pixels in one unit of type size and spacing: 1 at 1280 by 720. It begins transparent."""
+
+    def __init__(self, size: Size, unit: float) -> None:
+        self.unit = unit
+        self.pixels = np.zeros((size[1], size[0]), np.uint32)
+        self.surface = pygame.image.frombuffer(self.pixels.data, size, "BGRA")
+        self.surface.set_alpha(None)
+        self._clip, self._steps = (0, 0, *size), blank_steps(*size)
+
+    @contextmanager
+    def inside(self, area: Rect) -> Iterator[None]:
+        """Paint only within `area`."""
+        before = self.surface.get_clip()
+        self._set_clip(area.clip(before))
+        yield
+        self._set_clip(before)
+
+    def _set_clip(self, area: Rect) -> None:
+        self.surface.set_clip(area)
+        self._clip = (area.left, area.top, area.right, area.bottom)
+
+    def paint(self, polygons: Array, colours: Array) -> None:
+        fill_polygons(self.pixels, self._steps, self._clip, np.ascontiguousarray(polygons, float), colours)
+
+    def fill(self, outlines: Any, colour: str, opacity: float = 1.0) -> None:
+        """One outline, or an array of them."""
+        outlines = np.asarray(outlines)
+        outlines = outlines[None] if outlines.ndim == 2 else outlines
+        self.paint(outlines, np.array([argb(colour, opacity)] * len(outlines), np.uint32))
+
+    def stamp(self, shape: Figure, x: float, y: float, scale: float, y_scale: float = 0, turn: float = 0) -> None:
+        """A flat figure with its origin at (x, y), turned anticlockwise by `turn` degrees."""
+        numbers = map(float, (x, y, scale, y_scale or scale, math.radians(turn)))
+        self.paint(place_polygons(shape.polygons, *numbers), shape.colours)
+
+    def card(self, area: Rect, colour: str = CARD, radius: float = 8, opacity: float = 1.0) -> None:
+        self.fill(box(area.x + area.w / 2, area.y + area.h / 2, area.w, area.h, radius * self.unit), colour, opacity)
+
+    def round_corners(self, area: Rect) -> None:
+        self.fill(_corners(*area, 8 * self.unit), PAGE)
+
+    def letters(self, words: str, size: float, colour: str, bold: bool = False, room: Any = None) -> pygame.Surface:
+        return lettering(words, max(round(size * self.unit), 1), colour, bold, room and int(room))
+
+    def text(
+        self, words: str, size: float, colour: str = TEXT, bold: bool = False, room: Any = None, **anchor: Any
+    ) -> Rect:
+        """Write one line, placed by an attribute of its rectangle such as `midleft=(x, y)`."""
+        letters = self.letters(words, size, colour, bold, room)
+        self.surface.blit(letters, place := letters.get_rect(**anchor))
+        return place
+
+    def tag(self, words: str, size: float, colour: str, ground: str, within: Rect, **anchor: Any) -> Rect:
+        """Text on a patch of colour, moved as far as needed to stay `within` an area."""
+        letters = self.letters(words, size, colour, True, within.w - 2 * size * self.unit)
+        patch = letters.get_rect().inflate(size * self.unit, 0.3 * size * self.unit).move_to(**anchor).clamp(within)
+        self.card(patch, ground, 0.35 * size)
+        self.surface.blit(letters, letters.get_rect(center=patch.center))
+        return patch
+
+    def rgb(self) -> Array:
+        """A copy as uint8[height, width, 3]."""
+        picture = np.empty((*self.pixels.shape, 3), np.uint8)
+        pygame.image.frombuffer(picture.data, self.surface.size, "RGB").blit(self.surface)
+        return picture

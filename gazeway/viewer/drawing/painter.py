@@ -1,0 +1,97 @@
+"""The one painter of live views, replays and videos: it lays out a picture and paints any moment of its reels."""
+
+from collections.abc import Sequence
+
+from pygame import Rect
+
+from gazeway.viewer.drawing import style
+from gazeway.viewer.drawing.canvas import Canvas, Size
+from gazeway.viewer.drawing.caption_cards import Captions
+from gazeway.viewer.drawing.cockpit import Cockpit
+from gazeway.viewer.drawing.overhead import Overhead
+from gazeway.viewer.drawing.timeline import Span, Timeline
+from gazeway.viewer.playback.captions import find_threat, tell
+from gazeway.viewer.playback.frames import Reel, whole_of
+
+
+def unit_for(size: Size, panes: int = 1) -> float:
+    """Type scales with the picture, but in a small one it holds its size for as long as it fits."""
+    width, height = size
+    return max(min(width / 1280, height / 720), min(0.85, width / (900 if panes == 1 else 1150), height / 520))
+
+
+class Pane:
+    """The views of one reel."""
+
+    def __init__(self, canvas: Canvas, area: Rect, reel: Reel, whole: Span | None) -> None:
+        """It has a timeline if that is given the `whole` time to cover."""
+        unit, gap = canvas.unit, round(8 * canvas.unit)
+        area = Rect(area.topleft, (area.w, min(area.h, 1.15 * area.w)))  # any taller would stretch the cabin
+        rest = area.copy()
+
+        def from_bottom(height: float) -> Rect:
+            rest.h -= round(height) + gap
+            return Rect(rest.x, rest.bottom + gap, rest.w, round(height))
+
+        self.timeline = self.overhead = None
+        if whole:
+            self.timeline = Timeline(canvas, from_bottom(min(Timeline.height(reel) * unit, 0.34 * area.h)), reel, whole)
+        if reel.traffic is not None:
+            self.overhead = Overhead(canvas, from_bottom(min(0.29 * rest.h, 0.16 * rest.w + 20 * unit)), reel)
+        if rest.w > 2.05 * rest.h and rest.w > 700 * unit:
+            width = round(max(0.255 * rest.w, 230 * unit))
+            words = Rect(rest.right - width, rest.y, width, rest.h)
+            rest.w -= width + gap
+        else:
+            words = Rect(rest.x, rest.y, rest.w, round(min(max(0.11 * rest.w, 70 * unit), 104 * unit)))
+            rest.update(rest.x, words.bottom + gap, rest.w, rest.h - words.h - gap)
+        self.captions, self.cockpit = Captions(canvas, words, gap), Cockpit(canvas, rest, reel)
+        for view in (self.captions, self.cockpit, self.overhead):
+            if view:
+                view.draw_background()
+
+    def draw(self, reel: Reel, time: float, span: Span | None) -> None:
+        frame = reel.frame(time)
+        threat = find_threat(frame, reel.road.lane_width)
+        self.cockpit.reel = reel
+        self.cockpit.draw(frame, threat)
+        self.captions.draw(tell(reel, frame, threat))
+        if self.overhead:
+            self.overhead.draw(frame, threat)
+        if self.timeline and span:
+            self.timeline.draw(time, span)
+
+
+class Painter:
+    """One reel, or two side by side. A live view swaps `reels` for later ones of the same scenario."""
+
+    def __init__(self, size: Size, reels: Sequence[Reel], timeline: bool = True) -> None:
+        self.reels = reels
+        self.canvas = canvas = Canvas(size, unit_for(size, len(reels)))
+        canvas.surface.fill(style.PAGE)
+        margin, top = round(12 * canvas.unit), round(42 * canvas.unit)
+        width = size[0] // len(reels) - 2 * margin
+        self.headers = [Rect(margin + index * (width + 2 * margin), 0, width, top) for index in range(len(reels))]
+        self.panes = [
+            Pane(
+                canvas, Rect(header.x, top, width, size[1] - top - margin), reel, whole_of(reels) if timeline else None
+            )
+            for header, reel in zip(self.headers, reels, strict=True)
+        ]
+        self._background = canvas.pixels.copy()
+
+    def paint(self, time: float, span: Span | None = None, status: str = "") -> Canvas:
+        """The picture at `time`. The timeline covers `span`, and `status` stands beside the clock."""
+        canvas, space, whole = self.canvas, 14 * self.canvas.unit, whole_of(self.reels)
+        canvas.pixels[:] = self._background
+        for header, pane, reel in zip(self.headers, self.panes, self.reels, strict=True):
+            pane.draw(reel, time, span or whole)
+            y = header.centery
+            right: float = header.right
+            if pane is self.panes[-1]:
+                canvas.text(f"{min(time, whole[1]):.1f} s", 16, bold=True, midright=header.midright)
+                right = canvas.text(status, 12, style.SOFT, midright=(right - 5.5 * space, y + 1)).left - space
+            left = canvas.text(reel.title, 16, bold=True, room=right - header.x, midleft=header.midleft).right + space
+            if right - left > 3 * space:
+                canvas.text(reel.subtitle, 13, style.FAINT, room=(right - left) // 20 * 20, midleft=(left, y + 1))
+        return canvas

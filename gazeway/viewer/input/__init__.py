@@ -1,0 +1,1 @@
+"""Windows, and what their keys, mouse and controller do."""

@@ -1,0 +1,1 @@
+"""A trial as frames at any moment, and what each means in words."""

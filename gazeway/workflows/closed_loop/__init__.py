@@ -1,0 +1,1 @@
+"""What the closed-loop commands share: running monitors in the car, their baselines, and their measures."""

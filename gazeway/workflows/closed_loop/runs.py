@@ -1,0 +1,108 @@
+"""Monitors in the car: each settles at its own alert rate, then meets the same drivers and traffic as the others."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from gazeway.agents.alerts import settled_habituation
+from gazeway.core.errors import UserError
+from gazeway.core.parallel import run_jobs
+from gazeway.core.progress import track
+from gazeway.core.records import Array
+from gazeway.engine.plan import Plan
+from gazeway.engine.recording import record
+from gazeway.workflows.closed_loop import online_metrics
+from gazeway.workflows.closed_loop.monitor_specs import Entrant
+
+MAX_TRIALS = 1_000_000
+BATCH = 1024  # trials
+PILOT = 200  # trials
+MOST_PILOTS = 6
+SETTLED = 0.015  # the change in habituation below which another pilot is not needed
+WORTH_PROCESSES = 200_000  # trials; fewer run on threads, which start at once
+
+
+class Run(NamedTuple):
+    plan: Plan
+    entrant: Entrant
+    likely_alerts_per_hour: float = 0.0  # a good guess saves pilots
+
+
+class Result(NamedTuple):
+    plan: Plan  # with the habituation that the monitor settled at
+    trials: pd.DataFrame
+
+    @property
+    def alerts_per_hour(self) -> float:
+        return float(3600 * self.trials["alerts"].sum() / max(self.trials["hazard_free_time"].sum(), 1.0))
+
+
+@dataclass(frozen=True)
+class Runner:
+    """The results depend on `trials` and `seed`, and never on `workers` or `scheduler`."""
+
+    trials: int
+    seed: int = 0
+    workers: int | None = None
+    scheduler: str | None = None
+    first_driver: int = 0
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.trials, int | np.integer) or not 1 <= self.trials <= MAX_TRIALS:
+            raise UserError(f"trials is {self.trials!r}. Give a whole number from 1 to {MAX_TRIALS:,}.")
+        if not isinstance(self.seed, int | np.integer) or not 0 <= self.seed < 2**63:
+            raise UserError(f"seed is {self.seed!r}. Give a whole number from 0 to 2**63 - 1.")
+
+    def run(self, runs: Sequence[Run], description: str) -> list[Result]:
+        if self.trials <= PILOT:
+            return self.map(self._settle, runs, description)
+        plans = [pilot.plan for pilot in self.map(self._settle, runs, f"{description}: pilots")]
+        starts = range(0, self.trials, BATCH)
+        jobs = [(run._replace(plan=plan), start) for run, plan in zip(runs, plans, strict=True) for start in starts]
+        batches = iter(self.map(self._drive, jobs, description))
+        return [Result(plan, pd.concat([next(batches) for _ in starts], ignore_index=True)) for plan in plans]
+
+    def map(self, work: Any, jobs: Sequence[Any], description: str) -> list[Any]:
+        threads = len(jobs) * min(self.trials, BATCH) < WORTH_PROCESSES
+        return list(track(run_jobs(work, jobs, self.workers, self.scheduler, threads), description, len(jobs)))
+
+    def _settle(self, run: Run) -> Result:
+        """Alerts dull the driver, and a dull driver draws more alerts, so pilots repeat until the two agree."""
+        is_given = run.plan.scenario.driver.past_alerts_per_hour > 0
+        plan = run.plan if is_given else _after_alerts(run.plan, run.likely_alerts_per_hour)
+        for _ in range(MOST_PILOTS):
+            pilot = Result(plan, drive(Run(plan, run.entrant), self._keys(plan, 0, min(self.trials, PILOT)), self.seed))
+            plan = _after_alerts(plan, pilot.alerts_per_hour)
+            if is_given or abs(habituation(plan) - habituation(pilot.plan)) < SETTLED:
+                break
+        return pilot
+
+    def _drive(self, job: tuple[Run, int]) -> pd.DataFrame:
+        run, start = job
+        return drive(run, self._keys(run.plan, start, min(start + BATCH, self.trials)), self.seed)
+
+    def _keys(self, plan: Plan, first: int, stop: int) -> Array:
+        drivers, trials = np.divmod(np.arange(first, stop), plan.scenario.trials)
+        return np.column_stack([self.first_driver + drivers, trials])
+
+
+def drive(run: Run, keys: Array, seed: int) -> pd.DataFrame:
+    """The `trials` table of one batch, with the tallies of `watching`."""
+    monitor = online_metrics.Watched(run.entrant.build())
+    trials = record(run.plan, keys, seed, ["trials"], monitor)["trials"].to_pandas()
+    return trials.assign(**{name: monitor.tallies[name] for name in online_metrics.COLUMNS})
+
+
+def habituation(plan: Plan) -> float:
+    """The share of alerts that a driver ignores at the start of a trial."""
+    return settled_habituation(plan.scenario.driver)
+
+
+def _after_alerts(plan: Plan, per_hour: float) -> Plan:
+    driver = plan.scenario.driver.model_copy(update={"past_alerts_per_hour": float(per_hour)})
+    setup = plan.setup.copy()
+    setup["model"]["past_alerts_per_hour"] = per_hour
+    return replace(plan, scenario=plan.scenario.model_copy(update={"driver": driver}), setup=setup)

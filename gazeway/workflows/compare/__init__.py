@@ -1,0 +1,1 @@
+"""`compare`: what each monitor prevents and costs."""

@@ -1,0 +1,1 @@
+"""`demo`: the whole job on the bundled models."""

@@ -1,0 +1,103 @@
+"""The whole job on the bundled models: simulate, train, score on unseen drivers, close the loop, and report."""
+
+import tempfile
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gazeway.core.output import REPORT, Output
+from gazeway.core.parallel import run_jobs
+from gazeway.core.progress import say, showing_progress
+from gazeway.core.time import SAMPLES_PER_STEP
+from gazeway.data.dataset import Dataset
+from gazeway.data.sensors import Detection, Sample
+from gazeway.engine.plan import make_plan
+from gazeway.engine.recording import record
+from gazeway.estimators.catalogue import make_monitor
+from gazeway.scenarios import load_scenario
+from gazeway.workflows.closed_loop.monitor_specs import entrant
+from gazeway.workflows.closed_loop.runs import Run, Runner, drive
+from gazeway.workflows.compare.comparison import Comparison, compare
+from gazeway.workflows.demo.report import TITLE, demo_report
+from gazeway.workflows.evaluate.evaluation import evaluate
+from gazeway.workflows.generate.generation import generate
+from gazeway.workflows.replay.replaying import replay
+from gazeway.workflows.train import train
+
+MONITORS = ("none", "attend", "euro-ncap", "default")
+THRESHOLDS = (0.3, 0.7, 0.85)
+TRIALS_PER_TRAINING_DRIVER = 10
+CLIP_SIZE = (960, 540)
+CLIP_RATE = 10  # frames per second
+
+
+def demo(
+    out: str | Path = "gazeway-demo",
+    seed: int = 0,
+    *,
+    trials: int = 500,
+    workers: int | None = None,
+    overwrite: bool = False,
+) -> dict[str, Any]:
+    """Write `out`/report.html. `trials` is how many each monitor meets in silent-failure; the rest scales with it."""
+    page = Path(out) / REPORT
+    is_earlier_demo = page.is_file() and f"<title>{TITLE}</title>".encode() in page.read_bytes()
+    runner = Runner(trials, seed, workers)
+    output = Output.report(out, overwrite or is_earlier_demo)
+    closed_loop = partial(compare, seed=seed, workers=workers)
+
+    say("1/6 Compiling the simulator and the estimators. Only the first run waits for this.")
+    list(run_jobs(_compile, ["simulator", "estimators"], workers))
+
+    drivers = max(trials // TRIALS_PER_TRAINING_DRIVER, 12)
+    say(f"2/6 Simulating {2 * drivers} drivers, to train a distraction estimator on half and score it on the others.")
+    with showing_progress(False):
+        data = generate("lead-braking", 2 * drivers, seed ^ 1, tables=["samples", "truth"], workers=workers)
+        estimator = train("distraction", data.select(data.drivers[:drivers]), seed=seed)
+        evaluation = evaluate(estimator, data.select(data.drivers[drivers:]), seed=seed)
+
+    say(f"3/6 Putting {', '.join(MONITORS[1:])} in the car in silent-failure, and sweeping their thresholds.")
+    with showing_progress(False):
+        comparisons = {"silent-failure": closed_loop("silent-failure", MONITORS, trials, curve=THRESHOLDS)}
+
+    say("4/6 Putting the new estimator and default in the car in lead-braking, and default in takeover.")
+    with showing_progress(False):
+        monitors = {"none": "none", "new estimator": estimator, "default": "default"}
+        comparisons["lead-braking"] = closed_loop("lead-braking", monitors, (trials + 2) // 3)
+        comparisons["takeover"] = closed_loop("takeover", ["none", "default"], trials)
+
+    say("5/6 Drawing a near-miss.")
+    with showing_progress(False):
+        clip = _near_miss(comparisons["silent-failure"], runner.seed)
+
+    say("6/6 Writing the report.")
+    output.write({REPORT: demo_report(comparisons, evaluation, clip, seed).html()})
+    scores = {name: evaluation[name] for name in ("drivers", "balanced_accuracy", "auc")}
+    return {"report": str(page), "comparisons": comparisons, "distraction": scores}
+
+
+def _compile(part: str) -> None:
+    """Fill the cache on disk. Numba compiles one thing at a time in a process, so each part has its own."""
+    if part == "simulator":
+        drive(Run(make_plan(load_scenario("highway")), entrant("truth")), np.zeros((1, 2), int), 0)
+        return
+    samples = Sample.zeros(1, SAMPLES_PER_STEP)
+    for monitor in map(make_monitor, MONITORS):
+        monitor.reset(np.ones(1, bool))
+        monitor.act(samples, Detection.zeros(1, 1))
+
+
+def _near_miss(comparison: Comparison, seed: int) -> bytes | None:
+    """A GIF of the clearest case of a driver who crashes with no monitor and not with `default`, if there is one."""
+    monitored, scenario = comparison.trials["default"], load_scenario("silent-failure")
+    saved = monitored[comparison.trials["none"]["collided"] & ~monitored["collided"]].nlargest(1, "min_ttc")
+    if saved.empty:
+        return None
+    manifest = {"synthetic": True, "seed": seed, "settings": scenario.model_dump(mode="json")}
+    with tempfile.TemporaryDirectory() as folder:
+        video = Path(folder) / "near-miss.gif"
+        data = Dataset(record(make_plan(scenario), saved[["driver", "trial"]], seed), manifest)
+        replay(data, video=video, monitor="default", clip=True, size=CLIP_SIZE, fps=CLIP_RATE)
+        return video.read_bytes()

@@ -1,0 +1,1 @@
+"""`evaluate`: an estimator's scores on unseen people."""

@@ -1,0 +1,147 @@
+"""Score an estimator on drivers that it has not seen."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from gazeway.core.errors import UserError
+from gazeway.core.folder import Location
+from gazeway.core.output import REPORT, Output
+from gazeway.core.progress import say
+from gazeway.data.dataset import Dataset
+from gazeway.data.loading import load
+from gazeway.data.people import identities, people_of, person_name
+from gazeway.estimators.base import Estimator, longest_drives
+from gazeway.estimators.catalogue import is_fitted, make_estimator, named_files
+from gazeway.estimators.monitors.rules import Rule
+from gazeway.estimators.scoring import Fold, driver_scores, held_out, importance, predictions, scores
+
+SAME_DRIVE = 1.0  # s by which a copy at a lower rate may be shorter
+
+
+class Evaluation(dict[str, Any]):
+    """The scores, as `gazeway evaluate --json` prints them. `predictions` has a row for each held-out example."""
+
+    predictions: pd.DataFrame
+
+
+def evaluate(
+    estimator: Any,
+    data: Dataset | Location,
+    out: str | Path | None = None,
+    *,
+    method: str | None = None,
+    label: str | None = None,
+    target: str | None = None,
+    folds: int = 5,
+    per_driver: bool = False,
+    shuffle_labels: bool = False,
+    new_drivers: bool = False,
+    overwrite: bool = False,
+    seed: int = 0,
+    **settings: Any,
+) -> Evaluation:
+    """Score `estimator` on unseen drivers, and write `out`/report.html.
+
+    An estimator's name or a scikit-learn classifier is fitted anew in each of `folds`. A rule is scored as it is, and
+    so is a trained model, on the drivers that it was not trained on; `new_drivers` says that equal names are other
+    people. `per_driver` fits a model to each driver and holds out whole drives. `shuffle_labels` is a control.
+    """
+    chosen = make_estimator(estimator, target, method=method, label=label, seed=seed, **settings)
+    data = load(data)
+    output, page = None, REPORT
+    inputs = [*data.sources, *named_files(estimator)]
+    if out is not None and Path(out).suffix == ".html":
+        output, page = Output.files([out], overwrite, inputs), Path(out).name
+    elif out is not None:
+        output = Output.report(out, overwrite, inputs)
+    has_areas = "area" in data.columns("samples") or len(data.arrow("glances", ())) > 0
+    if isinstance(chosen, Rule) and chosen.method != "road-centre" and not has_areas:
+        raise UserError(f"{chosen.method} reads gaze areas, and the data has none. Import gaze angles with --seat.")
+    unseen = _unseen_drivers(chosen, data, new_drivers)
+    if unseen:
+        if per_driver:
+            raise UserError("--per-driver fits a model to each driver. Name an estimator, not a rule or trained model.")
+        protocol, scored = _as_it_is(chosen, data, unseen, shuffle_labels, seed)
+    else:
+        alone = len(set(people_of(data).values())) == 1
+        protocol, scored = _in_folds(chosen, data, folds, per_driver or alone, shuffle_labels, seed)
+    say(protocol)
+    predicted = predictions(scored)
+    left_out = [name for name in scored[0][1].names if all(name in test.left_out for _, test in scored)]
+    if len(left_out) == len(scored[0][1].names) - 1:
+        raise UserError(
+            f"{chosen.method} can compute nothing from this data. Check its gaze columns and trial lengths."
+        )
+    result = Evaluation(
+        estimator=chosen.name,
+        method=chosen.method if chosen.learner is None else type(chosen.learner).__name__,
+        label=chosen.label or chosen.default_label,
+        protocol=protocol + " The labels are shuffled between drives, as a control." * shuffle_labels,
+        simulated="seed" in data.manifest,
+        drivers=predicted["person"].nunique(),
+        examples=len(predicted),
+        **scores(predicted, seed),
+        left_out=left_out,
+        importance=importance(scored, seed),
+        per_driver=driver_scores(predicted).to_dict("records"),
+    )
+    result.predictions = predicted
+    if output:
+        from gazeway.workflows.evaluate.report import evaluation_report  # Matplotlib is slow to import
+
+        result["report"] = output.write({page: evaluation_report(result, predicted).html()})
+    return result
+
+
+def _unseen_drivers(estimator: Estimator, data: Dataset, new_drivers: bool) -> list[Any]:
+    """The drivers on whom the estimator can be scored without fitting it."""
+    if isinstance(estimator, Rule) or (is_fitted(estimator) and new_drivers):
+        return data.drivers
+    if not hasattr(estimator, "trained_on_"):  # not fitted, or fitted to a matrix of unknown people
+        return []
+    seen = set(map(person_name, estimator.trained_on_))
+    unseen = [driver for driver, names in identities(data).items() if seen.isdisjoint(names)]
+    theirs = {person_name(name): seconds for name, seconds in getattr(estimator, "longest_drives_", {}).items()}
+    ours = longest_drives(data)
+    if "seed" in data.manifest:  # only a person with no seed can be a copy of one of these
+        theirs = {name: seconds for name, seconds in theirs.items() if name in seen}
+    copies = {name for name in theirs.keys() & ours.keys() if abs(theirs[name] - ours[name]) <= SAME_DRIVE}
+    return [driver for driver in unseen if person_name(driver) not in copies]
+
+
+def _as_it_is(
+    estimator: Estimator, data: Dataset, unseen: list[Any], shuffle: bool, seed: int
+) -> tuple[str, list[Fold]]:
+    skipped = len(data.drivers) - len(unseen)
+    examples = estimator.scored(estimator.examples(data.select(unseen) if skipped else data))
+    protocol = f"Scored as it is on {len(set(examples.person))} drivers that it was not trained on."
+    if skipped:
+        protocol += f" Left aside: {skipped} that it was trained on."
+    if not math.isclose(rate := getattr(estimator, "rate_", examples.rate), examples.rate, rel_tol=0.2):
+        protocol += f" It was trained at {rate:g} Hz, and this data has {examples.rate:g} Hz."
+    return protocol, [(estimator, examples.shuffled(seed) if shuffle else examples)]
+
+
+def _in_folds(
+    estimator: Estimator, data: Dataset, folds: int, per_driver: bool, shuffle: bool, seed: int
+) -> tuple[str, list[Fold]]:
+    if estimator.learns_features:
+        if per_driver:
+            raise UserError(f"{estimator.name} is fitted across drivers. Give it several, without --per-driver.")
+        scored = list(held_out(estimator, data, folds, seed=seed))
+        scored = [(fitted, test.shuffled(seed) if shuffle else test) for fitted, test in scored]
+    else:
+        examples = estimator.examples(data)
+        per_driver = per_driver or len(set(examples.person)) == 1
+        scored = list(held_out(estimator, examples.shuffled(seed) if shuffle else examples, folds, per_driver, seed))
+    unit = "drives of each driver" if per_driver else "drivers"
+    protocol = f"Fitted in {len(scored)} folds that hold out whole {unit}."
+    if is_fitted(estimator):
+        protocol = (
+            "The model may have been trained on all of these drivers, so its method is scored instead (if they are "
+            f"other people with the same names, pass --new-drivers). {protocol}"
+        )
+    return protocol, scored

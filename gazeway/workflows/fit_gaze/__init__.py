@@ -1,0 +1,1 @@
+"""`fit-gaze`: a gaze model from recordings."""

@@ -1,0 +1,1 @@
+"""`generate`: datasets of simulated drivers."""

@@ -1,0 +1,166 @@
+"""Generate a dataset, in memory or shard by shard into a folder."""
+
+from collections.abc import Collection, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+from joblib import cpu_count
+
+from gazeway.core.errors import UserError, check_count
+from gazeway.core.folder import Folder, Location, is_url
+from gazeway.core.memory import check_memory, in_words, memory_limit
+from gazeway.core.output import Claim, Output
+from gazeway.core.parallel import run_jobs
+from gazeway.core.progress import say, track
+from gazeway.core.version import VERSION
+from gazeway.data.dataset import Dataset
+from gazeway.data.shards import (
+    MANIFEST,
+    UNFINISHED,
+    make_receipt,
+    read_manifest,
+    read_receipts,
+    stored_size,
+    write_shard,
+)
+from gazeway.data.writing import complete, dataset_output, fingerprint, finish, mark_unfinished
+from gazeway.scenarios.loading import ScenarioLike, load_scenario, scenario_files
+from gazeway.workflows.generate.recipes import Recipe, make_recipe, simulator_hash
+
+WORTH_PROCESSES = 50  # shards; processes scale to more cores than threads, but take seconds to start
+
+
+def generate(
+    scenario: ScenarioLike,
+    drivers: int | None = None,
+    seed: int | None = None,
+    out: Location | None = None,
+    *,
+    study: bool = False,
+    settings: Mapping[str, Any] | None = None,
+    gaze: Any = None,
+    tracker: str | None = None,
+    tables: Collection[str] | None = None,
+    sample_rate: float | None = None,
+    step_rate: float | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    overwrite: bool = False,
+) -> Dataset:
+    """Simulate `drivers` people (by default the scenario's own number) in a scenario.
+
+    `scenario` is a bundled name, a TOML file, or the `manifest.json` of a dataset to make again; then the manifest
+    gives whatever is not given here. Otherwise the seed is 0, and all tables are kept at their full rates: `samples`
+    at 60 Hz, and `objects`, `truth` and `traffic` at a `step_rate` of 10 Hz.
+
+    With `out`, a path or URL, the dataset is written there in shards, and the same call resumes an interrupted one.
+    The rows are the same for any number of `workers` (by default one a core), and on the Dask cluster at `scheduler`.
+    """
+    given = {"drivers": drivers, "seed": seed, "gaze": gaze}
+    given |= {"tables": tables, "sample_rate": sample_rate, "step_rate": step_rate}
+    changes = {**({"tracker": tracker} if tracker else {}), **(settings or {})}
+    recipe = _recipe(scenario, study, changes, {key: value for key, value in given.items() if value is not None})
+    if workers is not None:
+        check_count("workers", workers)
+    workers = min(workers or cpu_count(), max(int(memory_limit() / max(recipe.shard_size, 1)), 1))
+    threads = out is None or recipe.shards < WORTH_PROCESSES
+    run = partial(run_jobs, workers=workers, scheduler=scheduler, threads=threads)
+    if out is None:
+        return _in_memory(recipe, run)
+    inputs = [*scenario_files(scenario), *recipe.plan.gaze.files]
+    output = dataset_output(out, overwrite, inputs, resuming=recipe.description)
+    seconds, _, size = _expected(recipe)
+    say(f"Expect {recipe.trials:,} trials: about {seconds / 3600:,.1f} hours of driving and {in_words(size)}.")
+    _into_folder(recipe, output, overwrite, run)
+    return Dataset.open(out)
+
+
+def _recipe(source: ScenarioLike, study: bool, settings: dict[str, Any], given: dict[str, Any]) -> Recipe:
+    if isinstance(given.get("tables"), str):
+        given["tables"] = [given["tables"]]
+    if not (isinstance(source, str | Path) and Path(source).name == MANIFEST):
+        scenario = load_scenario(source, study, settings)
+        return make_recipe(scenario, given.pop("drivers", scenario.drivers), **given)
+    manifest = read_manifest(Folder(str(source).removesuffix(MANIFEST) if is_url(source) else Path(source).parent))
+    try:
+        earlier = {key: manifest[key] for key in ("drivers", "seed")} | {"gaze": manifest["gaze"]["source"]}
+        earlier |= {key: manifest["options"][key] for key in ("tables", "sample_rate", "step_rate")}
+        digest, scenario = manifest["gaze"]["sha256"], load_scenario(manifest["settings"], study, settings)
+    except (KeyError, TypeError):
+        raise UserError(f"{source} is not of a generated dataset, so it cannot be made again.") from None
+    same_simulator = manifest.get("package_version") == VERSION and manifest.get("simulator") == simulator_hash()
+    if not same_simulator and "seed" not in given:
+        raise UserError(
+            f"{source} was made by another version of Gazeway ({manifest.get('package_version')}), whose trials this "
+            "one cannot make again. Install that version, or give --seed to draw new trials with its settings."
+        )
+    if "gaze" not in given and earlier["gaze"] and not (is_url(earlier["gaze"]) or Path(earlier["gaze"]).exists()):
+        raise UserError(f"{source} was made with the gaze in {earlier['gaze']}. Say where that is now, with --gaze.")
+    recipe = make_recipe(scenario, **earlier | given)
+    # New settings may change the bundled gaze, so that is compared under the earlier ones.
+    found = recipe if earlier["gaze"] else make_recipe(load_scenario(manifest["settings"]), 1, tables=())
+    if "gaze" not in given and found.description["gaze"]["sha256"] != digest and (same_simulator or earlier["gaze"]):
+        raise UserError(f"{source} was made with other gaze than is found now. Give the original with --gaze.")
+    return recipe
+
+
+def _expected(recipe: Recipe) -> tuple[float, float, float]:
+    """The whole dataset's seconds, bytes in memory and bytes on disk, from a few trials."""
+    count = min(max(recipe.trials_per_shard // 10, 1), recipe.trials)
+    tables = recipe.simulate(0, count)
+    scale = recipe.trials / count
+    in_memory = sum(rows.nbytes for rows in tables.values())
+    return scale * make_receipt(tables)["counts"]["seconds"], scale * in_memory, scale * stored_size(tables)
+
+
+def _in_memory(recipe: Recipe, run: Any) -> Dataset:
+    if recipe.shards * recipe.shard_size > memory_limit():
+        check_memory("This dataset", _expected(recipe)[1], "Give `out`, to write it to a folder.")
+    shards = list(track(run(recipe.shard, range(recipe.shards)), f"Simulating {recipe.trials:,} trials", recipe.shards))
+    tables = {name: pa.concat_tables(shard[name] for shard in shards) for name in shards[0]}
+    return Dataset(tables, complete(recipe.description, list(tables), [make_receipt(shard) for shard in shards]))
+
+
+def _into_folder(recipe: Recipe, output: Output, overwrite: bool, run: Any) -> None:
+    """Shards go straight into the folder, where a rerun finds them, unless they would damage a finished dataset."""
+    folder = output.folder
+    with output.claimed() as claim:
+        is_finished = folder.info(MANIFEST).is_file
+        if overwrite and is_finished:
+            _write_shards(recipe, claim, claim.draft, [None] * recipe.shards, run)
+            output.commit(claim)
+            return
+        if overwrite:
+            output.delete(name for name in output.present() if name != UNFINISHED)
+        receipts = read_receipts(folder, recipe.shards, fingerprint(recipe.description))
+        if is_finished and all(receipts):
+            say(f"{folder} already holds this dataset.")
+            return
+        if whole := sum(map(bool, receipts)):
+            say(f"{folder} already holds {whole:,} of the {recipe.shards:,} shards.")
+        mark_unfinished(folder, recipe.description)
+        _write_shards(recipe, claim, folder, receipts, run)
+
+
+def _write_shards(recipe: Recipe, claim: Claim, folder: Folder, receipts: list[Any], run: Any) -> None:
+    waiting = [number for number, receipt in enumerate(receipts) if receipt is None]
+    written = run(partial(_write, recipe, claim, folder), waiting)
+    try:
+        for number, receipt in zip(waiting, track(written, "Simulating", len(waiting)), strict=True):
+            receipts[number] = receipt
+        claim.check()
+        finish(folder, complete(recipe.description, recipe.description["options"]["tables"], receipts), claim.folder)
+    except OSError as error:
+        raise UserError(
+            f"Cannot write to {claim.folder}: {error}. Mend that; the same command then resumes."
+        ) from error
+    finally:
+        written.close()
+
+
+def _write(recipe: Recipe, claim: Claim, folder: Folder, number: int) -> dict[str, Any]:
+    tables = recipe.shard(number)
+    claim.check()
+    return write_shard(folder, number, tables, fingerprint(recipe.description))

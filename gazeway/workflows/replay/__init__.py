@@ -1,0 +1,1 @@
+"""`replay`: a trial in a window or as a video."""

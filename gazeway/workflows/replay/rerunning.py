@@ -1,0 +1,63 @@
+"""A generated trial, run again with another monitor in the car."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from gazeway.core.errors import UserError
+from gazeway.data.dataset import Dataset
+from gazeway.data.tables import Key
+from gazeway.engine.plan import make_plan
+from gazeway.engine.recording import record
+from gazeway.scenarios import load_scenario
+from gazeway.viewer.playback.frames import Reel
+from gazeway.viewer.playback.recorded import reel_of
+from gazeway.workflows.closed_loop.monitor_specs import entrant
+from gazeway.workflows.closed_loop.runs import PILOT, Run, Runner
+
+
+class Rerunner:
+    """Runs a dataset's trials with `monitor`, whose alerts have dulled the drivers as they do in `compare`."""
+
+    def __init__(self, manifest: Mapping[str, Any], monitor: Any) -> None:
+        if not manifest.get("synthetic") or not {"settings", "seed"} <= manifest.keys():
+            raise UserError(
+                "Only a generated trial can run again with a monitor. To watch a recording, use --estimator."
+            )
+        self.manifest, self.rival = manifest, entrant(monitor)
+        self.plan = make_plan(load_scenario(manifest["settings"]), manifest.get("gaze", {}).get("source"))
+        if not (self.rival.is_silent or self.plan.scenario.driver.past_alerts_per_hour):
+            runner = Runner(PILOT, manifest["seed"], workers=1)
+            self.plan = runner.run([Run(self.plan, self.rival)], "Finding the monitor's rate of alerts")[0].plan
+
+    def side_by_side(self, recorded: Reel, key: Key) -> list[Reel]:
+        """The recorded run and the new one, with the one that has no monitor first."""
+        rival = self.rival
+        tables = record(self.plan, [key], self.manifest["seed"], monitor=None if rival.is_silent else rival.build())
+        rerun = reel_of(Dataset(tables, {**self.manifest, "monitor": rival.name}))
+        if not _begin_alike(recorded, rerun):
+            raise UserError(
+                "This trial no longer runs as it was recorded: Gazeway or the gaze file has changed, or the gaze was "
+                "not from a file. Generate the dataset again."
+            )
+        reels = [rerun, recorded] if rival.is_silent else [recorded, rerun]
+        for reel in reels:
+            watched = reel.monitor and not reel.watching
+            reel.subtitle = f"{reel.title}, {reel.subtitle}"
+            reel.title = f"With the {reel.monitor} monitor" if watched else "Without a monitor"
+        return reels
+
+
+def _begin_alike(recorded: Reel, rerun: Reel) -> bool:
+    """Until a monitor first acts, the two are the same driver in the same traffic."""
+    alerts = [reel.channels["alert"] for reel in (recorded, rerun) if "alert" in reel.channels]
+    firsts = [alert.time[alert.values > 0].min(initial=np.inf) for alert in alerts]
+    events = [time for reel in (recorded, rerun) for time, kind in reel.events if kind == "alert"]
+    parting = min(recorded.end, rerun.end, *firsts, *events)
+    for name in ("speed", "steering", "awareness"):
+        if channel := recorded.channels.get(name):
+            early = channel.time < parting
+            if not np.allclose(channel.values[early], rerun.channels[name].over(channel.time[early]), atol=1e-3):
+                return False
+    return True

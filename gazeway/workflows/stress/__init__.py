@@ -1,0 +1,1 @@
+"""`stress`: where a monitor fails."""

@@ -1,0 +1,118 @@
+"""A monitor under changed conditions: its crashes there, which of them were avoidable, and a search for more."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from gazeway.analysis.sequences.gaze_model import GazeModel
+from gazeway.core.folder import Folder
+from gazeway.data.dataset import Dataset
+from gazeway.engine.plan import Plan, make_plan
+from gazeway.engine.recording import record
+from gazeway.scenarios import Scenario, load_scenario
+from gazeway.workflows.closed_loop.monitor_specs import Entrant, trained_on
+from gazeway.workflows.closed_loop.runs import PILOT, Run, Runner
+from gazeway.workflows.stress.conditions import Condition, Range, attentive
+
+SEARCH = "Search"
+CANDIDATES = 12  # in each round
+ELITE = 4
+STRIDE = 0.5  # of a range, for a setting whose correlation with danger is 1
+LEAST_SPREAD = 0.15  # of each range, so that the search never stops exploring
+KEYS = ["driver", "trial"]
+
+
+class Probe(NamedTuple):
+    condition: Condition
+    plan: Plan
+    trials: pd.DataFrame  # with the column `avoidable`
+
+
+@dataclass(frozen=True)
+class Prober:
+    scenario: Scenario
+    gaze: Any
+    entrant: Entrant
+    runner: Runner
+    likely_alerts_per_hour: float = 0.0
+
+    def plan(self, condition: Condition) -> Plan:
+        scenario = load_scenario(self.scenario, settings=condition.settings)
+        return make_plan(scenario, condition.gaze or self.gaze, trained_on([self.entrant]))
+
+    def probe(self, conditions: Sequence[Condition], description: str) -> list[Probe]:
+        runs = [Run(self.plan(each), self.entrant, self.likely_alerts_per_hour) for each in conditions]
+        results = self.runner.run(runs, description)
+        jobs = [(plan.scenario, trials, self.runner.seed) for plan, trials in results]
+        marked = self.runner.map(_mark_avoidable, jobs, "  and their crashes again, with attentive drivers")
+        return [
+            Probe(each, result.plan, trials) for each, result, trials in zip(conditions, results, marked, strict=True)
+        ]
+
+    def search(self, ranges: Mapping[str, Range], rounds: int) -> list[Probe]:
+        """The cross-entropy method, on other drivers than `probe` uses. The most avoidable crashes come first.
+
+        Each round draws around the best so far, moved further in the directions that went with more danger.
+        """
+        runner = replace(self.runner, trials=min(self.runner.trials, PILOT), seed=self.runner.seed ^ 2**62)
+        random, searcher = np.random.default_rng(runner.seed), replace(self, runner=runner)
+        strata = np.tile((np.arange(CANDIDATES) + 0.5) / CANDIDATES, (len(ranges), 1))
+        points = random.permuted(strata, axis=1).T  # a Latin hypercube
+        tried: list[tuple[Probe, Any]] = []
+        for number in range(1, rounds + 1):
+            conditions = [_candidate(ranges, point, len(tried) + place) for place, point in enumerate(points, 1)]
+            tried += zip(searcher.probe(conditions, f"Searching, round {number} of {rounds}"), points, strict=True)
+            tried.sort(key=lambda pair: _danger(pair[0].trials), reverse=True)
+            elite = np.array([point for _, point in tried[:ELITE]])
+            spread = np.maximum(elite.std(axis=0), LEAST_SPREAD)
+            points = np.clip(random.normal(elite.mean(axis=0) + STRIDE * _pull(tried), spread, points.shape), 0, 1)
+        return [probe for probe, _ in tried]
+
+    def save_crash(self, probe: Probe, crash: pd.Series, draft: Folder, destination: Folder) -> bool:
+        """Write one trial as a dataset, unless the monitor acts otherwise when it runs alone."""
+        tables = record(probe.plan, [[crash[key] for key in KEYS]], self.runner.seed, monitor=self.entrant.build())
+        if tables["trials"]["impact_speed"][0].as_py() != crash["impact_speed"]:
+            return False
+        manifest = {
+            "synthetic": True,
+            "seed": self.runner.seed,
+            "settings": probe.plan.scenario.model_dump(mode="json"),
+        }
+        manifest |= {"drivers": 1, "monitor": self.entrant.name, "condition": probe.condition.name}
+        gaze = probe.condition.gaze or self.gaze
+        source = str(destination / "gaze.json") if isinstance(gaze, GazeModel) else gaze
+        manifest["gaze"] = {"source": str(source) if isinstance(source, str | Path) else None}
+        Dataset(tables, manifest).write_into(draft, destination)
+        if isinstance(gaze, GazeModel):  # so that `replay --monitor` can run the trial again
+            draft.write_text("gaze.json", gaze.as_json())
+        return True
+
+
+def _candidate(ranges: Mapping[str, Range], point: Any, number: int) -> Condition:
+    settings = {key: span.at(share) for (key, span), share in zip(ranges.items(), point, strict=True)}
+    return Condition(SEARCH, "", f"search candidate {number}", settings)
+
+
+def _pull(ranked: Sequence[tuple[Probe, Any]]) -> Any:
+    """The correlation of each setting with the rank in danger."""
+    points = np.array([point for _, point in ranked])
+    return np.corrcoef(-np.arange(len(points)), points.T)[0, 1:]
+
+
+def _danger(trials: pd.DataFrame) -> tuple[int, float]:
+    """Until there are avoidable crashes, close calls lead the search."""
+    return int(trials["avoidable"].sum()), float((1 / (1 + trials["min_ttc"])).sum())
+
+
+def _mark_avoidable(job: tuple[Scenario, pd.DataFrame, int]) -> pd.DataFrame:
+    """A crash is avoidable if the same person in the same traffic, attentive and with no monitor, does not crash."""
+    scenario, trials, seed = job
+    avoidable = trials["collided"].to_numpy().copy()
+    if avoidable.any():
+        again = record(make_plan(attentive(scenario)), trials.loc[avoidable, KEYS].to_numpy(), seed, ["trials"])
+        avoidable[avoidable.copy()] = ~again["trials"]["collided"].to_numpy()
+    return trials.assign(avoidable=avoidable)

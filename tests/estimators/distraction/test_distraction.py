@@ -1,0 +1,142 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.model_selection import GridSearchCV
+from sklearn.svm import SVC
+
+import gazeway
+from gazeway import Dataset, UserError
+from gazeway.analysis import measures
+from gazeway.estimators import Distraction
+from gazeway.estimators.distraction.published import balanced_rows, best_svm, release_times
+from gazeway.estimators.distraction.windows import FEATURE_SETS
+from gazeway.studies.liang_2007.model_grid import BEST_CELL, Job, score_models
+
+
+@pytest.fixture(scope="module")
+def drives():
+    """One driver's six drives of the study."""
+    return gazeway.generate("lead-braking", drivers=1, study=True, workers=1)
+
+
+@pytest.fixture(scope="module")
+def episodes():
+    return gazeway.generate("silent-failure", drivers=16, workers=1)
+
+
+def test_the_published_features_are_the_measures_of_each_window(drives):
+    drive = drives.trial(0, 0)
+    examples = Distraction("svm", window=20, overlap=0.5).examples(drive)
+    expected = measures(drive, window=20, overlap=0.5, method="liang")[: len(examples)]
+    assert [len(names) for names in FEATURE_SETS.values()] == [8, 10, 13]
+    assert np.diff(examples.time) == pytest.approx(10)
+    for name, column in zip(examples.names[:-1], examples.features.T, strict=False):
+        assert np.nanmedian(abs(column - expected[name])) < 0.05 * expected[name].std(), name
+
+
+def test_the_four_definitions(drives):
+    def examples(definition):
+        return Distraction("svm", definition=definition, feature_set="eye").examples(drives)
+
+    ticker = drives.trials.set_index("trial")["ticker"]
+    drive = examples("drive")
+    assert np.array_equal(drive.labels, ticker[drive.trial])
+    assert examples("stage").labels.mean() == pytest.approx(4 * 10 / (6 * 15), abs=0.02)
+    steer, errors = examples("steer"), Distraction("svm").examples(drives).features[:, -3]
+    assert np.array_equal(steer.labels, errors > np.percentile(errors, 75))
+    rt = examples("rt")
+    assert 30 <= len(rt) <= 36
+    assert rt.labels.mean() == pytest.approx(0.25, abs=0.05)
+
+
+def test_a_braking_without_a_release_has_no_time():
+    events = pd.DataFrame(
+        {
+            "time": [3, 10, 11.5, 50, 90, 91],
+            "kind": ["release", *["lead_brakes", "release"], *["lead_brakes"] * 2, "release"],
+        }
+    )
+    np.testing.assert_array_equal(release_times(events), [[10, 50, 90], [1.5, np.nan, 1]])
+
+
+def test_the_svm_search_finds_what_scikit_learns_does():
+    random = np.random.default_rng(0)
+    inputs = random.normal(size=(150, 3))
+    positive = np.hypot(*inputs.T[:2]) + random.normal(0, 0.2, 150) > 1.2
+    tests = [np.arange(150) % 3 == fold for fold in range(3)]
+    values, folds = 2 ** np.linspace(-5, 5, 4), [(np.flatnonzero(~test), np.flatnonzero(test)) for test in tests]
+    search = GridSearchCV(SVC(), {"C": values, "gamma": values}, cv=folds).fit(inputs, positive)
+    found = best_svm(inputs, positive, tests, 4)
+    index = search.cv_results_["params"].index({"C": found.C, "gamma": found.gamma})
+    assert search.cv_results_["mean_test_score"][index] == pytest.approx(search.best_score_)
+    rows = balanced_rows(positive, 40, random)
+    assert (len(set(rows)), positive[rows].sum()) == (40, 20)
+
+
+def test_the_published_protocol_scores_drifting_noise_and_holding_out_drives_does_not(drives):
+    examples = Distraction("svm", **BEST_CELL).examples(drives)
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=examples.features.shape))
+    examples.features[:] = noise.rolling(20, min_periods=1).mean()
+    rows = pd.DataFrame(score_models(Job(BEST_CELL, examples, True, 4, 0)))
+    accuracy = rows[rows["method"] == "svm"].set_index("protocol")["balanced_accuracy"]
+    assert accuracy["same_protocol"] > 0.75
+    assert accuracy["held_out"] < 0.6
+
+
+def test_the_default_finds_cognitive_load_in_unseen_drivers():
+    known, unseen = (
+        gazeway.generate("lead-braking", drivers=50, seed=seed, workers=1, tables=["samples", "truth"])
+        for seed in (0, 1)
+    )
+    model = gazeway.train("distraction", known)
+    assert gazeway.evaluate(model, unseen)["auc"] > 0.7
+
+    # A glance log is answered by the fallback that reads areas alone.
+    areas = Dataset({"samples": unseen.samples[["driver", "trial", "time", "area"]], "truth": unseen.truth})
+    features = model.examples(areas).features
+    assert np.isfinite(features[:, model.fallbacks_[-1].columns]).mean() > 0.99
+    assert np.array_equal(model.probability(features), model.fallbacks_[-1].probability(features))
+
+
+@pytest.mark.parametrize(
+    ("step", "dropped", "left_out"),
+    [
+        (1, [], []),
+        (60, [], ["blink_rate_3s", "steering_error_3s"]),
+        (1, ["gaze_yaw", "gaze_pitch", "steering", "lane_offset", "hands_on"], ["yaw_spread_3s", "lane_speed_3s"]),
+        (1, ["area", "hands_on"], ["task_share_3s"]),
+    ],
+)
+def test_the_default_finds_the_phone_in_poorer_recordings(episodes, step, dropped, left_out):
+    samples = episodes.samples.iloc[::step].drop(columns=dropped)
+    data = Dataset({"samples": samples, "truth": episodes.truth[["driver", "trial", "time", "distracted"]]})
+    result = gazeway.evaluate("distraction", data, folds=2)
+    assert result["auc"] > 0.85
+    assert set(left_out) <= set(result["left_out"])
+
+
+def test_the_signs_hold_while_gaze_is_lost(episodes):
+    trial = episodes.trial(0, 0)
+    samples = trial.samples
+    samples.loc[samples["time"] > 20, ["gaze_yaw", "gaze_pitch", "area"]] = np.nan
+    samples["blink"] = samples["blink"].where(samples["time"] <= 20, 0)
+    examples = Distraction().examples(Dataset({"samples": samples, "truth": trial.truth}))
+    gaze = [name.startswith(("eyes", "task", "yaw", "blink")) for name in examples.names]
+    lost = examples.features[examples.time > 21][:, gaze]
+    np.testing.assert_allclose(lost[-1], lost[0])
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"definition": "stages"}, "Did you mean 'stage'"),
+        ({"method": "svm", "overlap": 95}, "share"),
+        ({"method": "svm", "window": "long"}, "seconds"),
+        ({"method": "svm", "window": 600}, "window of 600 s"),
+        ({"method": "svm", "definition": "steer"}, "feature_set=eye"),
+        ({"definition": "rt"}, "lead_brakes"),
+    ],
+)
+def test_a_bad_setting_is_named(episodes, settings, message):
+    with pytest.raises(UserError, match=message):
+        gazeway.train("distraction", episodes, **settings)

@@ -1,0 +1,79 @@
+import pickle
+
+import numpy as np
+import pytest
+
+import gazeway
+from gazeway.data.alerts import MINIMAL_RISK_STOP, REMINDER, URGENT
+from gazeway.engine.plan import make_plan
+from gazeway.engine.recording import record
+from gazeway.engine.simulation import Simulation
+from gazeway.estimators import make_monitor
+from gazeway.scenarios import load_scenario
+
+
+def alerts(glances, duration=40, automation="automated", **tracker):
+    """The time and kind of each alert on an empty road."""
+    scenario = {"duration": duration, "ego": {"automation": automation}, "tracker": tracker}
+    scenario |= {"gaze": {"glances": glances, "interruptible": False}, "driver": {"notice_time": 60}}
+    plan = make_plan(load_scenario(scenario))
+    samples = record(plan, [(0, 0)], 0, ["samples"], make_monitor("default"))["samples"].to_pandas()
+    rises = samples[samples["alert"].diff() > 0]
+    return rises["time"].tolist(), rises["alert"].tolist()
+
+
+def compare(scenario, monitors, trials, **settings):
+    return gazeway.compare(scenario, monitors, trials, settings=settings, workers=1)
+
+
+def test_it_leaves_fewer_crashes_than_attend_with_fewer_alerts():
+    attend, default = compare("silent-failure", ["attend", "default"], 500, onset=25, hazard=True, vehicles=0)
+    assert default["alerts_per_hour"] < attend["alerts_per_hour"]
+    assert default["versus"]["attend"]["verdict"] == "fewer crashes"
+    assert default["fallback_share"] < 0.001
+
+
+def test_it_makes_takeovers_safer_and_braking_sooner():
+    _, default = compare("takeover", ["none", "default"], 200, onset=21, hazard=True)
+    assert default["versus"]["none"]["intervals"]["safe_share"][0] > 0
+    _, default = compare("lead-braking", ["none", "default"], 60, onset=15, hazard=True)
+    assert default["versus"]["none"]["intervals"]["response_time"][1] < 0
+
+
+@pytest.mark.parametrize("kind", ["ideal", "lab"])
+def test_it_leaves_a_watchful_driver_alone(kind):
+    assert alerts([(0, "front")], 120, kind=kind) == ([], [])
+
+
+def test_a_driver_asleep_is_reminded_then_urged_then_stopped():
+    times, kinds = alerts([(0, "front"), (5, "eyes_closed")])
+    assert kinds[:2] == [REMINDER, URGENT]
+    assert times[0] < 15.5
+    assert times[kinds.index(MINIMAL_RISK_STOP)] == pytest.approx(23, abs=0.5)
+
+
+@pytest.mark.parametrize("fault", ["blind_at", "freeze_at"])
+def test_without_gaze_it_falls_back_and_says_so(fault, cli):
+    times, kinds = alerts([(0, "front")], **{fault: 5})
+    assert (times, kinds) == (pytest.approx([8, 38], abs=0.5), [REMINDER, REMINDER])
+
+    _, default = compare("silent-failure", ["none", "default"], 200, onset=20, hazard=True, vehicles=0, **{fault: 1})
+    assert default["fallback_share"] > 0.8
+    assert default["versus"]["none"]["verdict"] == "fewer crashes"
+    done = cli(
+        "compare", "highway", "--monitor", "default", "--trials", 1, "--set", f"{fault}=1", "--set", "duration=9"
+    )
+    assert "no usable gaze" in done.stderr
+
+
+def test_a_driver_is_judged_alike_alone_in_a_batch_and_after_pickling():
+    plan = make_plan(load_scenario("silent-failure", settings={"onset": 10}))
+    alone = record(plan, [(2, 0)], 0, ["truth"], make_monitor("default"))["truth"]["estimate"].to_numpy()
+    simulation, monitor = Simulation(plan, 3), make_monitor("default")
+    simulation.start(0, np.arange(3), 0)
+    monitor.reset(np.ones(3, bool))
+    for step, expected in enumerate(alone):
+        monitor = pickle.loads(pickle.dumps(monitor)) if step == 50 else monitor
+        simulation.world.actions[:, 0] = monitor.act(simulation.world.samples, simulation.world.detections)
+        assert np.float32(monitor.estimate[2]) == expected
+        simulation.step()

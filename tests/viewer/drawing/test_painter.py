@@ -1,0 +1,143 @@
+import numpy as np
+import pandas as pd
+import pygame
+import pytest
+
+import gazeway
+from gazeway.data.areas import GAZE_AREAS, TASK, UNKNOWN
+from gazeway.data.cabin import area_at
+from gazeway.viewer.drawing import road_users, style
+from gazeway.viewer.drawing.lens import Lens
+from gazeway.viewer.drawing.painter import Painter
+from gazeway.viewer.playback.captions import find_threat, tell
+from gazeway.viewer.playback.recorded import reel_of, telling_moment
+
+
+def pixels_of(picture, area, colour):
+    """The (x, y) of the pixels of this colour in an area."""
+    part = picture[area.top : area.bottom, area.left : area.right].astype(int)
+    rows, columns = np.nonzero(np.abs(part - pygame.Color(colour)[:3]).max(axis=2) < 10)
+    return np.stack([columns + area.left + 0.5, rows + area.top + 0.5], axis=1)
+
+
+def staged(traffic=None, **samples):
+    """Two seconds in which nothing changes."""
+    keys, time = {"driver": 0, "trial": 0}, np.arange(21) / 10
+    tables = {"samples": pd.DataFrame(keys | {"time": time, "speed": 25.0} | samples)}
+    if traffic:
+        tables["traffic"] = pd.DataFrame(keys | {"time": time, "object": 1, "kind": "car", "speed": 25.0} | traffic)
+    return reel_of(gazeway.Dataset(tables))
+
+
+def painted(reel, time=1.0, size=(1280, 720)):
+    painter = Painter(size, [reel])
+    return painter.paint(time).rgb(), painter.panes[0]
+
+
+def story(reel, time):
+    frame = reel.frame(time)
+    return tell(reel, frame, find_threat(frame, reel.road.lane_width))
+
+
+@pytest.mark.parametrize("size", [(1280, 720), (800, 600)])
+@pytest.mark.parametrize(("x", "y"), [(25.0, 0.0), (40.0, 3.6)])
+def test_the_hazard_is_where_the_data_puts_it(size, x, y):
+    picture, pane = painted(staged({"kind": "deer", "x": x, "y": y}), size=size)
+    above, lens = pane.overhead, pane.cockpit.lens
+    own, deer = (pixels_of(picture, above.area, colour).mean(axis=0) for colour in (style.OWN_CAR, road_users.FUR))
+    assert (deer - own) / (above.along, -above.across) == pytest.approx((x, y), abs=0.6)
+    yaw, pitch = lens.direction(*pixels_of(picture, pane.cockpit.ahead.camera.area, road_users.FUR).mean(axis=0))
+    assert yaw == pytest.approx(np.degrees(np.arctan(y / x)), abs=0.6) and -1.5 < pitch < 0
+
+
+@pytest.mark.parametrize(("yaw", "pitch"), [(0, 0), (8, -2), (41, -9), (-24, -38)])
+def test_the_gaze_point_is_where_the_data_puts_it(yaw, pitch):
+    picture, pane = painted(staged(gaze_yaw=float(yaw), gaze_pitch=float(pitch)))
+    centre = pixels_of(picture, pane.cockpit.area, style.GAZE).mean(axis=0)
+    assert pane.cockpit.lens.direction(*centre) == pytest.approx((yaw, pitch), abs=0.7)
+    assert np.sign(round(pane.cockpit.lens.centre[0] - centre[0])) == np.sign(yaw)
+
+
+@pytest.mark.parametrize("side", ["right", "left"])
+def test_each_area_is_drawn_where_a_look_at_it_lands(side):
+    lens = Lens(pygame.Rect(12, 40, 900, 330), side)
+    for area in range(TASK + 1):
+        assert area_at(lens.regions, *lens.direction(*lens.bounds(area).center)) == area
+    assert lens.middle(GAZE_AREAS.index("left_mirror"))[0] < lens.centre[0]
+    assert (lens.middle(TASK)[0] > lens.centre[0]) == (side == "right")
+
+
+def test_a_car_behind_on_the_left_shows_in_the_left_mirror_only():
+    (picture, pane), (empty, _) = painted(staged({"x": -12.0, "y": 3.6})), painted(staged({"x": -900.0, "y": 3.6}))
+    changed = {
+        GAZE_AREAS[area]: (picture != empty)[glass.top : glass.bottom, glass.left : glass.right].any()
+        for area, glass in pane.cockpit.interior.mirrors.items()
+    }
+    assert changed["left_mirror"] and not changed["right_mirror"]
+
+
+def test_brake_lights_show_in_both_views_only_while_braking():
+    for braking in (False, True):
+        picture, pane = painted(staged({"x": 20.0, "y": 0.0, "braking": braking}))
+        for area in (pane.overhead.area, pane.cockpit.area):
+            assert bool(len(pixels_of(picture, area, road_users.BRAKE_LIGHT))) == braking
+
+
+def test_a_belief_is_outlined_where_it_is_held_and_fades_with_doubt():
+    traffic = {"x": 30.0, "y": 0.0, "believed_x": 60.0, "believed_y": 3.6, "believed_speed": 25.0}
+    (sure, pane), (unsure, _) = (painted(staged(traffic | {"uncertainty": doubt})) for doubt in (0.0, 12.0))
+    around = pygame.Rect(0, 0, 120, 50).move_to(center=pane.overhead.point(60, 3.6))
+    outline = pixels_of(sure, around, style.BELIEF)
+    assert (outline.min(axis=0) + outline.max(axis=0)) / 2 == pytest.approx(around.center, abs=2)
+    assert not len(pixels_of(unsure, around, style.BELIEF))
+
+
+def test_the_still_of_a_crash_tells_its_cause(crash):
+    reel = reel_of(crash)
+    time = telling_moment(reel)
+    eyes, belief, monitor = story(reel, time)
+    assert eyes.headline == "On the phone" and eyes.warning
+    assert float(eyes.detail.split()[0]) == pytest.approx(time - 2, abs=0.3)
+    assert "Deer" not in belief.headline and belief.detail.startswith("In fact: a deer") and belief.warning
+    assert monitor.headline == "None"
+    assert reel.frame(reel.end).crashed and not reel.frame(reel.end - 0.2).crashed
+
+
+def test_the_glance_strip_shows_each_area_at_its_time(crash):
+    reel = reel_of(crash)
+    picture, pane = painted(reel)
+    for area, (start, end) in {0: (reel.start, 2.1), TASK: (2.1, reel.end)}.items():
+        columns = pixels_of(picture, pane.timeline.area, style.AREA_COLOURS[area])
+        strip = columns[columns[:, 1] == np.median(columns[:, 1]) // 1 + 0.5, 0]
+        times = [pane.timeline.time_at(x, (reel.start, reel.end)) for x in (strip.min(), strip.max())]
+        assert times == pytest.approx([start, end], abs=0.25)
+
+
+def test_a_gap_between_glances_is_unknown_and_no_time_off_the_road():
+    rows = {"start": [0.0, 1.0, 6.0], "end": [1.0, 2.0, 8.0], "area": ["front", "task", "task"]}
+    reel = reel_of(gazeway.Dataset({"glances": pd.DataFrame({"driver": 7, "trial": 1} | rows)}))
+    assert reel.frame(4).area == UNKNOWN and reel.frame(7).away == pytest.approx(1)
+    assert story(reel, 7)[1].headline == "Not recorded" and reel.subtitle == "driver 7, trial 1"
+    picture, pane = painted(reel, 7)
+    assert pane.overhead is None
+    marked = pixels_of(picture, pane.cockpit.area, style.GAZE).mean(axis=0)
+    assert area_at(pane.cockpit.lens.regions, *pane.cockpit.lens.direction(*marked)) == TASK
+
+
+@pytest.mark.parametrize("size", [(320, 180), (641, 363), (500, 900), (1440, 360)])
+@pytest.mark.parametrize("panes", [1, 2])
+def test_views_fit_any_size_and_leave_no_trace_of_earlier_frames(crash, size, panes):
+    reels = [reel_of(crash)] * panes
+    painter = Painter(size, reels)
+    first = painter.paint(3).rgb()
+    assert (painter.paint(reels[0].end).rgb() != first).any() and (painter.paint(3).rgb() == first).all()
+    areas = [view.area for pane in painter.panes for view in (pane.cockpit, pane.overhead, pane.timeline)]
+    assert all(pygame.Rect((0, 0), size).contains(area) and len(area.collidelistall(areas)) == 1 for area in areas)
+
+
+def test_objects_without_identities_stay_where_they_were_recorded():
+    keys, time = {"driver": 0, "trial": 0}, np.arange(20) / 10
+    objects = pd.DataFrame(keys | {"time": time.repeat(2), "x": [30.0, 60.0] * 20, "indicator": [np.nan, 1] * 20})
+    reel = reel_of(gazeway.Dataset({"samples": pd.DataFrame(keys | {"time": time}), "objects": objects}))
+    assert [thing.x for thing in reel.frame(1.05).things] == [30, 60]
+    assert story(reel, 1.05)[1].headline == "Car 25 m ahead"
