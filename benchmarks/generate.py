@@ -53,7 +53,8 @@ def peak_memory(hours):
     """The command on all cores, with the resident memory of all its processes summed."""
     with tempfile.TemporaryDirectory() as folder:
         options = ["--drivers", str(hours * DRIVERS_PER_HOUR), "--set", f"vehicles={VEHICLES}", "--out", folder]
-        run, peak = psutil.Popen([sys.executable, "-m", "gazeway", "generate", "highway", *options]), 0
+        run = psutil.Popen([sys.executable, "-m", "gazeway", "generate", "highway", *options])
+        peak = 0
         while run.poll() is None:
             with suppress(psutil.NoSuchProcess):
                 peak = max(peak, sum(each.memory_info().rss for each in [run, *run.children(recursive=True)]))

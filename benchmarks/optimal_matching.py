@@ -35,5 +35,6 @@ for count, length in ((100, 120), (600, 120), (600, 24), (200, 600)):
         data = SequenceData(frame.reset_index(), time=list(frame.columns), states=list(AREAS), id_col="index")
         theirs, expected = least_time(get_distance_matrix, data, method="OM", sm="TRATE", indel=1, norm="none")
     ours, distances = least_time(optimal_matching, sequences)
-    pairs, difference = count * (count - 1) / 2, np.abs(distances - np.asarray(expected)).max()
+    pairs = count * (count - 1) / 2
+    difference = np.abs(distances - np.asarray(expected)).max()
     print(f"{count:5} {length:8} {pairs / ours:14,.0f} {pairs / theirs:18,.0f} {theirs / ours:6.1f} {difference:19.1e}")

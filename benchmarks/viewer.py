@@ -22,8 +22,8 @@ import numpy as np
 
 import gazeway
 from gazeway.viewer.drawing.painter import Painter
-from gazeway.viewer.input.replay_window import Player
-from gazeway.viewer.playback.recorded import reel_of
+from gazeway.viewer.input.replay_window import ReplayWindow
+from gazeway.viewer.playback.recorded import playback_of
 
 SIZE = (1280, 720)
 FRAMES = 300
@@ -59,9 +59,10 @@ def frame_rates() -> None:
     peer = rendering(gym.make("highway-v0", render_mode="rgb_array", config=config), action=1)
     print(f"highway-env: {1000 / peer:.0f} frames/s")
     for scenario in ("takeover", "lead-braking", "silent-failure", "highway"):
-        reel = reel_of(gazeway.generate(scenario, drivers=1, seed=1))
-        painter, times = Painter(SIZE, [reel]), np.linspace(reel.end - 30, reel.end, FRAMES).tolist()
-        painter.paint(reel.start)
+        playback = playback_of(gazeway.generate(scenario, drivers=1, seed=1))
+        painter = Painter(SIZE, [playback])
+        times = np.linspace(playback.end - 30, playback.end, FRAMES).tolist()
+        painter.paint(playback.start)
         ours = milliseconds(lambda time, painter=painter: painter.paint(time).rgb(), times).mean()
         print(f"  {scenario}, the full view as an array: {1000 / ours:.0f} frames/s, {peer / ours:.1f} times")
 
@@ -79,12 +80,12 @@ def opening(folder: Path) -> None:
 
 
 def scrubbing() -> None:
-    reel = reel_of(gazeway.generate("highway", drivers=1, settings={"duration": 3600}))
-    player = Player([reel], SIZE, lambda *_: [reel])
+    playback = playback_of(gazeway.generate("highway", drivers=1, settings={"duration": 3600}))
+    player = ReplayWindow([playback], SIZE, lambda *_: [playback])
     player.picture()
-    jumps = np.random.default_rng(0).uniform(0, reel.end, FRAMES).tolist()
+    jumps = np.random.default_rng(0).uniform(0, playback.end, FRAMES).tolist()
     times = milliseconds(lambda time: (player.seek(time), player.picture()), jumps)
-    print(f"Jumps in a drive of {reel.end:.0f} s: median {np.median(times):.1f} ms, slowest {times.max():.1f} ms")
+    print(f"Jumps in a drive of {playback.end:.0f} s: median {np.median(times):.1f} ms, slowest {times.max():.1f} ms")
 
 
 if __name__ == "__main__":

@@ -21,11 +21,17 @@ def make(drivers):
 def score(policy, decisions):
     envs = make("test")
     envs.seed(1000)
-    observations, total, episodes, crashes, on_phone = envs.reset(), 0.0, 0, 0, 0.0
+    observations = envs.reset()
+    total = 0.0
+    episodes = 0
+    crashes = 0
+    on_phone = 0.0
     for _ in range(decisions):
         actions = policy(observations)
         observations, rewards, dones, infos = envs.step(actions)
-        total, episodes, on_phone = total + rewards.sum(), episodes + dones.sum(), on_phone + np.mean(actions == TASK)
+        total = total + rewards.sum()
+        episodes = episodes + dones.sum()
+        on_phone = on_phone + np.mean(actions == TASK)
         crashes += sum(info["reward_crash"] < 0 for info in infos)
     episodes = max(episodes, 1)
     return f"return {total / episodes:.2f}, {crashes / episodes:.1%} crash, {on_phone / decisions:.0%} on the phone"

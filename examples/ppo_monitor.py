@@ -71,13 +71,15 @@ def score(policy, drivers, minutes, threshold=0.5, size=128):
     monitor = make_monitor("attend").at_threshold(threshold)
     envs = VectorWithEstimate(gym.make_vec(NAME, size, drivers=drivers), monitor)
     observations, info = envs.reset(seed=1000)
-    steps, totals = round(600 * minutes), np.zeros(4)
+    steps = round(600 * minutes)
+    totals = np.zeros(4)
     for step in range(steps):
         observations, reward, terminated, truncated, info = envs.step(policy(step, observations, info))
         counts = reward, terminated | truncated, info["reward_crash"] < 0, info["reward_alert"] < 0
         totals += np.sum(counts, axis=1) * (step >= steps / 3)
     reward, episodes, crashes, alerts = totals
-    episodes, hours = max(episodes, 1), size * minutes / 60 * 2 / 3
+    episodes = max(episodes, 1)
+    hours = size * minutes / 60 * 2 / 3
     return {"return": reward / episodes, "crash rate": crashes / episodes, "alerts an hour": alerts / hours}
 
 

@@ -12,6 +12,8 @@ _HOMES = {
     "export": "workflows.export",
     "conflicts": "validation.recorded_conflicts.replay",
     "demo": "workflows.demo.demonstration",
+    "sweep": "workflows.sweep.sweeping",
+    "measures": "workflows.measures.measuring",
     "generate": "workflows.generate.generation",
     "fit_gaze": "workflows.fit_gaze.fitting",
     "train": "workflows.train",

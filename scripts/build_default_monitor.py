@@ -64,7 +64,8 @@ class Listener:
     """Keeps the monitor's inputs, and never alerts."""
 
     def reset(self, mask):
-        self.inputs, self.rows = Inputs(len(mask)), []
+        self.inputs = Inputs(len(mask))
+        self.rows = []
 
     def act(self, samples, objects):
         self.rows.append(self.inputs.update(samples, objects).astype(np.float32))
@@ -80,7 +81,8 @@ def train_estimators():
 
 def examples(scenario, count, settings, seed):
     """For "ahead" and "beside", the inputs and whether trouble followed, from drivers with no monitor."""
-    listener, keys = Listener(), [(driver, 0) for driver in range(count)]
+    listener = Listener()
+    keys = [(driver, 0) for driver in range(count)]
     plan = make_plan(load_scenario(scenario, settings=settings))
     trials = record(plan, keys, seed, ["trials"], listener)["trials"].to_pandas()
     rows = np.array(listener.rows)  # [step, driver, input]
@@ -111,11 +113,14 @@ def examples(scenario, count, settings, seed):
 
 def fit_network(inputs, rows, trouble, weights):
     values = rows[:, [COLUMN[name] for name in inputs]].astype(float)
-    centre, scale = values.mean(axis=0), values.std(axis=0)
+    centre = values.mean(axis=0)
+    scale = values.std(axis=0)
     learner = MLPClassifier((16,), alpha=1e-3, batch_size=512, learning_rate_init=0.01, tol=3e-4, random_state=0)
     learner.fit((values - centre) / scale, trouble, sample_weight=weights)
-    (first, last), (first_bias, last_bias) = learner.coefs_, learner.intercepts_
-    layers, biases = [first / scale[:, None], last], [first_bias - (centre / scale) @ first, last_bias]
+    (first, last) = learner.coefs_
+    (first_bias, last_bias) = learner.intercepts_
+    layers = [first / scale[:, None], last]
+    biases = [first_bias - (centre / scale) @ first, last_bias]
     return Network(list(inputs), *np.quantile(values, [1e-4, 1 - 1e-4], axis=0), layers, biases, limit=logit(0.1))
 
 

@@ -20,7 +20,8 @@ parser.add_argument("--folds", action="store_true", help=f"also refit the brakin
 arguments = parser.parse_args()
 
 with showing_progress():
-    figures, stages = parse_settings(arguments.figure), arguments.stage or tuple(STAGES)
+    figures = parse_settings(arguments.figure)
+    stages = arguments.stage or tuple(STAGES)
     fitted = calibrate(arguments.data, figures, stages, folds=FOLDS if arguments.folds else None)
 print("[driver]")
 for stage, parameters in fitted.items():

@@ -59,11 +59,13 @@ def degraded_trials(samples: pd.DataFrame) -> list[pd.DataFrame]:
 @numba.njit
 def record_cues(samples, states, weights):
     """The cues that the kernel weighed for each sample; NaN where it weighed none."""
-    state, times = states[0], samples["time"]
+    state = states[0]
+    times = samples["time"]
     saccade = np.full((len(samples), len(SACCADE_CUES)), np.nan)
     pursuit = np.full((len(samples), len(PURSUIT_CUES)), np.nan)
     for sample in samples:
-        taken, closed = state.taken, state.closed
+        taken = state.taken
+        closed = state.closed
         update_adaptive(state, sample, weights)
         if state.taken > taken and stands_out(state):
             saccade[np.searchsorted(times, state.frames[(taken - 2) % KEPT_FRAMES].time)] = state.saccade_cues
@@ -74,7 +76,8 @@ def record_cues(samples, states, weights):
 
 
 def cues_of(trials: list[pd.DataFrame], parameters: dict) -> list[np.ndarray]:
-    weights, found = identification("adaptive", parameters)[0]["weights"], []
+    weights = identification("adaptive", parameters)[0]["weights"]
+    found = []
     for trial in trials:
         samples = Sample.zeros(len(trial) + KEPT_BLOCKS)
         samples["time"] = np.r_[trial.time, trial.time.iloc[-1] + np.arange(1, KEPT_BLOCKS + 1)]
@@ -87,7 +90,8 @@ def cues_of(trials: list[pd.DataFrame], parameters: dict) -> list[np.ndarray]:
 def regress(cues: np.ndarray, names: tuple, rows: pd.DataFrame, kind: str, others: list[str], c: float) -> dict:
     """Logistic weights on the cues as they are, from both coders' labels."""
     labels = np.concatenate([rows[coder].to_numpy(str) for coder in CODERS])
-    cues, weight = np.tile(cues[:, 1:], (len(CODERS), 1)), np.r_[rows.weight, rows.weight / 2]
+    cues = np.tile(cues[:, 1:], (len(CODERS), 1))
+    weight = np.r_[rows.weight, rows.weight / 2]
     used = np.isfinite(cues).all(axis=1) & np.isin(labels, [kind, *others])
     scaler = StandardScaler().fit(cues[used])
     model = logistic(c, max_iter=500).fit(scaler.transform(cues[used]), labels[used] == kind, weight[used])
@@ -161,7 +165,7 @@ def main() -> None:
     if arguments.save:
         source = "Fitted to the recordings of Larsson et al. (2013) and Andersson et al. (2017)."
         text = json.dumps({"source": source} | fit(trials), indent=2)
-        (Path(analysis.__file__).parent / PARAMETER_FILE).write_text(text + "\n", encoding="utf-8")
+        (Path(analysis.__file__).parent / "movements" / PARAMETER_FILE).write_text(text + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -8,8 +8,8 @@ Both show a chosen trial: the first crash of a driver who took the lane for empt
 from pathlib import Path
 
 import gazeway
-from gazeway.viewer.playback.captions import find_threat, tell
-from gazeway.viewer.playback.recorded import reel_of, telling_moment
+from gazeway.viewer.playback.captions import captions_of, find_threat
+from gazeway.viewer.playback.recorded import playback_of, telling_moment
 from gazeway.workflows.replay.rerunning import Rerunner
 
 MEDIA = Path(__file__).parents[1] / "docs" / "media"
@@ -22,11 +22,11 @@ def choose(data: gazeway.Dataset) -> tuple[tuple[int, int], float]:
     rerunner = Rerunner(data.manifest, MONITOR)
     for trial in data.trials[data.trials["collided"]].dropna(subset="hazard_time").itertuples():
         key = (trial.driver, trial.trial)
-        reel = reel_of(data.trial(*key))
-        frame = reel.frame(telling_moment(reel))
-        belief = tell(reel, frame, find_threat(frame, reel.road.lane_width))[1]
+        playback = playback_of(data.trial(*key))
+        frame = playback.frame(telling_moment(playback))
+        belief = captions_of(playback, frame, find_threat(frame, playback.road.lane_width))[1]
         if frame.time > trial.hazard_time + UNSEEN and belief.headline == "The lane is empty":
-            monitored = rerunner.side_by_side(reel, key)[1]
+            monitored = rerunner.side_by_side(playback, key)[1]
             alerted = any(kind == "alert" and abs(time - trial.hazard_time) < 2 for time, kind in monitored.events)
             clear = not (monitored.channels["ttc"].values < SAFE_TTC).any() and monitored.crash_time > monitored.end
             if alerted and clear:

@@ -50,7 +50,8 @@ def predict(estimator, examples):
 
 
 def print_row(condition, name, predicted, published=None):
-    found, fewer = scores(predicted), ""
+    found = scores(predicted)
+    fewer = ""
     low, high = found["intervals"]["accuracy"]
     if published is not None:
         saved = reduction(*(rows["predicted"] != rows["label"] for rows in (predicted, published)), predicted["driver"])

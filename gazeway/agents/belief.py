@@ -9,9 +9,9 @@ from gazeway.core.kernel import kernel
 from gazeway.core.random import uniform
 from gazeway.core.records import Array, Row
 from gazeway.core.time import STEP
-from gazeway.data.objects import CYCLIST, OBSTACLE
+from gazeway.data.objects import ObjectKind
 from gazeway.sim.cars import EGO, Car
-from gazeway.sim.events import CYCLIST_DETECTED, Clock, log
+from gazeway.sim.events import Clock, Event, log
 
 FORGOTTEN = -1
 GLIMPSE = 0.2  # of full sight
@@ -31,46 +31,50 @@ def believed_gap(belief: Belief, car: Car, ego: Car) -> float:
 
 @kernel
 def update_beliefs(
-    driver: Driver, model: Parameters, beliefs: Row[Belief], cars: Row[Car], weights: Array, clock: Clock
+    driver: Driver, params: Parameters, beliefs: Row[Belief], cars: Row[Car], weights: Array, clock: Clock
 ) -> None:
     """`weights` says how well each area is seen now."""
-    acuity = peripheral_acuity(driver, model)
-    position_rate, speed_rate = STEP / model.position_learning, STEP / model.speed_learning
+    acuity = peripheral_acuity(driver, params)
+    position_rate = STEP / params.position_learning
+    speed_rate = STEP / params.speed_learning
     for slot in range(1, len(cars)):
-        belief, car = beliefs[slot], cars[slot]
+        belief = beliefs[slot]
+        car = cars[slot]
         weight = 0.0 if car.hidden else weights[car.area]
         weight = weight if weight == 1 else weight * acuity
         if knows(belief, car):
-            _extrapolate(belief, model)
+            _extrapolate(belief, params)
             # The motion of what lies in the path shows only once its optical expansion has been noticed.
             motion_shows = driver.braking.noticed or car.identity != driver.braking.threat
             _learn(belief, car, min(weight * position_rate, 1.0), min(weight * speed_rate, 1.0) * motion_shows)
         elif weight < GLIMPSE and car.identity == driver.braking.threat:
             continue  # from the corner of the eye, only its expansion can give it away
-        elif weight > 0 and uniform(driver.stream) * (car.gap + 5) < weight * model.conspicuity * car.width * STEP:
+        elif weight > 0 and uniform(driver.stream) * (car.gap + 5) < weight * params.conspicuity * car.width * STEP:
             discover(belief, car, cars[EGO])
-            if car.kind == CYCLIST:
-                log(clock, CYCLIST_DETECTED)
+            if car.kind == ObjectKind.CYCLIST:
+                log(clock, Event.CYCLIST_DETECTED)
 
 
 @kernel
 def discover(belief: Belief, car: Car, ego: Car) -> None:
     """A first sight gives the position. A vehicle is taken to go with the flow until its speed has been learnt."""
     belief.identity = car.identity
-    belief.s, belief.y = car.s, car.y
-    belief.speed = car.speed if car.kind >= OBSTACLE else ego.speed
+    belief.s = car.s
+    belief.y = car.y
+    belief.speed = car.speed if car.kind >= ObjectKind.OBSTACLE else ego.speed
     belief.acceleration = belief.lateral_speed = 0.0
-    belief.position_sd, belief.speed_sd = 1.0, FIRST_SPEED_SD
+    belief.position_sd = 1.0
+    belief.speed_sd = FIRST_SPEED_SD
 
 
 @kernel
-def _extrapolate(belief: Belief, model: Parameters) -> None:
+def _extrapolate(belief: Belief, params: Parameters) -> None:
     belief.speed = max(belief.speed + belief.acceleration * STEP, 0.0)
     belief.acceleration *= 0.9  # nobody expects a change of speed to last
     belief.s += belief.speed * STEP
-    belief.speed_sd += model.speed_drift * STEP
+    belief.speed_sd += params.speed_drift * STEP
     belief.position_sd += belief.speed_sd * STEP
-    if belief.position_sd > model.forgetting:
+    if belief.position_sd > params.forgetting:
         belief.identity = FORGOTTEN
 
 
@@ -95,7 +99,8 @@ def awareness(beliefs: Row[Belief], cars: Row[Car]) -> float:
     ego = cars[EGO]
     matched = total = 0.05
     for slot in range(1, len(cars)):
-        belief, car = beliefs[slot], cars[slot]
+        belief = beliefs[slot]
+        car = cars[slot]
         closing = ego.speed - car.speed if car.s > ego.s else car.speed - ego.speed
         coming_gap = max(car.gap - 3 * max(closing, 0.0), 0.0)
         if abs(car.lane - ego.lane) <= 1 and coming_gap < 150:

@@ -11,9 +11,9 @@ from gazeway.core.kernel import kernel
 from gazeway.core.maths import clip
 from gazeway.core.random import noise
 from gazeway.core.time import STEP
-from gazeway.data.objects import OBSTACLE
+from gazeway.data.objects import ObjectKind
 from gazeway.sim.cars import Car
-from gazeway.sim.events import THREAT_NOTICED, Clock, log
+from gazeway.sim.events import Clock, Event, log
 
 ALARMING = 0.15  # 1/s of inverse tau from which a noticed threat draws and holds the eyes
 EASING = 4.0  # m/s³ at which braking that is no longer needed is let go
@@ -49,28 +49,31 @@ def _nearness(threat: Car, ego: Car, reach: float) -> float:
 @kernel
 def _is_flagged(driver: Driver, threat: Car, time: float) -> bool:
     """It lies in the road, or an urgent alert points to it."""
-    return threat.kind >= OBSTACLE or time < driver.braking.primed_until
+    return threat.kind >= ObjectKind.OBSTACLE or time < driver.braking.primed_until
 
 
 @kernel
-def _cue_gain(driver: Driver, model: Parameters) -> float:
+def _cue_gain(driver: Driver, params: Parameters) -> float:
     """Load weakens cues, and spares looming (Engström et al. 2017)."""
-    return 1 / (1 + model.load_cue * driver.strain)
+    return 1 / (1 + params.load_cue * driver.strain)
 
 
 @kernel
 def notice(
-    driver: Driver, model: Parameters, belief: Belief, threat: Car, ego: Car, weight: float, clock: Clock
+    driver: Driver, params: Parameters, belief: Belief, threat: Car, ego: Car, weight: float, clock: Clock
 ) -> None:
     """dD/dt = weight (|dθ/dt| + cue) - leak + noise. While D is above its threshold, the threat's motion is seen."""
     braking = driver.braking
     if threat.identity != braking.threat:
-        braking.threat, braking.detection, braking.noticed = threat.identity, 0.0, False
-    closing, threshold = ego.speed - threat.speed, model.expansion_threshold
+        braking.threat = threat.identity
+        braking.detection = 0.0
+        braking.noticed = False
+    closing = ego.speed - threat.speed
+    threshold = params.expansion_threshold
     cued = threat.braking or _is_flagged(driver, threat, clock.time)
-    cue = cued * model.cue_expansion * _nearness(threat, ego, FAR_CUE) * _cue_gain(driver, model)
-    drift = weight * (abs(expansion(threat.gap, closing, threat.width)) + cue) - model.expansion_leak
-    jitter = threshold * model.evidence_noise * math.sqrt(STEP) * noise(driver.stream)
+    cue = cued * params.cue_expansion * _nearness(threat, ego, FAR_CUE) * _cue_gain(driver, params)
+    drift = weight * (abs(expansion(threat.gap, closing, threat.width)) + cue) - params.expansion_leak
+    jitter = threshold * params.evidence_noise * math.sqrt(STEP) * noise(driver.stream)
     braking.detection = clip(braking.detection + drift * STEP + jitter, 0.0, 1.5 * threshold)
     braking.noticed = braking.detection >= threshold
     if braking.noticed and not knows(belief, threat):
@@ -78,35 +81,43 @@ def notice(
     was_alarming = braking.urgency > ALARMING
     braking.urgency = looming(threat.gap, closing) * braking.noticed
     if braking.urgency > ALARMING:
-        look_at_road(driver.gaze, clock.time + delay(driver, model, model.look_delay), 1.0, clock.time)
+        look_at_road(driver.gaze, clock.time + delay(driver, params, params.look_delay), 1.0, clock.time)
         if not was_alarming:
-            log(clock, THREAT_NOTICED)
+            log(clock, Event.THREAT_NOTICED)
 
 
 @kernel
 def weigh_braking(
-    driver: Driver, model: Parameters, belief: Belief, threat: Car, ego: Car, weight: float, trusted: float, time: float
+    driver: Driver,
+    params: Parameters,
+    belief: Belief,
+    threat: Car,
+    ego: Car,
+    weight: float,
+    trusted: float,
+    time: float,
 ) -> bool:
     """dA/dt = weight (e + cues) - leak - decay A + noise, for e the unexpected inverse tau. True when it fires.
 
     The driver expects what their own braking, or the `trusted` m/s² of the automation's, will absorb.
     """
-    braking, threshold = driver.braking, driver.traits.looming_threshold
+    braking = driver.braking
+    threshold = driver.traits.looming_threshold
     slowing = max(max(braking.deceleration, -ego.acceleration), trusted)
-    expected = expected_looming(threat.gap, model.tolerance + slowing + min(belief.acceleration, 0.0))
+    expected = expected_looming(threat.gap, params.tolerance + slowing + min(belief.acceleration, 0.0))
     error = braking.urgency - expected
-    lights = threat.braking * model.light_cue * _nearness(threat, ego, model.light_reach)
-    flag = _is_flagged(driver, threat, time) * model.obstacle_cue * _nearness(threat, ego, FAR_CUE)
-    cues = (lights + flag * math.exp(-trusted / RELIANCE)) * _cue_gain(driver, model)
-    drift = weight * (error + cues) - model.looming_leak - model.looming_decay * braking.evidence
-    jitter = threshold * model.evidence_noise * math.sqrt(STEP) * noise(driver.stream)
+    lights = threat.braking * params.light_cue * _nearness(threat, ego, params.light_reach)
+    flag = _is_flagged(driver, threat, time) * params.obstacle_cue * _nearness(threat, ego, FAR_CUE)
+    cues = (lights + flag * math.exp(-trusted / RELIANCE)) * _cue_gain(driver, params)
+    drift = weight * (error + cues) - params.looming_leak - params.looming_decay * braking.evidence
+    jitter = threshold * params.evidence_noise * math.sqrt(STEP) * noise(driver.stream)
     braking.evidence = max(braking.evidence + drift * STEP + jitter, 0.0)
     if braking.urgency < 0.5 * expected or braking.urgency <= 0:
         ease_off(driver)
     if braking.evidence < threshold:
         return False
-    braking.evidence = model.looming_reset * threshold
-    braking.deceleration = min(slowing + model.brake_gain * max(error + lights, 0.0), driver.traits.max_braking)
+    braking.evidence = params.looming_reset * threshold
+    braking.deceleration = min(slowing + params.brake_gain * max(error + lights, 0.0), driver.traits.max_braking)
     return True
 
 

@@ -33,13 +33,13 @@ def saccade_peak_speed(amplitude: float) -> float:
 
 
 @kernel
-def move_eyes(driver: Driver, model: Parameters, area: int, cars: Row[Car], cabin: Row[Region], time: float) -> None:
+def move_eyes(driver: Driver, params: Parameters, area: int, cars: Row[Car], cabin: Row[Region], time: float) -> None:
     """One tick of looking at `area`."""
     eyes = driver.eyes
     if eyes.progress >= 1 and (area != eyes.goal or time >= eyes.fixation_until):
         eyes.goal = area
         if area != EYES_CLOSED:
-            _choose_point(driver, model, cars, cabin[area])
+            _choose_point(driver, params, cars, cabin[area])
         _begin_saccade(eyes)
         eyes.fixation_until = time + driver.traits.fixation_time * (0.45 + exponential(eyes.stream, 0.8))
     if eyes.progress < 1:
@@ -51,20 +51,25 @@ def move_eyes(driver: Driver, model: Parameters, area: int, cars: Row[Car], cabi
     eyes.head_yaw += (driver.traits.head_share * eyes.yaw - eyes.head_yaw) * (TICK / HEAD_LAG)
     eyes.head_pitch += (driver.traits.head_share * eyes.pitch - eyes.head_pitch) * (TICK / HEAD_LAG)
     if time >= eyes.blink_until:
-        interval = driver.traits.blink_interval / (1 + model.load_blinking * driver.strain)
+        interval = driver.traits.blink_interval / (1 + params.load_blinking * driver.strain)
         eyes.blink_from = time + interval * (0.15 + exponential(eyes.stream, 0.85))
         eyes.blink_until = eyes.blink_from + BLINK_TIME * between(eyes.stream, 0.7, 1.3)
 
 
 @kernel
-def _choose_point(driver: Driver, model: Parameters, cars: Row[Car], region: Region) -> None:
+def _choose_point(driver: Driver, params: Parameters, cars: Row[Car], region: Region) -> None:
     """The next fixation: on a vehicle, which the eyes then follow, or scattered about the area's centre."""
-    eyes, ego = driver.eyes, cars[EGO]
-    narrowing = 1 / (1 + model.load_narrowing * driver.strain)
-    yaw, pitch, pursuit = region.yaw, region.pitch, 0.0
-    across, upward = 0.2 * region.half_width, 0.2 * region.half_height
+    eyes = driver.eyes
+    ego = cars[EGO]
+    narrowing = 1 / (1 + params.load_narrowing * driver.strain)
+    yaw = region.yaw
+    pitch = region.pitch
+    pursuit = 0.0
+    across = 0.2 * region.half_width
+    upward = 0.2 * region.half_height
     if eyes.goal == FRONT:
-        across, upward = driver.traits.scan_width * narrowing, driver.traits.scan_height * narrowing
+        across = driver.traits.scan_width * narrowing
+        upward = driver.traits.scan_height * narrowing
     elif eyes.goal in (FRONT_LEFT, FRONT_RIGHT, LEFT_WINDOW, RIGHT_WINDOW):  # optic flow: v sin²θ / distance
         pursuit = math.copysign(min(math.degrees(ego.speed * math.sin(math.radians(yaw)) ** 2 / ROADSIDE), 30.0), yaw)
     if eyes.goal <= FRONT_RIGHT and uniform(eyes.stream) < OBJECT_SHARE:
@@ -74,7 +79,11 @@ def _choose_point(driver: Driver, model: Parameters, cars: Row[Car], region: Reg
             x, y = max(car.s - ego.s, 1.0), car.y - ego.y
             bearing = math.degrees(y / x)
             if car.s > ego.s and x < nearest and not car.hidden and abs(bearing - region.yaw) < region.half_width:
-                nearest, yaw, pitch, across, upward = x, bearing, math.degrees(-0.5 / x), 0.4, 0.3
+                nearest = x
+                yaw = bearing
+                pitch = math.degrees(-0.5 / x)
+                across = 0.4
+                upward = 0.3
                 swing = (car.lateral_speed - ego.lateral_speed) * x - (car.speed - ego.speed) * y
                 pursuit = clip(math.degrees(swing / (x * x + y * y)), -30.0, 30.0)
     eyes.to_yaw = _within(yaw + across * noise(eyes.stream), region.yaw, region.half_width)
@@ -90,8 +99,12 @@ def _within(angle: float, centre: float, half_size: float) -> float:
 @kernel
 def _begin_saccade(eyes: Eyes) -> None:
     if eyes.goal == EYES_CLOSED:
-        eyes.to_yaw, eyes.to_pitch, eyes.pursuit = eyes.yaw, eyes.pitch, 0.0
-    eyes.from_yaw, eyes.from_pitch, eyes.progress = eyes.yaw, eyes.pitch, 0.0
+        eyes.to_yaw = eyes.yaw
+        eyes.to_pitch = eyes.pitch
+        eyes.pursuit = 0.0
+    eyes.from_yaw = eyes.yaw
+    eyes.from_pitch = eyes.pitch
+    eyes.progress = 0.0
     amplitude = max(math.sqrt((eyes.to_yaw - eyes.yaw) ** 2 + (eyes.to_pitch - eyes.pitch) ** 2), 0.01)
     eyes.saccade_rate = 1 / saccade_duration(amplitude)
     eyes.peakedness = max(saccade_peak_speed(amplitude) * saccade_duration(amplitude) / amplitude, 1.0)
@@ -101,7 +114,8 @@ def _begin_saccade(eyes: Eyes) -> None:
 def _continue_saccade(eyes: Eyes) -> None:
     """A sigmoid from start to end, whose slope at the middle is the main sequence's peak speed."""
     eyes.progress = min(eyes.progress + eyes.saccade_rate * TICK, 1.0)
-    u, peak = 2 * eyes.progress - 1, eyes.peakedness
+    u = 2 * eyes.progress - 1
+    peak = eyes.peakedness
     covered = 0.5 + 0.5 * peak * u / math.sqrt(1 + (peak**2 - 1) * u**2)
     eyes.yaw = eyes.from_yaw + (eyes.to_yaw - eyes.from_yaw) * covered
     eyes.pitch = eyes.from_pitch + (eyes.to_pitch - eyes.from_pitch) * covered

@@ -2,10 +2,10 @@
 
 import math
 
-from gazeway.agents.gaze_sources import BY_HAND, UNDER_AUTOMATION, WITH_PHONE, Link, Option, choose
+from gazeway.agents.gaze_sources import GazeContext, Link, Option, choose
 from gazeway.agents.load import active_task, is_suspended
 from gazeway.agents.parameters import Parameters
-from gazeway.agents.state import PHONE, Driver, Gaze
+from gazeway.agents.state import Driver, Gaze, SideTask
 from gazeway.core.kernel import kernel
 from gazeway.core.random import uniform
 from gazeway.core.records import Row
@@ -14,7 +14,13 @@ from gazeway.data.areas import FRONT, TASK, UNKNOWN
 
 @kernel
 def gaze_context(driver: Driver, automated: bool, time: float) -> int:
-    return WITH_PHONE if active_task(driver, time) == PHONE else UNDER_AUTOMATION if automated else BY_HAND
+    return (
+        GazeContext.WITH_PHONE
+        if active_task(driver, time) == SideTask.PHONE
+        else GazeContext.UNDER_AUTOMATION
+        if automated
+        else GazeContext.BY_HAND
+    )
 
 
 @kernel
@@ -28,7 +34,7 @@ def enter_source(driver: Driver, options: Row[Option], start: int, time: float) 
 
 @kernel
 def follow_habit(
-    driver: Driver, model: Parameters, links: Row[Link], options: Row[Option], replayed: bool, time: float
+    driver: Driver, params: Parameters, links: Row[Link], options: Row[Option], replayed: bool, time: float
 ) -> None:
     """Step the source up to `time`. It runs on beneath any interruption."""
     gaze = driver.gaze
@@ -41,7 +47,7 @@ def follow_habit(
         if area != gaze.drawn and not gaze.lost:
             gaze.drawn = gaze.habit = area
             is_check = FRONT < area < TASK and not replayed
-            if is_check and uniform(driver.stream) > math.exp(-model.load_thinning * driver.strain):
+            if is_check and uniform(driver.stream) > math.exp(-params.load_thinning * driver.strain):
                 gaze.habit = FRONT
 
 
@@ -53,7 +59,9 @@ def look_at_road(gaze: Gaze, start: float, duration: float, time: float) -> None
 
 @kernel
 def check(gaze: Gaze, area: int, start: float, duration: float) -> None:
-    gaze.check_area, gaze.check_from, gaze.check_until = area, start, start + duration
+    gaze.check_area = area
+    gaze.check_from = start
+    gaze.check_until = start + duration
 
 
 @kernel

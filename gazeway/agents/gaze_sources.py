@@ -1,6 +1,7 @@
 """Gaze models and recordings, packed as one kind of array: a chain of links, each naming an area and what follows."""
 
 from collections.abc import Iterable, Sequence
+from enum import IntEnum
 from os import PathLike
 from typing import NamedTuple
 
@@ -11,7 +12,12 @@ from gazeway.core.kernel import kernel
 from gazeway.core.records import Array, Int32, Record, Row
 from gazeway.data.areas import GAZE_AREAS
 
-BY_HAND, UNDER_AUTOMATION, WITH_PHONE = CONTEXTS = range(3)
+
+class GazeContext(IntEnum):
+    BY_HAND = 0
+    UNDER_AUTOMATION = 1
+    WITH_PHONE = 2
+
 
 Recording = Sequence[tuple[int, float]]  # the area code and the seconds of each glance
 
@@ -55,7 +61,8 @@ class _Packer:
 
     def draw(self, values: Iterable[int], weights: Array | None = None) -> int:
         """Add a draw among `values`, evenly unless weighted, and return its place."""
-        first, values = len(self.options), list(values)
+        first = len(self.options)
+        values = list(values)
         if len(values) > 1:
             shares = np.cumsum(np.ones(len(values)) if weights is None else weights)
             self.options += zip((shares[:-1] / shares[-1]).tolist(), values, strict=False)
@@ -67,13 +74,16 @@ class _Packer:
         return self.draw(values[order].tolist(), weights[order])
 
     def source(self, starts: list[int], names: Sequence[str], replayed: bool) -> GazeSource:
-        links, options = np.array(self.links, Link.dtype), np.array(self.options, Option.dtype)
+        links = np.array(self.links, Link.dtype)
+        options = np.array(self.options, Option.dtype)
         return GazeSource(links, options, np.array(starts), tuple(names), replayed)
 
 
 def pack_models(models: Sequence[GazeModel]) -> GazeSource:
     """One model for each context; contexts may share one."""
-    packer, names, starts = _Packer(), list[str](), {}
+    packer = _Packer()
+    names = list[str]()
+    starts = {}
     for model in dict.fromkeys(models):
         flat = model.flatten()
         states = len(packer.links) + np.arange(len(flat.transition))
@@ -90,10 +100,13 @@ def pack_models(models: Sequence[GazeModel]) -> GazeSource:
 
 def pack_recordings(recordings: dict[str, list[Recording]]) -> GazeSource:
     """Each driver's recordings form a ring, which a trial enters at the start of any one of them."""
-    packer, starts = _Packer(), []
+    packer = _Packer()
+    starts = []
     area_draws = {code: packer.draw([code]) for code in range(-1, len(GAZE_AREAS))}
     for person, own in enumerate(recordings.values()):
-        first, count, entries = len(packer.links), sum(map(len, own)), []
+        first = len(packer.links)
+        count = sum(map(len, own))
+        entries = []
         for recording in own:
             entries.append(len(packer.links))
             for area, seconds in recording:

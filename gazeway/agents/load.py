@@ -1,7 +1,7 @@
 """Cognitive load. Its effects stand in the mechanisms that it acts on, where they read `driver.strain`."""
 
 from gazeway.agents.parameters import Parameters
-from gazeway.agents.state import COGNITIVE, NO_TASK, PHONE, Driver
+from gazeway.agents.state import Driver, SideTask
 from gazeway.core.kernel import kernel
 from gazeway.core.time import STEP
 
@@ -19,18 +19,18 @@ def suspend_task(driver: Driver, start: float, duration: float, time: float) -> 
 
 @kernel
 def active_task(driver: Driver, time: float) -> int:
-    return NO_TASK if is_suspended(driver, time) else driver.side_task
+    return SideTask.NONE if is_suspended(driver, time) else driver.side_task
 
 
 @kernel
-def task_load(task: int, model: Parameters) -> float:
-    return 1.0 if task == COGNITIVE else model.phone_load if task == PHONE else 0.0
+def task_load(task: int, params: Parameters) -> float:
+    return 1.0 if task == SideTask.COGNITIVE else params.phone_load if task == SideTask.PHONE else 0.0
 
 
 @kernel
-def update_load(driver: Driver, model: Parameters, time: float) -> None:
+def update_load(driver: Driver, params: Parameters, time: float) -> None:
     """dL/dt = (the task's load - L) / τ, with a longer τ for fading than for building."""
-    shortfall = task_load(active_task(driver, time), model) - driver.load
+    shortfall = task_load(active_task(driver, time), params) - driver.load
     if abs(shortfall) > 1e-6:
-        driver.load += shortfall * STEP / (model.load_rise if shortfall > 0 else model.load_fade)
+        driver.load += shortfall * STEP / (params.load_rise if shortfall > 0 else params.load_fade)
     driver.strain = driver.load * driver.traits.susceptibility

@@ -25,20 +25,26 @@ def _in_path(driver: Driver, road: Road, ego: Car, car: Car, gap: float, y: floa
 
 @kernel
 def believed_lead(driver: Driver, beliefs: Row[Belief], cars: Row[Car], road: Road) -> int:
-    ego, lead, nearest = cars[EGO], NOBODY, math.inf
+    ego = cars[EGO]
+    lead = NOBODY
+    nearest = math.inf
     for slot in range(1, len(cars)):
-        belief, car = beliefs[slot], cars[slot]
+        belief = beliefs[slot]
+        car = cars[slot]
         y = belief.y + ANTICIPATION * belief.lateral_speed
         in_path = _in_path(driver, road, ego, car, believed_gap(belief, car, ego), y, belief.speed)
         nearer = knows(belief, car) & (belief.s > ego.s) & (belief.s < nearest) & in_path
-        lead, nearest = (slot if nearer else lead), (belief.s if nearer else nearest)
+        lead = slot if nearer else lead
+        nearest = belief.s if nearer else nearest
     return lead
 
 
 @kernel
 def visible_threat(driver: Driver, cars: Row[Car], order: Array, road: Road) -> int:
     """The object whose image would expand on the retina, whether or not the driver knows of it."""
-    ego, threat, rank = cars[EGO], NOBODY, len(order) - 1
+    ego = cars[EGO]
+    threat = NOBODY
+    rank = len(order) - 1
     while order[rank] != EGO:  # from the front, so that the last one found is the nearest
         car = cars[order[rank]]
         in_path = _in_path(driver, road, ego, car, car.gap, car.y + ANTICIPATION * car.lateral_speed, car.speed)

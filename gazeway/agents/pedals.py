@@ -3,17 +3,17 @@
 from gazeway.agents.belief import believed_gap
 from gazeway.agents.parameters import Parameters
 from gazeway.agents.population import delay
-from gazeway.agents.state import CROSSING, LIFTING, ON_BRAKE, ON_THROTTLE, Belief, Driver
+from gazeway.agents.state import Belief, Driver, Foot
 from gazeway.core.kernel import kernel
 from gazeway.core.maths import clip, wander
 from gazeway.core.records import Row
 from gazeway.core.time import STEP, TICK
-from gazeway.sim.cars import EGO, NOBODY, PROFILE, Car
+from gazeway.sim.cars import EGO, NOBODY, Car, Control
 from gazeway.sim.chassis import DRAG, FULL_BRAKE, FULL_THROTTLE
-from gazeway.sim.events import BRAKE, HARD_BRAKE, RELEASE, Clock, log
-from gazeway.sim.idm import crowding, free_road
+from gazeway.sim.events import Clock, Event, log
+from gazeway.sim.idm import free_road, interaction_term
 
-AGILITY = 1.3  # m/s²
+MAX_ACCELERATION = 1.3  # m/s²
 ROUTINE_BRAKING = 2.5  # m/s²; anything harder comes from the accumulators
 WAITING_BRAKING = 6.0  # m/s², except to keep room before an obstacle while waiting for a gap
 HARD_BRAKING = 3.0  # m/s²
@@ -26,44 +26,48 @@ BRAKE_LAG = 0.18  # s
 
 @kernel
 def choose_acceleration(
-    driver: Driver, model: Parameters, beliefs: Row[Belief], cars: Row[Car], set_speed: float, time: float
+    driver: Driver, params: Parameters, beliefs: Row[Belief], cars: Row[Car], set_speed: float, time: float
 ) -> None:
-    ego, limbs = cars[EGO], driver.limbs
-    share = max(free_road(ego.speed, set_speed * driver.traits.haste), -DRAG / AGILITY)
+    ego = cars[EGO]
+    limbs = driver.limbs
+    share = max(free_road(ego.speed, set_speed * driver.traits.haste), -DRAG / MAX_ACCELERATION)
     if driver.lead != NOBODY:
         belief = beliefs[driver.lead]
         gap = believed_gap(belief, cars[driver.lead], ego)
-        share = min(share, 1 - crowding(ego.speed, gap, belief.speed, driver.traits.headway, AGILITY))
-    limbs.unsteadiness = wander(driver.stream, limbs.unsteadiness, model.pedal_noise, STEP / UNSTEADY_TIME)
+        share = min(share, 1 - interaction_term(ego.speed, gap, belief.speed, driver.traits.headway, MAX_ACCELERATION))
+    limbs.unsteadiness = wander(driver.stream, limbs.unsteadiness, params.pedal_noise, STEP / UNSTEADY_TIME)
     limit = WAITING_BRAKING if driver.lane_change.forced and driver.lane_change.refused else ROUTINE_BRAKING
-    routine = max(AGILITY * share + limbs.unsteadiness * min(ego.speed * 0.1, 1.0), -limit)
-    if abs(routine - limbs.wish) > SMALLEST_ADJUSTMENT:
-        limbs.wish = routine
-    if ego.control == PROFILE:  # the recording is this driver's routine
-        limbs.wish = max(ego.acceleration, 0.0)
+    routine = max(MAX_ACCELERATION * share + limbs.unsteadiness * min(ego.speed * 0.1, 1.0), -limit)
+    if abs(routine - limbs.target_acceleration) > SMALLEST_ADJUSTMENT:
+        limbs.target_acceleration = routine
+    if ego.control == Control.PROFILE:  # the recording is this driver's routine
+        limbs.target_acceleration = max(ego.acceleration, 0.0)
     if driver.braking.deceleration > 0:
-        limbs.wish = min(limbs.wish, -driver.braking.deceleration)
-    if limbs.foot == ON_THROTTLE and limbs.wish < -BRAKE_FROM:
-        limbs.foot, limbs.foot_due = LIFTING, time + delay(driver, model, model.foot_time / 3)
-    elif limbs.foot == ON_BRAKE and limbs.wish > -DRAG / 2:
-        limbs.foot = ON_THROTTLE
+        limbs.target_acceleration = min(limbs.target_acceleration, -driver.braking.deceleration)
+    if limbs.foot == Foot.ON_THROTTLE and limbs.target_acceleration < -BRAKE_FROM:
+        limbs.foot = Foot.LIFTING
+        limbs.foot_due = time + delay(driver, params, params.foot_time / 3)
+    elif limbs.foot == Foot.ON_BRAKE and limbs.target_acceleration > -DRAG / 2:
+        limbs.foot = Foot.ON_THROTTLE
 
 
 @kernel
-def work_pedals(driver: Driver, model: Parameters, resting: bool, clock: Clock) -> None:
+def work_pedals(driver: Driver, params: Parameters, resting: bool, clock: Clock) -> None:
     """One tick of the foot. Under cruise control it is `resting`, off the accelerator."""
     limbs = driver.limbs
-    if limbs.foot == LIFTING and clock.time >= limbs.foot_due:
-        limbs.foot, limbs.foot_due = CROSSING, clock.time + delay(driver, model, model.foot_time * 2 / 3)
-        log(clock, RELEASE)
-    elif limbs.foot == CROSSING and clock.time >= limbs.foot_due:
-        limbs.foot = ON_BRAKE
-        log(clock, BRAKE)
-    throttle = clip((limbs.wish + DRAG) * (1 / FULL_THROTTLE), 0.0, 1.0)
-    brake = clip((-limbs.wish - DRAG) * (1 / FULL_BRAKE), 0.01, 1.0)
-    on_throttle = limbs.foot <= LIFTING and not resting
+    if limbs.foot == Foot.LIFTING and clock.time >= limbs.foot_due:
+        limbs.foot = Foot.CROSSING
+        limbs.foot_due = clock.time + delay(driver, params, params.foot_time * 2 / 3)
+        log(clock, Event.RELEASE)
+    elif limbs.foot == Foot.CROSSING and clock.time >= limbs.foot_due:
+        limbs.foot = Foot.ON_BRAKE
+        log(clock, Event.BRAKE)
+    throttle = clip((limbs.target_acceleration + DRAG) * (1 / FULL_THROTTLE), 0.0, 1.0)
+    brake = clip((-limbs.target_acceleration - DRAG) * (1 / FULL_BRAKE), 0.01, 1.0)
+    on_throttle = limbs.foot in (Foot.ON_THROTTLE, Foot.LIFTING) and not resting
     limbs.throttle = limbs.throttle + (throttle - limbs.throttle) * (TICK / THROTTLE_LAG) if on_throttle else 0.0
-    limbs.brake = limbs.brake + (brake - limbs.brake) * (TICK / BRAKE_LAG) if limbs.foot == ON_BRAKE else 0.0
-    was_hard, limbs.hard = limbs.hard, limbs.brake * FULL_BRAKE + DRAG >= HARD_BRAKING
+    limbs.brake = limbs.brake + (brake - limbs.brake) * (TICK / BRAKE_LAG) if limbs.foot == Foot.ON_BRAKE else 0.0
+    was_hard = limbs.hard
+    limbs.hard = limbs.brake * FULL_BRAKE + DRAG >= HARD_BRAKING
     if limbs.hard and not was_hard:
-        log(clock, HARD_BRAKE)
+        log(clock, Event.HARD_BRAKE)

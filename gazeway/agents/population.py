@@ -18,28 +18,28 @@ def _trait(stream: Stream, median: float, spread: float) -> float:
 
 
 @kernel
-def draw_traits(traits: Traits, model: Parameters, stream: Stream) -> None:
+def draw_traits(traits: Traits, params: Parameters, stream: Stream) -> None:
     traits.engagement = uniform(stream)
-    traits.scan_width = _trait(stream, model.scan_width, model.scan_width_spread)
-    traits.fixation_time = _trait(stream, model.fixation_time, model.fixation_time_spread)
-    traits.blink_interval = _trait(stream, model.blink_interval, model.blink_interval_spread)
-    traits.head_share = min(_trait(stream, model.head_share, model.head_share_spread), 1.0)
-    traits.check_habit = min(_trait(stream, model.check_habit, model.check_habit_spread), 1.0)
-    traits.looming_threshold = _trait(stream, model.looming_threshold, model.looming_threshold_spread)
-    traits.max_braking = min(_trait(stream, model.max_braking, model.max_braking_spread), FULL_BRAKE)
-    traits.headway = _trait(stream, model.headway, model.headway_spread)
-    traits.haste = _trait(stream, model.haste, model.haste_spread)
-    traits.lane_wander = _trait(stream, model.lane_wander, model.lane_wander_spread)
-    traits.steering_noise = _trait(stream, model.steering_noise, model.steering_noise_spread)
-    traits.accepted_ttc = _trait(stream, model.accepted_ttc, model.accepted_ttc_spread)
-    traits.swerve_share = _trait(stream, model.swerve_share, model.swerve_share_spread)
-    traits.slowness = _trait(stream, model.slowness, model.slowness_spread)
-    traits.susceptibility = min(_trait(stream, model.susceptibility, model.susceptibility_spread), MOST_SUSCEPTIBLE)
-    traits.trust = _trait(stream, model.trust, model.trust_spread)
-    traits.scan_height = _trait(stream, model.scan_height, model.scan_height_spread)
+    traits.scan_width = _trait(stream, params.scan_width, params.scan_width_spread)
+    traits.fixation_time = _trait(stream, params.fixation_time, params.fixation_time_spread)
+    traits.blink_interval = _trait(stream, params.blink_interval, params.blink_interval_spread)
+    traits.head_share = min(_trait(stream, params.head_share, params.head_share_spread), 1.0)
+    traits.check_habit = min(_trait(stream, params.check_habit, params.check_habit_spread), 1.0)
+    traits.looming_threshold = _trait(stream, params.looming_threshold, params.looming_threshold_spread)
+    traits.max_braking = min(_trait(stream, params.max_braking, params.max_braking_spread), FULL_BRAKE)
+    traits.headway = _trait(stream, params.headway, params.headway_spread)
+    traits.haste = _trait(stream, params.haste, params.haste_spread)
+    traits.lane_wander = _trait(stream, params.lane_wander, params.lane_wander_spread)
+    traits.steering_noise = _trait(stream, params.steering_noise, params.steering_noise_spread)
+    traits.accepted_ttc = _trait(stream, params.accepted_ttc, params.accepted_ttc_spread)
+    traits.swerve_share = _trait(stream, params.swerve_share, params.swerve_share_spread)
+    traits.slowness = _trait(stream, params.slowness, params.slowness_spread)
+    traits.susceptibility = min(_trait(stream, params.susceptibility, params.susceptibility_spread), MOST_SUSCEPTIBLE)
+    traits.trust = _trait(stream, params.trust, params.trust_spread)
+    traits.scan_height = _trait(stream, params.scan_height, params.scan_height_spread)
 
 
 @kernel
-def delay(driver: Driver, model: Parameters, median: float) -> float:
+def delay(driver: Driver, params: Parameters, median: float) -> float:
     """Seconds that this driver takes, this time, for what takes the population `median` seconds."""
-    return varied(driver.stream, median * driver.traits.slowness, model.delay_spread)
+    return varied(driver.stream, median * driver.traits.slowness, params.delay_spread)

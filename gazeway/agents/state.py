@@ -1,16 +1,45 @@
 """All that a simulated driver is and knows at one moment. Times are seconds on the trial's clock."""
 
+from enum import IntEnum
+
+from gazeway.core.enums import names_of
 from gazeway.core.random import Stream
 from gazeway.core.records import Record
 
-SIDE_TASKS = ("none", "phone", "cognitive")
-NO_TASK, PHONE, COGNITIVE = range(len(SIDE_TASKS))
 
-STAGES = ("driving", "supervising", "noticing", "looking", "reaching", "assessing")
-DRIVING, SUPERVISING, NOTICING, LOOKING, REACHING, ASSESSING = range(len(STAGES))
+class SideTask(IntEnum):
+    NONE = 0
+    PHONE = 1
+    COGNITIVE = 2
 
-KEEPING, CHECKING, WAITING, MOVING = range(4)
-ON_THROTTLE, LIFTING, CROSSING, ON_BRAKE = range(4)
+
+SIDE_TASKS = names_of(SideTask)
+
+
+class TakeoverStage(IntEnum):
+    DRIVING = 0
+    SUPERVISING = 1
+    NOTICING = 2
+    LOOKING = 3
+    REACHING = 4
+    ASSESSING = 5
+
+
+STAGES = names_of(TakeoverStage)
+
+
+class LaneChangePhase(IntEnum):
+    KEEPING = 0
+    CHECKING = 1
+    WAITING = 2
+    MOVING = 3
+
+
+class Foot(IntEnum):
+    ON_THROTTLE = 0
+    LIFTING = 1
+    CROSSING = 2
+    ON_BRAKE = 3
 
 
 class Traits(Record):
@@ -89,9 +118,9 @@ class Braking(Record):
 
 
 class Limbs(Record):
-    foot: int
+    foot: Foot
     foot_due: float
-    wish: float  # m/s² that the foot works towards
+    target_acceleration: float  # m/s² that the foot works towards
     throttle: float  # 0 to 1
     brake: float  # 0 to 1
     unsteadiness: float  # m/s², a slowly changing error of the foot
@@ -110,7 +139,7 @@ class Steering(Record):
 
 
 class LaneChange(Record):
-    phase: int
+    phase: LaneChangePhase
     side: int  # 1 left, -1 right
     forced: bool  # by an obstacle
     refused: bool  # the gap was not good enough, so the driver must wait
@@ -130,7 +159,7 @@ class Driver(Record):
     steering: Steering
     lane_change: LaneChange
     lead: int  # the slot of the nearest object believed to be in the path
-    stage: int  # of takeover
+    stage: TakeoverStage
     stage_due: float
     calm_since: float
     side_task: int

@@ -32,16 +32,17 @@ def two_point_yaw_rate(offset: float, heading: float, speed: float, preview: flo
 
 
 @kernel
-def steer(driver: Driver, model: Parameters, ego: Car, chassis: Chassis, road: Road, time: float) -> None:
-    steering, limbs = driver.steering, driver.limbs
-    tension = 1 + model.load_steering * driver.strain
+def steer(driver: Driver, params: Parameters, ego: Car, chassis: Chassis, road: Road, time: float) -> None:
+    steering = driver.steering
+    limbs = driver.limbs
+    tension = 1 + params.load_steering * driver.strain
     steering.wander = wander(driver.stream, steering.wander, driver.traits.lane_wander / tension, STEP / WANDER_TIME)
     stride = road.lane_width * STEP / (0.8 * steering.preview)
     steering.aim += clip(steering.lane * road.lane_width + steering.wander - steering.aim, -stride, stride)
     if not is_road(driver.eyes.area):
         limbs.wheel_goal += (steering.neutral - limbs.wheel_goal) * (STEP / CORRECTION_TIME)
         if abs(ego.y + 0.5 * ego.lateral_speed - steering.aim) > DRIFTING:
-            look_at_road(driver.gaze, time + model.look_delay, 1.5, time)
+            look_at_road(driver.gaze, time + params.look_delay, 1.5, time)
         return
     speed = max(chassis.speed, 3.0)
     yaw_rate = two_point_yaw_rate(steering.aim - ego.y, chassis.heading, speed, steering.preview)

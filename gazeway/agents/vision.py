@@ -10,7 +10,8 @@ from gazeway.core.kernel import kernel
 from gazeway.core.records import Array
 from gazeway.data import areas
 
-OVER_LEFT_SHOULDER, OVER_RIGHT_SHOULDER = areas.LEFT_BLIND_SPOT, areas.RIGHT_BLIND_SPOT
+OVER_LEFT_SHOULDER = areas.LEFT_BLIND_SPOT
+OVER_RIGHT_SHOULDER = areas.RIGHT_BLIND_SPOT
 BESIDE_WEIGHT = 0.15  # a car alongside fills so much of the view that it shows from the road ahead
 REAR_MIRROR_WEIGHT = 0.3  # the rear mirror shows part of the lanes on either side
 
@@ -48,5 +49,5 @@ def viewpoint(driver: Driver, time: float) -> int:
 
 
 @kernel
-def peripheral_acuity(driver: Driver, model: Parameters) -> float:
-    return 1 / (1 + model.load_periphery * driver.strain)
+def peripheral_acuity(driver: Driver, params: Parameters) -> float:
+    return 1 / (1 + params.load_periphery * driver.strain)

@@ -4,7 +4,7 @@ from gazeway.core.kernel import kernel
 from gazeway.core.records import Record
 
 
-class Clock(Record):
+class SampleClock(Record):
     time: float  # s, of the last sample
     interval: float  # s, before that sample
     step: float  # s that the sample stands for
@@ -12,7 +12,7 @@ class Clock(Record):
 
 
 @kernel
-def tick(clock: Clock, time: float) -> None:
+def tick(clock: SampleClock, time: float) -> None:
     """A sample stands for the time since the last, unless that is a gap: over 0.25 s and thrice the one before."""
     interval = time - clock.time
     clock.gap = interval > max(0.25, 3 * clock.interval)

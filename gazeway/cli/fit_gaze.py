@@ -42,6 +42,7 @@ def command(
         print_json(summary)
         return
     print_table(summary["behaviours"])
-    away, road = summary["ks"]["away"], summary["ks"]["road"]
+    away = summary["ks"]["away"]
+    road = summary["ks"]["road"]
     print(f"Glance lengths against {summary['checked_on']}: KS distance {away:.2f} away, {road:.2f} on the road.")
     print(f"Model: {summary['model']}\nReport: {summary['report']}")

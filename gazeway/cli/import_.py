@@ -47,7 +47,8 @@ def command(
         seat=seat,
         min_confidence=min_confidence,
     )
-    summary, sources = summarise(data), data.manifest.get("sources", [])
+    summary = summarise(data)
+    sources = data.manifest.get("sources", [])
     if json:
         print_json({**summary, "out": out, "sources": sources})
         return

@@ -28,7 +28,8 @@ class Folder:
         if is_url(location):
             self.system, self.path = _file_system(self.name)
         else:
-            self.system, self.path = fs.LocalFileSystem(), self.name
+            self.system = fs.LocalFileSystem()
+            self.path = self.name
         self.is_local = isinstance(self.system, fs.LocalFileSystem)
         if self.is_local:
             self.path = Path(self.path).expanduser().resolve().as_posix()
@@ -73,7 +74,8 @@ class Folder:
             raise
 
     def rename(self, name: str, new_name: str) -> None:
-        source, target = self._at(name), self._at(new_name)
+        source = self._at(name)
+        target = self._at(new_name)
         self.system.create_dir(target.rpartition("/")[0])
         try:
             self.system.move(source, target)

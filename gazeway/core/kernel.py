@@ -11,13 +11,19 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core.dispatcher import Dispatcher
-from numba.extending import register_jitable
+from numba.extending import lower_cast, register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _BOUND: dict[Any, Any] = {}
 _ROOT = Path(__file__).parents[2]
 _IMPORT = re.compile(r"^from (gazeway[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+
+
+@lower_cast(numba.types.IntEnumMember, numba.types.Float)
+def _code_as_float(context: Any, builder: Any, code: Any, target: Any, value: Any) -> Any:
+    """Numba lets a code meet an integer, but a sensor channel is a float so that it can be missing."""
+    return context.cast(builder, value, code.dtype, target)
 
 
 def kernel(function: Function) -> Function:
@@ -60,7 +66,8 @@ def _source(module: str) -> str:
 @cache
 def source_hash(module: str) -> str:
     """A hash of `module` and of all that it imports from this package."""
-    found, waiting = set(), [module]
+    found = set()
+    waiting = [module]
     while waiting:
         name = waiting.pop()
         if name not in found:

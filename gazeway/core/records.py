@@ -1,5 +1,6 @@
 """Records: annotated classes that stand for NumPy record types, so that mypy sees the fields that kernels use."""
 
+from enum import IntEnum
 from typing import Annotated, Any, ClassVar, Protocol, TypeAlias, TypeVar, get_origin, get_type_hints
 
 import numpy as np
@@ -24,7 +25,7 @@ class Row(Protocol[Item]):
 class Record:
     """Subclass with annotated fields; `dtype` is then their NumPy type.
 
-    A field is a float, int or bool, another record, or `Annotated[python_type, numpy_type]`.
+    A field is a float, int, bool or `IntEnum`, another record, or `Annotated[python_type, numpy_type]`.
     """
 
     dtype: ClassVar[np.dtype[Any]]
@@ -50,4 +51,6 @@ class Record:
 def _numpy_type(hint: Any) -> Any:
     if get_origin(hint) is Annotated:
         return hint.__metadata__[0]
+    if issubclass(hint, IntEnum):
+        return int
     return hint.dtype if issubclass(hint, Record) else hint

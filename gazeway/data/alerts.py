@@ -1,4 +1,23 @@
 """What a monitor can do."""
 
-ALERTS = ("nothing", "reminder", "urgent", "lane_change_warning", "minimal_risk_stop")
-NO_ALERT, REMINDER, URGENT, LANE_CHANGE_WARNING, MINIMAL_RISK_STOP = range(len(ALERTS))
+from enum import IntEnum
+
+from gazeway.core.enums import names_of
+
+
+class Alert(IntEnum):
+    """A monitor's action. The codes are those of the environments and of `samples.alert`."""
+
+    NOTHING = 0
+    REMINDER = 1
+    URGENT = 2
+    LANE_CHANGE_WARNING = 3
+    MINIMAL_RISK_STOP = 4
+
+
+NO_ALERT = Alert.NOTHING
+REMINDER = Alert.REMINDER
+URGENT = Alert.URGENT
+LANE_CHANGE_WARNING = Alert.LANE_CHANGE_WARNING
+MINIMAL_RISK_STOP = Alert.MINIMAL_RISK_STOP
+ALERTS = names_of(Alert)

@@ -29,7 +29,8 @@ def trial_arrays(data: Dataset, objects: bool = True, rate: float = SAMPLE_RATE)
     A trial with glances only is sampled at `rate`, in Hz. Pass `objects=False` to skip reading the detections.
     """
     for part in data.parts(["samples", "glances", "objects"] if objects else ["samples", "glances"]):
-        samples, detections = _records(part.samples, Sample.dtype), _records(part.objects, Detection.dtype)
+        samples = _records(part.samples, Sample.dtype)
+        detections = _records(part.objects, Detection.dtype)
         detections["detected"] = True
         times = part.objects["time"].to_numpy(float)
         glances = [part.glances[name].to_numpy(float) for name in ("start", "end")] + [_codes(part.glances["area"])]

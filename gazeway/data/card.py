@@ -45,7 +45,8 @@ _ADDED = {
 
 
 def data_card(manifest: Mapping[str, Any], columns: Mapping[str, Sequence[str]]) -> str:
-    counts, synthetic = manifest["counts"], manifest.get("synthetic")
+    counts = manifest["counts"]
+    synthetic = manifest.get("synthetic")
     hours = counts.get("seconds", 0) / 3600
     lines = ["# Gazeway dataset", "", f"{counts.get('trials', 0):,} trials, {hours:,.2f} hours.", ""]
     lines += [_SYNTHETIC.format(**manifest), _LIMITS] if synthetic else []

@@ -110,7 +110,8 @@ class Dataset:
             rows = sum(stop - start for name in names for start, stop in [self._spans[name].get(key, (0, 0))])
             if keys and size + rows > PART_ROWS:
                 yield self._only(keys, names)
-                keys, size = [], 0
+                keys = []
+                size = 0
             keys.append(key)
             size += rows
         if keys:

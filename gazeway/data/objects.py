@@ -1,12 +1,23 @@
 """The kinds of road user, their sizes, and the area in which one appears for the driver. All are assumed."""
 
+from enum import IntEnum
+
 import numpy as np
 
+from gazeway.core.enums import names_of
 from gazeway.core.kernel import kernel
 from gazeway.data import areas
 
-OBJECT_KINDS = ("car", "truck", "obstacle", "deer", "cyclist")
-CAR, TRUCK, OBSTACLE, DEER, CYCLIST = range(len(OBJECT_KINDS))
+
+class ObjectKind(IntEnum):
+    CAR = 0
+    TRUCK = 1
+    OBSTACLE = 2
+    DEER = 3
+    CYCLIST = 4
+
+
+OBJECT_KINDS = names_of(ObjectKind)
 OBJECT_SIZES = ((4.6, 1.8), (12.0, 2.5), (4.6, 1.8), (0.8, 1.5), (1.8, 0.6))  # length and width in m, by kind
 
 # Rows: behind, in the blind spot, beside, ahead. Columns: lanes to the right, the same lane, lanes to the left.

@@ -1,11 +1,19 @@
 """What a car can sense. Monitors read these records live, and recordings are converted to them."""
 
+from enum import IntEnum
+
+from gazeway.core.enums import names_of
 from gazeway.core.records import Float32, Int8, Int32, Record
 from gazeway.data.alerts import LANE_CHANGE_WARNING, MINIMAL_RISK_STOP, NO_ALERT, REMINDER, URGENT
 
-AUTOMATION_MODES = ("manual", "cruise", "automated")
-MANUAL, CRUISE, AUTOMATED = range(len(AUTOMATION_MODES))
 
+class AutomationMode(IntEnum):
+    MANUAL = 0
+    CRUISE = 1
+    AUTOMATED = 2
+
+
+AUTOMATION_MODES = names_of(AutomationMode)
 # A monitor needs this module alone: the records that it reads, and the codes that it answers with.
 __all__ = [
     "AUTOMATION_MODES",
@@ -14,6 +22,7 @@ __all__ = [
     "NO_ALERT",
     "REMINDER",
     "URGENT",
+    "AutomationMode",
     "Detection",
     "Sample",
 ]

@@ -15,7 +15,10 @@ def summarise(data: Dataset) -> dict[str, Any]:
     `missing` is the share of the trials' time with no known area or, where there are no areas, of samples without gaze.
     """
     seconds = np.zeros(len(GAZE_AREAS))
-    steps, lost, samples, glances = [], 0, 0, 0
+    steps = []
+    lost = 0
+    samples = 0
+    glances = 0
     for part in data.parts(["samples", "glances"]):
         known = part.glances.dropna(subset="area")
         seconds += np.bincount(known["area"].cat.codes, known["end"] - known["start"], len(GAZE_AREAS))
@@ -23,7 +26,8 @@ def summarise(data: Dataset) -> dict[str, Any]:
         step = rows.groupby(list(KEYS))["time"].diff()
         steps.append(step[step < 1.5 * step.median()].mean())  # dropped samples do not lower the rate
         lost += rows["gaze_yaw"].isna().sum() if "gaze_yaw" in rows else len(rows)
-        samples, glances = samples + len(rows), glances + len(part.glances)
+        samples = samples + len(rows)
+        glances = glances + len(part.glances)
     duration = float(np.sum(data.trials.get("duration", 0.0)))
     steps = [step for step in steps if step > 0]
     missing = 1 - seconds.sum() / duration if glances and duration else lost / max(samples, 1)

@@ -42,7 +42,8 @@ def dataset_output(
     """
     check_apart(location, inputs)
     output = Output(location, DATASET_FILES, overwrite=True)
-    folder, names = output.folder, other_files(output.folder)
+    folder = output.folder
+    names = other_files(output.folder)
     marker = next((name for name in (MANIFEST, UNFINISHED) if name in names), None)
     if marker is None and names:
         raise UserError(f"{folder} holds {names[0]} and is not a dataset. Choose a new or empty folder.")

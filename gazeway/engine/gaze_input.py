@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gazeway.agents.gaze_models import manual_gaze, phone_gaze, supervising_gaze
-from gazeway.agents.gaze_sources import CONTEXTS, GazeSource, Recording, pack_models, pack_recordings
+from gazeway.agents.gaze_sources import GazeContext, GazeSource, Recording, pack_models, pack_recordings
 from gazeway.analysis.sequences.gaze_model import GazeModel
 from gazeway.core.errors import UserError
 from gazeway.data.areas import GAZE_AREAS, UNKNOWN
@@ -36,7 +36,7 @@ def gaze_source(scenario: Scenario, gaze: Any, leave_out: Collection[str] = ()) 
     if isinstance(gaze, GazeModel):
         if gaze.rate > 1 / SHORTEST:
             raise UserError(f"The gaze model's rate is {gaze.rate:g} Hz. Give one of at most {1 / SHORTEST:g} Hz.")
-        return pack_models([gaze] * len(CONTEXTS))
+        return pack_models([gaze] * len(GazeContext))
     from gazeway.data.loading import load  # an environment without a recording needs no pandas
 
     data = load(gaze)
@@ -67,7 +67,8 @@ def _recorded(data: "Dataset", source: object) -> dict[str, list[Recording]]:
         raise UserError(f"{source} holds no glances to replay. It needs gaze areas, as intervals or as samples.")
     columns = [glances[name].tolist() for name in ("driver", "trial", "start", "end")]
     recordings: dict[str, list[Any]] = {}
-    last_key, last_end = None, 0.0
+    last_key = None
+    last_end = 0.0
     people = people_of(data)
     for driver, trial, start, end, area in zip(*columns, glances["area"].cat.codes.tolist(), strict=True):
         if (driver, trial) != last_key:
@@ -76,6 +77,7 @@ def _recorded(data: "Dataset", source: object) -> dict[str, list[Recording]]:
         elif start - last_end > SHORTEST:
             recording.append((UNKNOWN, start - last_end))
         recording.append((area, max(end - start, SHORTEST)))
-        last_key, last_end = (driver, trial), end
+        last_key = (driver, trial)
+        last_end = end
     spellings = {person_name(driver): str(driver) for driver in reversed(data.drivers)}
     return {spellings.get(person, person): recordings[person] for person in in_rank_order(recordings)}

@@ -6,7 +6,7 @@ from gazeway.core.kernel import kernel
 from gazeway.core.random import Stream, between, exponential, normal, open_stream, uniform
 from gazeway.core.records import Array, Row
 from gazeway.engine.scenario_actions import apply, observe, place, room
-from gazeway.engine.state import FAULTY, Episode, Seat, Setup
+from gazeway.engine.state import Episode, Setup, Status, TrialState
 from gazeway.scenarios import instructions as op
 from gazeway.scenarios.instructions import Instruction
 from gazeway.sim.cars import Car, begin_lane_change, is_present
@@ -17,11 +17,17 @@ SHUFFLING = 100  # the purpose of the stream that orders a driver's trials
 
 @kernel
 def run_script(
-    instructions: Row[Instruction], at: int, values: Array, seat: Seat, episode: Episode, cars: Row[Car], setup: Setup
+    instructions: Row[Instruction],
+    at: int,
+    values: Array,
+    trial_state: TrialState,
+    episode: Episode,
+    cars: Row[Car],
+    setup: Setup,
 ) -> None:
     """Run from instruction `at` to the next STOP. `values[top]` is the top of the stack."""
     top = setup.stack
-    while instructions[at].code != op.STOP and seat.status != FAULTY:
+    while instructions[at].code != op.STOP and trial_state.status != Status.FAULTY:
         it = instructions[at]
         at += 1
         if it.code == op.LOAD or it.code == op.CONSTANT:
@@ -36,7 +42,7 @@ def run_script(
             top -= 1
             values[top] = _binary(it.code, values[top], values[top + 1], episode.stream)
         elif it.code >= op.ROOM:
-            values[top] = _unary(it, values[top], seat, episode.stream, cars, setup)
+            values[top] = _unary(it, values[top], trial_state, episode.stream, cars, setup)
         elif it.code == op.OBSERVE:
             top += 1
             values[top] = observe(it.operand, episode, cars, it.slot, setup.road)
@@ -48,13 +54,15 @@ def run_script(
             values[top] = values[top + int(uniform(episode.stream) * it.operand)]
         elif it.code == op.CHECK:
             if not it.number <= values[top] <= it.limit:
-                seat.status, episode.fault.message, episode.fault.value = FAULTY, it.operand, values[top]
+                trial_state.status = Status.FAULTY
+                episode.fault.message = it.operand
+                episode.fault.value = values[top]
         elif it.code == op.APPLY:
-            apply(it.operand, values[top], seat, episode, cars, it.slot, setup)
+            apply(it.operand, values[top], trial_state, episode, cars, it.slot, setup)
             top -= 1
         elif it.code == op.PLACE:
             lane = from_kerb(setup.road, round(values[top - 1]))
-            place(seat, episode, cars, it.slot, setup.road, it.operand, values[top - 2], lane, values[top])
+            place(trial_state, episode, cars, it.slot, setup.road, it.operand, values[top - 2], lane, values[top])
             top -= 3
         else:
             if is_present(cars[it.slot]):
@@ -88,7 +96,9 @@ def _binary(code: int, left: float, right: float, stream: Stream) -> float:
 
 
 @kernel
-def _unary(it: Instruction, value: float, seat: Seat, stream: Stream, cars: Row[Car], setup: Setup) -> float:
+def _unary(
+    it: Instruction, value: float, trial_state: TrialState, stream: Stream, cars: Row[Car], setup: Setup
+) -> float:
     if not abs(value) < 1e15:
         return math.nan
     if it.code == op.ROOM:
@@ -101,18 +111,20 @@ def _unary(it: Instruction, value: float, seat: Seat, stream: Stream, cars: Row[
         return value + math.copysign(it.number, value)
     if it.code == op.EXPONENTIAL:
         return exponential(stream, value)
-    return _shuffled(seat, stream, min(max(round(value), 1), 10_000))
+    return _shuffled(trial_state, stream, min(max(round(value), 1), 10_000))
 
 
 @kernel
-def _shuffled(seat: Seat, stream: Stream, count: int) -> float:
+def _shuffled(trial_state: TrialState, stream: Stream, count: int) -> float:
     """The rank of this trial's lot among those of its block of `count` trials, which the driver's key alone decides."""
-    resume_at, own, rank = stream.counter, 0.0, 0
+    resume_at = stream.counter
+    own = 0.0
+    rank = 0
     for counting in (False, True):
-        open_stream(stream, seat.seed, seat.driver, seat.trial // count, SHUFFLING)
+        open_stream(stream, trial_state.seed, trial_state.driver, trial_state.trial // count, SHUFFLING)
         for position in range(count):
             lot = uniform(stream)
-            own = lot if position == seat.trial % count else own
+            own = lot if position == trial_state.trial % count else own
             rank += counting and lot < own
     stream.counter = resume_at
     return float(rank)

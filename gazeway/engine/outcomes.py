@@ -7,10 +7,9 @@ from gazeway.core.records import Record
 from gazeway.core.time import SAMPLE_RATE, STEP, STEP_RATE
 from gazeway.data.alerts import LANE_CHANGE_WARNING, NO_ALERT
 from gazeway.data.areas import TASK, is_road
-from gazeway.sim import events
 from gazeway.sim.cars import Car
 from gazeway.sim.chassis import Chassis
-from gazeway.sim.events import Clock
+from gazeway.sim.events import Clock, Event, log
 
 CONFLICT_TTC = 3.0  # s; a shorter time to collision is a conflict, as is any hazard of the scenario
 RECENT_LOOK = 2.0  # s
@@ -66,9 +65,11 @@ def _clear_responses(outcome: Outcome) -> None:
 
 @kernel
 def begin_hazard(outcome: Outcome, duration: float, clock: Clock) -> None:
-    outcome.hazard_time, outcome.hazard_until, outcome.awaiting_glance = clock.time, clock.time + duration, True
+    outcome.hazard_time = clock.time
+    outcome.hazard_until = clock.time + duration
+    outcome.awaiting_glance = True
     _clear_responses(outcome)
-    events.log(clock, events.HAZARD)
+    log(clock, Event.HAZARD)
 
 
 @kernel
@@ -84,7 +85,7 @@ def count_alert(outcome: Outcome, alert: int, clock: Clock) -> None:
     outcome.alert = alert
     if outcome.alert_began:
         outcome.alert_began_at = clock.time
-        events.log(clock, events.ALERT)
+        log(clock, Event.ALERT)
         if clock.time >= outcome.hazard_until:
             outcome.alerts += 1
             outcome.suspect_alerts |= int(clock.time - outcome.road_seen_at <= RECENT_LOOK)
@@ -96,7 +97,8 @@ def note_gaze(outcome: Outcome, area: int, time: float) -> None:
     if is_road(area):
         outcome.road_seen_at = time
         if outcome.awaiting_glance:
-            outcome.glance_response_time, outcome.awaiting_glance = time - outcome.hazard_time, False
+            outcome.glance_response_time = time - outcome.hazard_time
+            outcome.awaiting_glance = False
     elif area == TASK:
         outcome.task_seen_at = time
         outcome.task_time += 1 / SAMPLE_RATE
@@ -109,13 +111,14 @@ def score_step(outcome: Outcome, ego: Car, chassis: Chassis, ttc: float, clock: 
     outcome.peak_lateral_acceleration = max(outcome.peak_lateral_acceleration, abs(chassis.lateral_acceleration))
     outcome.hazard_free_time += STEP * (clock.time - STEP / 2 >= outcome.hazard_until)
     for index in range(clock.count):
-        kind, since = clock.kinds[index], clock.event_ticks[index] / SAMPLE_RATE - outcome.hazard_time
-        outcome.cyclists_detected += kind == events.CYCLIST_DETECTED
-        if kind == events.TAKEOVER and math.isnan(outcome.takeover_time):
+        kind = clock.kinds[index]
+        since = clock.event_ticks[index] / SAMPLE_RATE - outcome.hazard_time
+        outcome.cyclists_detected += kind == Event.CYCLIST_DETECTED
+        if kind == Event.TAKEOVER and math.isnan(outcome.takeover_time):
             outcome.takeover_time = since
-        elif kind == events.RELEASE and math.isnan(outcome.release_time):
+        elif kind == Event.RELEASE and math.isnan(outcome.release_time):
             outcome.release_time = since
-        elif kind == events.BRAKE and math.isnan(outcome.brake_response_time):
+        elif kind == Event.BRAKE and math.isnan(outcome.brake_response_time):
             outcome.brake_response_time = since
     _confirm_needless(outcome, in_conflict(outcome, ttc, clock.time) or outcome.collided, last)
 

@@ -43,13 +43,15 @@ class Plan:
 
 def make_plan(scenario: Scenario, gaze: Any = None, leave_out: Collection[str] = ()) -> Plan:
     """`gaze` is a gaze model or a recording, or the path of either; `leave_out` names people not to replay."""
-    script, source = compile_script(scenario), gaze_source(scenario, gaze, leave_out)
-    road, traffic = scenario.road, scenario.traffic
+    script = compile_script(scenario)
+    source = gaze_source(scenario, gaze, leave_out)
+    road = scenario.road
+    traffic = scenario.traffic
     lanes = {lane for lane in traffic.use_lanes or range(road.lanes) if lane < road.lanes}
     setup = pack(
         Setup,
         {
-            "model": pack(Parameters, dict(scenario.driver))[0],
+            "params": pack(Parameters, dict(scenario.driver))[0],
             "tracker": pack(TrackerModel, dict(scenario.tracker))[0],
             "road": (road.lanes, road.lane_width, road.curvature, 1 if road.side == "right" else -1),
             "each_step": script.each_step,

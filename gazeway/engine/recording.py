@@ -11,9 +11,9 @@ from gazeway.core.records import Array
 from gazeway.data.alerts import ALERTS
 from gazeway.data.schemas import TABLES
 from gazeway.engine.plan import Plan
-from gazeway.engine.recorder import Tape
+from gazeway.engine.recorder import Recorder
 from gazeway.engine.simulation import Simulation
-from gazeway.engine.state import ALERT_ACTION
+from gazeway.engine.state import ActionColumn
 from gazeway.engine.tables import build_tables
 
 
@@ -37,15 +37,17 @@ def record(
     simulation = Simulation(plan, len(keys))
     world = simulation.world
     simulation.start(seed, keys[:, 0], keys[:, 1])
-    tape = Tape(simulation, tables)
+    recorder = Recorder(simulation, tables)
     if monitor is not None:
         getattr(monitor, "attach", lambda _: None)(simulation)
         monitor.reset(np.ones(len(keys), bool))
     while True:
         if monitor is not None:
-            world.actions[:, ALERT_ACTION] = checked_alerts(monitor.act(world.samples, world.detections), len(keys))
-        if not tape.write(getattr(monitor, "estimate", None)):
-            return build_tables(simulation, tape)
+            world.actions[:, ActionColumn.ALERT] = checked_alerts(
+                monitor.act(world.samples, world.detections), len(keys)
+            )
+        if not recorder.write(getattr(monitor, "estimate", None)):
+            return build_tables(simulation, recorder)
         simulation.step()
 
 

@@ -3,18 +3,18 @@
 import math
 
 from gazeway.agents.population import delay
-from gazeway.agents.state import MOVING
+from gazeway.agents.state import LaneChangePhase
 from gazeway.agents.takeover import hand_over, hear_request
 from gazeway.core.kernel import kernel
 from gazeway.core.records import Row
 from gazeway.core.time import STEP_RATE
-from gazeway.data.objects import CYCLIST
-from gazeway.data.sensors import AUTOMATED, MANUAL
+from gazeway.data.objects import ObjectKind
+from gazeway.data.sensors import AutomationMode
 from gazeway.engine.outcomes import begin_hazard
-from gazeway.engine.state import FAULTY, TERMINATED, Episode, Seat, Setup
+from gazeway.engine.state import Episode, Setup, Status, TrialState
 from gazeway.scenarios import instructions as op
 from gazeway.sim.cars import EGO, NOBODY, Car, gap_between, is_present, overlaps_sideways, put, remove
-from gazeway.sim.events import TAKEOVER_REQUEST, log
+from gazeway.sim.events import Event, log
 from gazeway.sim.road import Road, from_kerb
 from gazeway.sim.spawning import give_identity, set_flow_speed
 from gazeway.sim.traffic import SAFE_BRAKING, neighbours, slowing
@@ -23,7 +23,8 @@ from gazeway.sim.traffic import SAFE_BRAKING, neighbours, slowing
 @kernel
 def observe(what: int, episode: Episode, cars: Row[Car], slot: int, road: Road) -> float:
     """Of an absent actor every property but `present` is NaN, which makes any comparison false."""
-    car, ego = cars[slot], cars[EGO]
+    car = cars[slot]
+    ego = cars[EGO]
     if what == op.PRESENT:
         return 1.0 * is_present(car)
     if not is_present(car):
@@ -39,9 +40,11 @@ def observe(what: int, episode: Episode, cars: Row[Car], slot: int, road: Road) 
     if what == op.BRAKED:
         return 1.0 * (episode.outcome.brake_response_time >= 0)
     if what == op.IS_AUTOMATED:
-        return 1.0 * (episode.automation.mode != MANUAL)
+        return 1.0 * (episode.automation.mode != AutomationMode.MANUAL)
     if what == op.CHANGING_LANE:
-        return 1.0 * (episode.driver.lane_change.phase == MOVING if slot == EGO else car.change_progress < 1)
+        return 1.0 * (
+            episode.driver.lane_change.phase == LaneChangePhase.MOVING if slot == EGO else car.change_progress < 1
+        )
     gap = max(max(gap_between(ego, car), gap_between(car, ego)), 0.0)
     closing = ego.speed - car.speed if car.s > ego.s else car.speed - ego.speed
     if what == op.GAP:
@@ -59,13 +62,21 @@ def room(cars: Row[Car], slot: int, lane: int) -> float:
 
 @kernel
 def place(
-    seat: Seat, episode: Episode, cars: Row[Car], slot: int, road: Road, kind: int, x: float, lane: int, speed: float
+    trial_state: TrialState,
+    episode: Episode,
+    cars: Row[Car],
+    slot: int,
+    road: Road,
+    kind: int,
+    x: float,
+    lane: int,
+    speed: float,
 ) -> None:
     """Put an actor `x` metres ahead of the ego. Traffic makes way for it; another actor in its place is a fault."""
     car = cars[slot]
     put(car, road, kind, 0.0 if slot == EGO else cars[EGO].s + x, lane, speed)
     give_identity(episode.flow, car)
-    episode.outcome.cyclists += kind == CYCLIST
+    episode.outcome.cyclists += kind == ObjectKind.CYCLIST
     episode.scene.crowded = True
     for index in range(len(cars)):
         other = cars[index]
@@ -76,13 +87,19 @@ def place(
             if slowing(behind, ahead) > SAFE_BRAKING:
                 remove(other)
         elif gap_between(behind, ahead) < -1e-6 and overlaps_sideways(car, other, 0.0):
-            seat.status, episode.fault.message = FAULTY, -1
-            episode.fault.slot, episode.fault.other_slot = slot, index
+            trial_state.status = Status.FAULTY
+            episode.fault.message = -1
+            episode.fault.slot = slot
+            episode.fault.other_slot = index
 
 
 @kernel
-def apply(effect: int, value: float, seat: Seat, episode: Episode, cars: Row[Car], slot: int, setup: Setup) -> None:
-    driver, automation, clock = episode.driver, episode.automation, episode.clock
+def apply(
+    effect: int, value: float, trial_state: TrialState, episode: Episode, cars: Row[Car], slot: int, setup: Setup
+) -> None:
+    driver = episode.driver
+    automation = episode.automation
+    clock = episode.clock
     if effect <= op.REMOVE:
         if is_present(cars[slot]):
             _apply_to_actor(effect, value, cars[slot])
@@ -99,13 +116,14 @@ def apply(effect: int, value: float, seat: Seat, episode: Episode, cars: Row[Car
     elif effect == op.BEGIN_HAZARD:
         begin_hazard(episode.outcome, value, clock)
     elif effect == op.REQUEST_TAKEOVER:
-        automation.offered, automation.requesting = MANUAL, automation.mode == AUTOMATED
-        hear_request(driver, clock.time + delay(driver, setup.model, setup.model.notice_time), clock.time)
-        log(clock, TAKEOVER_REQUEST)
+        automation.offered = AutomationMode.MANUAL
+        automation.requesting = automation.mode == AutomationMode.AUTOMATED
+        hear_request(driver, clock.time + delay(driver, setup.params, setup.params.notice_time), clock.time)
+        log(clock, Event.TAKEOVER_REQUEST)
     elif effect == op.LOG_EVENT:
         log(clock, int(value))
     else:
-        seat.status = TERMINATED
+        trial_state.status = Status.TERMINATED
 
 
 @kernel
@@ -115,7 +133,7 @@ def _apply_to_actor(effect: int, value: float, car: Car) -> None:
     elif effect == op.SET_DESIRED_SPEED:
         car.desired_speed = value
     elif effect == op.SET_RATE:
-        car.agility = value
+        car.max_acceleration = value
     elif effect == op.SET_HEADWAY:
         car.headway = value
     elif effect == op.SET_MAX_BRAKING:

@@ -14,10 +14,10 @@ from gazeway.core.time import SAMPLES_PER_STEP
 from gazeway.data.cabin import cabin
 from gazeway.data.sensors import Detection, Sample
 from gazeway.engine.plan import Plan
-from gazeway.engine.state import ACTION_COLUMNS, RUNNING, STARTING, Episode, Seat, World
+from gazeway.engine.state import ActionColumn, Episode, Status, TrialState, World
 from gazeway.engine.step import advance, queue_next_trial
 from gazeway.sim.cars import Car
-from gazeway.sim.tracker import Frame, delay_length
+from gazeway.sim.tracker import CameraFrame, delay_length
 
 
 class Simulation:
@@ -30,24 +30,30 @@ class Simulation:
     def __init__(
         self, plan: Plan, size: int, *, gaze_given: bool = False, controls_given: bool = False, autoreset: bool = False
     ) -> None:
-        self.plan, self.size = plan, size
+        self.plan = plan
+        self.size = size
         self.world = _allocate(plan, size)
         setup = self.world.setup
-        setup["gaze_given"], setup["controls_given"], setup["autoreset"] = gaze_given, controls_given, autoreset
+        setup["gaze_given"] = gaze_given
+        setup["controls_given"] = controls_given
+        setup["autoreset"] = autoreset
         setup["interruptible"] &= not gaze_given
         self._advance: Callable[..., int] | None = None
 
     def start(self, seeds: Array | int, drivers: Array | int, trials: Array | int, mask: Any = slice(None)) -> None:
         """Set up these trials in the episodes of `mask`, and take their first step."""
-        seats = self.world.seats
-        seats["seed"][mask], seats["driver"][mask], seats["trial"][mask] = seeds, drivers, trials
-        seats["status"][mask], seats["habituation"][mask] = STARTING, np.nan
+        trial_states = self.world.trial_states
+        trial_states["seed"][mask] = seeds
+        trial_states["driver"][mask] = drivers
+        trial_states["trial"][mask] = trials
+        trial_states["status"][mask] = Status.STARTING
+        trial_states["habituation"][mask] = np.nan
         self.step(only_starting=True)
 
     def start_next(self, mask: Array) -> None:
         """Go on to the next trial, as an automatic reset does."""
         for index in np.flatnonzero(mask):
-            queue_next_trial(self.world.seats[index], self.plan.scenario.trials)
+            queue_next_trial(self.world.trial_states[index], self.plan.scenario.trials)
         self.step(only_starting=True)
 
     def step(self, first: int = 0, stop: int | None = None, only_starting: bool = False) -> None:
@@ -60,11 +66,13 @@ class Simulation:
 
     @property
     def running(self) -> Array:
-        return self.world.seats["status"] == RUNNING
+        return self.world.trial_states["status"] == Status.RUNNING
 
     def _describe_fault(self, index: int) -> str:
-        episode, scenario = self.world.episodes[index], self.plan.scenario
-        fault, names = episode["fault"], ["the driver's car", *(f"actors.{name}" for name in scenario.actors)]
+        episode = self.world.episodes[index]
+        scenario = self.plan.scenario
+        fault = episode["fault"]
+        names = ["the driver's car", *(f"actors.{name}" for name in scenario.actors)]
         where = f"{scenario.name}, at {episode['clock']['time']:g} s"
         if fault["message"] >= 0:
             return f"{where}: {self.plan.script.messages[fault['message']]} It came to {fault['value']:g}."
@@ -75,7 +83,9 @@ class Simulation:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # Unpickled record types are copies that Numba is slow to recognise, so the values go into new arrays.
-        self.plan, self.size, self._advance = state["plan"], state["size"], None
+        self.plan = state["plan"]
+        self.size = state["size"]
+        self._advance = None
         self.world = _allocate(self.plan, self.size)
         for fresh, stored in zip(self.world, state["world"], strict=True):
             fresh[...] = stored
@@ -87,19 +97,20 @@ def episode_size(plan: Plan) -> int:
 
 
 def _allocate(plan: Plan, size: int) -> World:
-    scenario, slots = plan.scenario, plan.slots
+    scenario = plan.scenario
+    slots = plan.slots
     regions = cabin(left_hand_traffic=scenario.road.side == "left")
     return World(
-        seats=Seat.zeros(size),
+        trial_states=TrialState.zeros(size),
         episodes=Episode.zeros(size),
         cars=Car.zeros(size, slots),
         beliefs=Belief.zeros(size, slots),
         order=np.zeros((size, slots), np.uint16),
         values=np.zeros((size, len(plan.script.values) + plan.script.depth)),
-        delay_lines=Frame.zeros(size, delay_length(scenario.tracker.latency)),
+        delay_lines=CameraFrame.zeros(size, delay_length(scenario.tracker.latency)),
         samples=Sample.zeros(size, SAMPLES_PER_STEP),
         detections=Detection.zeros(size, slots - 1),
-        actions=np.zeros((size, len(ACTION_COLUMNS))),
+        actions=np.zeros((size, len(ActionColumn))),
         setup=plan.setup.copy(),
         blank=Episode.zeros(1),
         instructions=plan.script.instructions.copy(),

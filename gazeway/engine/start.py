@@ -3,14 +3,14 @@
 import math
 
 from gazeway.agents.alerts import settled_habituation
-from gazeway.agents.driver import seat_driver
+from gazeway.agents.driver import start_driver
 from gazeway.agents.population import draw_traits
 from gazeway.core.kernel import kernel
 from gazeway.core.random import open_stream, uniform
 from gazeway.data.people import Split, split_of
-from gazeway.data.sensors import MANUAL
+from gazeway.data.sensors import AutomationMode
 from gazeway.engine.outcomes import start_outcome
-from gazeway.engine.state import Episode, Seat, Setup, World
+from gazeway.engine.state import Episode, Setup, TrialState, World
 from gazeway.scenarios.instructions import DRIVER, TRIAL
 from gazeway.sim.cars import EGO, NOBODY, remove
 from gazeway.sim.tracker import start_tracker
@@ -23,47 +23,61 @@ def clear_episode(world: World, index: int, setup: Setup) -> None:
     """All that comes before the script sets the trial up."""
     world.episodes[index] = world.blank[0]
     episode: Episode = world.episodes[index]
-    seat, driver, flow = world.seats[index], episode.driver, episode.flow
-    _choose_person(episode, seat, setup)
-    open_stream(episode.stream, seat.seed, seat.driver, 0, TRAITS)
-    draw_traits(driver.traits, setup.model, episode.stream)
+    trial_state = world.trial_states[index]
+    driver = episode.driver
+    flow = episode.flow
+    _choose_person(episode, trial_state, setup)
+    open_stream(episode.stream, trial_state.seed, trial_state.driver, 0, TRAITS)
+    draw_traits(driver.traits, setup.params, episode.stream)
     streams = episode.stream, flow.stream, episode.tracker.stream, driver.stream, driver.gaze.stream, driver.eyes.stream
     for purpose in range(len(streams)):
-        open_stream(streams[purpose], seat.seed, seat.driver, seat.trial, SCRIPT + purpose)
-    open_stream(episode.chassis.stream, seat.seed, seat.driver, seat.trial, CAMBER)
+        open_stream(streams[purpose], trial_state.seed, trial_state.driver, trial_state.trial, SCRIPT + purpose)
+    open_stream(episode.chassis.stream, trial_state.seed, trial_state.driver, trial_state.trial, CAMBER)
     for slot in range(world.cars.shape[1]):
         remove(world.cars[index, slot])
         world.order[index, slot] = slot
     for value in range(setup.stack):
         world.values[index, value] = 0.0
-    world.values[index, DRIVER], world.values[index, TRIAL] = seat.driver, seat.trial
-    flow.first_slot, flow.open_lanes = setup.first_traffic_slot, setup.traffic_lanes
-    flow.speed, flow.spread, flow.reach = 1.0, setup.traffic_spread, setup.traffic_reach
+    world.values[index, DRIVER] = trial_state.driver
+    world.values[index, TRIAL] = trial_state.trial
+    flow.first_slot = setup.first_traffic_slot
+    flow.open_lanes = setup.traffic_lanes
+    flow.speed = 1.0
+    flow.spread = setup.traffic_spread
+    flow.reach = setup.traffic_reach
     episode.scene.lead = episode.scene.sensed_lead = NOBODY
     episode.scene.ttc = math.inf
     driver.overtakes = setup.overtakes
-    driver.habituation = settled_habituation(setup.model) if math.isnan(seat.habituation) else seat.habituation
+    driver.habituation = (
+        settled_habituation(setup.params) if math.isnan(trial_state.habituation) else trial_state.habituation
+    )
     start_outcome(episode.outcome)
     start_tracker(episode.tracker, setup.tracker, world.delay_lines[index])
 
 
 @kernel
-def _choose_person(episode: Episode, seat: Seat, setup: Setup) -> None:
+def _choose_person(episode: Episode, trial_state: TrialState, setup: Setup) -> None:
     """Go on to a driver on the wanted side. Drivers take recorded people in turn, from one that the seed picks."""
     people = setup.recorded_people
-    open_stream(episode.stream, seat.seed, 0, 0, RECORDED_PEOPLE)
+    open_stream(episode.stream, trial_state.seed, 0, 0, RECORDED_PEOPLE)
     first = int(uniform(episode.stream) * people)
     while True:
-        person = (first + seat.driver) % people if people else seat.driver
+        person = (first + trial_state.driver) % people if people else trial_state.driver
         if setup.split == Split.ALL or setup.split == split_of(person):
             break
-        seat.driver += 1
+        trial_state.driver += 1
     episode.driver.gaze.person = person if people else 0
 
 
 @kernel
-def take_seat(world: World, index: int, setup: Setup) -> None:
+def begin_driving(world: World, index: int, setup: Setup) -> None:
     """All that comes after."""
     episode: Episode = world.episodes[index]
     episode.chassis.speed = world.cars[index, EGO].speed
-    seat_driver(episode.driver, setup.model, world.beliefs[index], world.cars[index], episode.automation.mode != MANUAL)
+    start_driver(
+        episode.driver,
+        setup.params,
+        world.beliefs[index],
+        world.cars[index],
+        episode.automation.mode != AutomationMode.MANUAL,
+    )

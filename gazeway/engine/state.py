@@ -1,5 +1,6 @@
 """The state of a batch of episodes, as plain arrays."""
 
+from enum import IntEnum
 from typing import NamedTuple
 
 from gazeway.agents.parameters import Parameters
@@ -15,16 +16,30 @@ from gazeway.sim.scene import Scene
 from gazeway.sim.tracker import Tracker, TrackerModel
 from gazeway.sim.traffic import Flow
 
-IDLE, STARTING, RUNNING, TERMINATED, TRUNCATED, FAULTY = range(6)
 
-# The columns of `World.actions`. Each but the alert counts only where `Setup` hands that part to the caller.
-ALERT_ACTION, AREA_ACTION, STEER_ACTION, PEDAL_ACTION, ENGAGE_ACTION = ACTION_COLUMNS = range(5)
+class Status(IntEnum):
+    IDLE = 0
+    STARTING = 1
+    RUNNING = 2
+    TERMINATED = 3
+    TRUNCATED = 4
+    FAULTY = 5
+
+
+class ActionColumn(IntEnum):
+    """The columns of `World.actions`. Each but the alert counts only where `Setup` hands that part to the caller."""
+
+    ALERT = 0
+    AREA = 1
+    STEER = 2
+    PEDAL = 3
+    ENGAGE = 4
 
 
 class Setup(Record):
     """What all episodes of a batch share."""
 
-    model: Parameters
+    params: Parameters
     tracker: TrackerModel
     road: Road
     each_step: int  # where the script's triggers begin
@@ -44,10 +59,10 @@ class Setup(Record):
     autoreset: bool
 
 
-class Seat(Record):
+class TrialState(Record):
     """A place in the batch: which trial it holds, and what outlasts that trial."""
 
-    status: int
+    status: Status
     seed: int
     driver: int
     trial: int
@@ -80,7 +95,7 @@ class Episode(Record):
 class World(NamedTuple):
     """Arrays with a first axis of episodes, then those that the episodes share."""
 
-    seats: Array
+    trial_states: Array
     episodes: Array
     cars: Array  # [episode, slot]
     beliefs: Array  # [episode, slot]

@@ -3,7 +3,7 @@
 from gazeway.agents.driver import decide, move_limbs, perceive, watch_for_threats
 from gazeway.agents.eyes import move_eyes
 from gazeway.agents.gaze import enter_source, follow_habit, gaze_context, interruption
-from gazeway.agents.state import MOVING, Driver
+from gazeway.agents.state import Driver, LaneChangePhase
 from gazeway.agents.steering import turn_wheel
 from gazeway.agents.vision import viewpoint
 from gazeway.core.kernel import entry, kernel
@@ -12,31 +12,19 @@ from gazeway.core.records import Array, Row
 from gazeway.core.time import SAMPLE_RATE, SAMPLES_PER_STEP, STEP
 from gazeway.data.alerts import NO_ALERT
 from gazeway.data.areas import EYES_CLOSED, UNKNOWN
-from gazeway.data.sensors import AUTOMATED, MANUAL, Sample
+from gazeway.data.sensors import AutomationMode, Sample
 from gazeway.engine.external_inputs import deliver_alert, take_given_controls
 from gazeway.engine.interpreter import run_script
 from gazeway.engine.outcomes import note_gaze, score_step
-from gazeway.engine.start import clear_episode, take_seat
-from gazeway.engine.state import (
-    ALERT_ACTION,
-    AREA_ACTION,
-    FAULTY,
-    RUNNING,
-    STARTING,
-    TERMINATED,
-    TRUNCATED,
-    Episode,
-    Seat,
-    Setup,
-    World,
-)
+from gazeway.engine.start import begin_driving, clear_episode
+from gazeway.engine.state import ActionColumn, Episode, Setup, Status, TrialState, World
 from gazeway.scenarios.instructions import TIME
 from gazeway.sim import tracker
 from gazeway.sim.automation import MINIMAL_RISK_BRAKING, automate
-from gazeway.sim.cars import EGO, PROFILE, STEADY, Car, claim_lanes, move_others, sort_along_road
+from gazeway.sim.cars import EGO, Car, Control, claim_lanes, move_others, sort_along_road
 from gazeway.sim.chassis import CAMBER, CAMBER_TIME, DRAG, FULL_BRAKE, FULL_THROTTLE, move_ego
 from gazeway.sim.collisions import NO_IMPACT, impact_speed
-from gazeway.sim.events import COLLISION, log
+from gazeway.sim.events import Event, log
 from gazeway.sim.road import curvature_at
 from gazeway.sim.scene import survey
 from gazeway.sim.sensors import detect_objects, sense_motion
@@ -53,37 +41,40 @@ def advance(world: World, first: int, stop: int, only_starting: bool) -> int:
     setup: Setup = world.setup[0]
     faulty = -1
     for index in range(first, stop):
-        seat: Seat = world.seats[index]
-        if setup.autoreset and not only_starting and TERMINATED <= seat.status <= TRUNCATED:
-            queue_next_trial(seat, setup.trials)
-        if seat.status == STARTING or (seat.status == RUNNING and not only_starting):
-            _step(world, index, seat, setup)
-            faulty = index if seat.status == FAULTY else faulty
+        trial_state: TrialState = world.trial_states[index]
+        if setup.autoreset and not only_starting and trial_state.status in (Status.TERMINATED, Status.TRUNCATED):
+            queue_next_trial(trial_state, setup.trials)
+        if trial_state.status == Status.STARTING or (trial_state.status == Status.RUNNING and not only_starting):
+            _step(world, index, trial_state, setup)
+            faulty = index if trial_state.status == Status.FAULTY else faulty
     return faulty
 
 
 @kernel
-def queue_next_trial(seat: Seat, trials: int) -> None:
-    seat.driver += (seat.trial + 1) // trials
-    seat.trial = (seat.trial + 1) % trials
-    seat.status = STARTING
+def queue_next_trial(trial_state: TrialState, trials: int) -> None:
+    trial_state.driver += (trial_state.trial + 1) // trials
+    trial_state.trial = (trial_state.trial + 1) % trials
+    trial_state.status = Status.STARTING
 
 
 @kernel
-def _step(world: World, index: int, seat: Seat, setup: Setup) -> None:
-    starting = seat.status == STARTING
+def _step(world: World, index: int, trial_state: TrialState, setup: Setup) -> None:
+    starting = trial_state.status == Status.STARTING
     if starting:
         clear_episode(world, index, setup)
-        seat.status = RUNNING
+        trial_state.status = Status.RUNNING
     episode: Episode = world.episodes[index]
-    cars, clock, values = world.cars[index], episode.clock, world.values[index]
-    clock.count, values[TIME] = 0, clock.time
-    run_script(world.instructions, 0 if starting else setup.each_step, values, seat, episode, cars, setup)
-    if seat.status == FAULTY:
+    cars = world.cars[index]
+    clock = episode.clock
+    values = world.values[index]
+    clock.count = 0
+    values[TIME] = clock.time
+    run_script(world.instructions, 0 if starting else setup.each_step, values, trial_state, episode, cars, setup)
+    if trial_state.status == Status.FAULTY:
         return
     renew_traffic(episode.flow, cars, setup.road, starting)
     if starting:
-        take_seat(world, index, setup)
+        begin_driving(world, index, setup)
     sort_along_road(cars, world.order[index])
     _decide(world, index, setup, starting)
     for tick in range(SAMPLES_PER_STEP):
@@ -95,32 +86,44 @@ def _step(world: World, index: int, seat: Seat, setup: Setup) -> None:
     survey(episode.scene, cars, world.order[index])
     detect_objects(world.detections[index], cars)
     weights = world.sight[viewpoint(episode.driver, clock.time)]
-    perceive(episode.driver, setup.model, world.beliefs[index], cars, setup.road, weights, clock)
+    perceive(episode.driver, setup.params, world.beliefs[index], cars, setup.road, weights, clock)
     if episode.outcome.collided:
-        seat.status = TERMINATED
-    elif seat.status == RUNNING and clock.steps >= episode.last_step:
-        seat.status = TRUNCATED
-    score_step(episode.outcome, cars[EGO], episode.chassis, episode.scene.ttc, clock, seat.status != RUNNING)
-    seat.habituation = episode.driver.habituation
+        trial_state.status = Status.TERMINATED
+    elif trial_state.status == Status.RUNNING and clock.steps >= episode.last_step:
+        trial_state.status = Status.TRUNCATED
+    score_step(
+        episode.outcome, cars[EGO], episode.chassis, episode.scene.ttc, clock, trial_state.status != Status.RUNNING
+    )
+    trial_state.habituation = episode.driver.habituation
 
 
 @kernel
 def _decide(world: World, index: int, setup: Setup, starting: bool) -> None:
     episode: Episode = world.episodes[index]
-    cars, beliefs, road, model = world.cars[index], world.beliefs[index], setup.road, setup.model
-    driver, chassis, automation, clock = episode.driver, episode.chassis, episode.automation, episode.clock
+    cars = world.cars[index]
+    beliefs = world.beliefs[index]
+    road = setup.road
+    params = setup.params
+    driver = episode.driver
+    chassis = episode.chassis
+    automation = episode.automation
+    clock = episode.clock
     chassis.road_curvature = curvature_at(road, cars[EGO].s)
     chassis.drift = wander(chassis.stream, chassis.drift, CAMBER, STEP / CAMBER_TIME)
     tracker.disturb_tracker(episode.tracker, setup.tracker, driver.eyes.yaw, driver.eyes.pitch, clock.time)
-    deliver_alert(episode, setup, NO_ALERT if starting else int(world.actions[index, ALERT_ACTION]))
+    deliver_alert(episode, setup, NO_ALERT if starting else int(world.actions[index, ActionColumn.ALERT]))
 
-    source = driver.gaze.person if setup.replayed else gaze_context(driver, automation.mode == AUTOMATED, clock.time)
+    source = (
+        driver.gaze.person
+        if setup.replayed
+        else gaze_context(driver, automation.mode == AutomationMode.AUTOMATED, clock.time)
+    )
     if starting or world.gaze_starts[source] != driver.gaze.context:
         enter_source(driver, world.options, world.gaze_starts[source], clock.time)
     weights = world.sight[viewpoint(driver, clock.time)]
-    watch_for_threats(driver, model, beliefs, cars, world.order[index], road, automation, weights, clock)
+    watch_for_threats(driver, params, beliefs, cars, world.order[index], road, automation, weights, clock)
     if not setup.controls_given:
-        decide(driver, model, beliefs, cars, chassis, road, automation, clock)
+        decide(driver, params, beliefs, cars, chassis, road, automation, clock)
     elif not starting:
         take_given_controls(episode, world.actions[index])
 
@@ -132,22 +135,27 @@ def _decide(world: World, index: int, setup: Setup, starting: bool) -> None:
 @kernel
 def _look(world: World, index: int, setup: Setup, starting: bool) -> None:
     episode: Episode = world.episodes[index]
-    driver, time = episode.driver, episode.clock.time
+    driver = episode.driver
+    time = episode.clock.time
     if not setup.gaze_given:
-        follow_habit(driver, setup.model, world.links, world.options, setup.replayed, time)
+        follow_habit(driver, setup.params, world.links, world.options, setup.replayed, time)
     elif not starting:
-        driver.gaze.habit = int(world.actions[index, AREA_ACTION])
+        driver.gaze.habit = int(world.actions[index, ActionColumn.AREA])
     taken_over = interruption(driver, time) if setup.interruptible else UNKNOWN
     driver.gaze.interrupted = taken_over != UNKNOWN
     area = taken_over if driver.gaze.interrupted else driver.gaze.habit
-    move_eyes(driver, setup.model, area, world.cars[index], world.cabin, time)
+    move_eyes(driver, setup.params, area, world.cars[index], world.cabin, time)
     note_gaze(episode.outcome, driver.eyes.area, time)
 
 
 @kernel
 def _move(episode: Episode, cars: Row[Car], order: Array, setup: Setup, profiles: Array) -> None:
-    driver, chassis, automation, clock = episode.driver, episode.chassis, episode.automation, episode.clock
-    ego, limbs = cars[EGO], driver.limbs
+    driver = episode.driver
+    chassis = episode.chassis
+    automation = episode.automation
+    clock = episode.clock
+    ego = cars[EGO]
+    limbs = driver.limbs
     clock.ticks += 1
     clock.time = clock.ticks / SAMPLE_RATE
     if episode.outcome.collided:
@@ -155,47 +163,52 @@ def _move(episode: Episode, cars: Row[Car], order: Array, setup: Setup, profiles
     if setup.controls_given:
         turn_wheel(limbs)
     else:
-        move_limbs(driver, setup.model, automation, clock)
+        move_limbs(driver, setup.params, automation, clock)
     pedals = limbs.throttle * FULL_THROTTLE - limbs.brake * FULL_BRAKE - DRAG
-    demand = pedals if automation.mode == MANUAL else automation.acceleration
-    holds_lane = automation.stopping and driver.lane_change.phase != MOVING
-    chassis.wheel = automation.wheel if automation.mode == AUTOMATED or holds_lane else limbs.wheel
+    demand = pedals if automation.mode == AutomationMode.MANUAL else automation.acceleration
+    holds_lane = automation.stopping and driver.lane_change.phase != LaneChangePhase.MOVING
+    chassis.wheel = automation.wheel if automation.mode == AutomationMode.AUTOMATED or holds_lane else limbs.wheel
     if automation.stopping:
         demand = min(demand, -MINIMAL_RISK_BRAKING)
-    if ego.control == PROFILE and (limbs.hard or automation.stopping):
-        ego.control = STEADY  # from here on the recording no longer says what the car does
-    if ego.control == PROFILE:
+    if ego.control == Control.PROFILE and (limbs.hard or automation.stopping):
+        ego.control = Control.STEADY  # from here on the recording no longer says what the car does
+    if ego.control == Control.PROFILE:
         change = profile_speed(profiles, EGO, clock.steps) - profile_speed(profiles, EGO, clock.steps - 1)
         demand = ego.acceleration = change / STEP
     move_ego(ego, chassis, demand)
     move_others(cars, order)
     impact = impact_speed(cars, chassis.heading, setup.road, episode.scene.crowded)
     if impact != NO_IMPACT:
-        episode.outcome.collided, episode.outcome.impact_speed = True, impact
-        log(clock, COLLISION)
+        episode.outcome.collided = True
+        episode.outcome.impact_speed = impact
+        log(clock, Event.COLLISION)
 
 
 @kernel
 def _sense(world: World, index: int, setup: Setup, sample: Sample) -> None:
     episode: Episode = world.episodes[index]
-    driver, delay_line = episode.driver, world.delay_lines[index]
-    sample.time, sample.alert = episode.clock.time, episode.outcome.alert
-    sample.throttle, sample.brake = driver.limbs.throttle, driver.limbs.brake
-    sample.indicator, sample.hands_on = driver.lane_change.side, episode.automation.mode != AUTOMATED
+    driver = episode.driver
+    delay_line = world.delay_lines[index]
+    sample.time = episode.clock.time
+    sample.alert = episode.outcome.alert
+    sample.throttle = driver.limbs.throttle
+    sample.brake = driver.limbs.brake
+    sample.indicator = driver.lane_change.side
+    sample.hands_on = episode.automation.mode != AutomationMode.AUTOMATED
     sense_motion(sample, world.cars[index, EGO], episode.chassis, episode.automation, setup.road)
     _show_face(delay_line[episode.tracker.cursor], driver, sample.time)
     tracker.track(episode.tracker, setup.tracker, delay_line, world.cabin, sample)
 
 
 @kernel
-def _show_face(frame: tracker.Frame, driver: Driver, time: float) -> None:
+def _show_face(frame: tracker.CameraFrame, driver: Driver, time: float) -> None:
     eyes = driver.eyes
     frame.yaw, frame.pitch, frame.head_yaw, frame.head_pitch = eyes.yaw, eyes.pitch, eyes.head_yaw, eyes.head_pitch
     if driver.gaze.lost and not driver.gaze.interrupted:
-        frame.state = tracker.LOST
+        frame.state = tracker.EyeState.LOST
     elif eyes.area == EYES_CLOSED:
-        frame.state = tracker.CLOSED
+        frame.state = tracker.EyeState.CLOSED
     elif time >= eyes.blink_from:
-        frame.state = tracker.BLINKING
+        frame.state = tracker.EyeState.BLINKING
     else:
-        frame.state = tracker.JUMPING if eyes.progress < 1 else tracker.STILL
+        frame.state = tracker.EyeState.IN_SACCADE if eyes.progress < 1 else tracker.EyeState.FIXATING

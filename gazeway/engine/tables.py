@@ -1,4 +1,4 @@
-"""A finished tape as Arrow tables."""
+"""A finished recorder as Arrow tables."""
 
 from collections.abc import Sequence
 
@@ -13,16 +13,16 @@ from gazeway.data.objects import OBJECT_KINDS
 from gazeway.data.people import REPLAYED
 from gazeway.data.schemas import COLUMNS
 from gazeway.engine.outcomes import SAFE_LATERAL_ACCELERATION, SAFE_TTC
-from gazeway.engine.recorder import Tape
+from gazeway.engine.recorder import Recorder
 from gazeway.engine.simulation import Simulation
 
 _BLOCK = 8192  # records
 _WHOLE = ("blink", "lane", "indicator", "hands_on", "automation", "takeover_request", "alert")
 
 
-def build_tables(simulation: Simulation, tape: Tape) -> dict[str, pa.Table]:
-    builder = _Builder(simulation, tape)
-    return {name: pa.table(getattr(builder, name)()) for name in COLUMNS if name in tape.tables}
+def build_tables(simulation: Simulation, recorder: Recorder) -> dict[str, pa.Table]:
+    builder = _Builder(simulation, recorder)
+    return {name: pa.table(getattr(builder, name)()) for name in COLUMNS if name in recorder.tables}
 
 
 def _named(codes: Array, names: Sequence[str]) -> pa.Array:
@@ -30,18 +30,22 @@ def _named(codes: Array, names: Sequence[str]) -> pa.Array:
 
 
 class _Builder:
-    def __init__(self, simulation: Simulation, tape: Tape) -> None:
-        self.plan, self.world, self.tape = simulation.plan, simulation.world, tape
-        self.buffers, self.stretches = tape.buffers, tape.buffers.stretches
+    def __init__(self, simulation: Simulation, recorder: Recorder) -> None:
+        self.plan = simulation.plan
+        self.world = simulation.world
+        self.recorder = recorder
+        self.buffers = recorder.buffers
+        self.spans = recorder.buffers.spans
 
     def keys(self, counts: Array | int) -> dict[str, Array]:
-        return {key: np.repeat(self.world.seats[key], counts) for key in ("driver", "trial")}
+        return {key: np.repeat(self.world.trial_states[key], counts) for key in ("driver", "trial")}
 
     def rows(self, buffer: Array, firsts: Array, counts: Array, columns: Sequence[str]) -> dict[str, Array]:
         return self.keys(counts) | _gather(buffer, firsts, counts, columns)
 
     def trials(self) -> dict[str, Array]:
-        episodes, scenario = self.world.episodes, self.plan.scenario
+        episodes = self.world.episodes
+        scenario = self.plan.scenario
         outcome = episodes["outcome"]
         columns = self.keys(1) | {"scenario": np.full(len(episodes), scenario.name)}
         for name in scenario.variables:
@@ -58,7 +62,7 @@ class _Builder:
         return {name: pa.array(np.array(values), from_pandas=True) for name, values in columns.items()}
 
     def sampled(self, columns: Sequence[str]) -> dict[str, Array]:
-        firsts, counts = (self.stretches[name] * SAMPLES_PER_STEP for name in ("first_step", "steps"))
+        firsts, counts = (self.spans[name] * SAMPLES_PER_STEP for name in ("first_step", "steps"))
         return self.rows(self.buffers.samples, firsts, counts, columns)
 
     def samples(self) -> dict[str, Array]:
@@ -72,7 +76,8 @@ class _Builder:
     def glances(self) -> dict[str, Array]:
         """A sample stands for the tick that ends with it, so the glances span the trial from 0."""
         samples = self.sampled(["time", "area"])
-        time, area = samples["time"], samples["area"]
+        time = samples["time"]
+        area = samples["area"]
         firsts = np.flatnonzero(np.r_[True, (area[1:] != area[:-1]) | (time[1:] < time[:-1])])
         starts = np.round((time[firsts] - TICK) * SAMPLE_RATE) / SAMPLE_RATE
         keys = {key: samples[key][firsts] for key in ("driver", "trial")}
@@ -83,25 +88,27 @@ class _Builder:
         }
 
     def objects(self) -> dict[str, Array]:
-        firsts, counts = self.stretches["first_object"], self.stretches["objects"]
+        firsts = self.spans["first_object"]
+        counts = self.spans["objects"]
         columns = self.rows(self.buffers.detection_times.view([("time", float)]), firsts, counts, ["time"])
         columns |= _gather(self.buffers.detections, firsts, counts, list(COLUMNS["objects"])[1:])
         return columns | {"kind": _named(columns["kind"], OBJECT_KINDS), "area": _named(columns["area"], AREAS)}
 
     def traffic(self) -> dict[str, Array]:
-        firsts, counts = self.stretches["first_object"], self.stretches["neighbours"]
-        columns = self.rows(self.buffers.neighbours, firsts, counts, list(COLUMNS["traffic"]))
+        firsts = self.spans["first_object"]
+        counts = self.spans["traffic"]
+        columns = self.rows(self.buffers.traffic, firsts, counts, list(COLUMNS["traffic"]))
         return columns | {"kind": _named(columns["kind"], OBJECT_KINDS), "area": _named(columns["area"], AREAS)}
 
     def events(self) -> dict[str, Array]:
-        events = self.tape.events[: self.tape.event_count]
+        events = self.recorder.events[: self.recorder.event_count]
         events = events[np.argsort(events["episode"], kind="stable")]
-        keys = self.keys(np.bincount(events["episode"], minlength=len(self.stretches)))
+        keys = self.keys(np.bincount(events["episode"], minlength=len(self.spans)))
         return keys | {"time": events["tick"] / SAMPLE_RATE, "kind": _named(events["kind"], self.plan.script.events)}
 
     def truth(self) -> dict[str, Array]:
-        names = [name for name in COLUMNS["truth"] if name != "estimate" or self.tape.has_estimates]
-        columns = self.rows(self.buffers.truth, self.stretches["first_step"], self.stretches["steps"], names)
+        names = [name for name in COLUMNS["truth"] if name != "estimate" or self.recorder.has_estimates]
+        columns = self.rows(self.buffers.truth, self.spans["first_step"], self.spans["steps"], names)
         behaviours = (
             ["replay"] * len(self.plan.gaze.behaviours) if self.plan.gaze.replayed else self.plan.gaze.behaviours
         )

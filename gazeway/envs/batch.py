@@ -18,9 +18,9 @@ from gazeway.data.alerts import ALERTS
 from gazeway.data.areas import GAZE_AREAS
 from gazeway.data.people import Split
 from gazeway.engine.plan import make_plan
-from gazeway.engine.recorder import Truth
+from gazeway.engine.recorder import TruthRow
 from gazeway.engine.simulation import Simulation, episode_size
-from gazeway.engine.state import ALERT_ACTION, AREA_ACTION, PEDAL_ACTION, STEER_ACTION
+from gazeway.engine.state import ActionColumn
 from gazeway.envs.observations import OBSERVATION_NAMES, ROLES
 from gazeway.envs.results import FIRST_TERM, fill_results, fill_truth
 from gazeway.envs.rewards import TERMS, reward_weights
@@ -76,8 +76,12 @@ class Batch:
         self.simulation = Simulation(
             plan, size, gaze_given=role == "gaze", controls_given=role == "driver", autoreset=autoreset
         )
-        self.size, self.role, self.hidden_state, self.render_mode = size, role, hidden_state, render_mode
-        self.threads, self.started = min(threads, size), False
+        self.size = size
+        self.role = role
+        self.hidden_state = hidden_state
+        self.render_mode = render_mode
+        self.threads = min(threads, size)
+        self.started = False
         weights = reward_weights(role, reward)
         self.info_keys = ("time", *(f"reward_{term}" for term in weights))
         self.observation_names = OBSERVATION_NAMES[role]
@@ -87,8 +91,8 @@ class Batch:
             if role == "driver"
             else spaces.Discrete(len(GAZE_AREAS if role == "gaze" else ALERTS))
         )
-        self.action_columns = {"monitor": ALERT_ACTION, "gaze": AREA_ACTION}.get(
-            role, slice(STEER_ACTION, PEDAL_ACTION + 1)
+        self.action_columns = {"monitor": ActionColumn.ALERT, "gaze": ActionColumn.AREA}.get(
+            role, slice(ActionColumn.STEER, ActionColumn.PEDAL + 1)
         )
         self._scoring = (
             ROLES.index(role),
@@ -102,7 +106,8 @@ class Batch:
         """A seed starts its own line of drivers; without one, an episode goes on to its line's next trial."""
         if not self.started:
             seeds = [int(entropy.integers(2**62)) if seed is None else seed for seed in seeds]
-            mask, self.started = np.ones(self.size, bool), True
+            mask = np.ones(self.size, bool)
+            self.started = True
         seeded = mask & np.array([seed is not None for seed in seeds])
         if seeded.any():
             chosen = np.array([int(seed or 0) % 2**63 for seed in seeds])[seeded]
@@ -111,7 +116,8 @@ class Batch:
 
     def set_actions(self, actions: Any, shape: tuple[int, ...]) -> None:
         """`shape` is that of the batch as the caller sees it: () for a single environment."""
-        given, space = np.asarray(actions), self.action_space
+        given = np.asarray(actions)
+        space = self.action_space
         kinds, low, high = ("iu", 0, space.n - 1) if isinstance(space, spaces.Discrete) else ("iuf", -1, 1)
         fits = given.shape == shape + (space.shape or ()) and given.dtype.kind in kinds
         if not (fits and low <= given.min() and given.max() <= high):
@@ -146,11 +152,11 @@ class Batch:
 
     def truth(self) -> dict[str, Array]:
         """The columns of the `truth` table, with codes for names and -1 for what is missing."""
-        rows = Truth.zeros(self.size)
+        rows = TruthRow.zeros(self.size)
         fill_truth(self.simulation.world, rows)
         return {
             name: np.nan_to_num(rows[name], nan=-1)
-            for name in Truth.__annotations__
+            for name in TruthRow.__annotations__
             if name not in ("time", "estimate")
         }
 

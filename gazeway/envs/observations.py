@@ -1,9 +1,11 @@
 """What each role sees: a flat vector of named values from -1 to 1. docs/environments.md gives the scales."""
 
 import math
+from enum import IntEnum
 
 from gazeway.agents.belief import knows
-from gazeway.agents.state import PHONE, Belief
+from gazeway.agents.state import Belief, SideTask
+from gazeway.core.enums import names_of
 from gazeway.core.kernel import kernel
 from gazeway.core.maths import clip
 from gazeway.core.records import Array, Row
@@ -14,9 +16,14 @@ from gazeway.engine.state import Episode
 from gazeway.sim.cars import EGO, TOP_SPEED, Car
 from gazeway.sim.road import Road, lane_at
 
-ROLES = ("monitor", "gaze", "driver")
-MONITOR, GAZE, DRIVER = range(len(ROLES))
 
+class Role(IntEnum):
+    MONITOR = 0
+    GAZE = 1
+    DRIVER = 2
+
+
+ROLES = names_of(Role)
 _PLACES = [f"{lane}_{end}" for lane in ("right", "own", "left") for end in ("behind", "ahead")]
 _EYE = ("gaze_yaw", "gaze_pitch", "gaze_confidence", "head_yaw", "head_pitch", "blink", "on_road")
 _CAR = ("speed", "automation", "takeover_request")
@@ -68,21 +75,27 @@ def _offer(out: Array, lane: int, x: float, y: float, relative_speed: float, las
     """Keep an object if it is the nearest so far, ahead or behind, in the own lane or one beside it."""
     if abs(lane) > 1:
         return
-    at, distance = (2 * (lane + 1) + int(x > 0)) * _NEIGHBOUR, squash(x, 50.0)
+    at = (2 * (lane + 1) + int(x > 0)) * _NEIGHBOUR
+    distance = squash(x, 50.0)
     if out[at] == 0 or abs(distance) < abs(out[at + 1]):
-        out[at], out[at + 1], out[at + 2] = 1.0, distance, squash(y, 4.0)
-        out[at + 3], out[at + 4] = squash(relative_speed, 10.0), last
+        out[at] = 1.0
+        out[at + 1] = distance
+        out[at + 2] = squash(y, 4.0)
+        out[at + 3] = squash(relative_speed, 10.0)
+        out[at + 4] = last
 
 
 @kernel
 def _car(out: Array, sample: Sample) -> None:
     out[_CAR_AT] = sample.speed * (1 / TOP_SPEED)
-    out[_CAR_AT + 1], out[_CAR_AT + 2] = sample.automation / 2, sample.takeover_request
+    out[_CAR_AT + 1] = sample.automation / 2
+    out[_CAR_AT + 2] = sample.takeover_request
 
 
 @kernel
 def _motion(out: Array, sample: Sample, road: Road) -> None:
-    out[_MOTION_AT], out[_MOTION_AT + 1] = squash(sample.acceleration, 3.0), squash(sample.steering, 20.0)
+    out[_MOTION_AT] = squash(sample.acceleration, 3.0)
+    out[_MOTION_AT + 1] = squash(sample.steering, 20.0)
     out[_MOTION_AT + 2] = squash(sample.lane_offset, 1.0)
     out[_MOTION_AT + 3] = (2 * sample.lane + 1 - road.lanes) / (road.lanes + 1)
 
@@ -97,29 +110,40 @@ def observe_as_monitor(out: Array, samples: Row[Sample], detections: Row[Detecti
             _offer(out, found.lane, found.x, found.y, found.speed - last.speed, squash(found.lateral_speed, 1.0))
     _car(out, last)
     _motion(out, last, road)
-    out[_REST_AT], out[_REST_AT + 1], out[_REST_AT + 2] = last.throttle, last.brake, last.indicator
-    out[_REST_AT + 3], out[_REST_AT + 4] = last.hands_on, last.alert / 4
+    out[_REST_AT] = last.throttle
+    out[_REST_AT + 1] = last.brake
+    out[_REST_AT + 2] = last.indicator
+    out[_REST_AT + 3] = last.hands_on
+    out[_REST_AT + 4] = last.alert / 4
     for tick in range(SAMPLES_PER_STEP):
-        sample, at = samples[tick], _EYES_AT + tick * len(_EYE)
+        sample = samples[tick]
+        at = _EYES_AT + tick * len(_EYE)
         out[_SHARES_AT + sample.area] = min(out[_SHARES_AT + sample.area] + 1 / SAMPLES_PER_STEP, 1.0)
-        out[at], out[at + 1] = _angle(sample.gaze_yaw, 120.0), _angle(sample.gaze_pitch, 60.0)
-        out[at + 3], out[at + 4] = _angle(sample.head_yaw, 120.0), _angle(sample.head_pitch, 60.0)
-        out[at + 2], out[at + 5], out[at + 6] = sample.gaze_confidence, sample.blink, is_road(sample.area)
+        out[at] = _angle(sample.gaze_yaw, 120.0)
+        out[at + 1] = _angle(sample.gaze_pitch, 60.0)
+        out[at + 3] = _angle(sample.head_yaw, 120.0)
+        out[at + 4] = _angle(sample.head_pitch, 60.0)
+        out[at + 2] = sample.gaze_confidence
+        out[at + 5] = sample.blink
+        out[at + 6] = is_road(sample.area)
 
 
 @kernel
 def observe_as_gaze(
     out: Array, episode: Episode, cars: Row[Car], beliefs: Row[Belief], last: Sample, road: Road
 ) -> None:
-    ego, driver = cars[EGO], episode.driver
+    ego = cars[EGO]
+    driver = episode.driver
     for slot in range(1, len(cars)):
         belief = beliefs[slot]
         if knows(belief, cars[slot]):
-            lane, doubt = lane_at(road, belief.y) - ego.lane, squash(belief.position_sd, 5.0)
+            lane = lane_at(road, belief.y) - ego.lane
+            doubt = squash(belief.position_sd, 5.0)
             _offer(out, lane, belief.s - ego.s, belief.y - ego.y, belief.speed - ego.speed, doubt)
     _car(out, last)
     out[_MOTION_AT] = squash(last.time - max(episode.outcome.road_seen_at, 0.0), 2.0)
-    out[_MOTION_AT + 1], out[_MOTION_AT + 2] = squash(driver.braking.urgency, 0.3), driver.side_task == PHONE
+    out[_MOTION_AT + 1] = squash(driver.braking.urgency, 0.3)
+    out[_MOTION_AT + 2] = driver.side_task == SideTask.PHONE
     out[_MOTION_AT + 3 + driver.eyes.area] = 1.0
 
 

@@ -4,8 +4,8 @@ from gazeway.core.kernel import entry, kernel
 from gazeway.core.records import Array
 from gazeway.core.time import SAMPLES_PER_STEP
 from gazeway.engine.recorder import write_truth
-from gazeway.engine.state import TERMINATED, TRUNCATED, World
-from gazeway.envs.observations import GAZE, MONITOR, observe_as_driver, observe_as_gaze, observe_as_monitor
+from gazeway.engine.state import Status, World
+from gazeway.envs.observations import Role, observe_as_driver, observe_as_gaze, observe_as_monitor
 from gazeway.envs.rewards import term_value
 
 # The rows of `figures`; the weighted reward terms follow them.
@@ -23,12 +23,14 @@ def fill_results(
 
 @kernel
 def _observe(world: World, index: int, role: int, out: Array) -> None:
-    episode, road, last = world.episodes[index], world.setup[0].road, world.samples[index, SAMPLES_PER_STEP - 1]
+    episode = world.episodes[index]
+    road = world.setup[0].road
+    last = world.samples[index, SAMPLES_PER_STEP - 1]
     for place in range(len(out)):
         out[place] = 0.0
-    if role == MONITOR:
+    if role == Role.MONITOR:
         observe_as_monitor(out, world.samples[index], world.detections[index], road)
-    elif role == GAZE:
+    elif role == Role.GAZE:
         observe_as_gaze(out, episode, world.cars[index], world.beliefs[index], last, road)
     else:
         observe_as_driver(out, episode, world.cars[index], last, road)
@@ -36,13 +38,17 @@ def _observe(world: World, index: int, role: int, out: Array) -> None:
 
 @kernel
 def _score(world: World, index: int, terms: Array, weights: Array, figures: Array) -> None:
-    episode, status, reward = world.episodes[index], world.seats[index].status, 0.0
+    episode = world.episodes[index]
+    status = world.trial_states[index].status
+    reward = 0.0
     for place in range(len(terms)):
         earned = weights[place] * term_value(terms[place], episode, world.samples[index, SAMPLES_PER_STEP - 1])
         figures[FIRST_TERM + place, index] = earned + 0.0 if episode.clock.steps > 1 else 0.0  # a reset earns nothing
         reward += figures[FIRST_TERM + place, index]
-    figures[REWARD, index], figures[TIME, index] = reward, episode.clock.time
-    figures[IS_TERMINATED, index], figures[IS_TRUNCATED, index] = status == TERMINATED, status == TRUNCATED
+    figures[REWARD, index] = reward
+    figures[TIME, index] = episode.clock.time
+    figures[IS_TERMINATED, index] = status == Status.TERMINATED
+    figures[IS_TRUNCATED, index] = status == Status.TRUNCATED
 
 
 @entry

@@ -2,19 +2,30 @@
 
 import math
 from collections.abc import Mapping
+from enum import IntEnum
 from numbers import Real
 
+from gazeway.core.enums import names_of
 from gazeway.core.errors import UserError, check_choice
 from gazeway.core.kernel import kernel
 from gazeway.core.time import STEP
-from gazeway.data.alerts import LANE_CHANGE_WARNING
+from gazeway.data.alerts import LANE_CHANGE_WARNING, MINIMAL_RISK_STOP
 from gazeway.data.areas import TASK
 from gazeway.data.sensors import Sample
 from gazeway.engine.state import Episode
 
-TERMS = ("crash", "alert", "needless_alert", "intervention", "task", "progress", "lane_offset")
-CRASH, ALERT, NEEDLESS_ALERT, INTERVENTION, TASK_TIME, PROGRESS, LANE_OFFSET = range(len(TERMS))
 
+class RewardTerm(IntEnum):
+    CRASH = 0
+    ALERT = 1
+    NEEDLESS_ALERT = 2
+    INTERVENTION = 3
+    TASK = 4
+    PROGRESS = 5
+    LANE_OFFSET = 6
+
+
+TERMS = names_of(RewardTerm)
 DEFAULT_WEIGHTS = {
     "monitor": {"crash": -20.0, "alert": -0.1, "needless_alert": -0.1, "intervention": -1.0},
     "gaze": {"crash": -20.0, "task": 0.1},
@@ -36,16 +47,16 @@ def reward_weights(role: str, changes: Mapping[str, float] | None) -> dict[str, 
 def term_value(term: int, episode: Episode, last: Sample) -> float:
     """What one step earned of a term, before its weight: a count, or seconds."""
     outcome = episode.outcome
-    if term == CRASH:
+    if term == RewardTerm.CRASH:
         return 1.0 * outcome.collided
-    if term == ALERT:
+    if term == RewardTerm.ALERT:
         return 1.0 * outcome.alert_began
-    if term == NEEDLESS_ALERT:
+    if term == RewardTerm.NEEDLESS_ALERT:
         return 1.0 * outcome.newly_needless
-    if term == INTERVENTION:
-        return STEP * (outcome.alert >= LANE_CHANGE_WARNING)
-    if term == TASK_TIME:
+    if term == RewardTerm.INTERVENTION:
+        return STEP * (outcome.alert in (LANE_CHANGE_WARNING, MINIMAL_RISK_STOP))
+    if term == RewardTerm.TASK:
         return STEP * (episode.driver.eyes.area == TASK)
-    if term == PROGRESS:
+    if term == RewardTerm.PROGRESS:
         return STEP * min(last.speed / max(episode.automation.set_speed, 1.0), 1.0)
     return STEP * last.lane_offset**2

@@ -39,7 +39,8 @@ class SB3VecEnv(VecEnv):
         self._actions = np.array(actions)
 
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
-        rewards, dones = np.zeros(self.num_envs, np.float32), np.zeros(self.num_envs, bool)
+        rewards = np.zeros(self.num_envs, np.float32)
+        dones = np.zeros(self.num_envs, bool)
         endings: dict[int, dict[str, Any]] = {}
         terms: dict[str, Any] = {}
         for left in reversed(range(self.repeat)):

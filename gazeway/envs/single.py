@@ -42,8 +42,10 @@ class GazewayEnv(gymnasium.Env[Array, Any]):
 
     def __init__(self, **keywords: Any) -> None:
         self.batch = batch = Batch(1, False, **keywords)
-        self.render_mode, self.observation_names = batch.render_mode, batch.observation_names
-        self.observation_space, self.action_space = batch.observation_space, batch.action_space
+        self.render_mode = batch.render_mode
+        self.observation_names = batch.observation_names
+        self.observation_space = batch.observation_space
+        self.action_space = batch.action_space
         self._choices = int(getattr(batch.action_space, "n", 0))
         self._running = False
 

@@ -30,8 +30,11 @@ class GazewayVectorEnv(VectorEnv[Array, Any, Array]):
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         self.metadata = METADATA | {"autoreset_mode": self.autoreset_mode}
         self.batch = batch = Batch(num_envs, self.autoreset_mode == AutoresetMode.NEXT_STEP, **keywords)
-        self.num_envs, self.render_mode, self.observation_names = num_envs, batch.render_mode, batch.observation_names
-        self.single_observation_space, self.single_action_space = batch.observation_space, batch.action_space
+        self.num_envs = num_envs
+        self.render_mode = batch.render_mode
+        self.observation_names = batch.observation_names
+        self.single_observation_space = batch.observation_space
+        self.single_action_space = batch.action_space
         self.observation_space = batch_space(batch.observation_space, num_envs)
         self.action_space = batch_space(batch.action_space, num_envs)
         self.defer_resets = False  # while set, same-step autoreset leaves an ended episode as it is
@@ -58,7 +61,8 @@ class GazewayVectorEnv(VectorEnv[Array, Any, Array]):
             raise gymnasium.error.ResetNeeded("Call reset before step, and with autoreset disabled after each end.")
         batch.set_actions(actions, (self.num_envs,))
         observations, figures = batch.results(stepping=True)
-        terminated, truncated = figures[IS_TERMINATED] > 0, figures[IS_TRUNCATED] > 0
+        terminated = figures[IS_TERMINATED] > 0
+        truncated = figures[IS_TRUNCATED] > 0
         info = self._info(figures, np.ones(self.num_envs, bool))
         if (
             self.autoreset_mode == AutoresetMode.SAME_STEP

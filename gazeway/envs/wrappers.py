@@ -20,7 +20,8 @@ class _Watcher:
     def __init__(self, env: Any, space: Any, monitor: Any) -> None:
         if not hasattr(env.unwrapped, "batch") or not isinstance(space, spaces.Box) or len(space.shape) != 1:
             raise UserError(f"{env} is not a Gazeway environment with flat observations. Wrap one before reshaping it.")
-        self.batch, self.monitor = env.unwrapped.batch, make_monitor(monitor)
+        self.batch = env.unwrapped.batch
+        self.monitor = make_monitor(monitor)
         self.space = spaces.Box(np.append(space.low, np.float32(0)), np.append(space.high, np.float32(1)))
         self.names = (*getattr(env, "observation_names", env.unwrapped.observation_names), "estimate")
         self.estimate = np.zeros(self.batch.size, np.float32)
@@ -47,7 +48,8 @@ class WithEstimate(gymnasium.Wrapper[Array, Any, Array, Any], gymnasium.utils.Re
         gymnasium.utils.RecordConstructorArgs.__init__(self, monitor=monitor, _disable_deepcopy=True)
         super().__init__(env)
         self._watcher = _Watcher(env, env.observation_space, monitor)
-        self.observation_space, self.observation_names = self._watcher.space, self._watcher.names
+        self.observation_space = self._watcher.space
+        self.observation_names = self._watcher.names
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
         return self._extended(*self.env.reset(seed=seed, options=options))
@@ -71,7 +73,8 @@ class VectorWithEstimate(VectorWrapper):
     def __init__(self, env: VectorEnv[Array, Any, Array], monitor: Any = "default") -> None:
         super().__init__(env)
         self._watcher = _Watcher(env, env.single_observation_space, monitor)
-        self.single_observation_space, self.observation_names = self._watcher.space, self._watcher.names
+        self.single_observation_space = self._watcher.space
+        self.observation_names = self._watcher.names
         self.observation_space = batch_space(self._watcher.space, env.num_envs)
 
     def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:

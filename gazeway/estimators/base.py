@@ -119,11 +119,13 @@ class Estimator(ClassifierMixin, BaseEstimator):
             self.longest_drives_ = longest_drives(X)
             X = self.examples(X)
         if isinstance(X, Examples):
-            self.rate_, self.left_out_ = X.rate, X.left_out
+            self.rate_ = X.rate
+            self.left_out_ = X.left_out
             X, y, groups = X.features, X.labels, X.person if len(set(X.person)) > 1 else X.drive
         elif groups is None and isinstance(X, FeatureMatrix):
             groups = X.person
-        features, labels = self._matrix(X), np.asarray(y, float)
+        features = self._matrix(X)
+        labels = np.asarray(y, float)
         positive = self.positive(labels)
         if positive.all() or not positive.any():
             raise UserError(
@@ -152,7 +154,8 @@ class Estimator(ClassifierMixin, BaseEstimator):
 
         The frame's `attrs["left_out"]` names the measures that the data could not give.
         """
-        features, frames = self.features(), []
+        features = self.features()
+        frames = []
         missing = np.ones(len(features.names), bool)
         for trial in trial_arrays(data, self.reads_objects):
             if not len(trial.samples):
@@ -170,11 +173,13 @@ class Estimator(ClassifierMixin, BaseEstimator):
 
     def examples(self, data: Dataset) -> Examples:
         """The features and labels at the moments that this estimator is scored on. Reads one part at a time."""
-        features, random = self.features(), np.random.default_rng(self.seed)
+        features = self.features()
+        random = np.random.default_rng(self.seed)
         pieces: list[Examples] = []
         kept = 1.0
         for part in data.parts(["samples", "glances", "events", "truth", *["objects"] * self.reads_objects]):
-            labels, people = Labels(part), people_of(part)
+            labels = Labels(part)
+            people = people_of(part)
             for trial in trial_arrays(part, self.reads_objects):
                 if len(trial.samples) > 1:
                     times, values = self.targets(trial, labels)
@@ -186,7 +191,8 @@ class Estimator(ClassifierMixin, BaseEstimator):
                         )
             while sum(map(len, pieces)) > MOST_EXAMPLES:
                 halves = (piece[self.kept_rows(len(piece), 0.5, random)] for piece in pieces)
-                pieces, kept = [piece for piece in halves if len(piece)], kept / 2
+                pieces = [piece for piece in halves if len(piece)]
+                kept = kept / 2
         if not any(map(len, pieces)):
             raise UserError(f"The data holds no example for {self.name}, which needs {self.needs()}.")
         return Examples.join([piece for piece in pieces if len(piece)])

@@ -89,7 +89,8 @@ class FeatureStream:
         """Several steps. Step k ends before sample `stops[k]`, and sees `objects[:, lists[k]]`, or none for -1."""
         features = self.features
         rows = np.empty((np.count_nonzero(wanted), len(features.measures) + 1))
-        samples, objects = np.ascontiguousarray(samples), np.ascontiguousarray(objects)
+        samples = np.ascontiguousarray(samples)
+        objects = np.ascontiguousarray(objects)
         loop = _compiled_loop(features.update, features.read)
         loop(self.states, self.tracking, samples, objects, stops, lists, wanted, features.settings, rows)
         return rows
@@ -99,7 +100,8 @@ class FeatureStream:
 def elapsed(state: Any, sample: Sample) -> float:
     """The time, in s, that `sample` stands for. Moves on the fields `time` and `started` of `state`."""
     duration = sample.time - state.time if state.started else TICK
-    state.time, state.started = sample.time, True
+    state.time = sample.time
+    state.started = True
     return duration
 
 

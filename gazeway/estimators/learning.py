@@ -50,7 +50,9 @@ def fit_model(
 
     learners = learner if isinstance(learner, list) else [learner]
     candidates = [clone(one).set_params(**each) for one in learners for each in ParameterGrid(dict(grid or {}))]
-    best, slope, intercept = candidates[0], 1.0, 0.0
+    best = candidates[0]
+    slope = 1.0
+    intercept = 0.0
     tests = inner_folds(labels, groups) if calibrate or len(candidates) > 1 else []
     if tests:
         held = np.concatenate([labels[test] for test in tests])
@@ -59,10 +61,14 @@ def fit_model(
             decisions = np.concatenate([fit(candidate, ~test).decision(features[test]) for test in tests])
             *line, loss = _platt(decisions, held)
             if loss < least:
-                best, least, (slope, intercept) = candidate, loss, line
+                best = candidate
+                least = loss
+                (slope, intercept) = line
     model = fit(best, slice(None))
     if calibrate:
-        model.slope, model.intercept, model.base_rate = slope, intercept, float(labels.mean())
+        model.slope = slope
+        model.intercept = intercept
+        model.base_rate = float(labels.mean())
     return model
 
 
@@ -90,7 +96,8 @@ def standardised(
     """A model without weights yet, that standardises those of `columns` that vary."""
     chosen = np.arange(features.shape[1]) if columns is None else np.asarray(columns, int)
     values = np.ma.masked_invalid(features[:, chosen])
-    centre, scale = values.mean(axis=0).filled(0), values.std(axis=0).filled(0)
+    centre = values.mean(axis=0).filled(0)
+    scale = values.std(axis=0).filled(0)
     varies = scale > 1e-9
     if not varies.any():
         raise UserError("No measure varies in this data, so there is nothing to learn from. Check its gaze columns.")
@@ -175,7 +182,8 @@ def _tree_weights(fitted: HistGradientBoostingClassifier, inputs: Array) -> dict
     trees = [predictor.nodes for (predictor,) in fitted._predictors]  # scikit-learn has no public view of these trees
     sizes = [len(tree) for tree in trees]
     roots = np.cumsum([0, *sizes[:-1]])
-    nodes, offset = np.concatenate(trees), np.repeat(roots, sizes)
+    nodes = np.concatenate(trees)
+    offset = np.repeat(roots, sizes)
     leaf = nodes["is_leaf"] > 0
     low, high = (np.where(leaf, np.arange(len(nodes)), nodes[side] + offset) for side in ("left", "right"))
     links = [nodes["feature_idx"], low, high, np.where(nodes["missing_go_to_left"], low, high)]

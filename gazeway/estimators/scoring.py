@@ -109,10 +109,12 @@ def importance(folds: list[Fold], seed: int = 0) -> dict[str, float]:
     """The rise of the held-out Brier score when one measure is shuffled, largest first."""
     random = np.random.default_rng(seed)
     names = folds[0][1].names
-    rises, count = np.zeros(len(names)), 0
+    rises = np.zeros(len(names))
+    count = 0
     for fitted, test in folds:
         test = test[random.permutation(len(test))[:IMPORTANCE_ROWS]]
-        positive, features = fitted.positive(test.labels), test.features.copy()
+        positive = fitted.positive(test.labels)
+        features = test.features.copy()
         before = np.sum((fitted.probability(features) - positive) ** 2)
         for column in range(len(names)):
             features[:, column] = random.permutation(features[:, column])
@@ -146,8 +148,10 @@ class _Totals:
         keys = ["person"] if predicted["person"].nunique() > 1 else ["driver", "trial"]
         unit = predicted.groupby(keys, sort=False).ngroup().to_numpy() % MOST_UNITS
         self.units = unit.max() + 1
-        label, probability = predicted["label"].to_numpy(bool), predicted["probability"].to_numpy()
-        yes, above = predicted["predicted"].to_numpy(), predicted["lift"].to_numpy() >= 0
+        label = predicted["label"].to_numpy(bool)
+        probability = predicted["probability"].to_numpy()
+        yes = predicted["predicted"].to_numpy()
+        above = predicted["lift"].to_numpy() >= 0
         counts = [label, ~label, yes & label, yes & ~label, above & label, above & ~label]
         self.counts = np.array([np.bincount(unit, each) for each in counts])
         losses = {"brier": (probability - label) ** 2, **predicted.drop(columns=list(PREDICTION_COLUMNS))}

@@ -9,13 +9,13 @@ import numpy as np
 from gazeway.agents.state import SIDE_TASKS
 from gazeway.core.errors import UserError, check_choice
 from gazeway.core.time import STEP
-from gazeway.data.objects import CAR, OBJECT_KINDS, OBJECT_SIZES, OBSTACLE
+from gazeway.data.objects import OBJECT_KINDS, OBJECT_SIZES, ObjectKind
 from gazeway.data.schemas import COLUMNS
 from gazeway.data.sensors import AUTOMATION_MODES
 from gazeway.scenarios import instructions as op
 from gazeway.scenarios.expressions import Assembler
 from gazeway.scenarios.schema import MAX_DURATION, Action, Scenario, Trigger
-from gazeway.sim.cars import CONTROLS, EGO, PROFILE, STEADY, TOP_SPEED
+from gazeway.sim.cars import CONTROLS, EGO, TOP_SPEED, Control
 from gazeway.sim.events import EVENTS
 
 FARTHEST = 10_000.0  # m from the ego at which an actor may be placed
@@ -72,7 +72,8 @@ class _Compiler(Assembler):
         self.value(key, lane, -shoulder, self.scenario.road.lanes - 1 + shoulder)
 
     def set_up(self) -> None:
-        scenario, ego = self.scenario, self.scenario.ego
+        scenario = self.scenario
+        ego = self.scenario.ego
         for name in scenario.triggers:
             self.constant(math.nan)
             self.store(f"{name}.at")
@@ -84,8 +85,8 @@ class _Compiler(Assembler):
         self.constant(0)
         self.lane("ego.lane", ego.lane, shoulder=0)
         self.value("ego.speed", ego.profile[0][1] if ego.profile else ego.speed, 0, TOP_SPEED)
-        self.emit(op.PLACE, CAR, EGO)
-        self.apply(op.SET_CONTROL, PROFILE if ego.profile else STEADY)
+        self.emit(op.PLACE, ObjectKind.CAR, EGO)
+        self.apply(op.SET_CONTROL, Control.PROFILE if ego.profile else Control.STEADY)
         self.apply_value(op.SET_CRUISE_SPEED, "ego.set_speed", ego.set_speed, 0, TOP_SPEED)
         self.apply(op.SET_AUTOMATION, AUTOMATION_MODES.index(ego.automation))
         self.apply(op.SET_SIDE_TASK, SIDE_TASKS.index(ego.side_task))
@@ -96,18 +97,20 @@ class _Compiler(Assembler):
                 self.place(name)
 
     def place(self, name: str) -> None:
-        actor, key, slot = self.scenario.actors[name], f"actors.{name}", self.slot(name)
+        actor = self.scenario.actors[name]
+        key = f"actors.{name}"
+        slot = self.slot(name)
         kind = OBJECT_KINDS.index(actor.kind)
         if actor.x is not None:
             self.value(f"{key}.x", actor.x, -FARTHEST, FARTHEST)
         elif actor.gap is not None:
             self.value(f"{key}.gap", actor.gap, -FARTHEST, FARTHEST)
-            self.emit(op.BEYOND, number=(OBJECT_SIZES[kind][0] + OBJECT_SIZES[CAR][0]) / 2)
+            self.emit(op.BEYOND, number=(OBJECT_SIZES[kind][0] + OBJECT_SIZES[ObjectKind.CAR][0]) / 2)
         self.lane(f"{key}.lane", actor.lane, shoulder=1)
-        usual_speed = 0.0 if kind >= OBSTACLE else "ego.speed"
+        usual_speed = 0.0 if kind >= ObjectKind.OBSTACLE else "ego.speed"
         self.value(f"{key}.speed", usual_speed if actor.speed is None else actor.speed, 0, TOP_SPEED)
         self.emit(op.PLACE, kind, slot)
-        self.apply(op.SET_CONTROL, PROFILE if actor.profile else CONTROLS.index(actor.control), slot)
+        self.apply(op.SET_CONTROL, Control.PROFILE if actor.profile else CONTROLS.index(actor.control), slot)
         self.apply_value(op.SET_HEADWAY, f"{key}.headway", actor.headway, 0.1, 20, slot)
         self.apply_value(op.SET_MAX_BRAKING, f"{key}.max_braking", actor.max_braking, 0, 12, slot)
         self.apply_value(op.SET_DETECTABLE, f"{key}.detectable", actor.detectable, 0, 1, slot)
@@ -156,7 +159,7 @@ class _Compiler(Assembler):
             case "remove":
                 self.apply(op.REMOVE, 0, slot)
             case "set_speed":
-                self.apply(op.SET_CONTROL, STEADY, slot)
+                self.apply(op.SET_CONTROL, Control.STEADY, slot)
                 self.apply_value(op.SET_RATE, f"{key}.rate", given.get("rate", 1.5), 0.01, 12, slot)
             case "control":
                 self.apply(op.SET_CONTROL, CONTROLS.index(given["control"]), slot)

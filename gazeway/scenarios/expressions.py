@@ -33,7 +33,8 @@ class Assembler:
         self.rows: list[list[float]] = []
         self.values = [*op.BUILT_IN, *(f"{name}.{part}" for name in triggers for part in ("count", "at", "held"))]
         self.messages: list[str] = []
-        self.actors, self.triggers = actors, triggers
+        self.actors = actors
+        self.triggers = triggers
         self.depth = 0  # no expression pushes more values than it has instructions
         self._nesting = 0
 
@@ -164,7 +165,8 @@ class Assembler:
             raise UserError(f"{name} takes {count or f'1 to {op.MAX_CHOICES}'} argument(s), not {len(arguments)}.")
         slot = 0
         if name == "room":
-            slot, arguments = self.slot(ast.unparse(arguments[0])), arguments[1:]
+            slot = self.slot(ast.unparse(arguments[0]))
+            arguments = arguments[1:]
         elif name == "chance":
             arguments = [ast.Call(ast.Name("uniform"), [ast.Constant(0), ast.Constant(1)], []), *arguments]
         for argument in arguments:

@@ -14,7 +14,7 @@ from gazeway.core.settings import fields_of
 from gazeway.data.areas import GAZE_AREAS
 from gazeway.data.objects import OBJECT_KINDS
 from gazeway.data.sensors import AUTOMATION_MODES
-from gazeway.sim.cars import CONTROLS, PROFILE, TOP_SPEED
+from gazeway.sim.cars import CONTROLS, TOP_SPEED
 from gazeway.sim.road import MAX_LANES
 from gazeway.sim.tracker import TRACKERS, TrackerModel
 
@@ -66,7 +66,7 @@ def _rising(rows: list[tuple[float, Any]]) -> list[tuple[float, Any]]:
 Value = Annotated[Any, PlainValidator(_value)]  # a number or an expression
 Time = Annotated[float, Field(ge=0, le=MAX_DURATION)]
 Profile = Annotated[list[tuple[Time, Annotated[float, Field(ge=0, le=TOP_SPEED)]]], AfterValidator(_rising)]
-Control = Annotated[str, _one_of("control", CONTROLS[:PROFILE])]
+ControlName = Annotated[str, _one_of("control", [name for name in CONTROLS if name != "profile"])]
 Mode = Annotated[str, _one_of("automation mode", AUTOMATION_MODES)]
 Task = Annotated[str, _one_of("side task", SIDE_TASKS)]
 Area = Annotated[str, _one_of("gaze area", (*GAZE_AREAS, "unknown"))]
@@ -83,21 +83,21 @@ class Section(BaseModel):
         return given
 
 
-class Road(Section):
+class RoadSection(Section):
     lanes: int = Field(default=3, ge=1, le=MAX_LANES)
     lane_width: float = Field(default=3.6, ge=2.7, le=6)
     side: Annotated[str, _one_of("side", ("right", "left"))] = "right"
     curvature: float = Field(default=0.0005, ge=0, le=0.005)
 
 
-class Traffic(Section):
+class TrafficSection(Section):
     vehicles: int = Field(default=0, ge=0, le=MAX_VEHICLES)
     speed: Value = "ego.speed"
     spread: float = Field(default=0.12, ge=0, le=0.5)
     use_lanes: list[Annotated[int, Field(ge=0, lt=MAX_LANES)]] | None = None
 
 
-class Ego(Section):
+class EgoSection(Section):
     lane: Value = 0.0
     speed: Value = 28.0
     set_speed: Value = "ego.speed"
@@ -107,7 +107,7 @@ class Ego(Section):
     profile: Profile = []
 
 
-class Gaze(Section):
+class GazeSection(Section):
     interruptible: bool = True
     glances: Annotated[list[tuple[Time, Area]], AfterValidator(_rising)] = []
 
@@ -119,7 +119,7 @@ class Actor(Section):
     gap: Value | None = None
     x: Value | None = None
     speed: Value | None = None
-    control: Control = "steady"
+    control: ControlName = "steady"
     headway: Value = 1.5
     max_braking: Value = 9.0
     detectable: Value = 1.0
@@ -140,7 +140,7 @@ class Action(Section):
     rate: Value | None = None
     lane: Value | None = None
     duration: Value | None = None
-    control: Control | None = None
+    control: ControlName | None = None
     mode: Mode | None = None
     task: Task | None = None
     variable: str | None = None
@@ -165,8 +165,10 @@ class Trigger(Section):
 
 # The sections whose defaults come from a named preset: the key that names it, and the presets.
 PRESETS = {"driver": ("population", POPULATIONS), "tracker": ("kind", TRACKERS)}
-Driver: Any = create_model("Driver", __base__=Section, population=(str, "typical"), **fields_of(Parameters))
-Tracker: Any = create_model("Tracker", __base__=Section, kind=(str, "lab"), **fields_of(TrackerModel))
+DriverSection: Any = create_model(
+    "DriverSection", __base__=Section, population=(str, "typical"), **fields_of(Parameters)
+)
+TrackerSection: Any = create_model("TrackerSection", __base__=Section, kind=(str, "lab"), **fields_of(TrackerModel))
 
 
 class Scenario(Section):
@@ -178,12 +180,12 @@ class Scenario(Section):
     trials: int = Field(default=1, ge=1, le=10_000)
     variables: dict[str, Value] = Field(default={}, max_length=MAX_NAMED)
     limits: dict[str, tuple[float, float]] = Field(default={}, max_length=MAX_NAMED)
-    road: Road = Road()
-    traffic: Traffic = Traffic()
-    ego: Ego = Ego()
-    driver: Driver = Driver()
-    gaze: Gaze = Gaze()
-    tracker: Tracker = Tracker()
+    road: RoadSection = RoadSection()
+    traffic: TrafficSection = TrafficSection()
+    ego: EgoSection = EgoSection()
+    driver: DriverSection = DriverSection()
+    gaze: GazeSection = GazeSection()
+    tracker: TrackerSection = TrackerSection()
     actors: dict[str, Actor] = Field(default={}, max_length=MAX_NAMED)
     triggers: dict[str, Trigger] = Field(default={}, max_length=MAX_NAMED)
 

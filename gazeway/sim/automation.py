@@ -3,15 +3,15 @@
 from gazeway.core.kernel import kernel
 from gazeway.core.maths import clip
 from gazeway.core.records import Record, Row
-from gazeway.data.sensors import AUTOMATED, MANUAL
+from gazeway.data.sensors import AutomationMode
 from gazeway.sim.cars import EGO, NOBODY, Car
 from gazeway.sim.chassis import Chassis, wheel_for
-from gazeway.sim.idm import crowding, free_road
+from gazeway.sim.idm import free_road, interaction_term
 from gazeway.sim.road import Road
 from gazeway.sim.scene import Scene
 
 HEADWAY = 1.5  # s
-AGILITY = 1.2  # m/s²
+MAX_ACCELERATION = 1.2  # m/s²
 MAX_BRAKING = 5.0  # m/s²
 MINIMAL_RISK_BRAKING = 4.0  # m/s², the limit in UN R157
 
@@ -30,18 +30,18 @@ class Automation(Record):
 @kernel
 def automate(automation: Automation, cars: Row[Car], chassis: Chassis, scene: Scene, road: Road) -> None:
     ego = cars[EGO]
-    if automation.mode == AUTOMATED or automation.stopping:
+    if automation.mode == AutomationMode.AUTOMATED or automation.stopping:
         automation.wheel = lane_keeping_wheel(ego, chassis, road)
-    if automation.mode == MANUAL:
+    if automation.mode == AutomationMode.MANUAL:
         return
     share = free_road(chassis.speed, automation.set_speed)
-    if automation.mode == AUTOMATED:
+    if automation.mode == AutomationMode.AUTOMATED:
         if automation.requesting:
             share = 0.0
         elif scene.sensed_lead != NOBODY:
             lead = cars[scene.sensed_lead]
-            share = min(share, 1 - crowding(ego.speed, lead.gap, lead.speed, HEADWAY, AGILITY))
-    automation.acceleration = max(AGILITY * share, -MAX_BRAKING)
+            share = min(share, 1 - interaction_term(ego.speed, lead.gap, lead.speed, HEADWAY, MAX_ACCELERATION))
+    automation.acceleration = max(MAX_ACCELERATION * share, -MAX_BRAKING)
 
 
 @kernel

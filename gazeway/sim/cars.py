@@ -1,7 +1,10 @@
 """Everything on the road. Slot 0 is the driver's own car, the ego; the scenario's actors and the traffic follow."""
 
+from enum import IntEnum
+
 import numpy as np
 
+from gazeway.core.enums import names_of
 from gazeway.core.kernel import kernel
 from gazeway.core.records import Array, Int8, Int32, Record, Row
 from gazeway.core.time import STEP, TICK
@@ -13,9 +16,16 @@ NOBODY = -1
 ABSENT = 1e9  # m: an empty slot is parked here, beyond every range, so that loops need not test for it
 TOP_SPEED = 70.0  # m/s
 
-CONTROLS = ("steady", "traffic", "follow", "coupled", "profile")
-STEADY, TRAFFIC, FOLLOW, COUPLED, PROFILE = range(len(CONTROLS))
 
+class Control(IntEnum):
+    STEADY = 0
+    TRAFFIC = 1
+    FOLLOW = 2
+    COUPLED = 3
+    PROFILE = 4
+
+
+CONTROLS = names_of(Control)
 _SIZES = np.array(OBJECT_SIZES)
 
 
@@ -29,7 +39,9 @@ class Car(Record):
     width: float  # m
     desired_speed: float  # m/s
     headway: float  # s
-    agility: float  # m/s²: the acceleration that it likes, or under steady control the rate at which it changes speed
+    max_acceleration: (
+        float  # m/s²: the acceleration that it likes, or under steady control the rate at which it changes speed
+    )
     max_braking: float  # m/s²
     politeness: float
     change_from: float  # m, the y at which its lane change began
@@ -61,8 +73,9 @@ def remove(car: Car) -> None:
     car.s = ABSENT
     car.speed = car.acceleration = car.lateral_speed = car.desired_speed = 0.0
     car.change_progress = 1.0
-    car.control = STEADY
-    car.identity, car.hidden = 0, True
+    car.control = Control.STEADY
+    car.identity = 0
+    car.hidden = True
 
 
 @kernel
@@ -70,13 +83,16 @@ def put(car: Car, road: Road, kind: int, s: float, lane: int, speed: float) -> N
     """Make `car` an ordinary object of its kind that holds its speed in the centre of `lane`."""
     car.kind = kind
     car.length, car.width = _SIZES[kind, 0], _SIZES[kind, 1]
-    car.s, car.y = s, lane * road.lane_width
+    car.s = s
+    car.y = lane * road.lane_width
     car.speed = car.desired_speed = speed
     car.acceleration = car.lateral_speed = car.politeness = 0.0
     car.lane = car.target_lane = car.low_lane = car.high_lane = lane
     car.change_progress = 1.0
-    car.control = STEADY
-    car.headway, car.agility, car.max_braking = 1.5, 1.5, 9.0
+    car.control = Control.STEADY
+    car.headway = 1.5
+    car.max_acceleration = 1.5
+    car.max_braking = 9.0
     car.has_brake_lights = True
     car.gap, car.hidden = ABSENT, True  # until the next survey
     car.missed = car.braking = car.touching = False
@@ -104,7 +120,9 @@ def claim_lanes(car: Car, road: Road, heading_for: float) -> None:
 @kernel
 def begin_lane_change(car: Car, road: Road, lane: int, duration: float) -> None:
     car.target_lane = lane
-    car.change_from, car.change_progress, car.change_rate = car.y, 0.0, 1 / duration
+    car.change_from = car.y
+    car.change_progress = 0.0
+    car.change_rate = 1 / duration
     claim_lanes(car, road, lane * road.lane_width)
 
 
@@ -113,7 +131,8 @@ def continue_lane_change(car: Car, road: Road) -> None:
     """Set the lateral speed that keeps the car on the path y = 3u² - 2u³ through the next step."""
     target = car.target_lane * road.lane_width
     if car.change_progress == 1:
-        car.y, car.lateral_speed = target, 0.0
+        car.y = target
+        car.lateral_speed = 0.0
         claim_lanes(car, road, target)
         return
     u = car.change_progress = min(car.change_progress + car.change_rate * STEP, 1.0)

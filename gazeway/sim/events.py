@@ -1,41 +1,33 @@
 """The log of what happened within one step."""
 
+from enum import IntEnum
 from typing import Annotated
 
 import numpy as np
 
+from gazeway.core.enums import names_of
 from gazeway.core.kernel import kernel
 from gazeway.core.records import Array, Record
 
-# A scenario's triggers follow these, in their own order.
-EVENTS = (
-    "hazard",
-    "takeover_request",
-    "takeover",
-    "resume",
-    "release",
-    "brake",
-    "hard_brake",
-    "threat_noticed",
-    "lane_change",
-    "cyclist_detected",
-    "alert",
-    "collision",
-)
-(
-    HAZARD,
-    TAKEOVER_REQUEST,
-    TAKEOVER,
-    RESUME,
-    RELEASE,
-    BRAKE,
-    HARD_BRAKE,
-    THREAT_NOTICED,
-    LANE_CHANGE,
-    CYCLIST_DETECTED,
-    ALERT,
-    COLLISION,
-) = range(len(EVENTS))
+
+class Event(IntEnum):
+    """A scenario's triggers take the codes after these."""
+
+    HAZARD = 0
+    TAKEOVER_REQUEST = 1
+    TAKEOVER = 2
+    RESUME = 3
+    RELEASE = 4
+    BRAKE = 5
+    HARD_BRAKE = 6
+    THREAT_NOTICED = 7
+    LANE_CHANGE = 8
+    CYCLIST_DETECTED = 9
+    ALERT = 10
+    COLLISION = 11
+
+
+EVENTS = names_of(Event)
 LOG_LENGTH = 32
 
 

@@ -15,7 +15,7 @@ def free_road(speed: float, desired_speed: float) -> float:
 
 
 @kernel
-def crowding(speed: float, gap: float, lead_speed: float, headway: float, agility: float) -> float:
+def interaction_term(speed: float, gap: float, lead_speed: float, headway: float, max_acceleration: float) -> float:
     """(s* / s)², with the desired gap s* = s0 + v T + v Δv / (2 √(a b))."""
-    approach = speed * (speed - lead_speed) / (2 * math.sqrt(agility * COMFORTABLE_BRAKING))
+    approach = speed * (speed - lead_speed) / (2 * math.sqrt(max_acceleration * COMFORTABLE_BRAKING))
     return ((STANDING_GAP + max(speed * headway + approach, 0.0)) / max(gap, 0.1)) ** 2

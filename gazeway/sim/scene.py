@@ -5,7 +5,7 @@ import math
 from gazeway.core.kernel import kernel
 from gazeway.core.records import Array, Record, Row
 from gazeway.core.time import STEP
-from gazeway.data.objects import OBSTACLE, object_area
+from gazeway.data.objects import ObjectKind, object_area
 from gazeway.sim.cars import EGO, NOBODY, Car, overlaps_sideways
 
 SIGHT = 300.0  # m
@@ -52,11 +52,12 @@ def survey(scene: Scene, cars: Row[Car], order: Array) -> None:
 @kernel
 def _is_occluded(cars: Row[Car], order: Array, rank: int, own_rank: int) -> bool:
     """Whether the line of sight to an object's centre passes through a nearer vehicle that is no smaller."""
-    ego, car = cars[EGO], cars[order[rank]]
+    ego = cars[EGO]
+    car = cars[order[rank]]
     x, y = car.s - ego.s, car.y - ego.y
     blocked = False
     for between in range(min(rank, own_rank) + 1, max(rank, own_rank)):
         other = cars[order[between]]
         covers = abs(y * (other.s - ego.s) - (other.y - ego.y) * x) < abs(x) * other.width / 2
-        blocked |= covers & (other.width >= car.width) & (other.kind <= OBSTACLE)
+        blocked |= covers & (other.width >= car.width) & (other.kind <= ObjectKind.OBSTACLE)
     return blocked

@@ -3,8 +3,8 @@
 from gazeway.core.kernel import kernel
 from gazeway.core.random import between, uniform
 from gazeway.core.records import Row
-from gazeway.data.objects import CAR, TRUCK
-from gazeway.sim.cars import EGO, TOP_SPEED, TRAFFIC, Car, is_present, put, remove
+from gazeway.data.objects import ObjectKind
+from gazeway.sim.cars import EGO, TOP_SPEED, Car, Control, is_present, put, remove
 from gazeway.sim.road import Road
 from gazeway.sim.traffic import Flow, costs_in_lane, is_open
 
@@ -41,9 +41,9 @@ def _try_to_enter(flow: Flow, cars: Row[Car], slot: int, road: Road, s: float, s
     lane = int(uniform(flow.stream) * road.lanes)
     while not is_open(flow, lane):
         lane = int(uniform(flow.stream) * road.lanes)
-    put(car, road, TRUCK if uniform(flow.stream) < TRUCK_SHARE else CAR, s, lane, speed)
-    car.control = TRAFFIC
-    car.agility = between(flow.stream, 1.0, 2.5)
+    put(car, road, ObjectKind.TRUCK if uniform(flow.stream) < TRUCK_SHARE else ObjectKind.CAR, s, lane, speed)
+    car.control = Control.TRAFFIC
+    car.max_acceleration = between(flow.stream, 1.0, 2.5)
     car.politeness = between(flow.stream, 0.0, 0.5)
     give_identity(flow, car)
     own, imposed = costs_in_lane(cars, slot, lane)

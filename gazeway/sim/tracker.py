@@ -1,6 +1,7 @@
 """The eye tracker: jitter, a slow bias, latency, blinks, and bursts of loss that grow with the angle from the road."""
 
 import math
+from enum import IntEnum
 
 from gazeway.core.kernel import kernel
 from gazeway.core.maths import wander
@@ -13,7 +14,14 @@ from gazeway.data.cabin import Region, area_at
 from gazeway.data.sensors import Sample
 
 BIAS_TIME = 120.0  # s over which the bias changes
-STILL, JUMPING, BLINKING, CLOSED, LOST = range(5)
+
+
+class EyeState(IntEnum):
+    FIXATING = 0
+    IN_SACCADE = 1
+    BLINKING = 2
+    CLOSED = 3
+    LOST = 4
 
 
 class TrackerModel(Record):
@@ -37,7 +45,7 @@ TRACKERS: dict[str, dict[str, float]] = {
 }
 
 
-class Frame(Record):
+class CameraFrame(Record):
     """What the camera had before it at one tick."""
 
     yaw: Float32
@@ -68,14 +76,14 @@ def delay_length(latency: float) -> int:
 
 
 @kernel
-def start_tracker(tracker: Tracker, model: TrackerModel, delay_line: Row[Frame]) -> None:
+def start_tracker(tracker: Tracker, model: TrackerModel, delay_line: Row[CameraFrame]) -> None:
     tracker.bias_yaw, tracker.bias_pitch = model.bias * normal(tracker.stream), model.bias * normal(tracker.stream)
     tracker.yaw = tracker.pitch = tracker.head_yaw = tracker.head_pitch = math.nan
     tracker.area = FRONT
     for index in range(len(delay_line)):
         frame = delay_line[index]
         frame.yaw = frame.pitch = frame.head_yaw = frame.head_pitch = 0.0
-        frame.state = STILL
+        frame.state = EyeState.FIXATING
 
 
 @kernel
@@ -91,33 +99,38 @@ def disturb_tracker(tracker: Tracker, model: TrackerModel, yaw: float, pitch: fl
 
 
 @kernel
-def track(tracker: Tracker, model: TrackerModel, delay_line: Row[Frame], cabin: Row[Region], sample: Sample) -> None:
+def track(
+    tracker: Tracker, model: TrackerModel, delay_line: Row[CameraFrame], cabin: Row[Region], sample: Sample
+) -> None:
     """Fill the sample's gaze from the oldest frame of the delay line, whose place the next frame takes."""
     tracker.cursor = tracker.cursor + 1 if tracker.cursor + 1 < len(delay_line) else 0
     if tracker.next_frame <= sample.time < model.freeze_at:
         tracker.next_frame += 1 / model.frame_rate
         _measure(tracker, model, delay_line[tracker.cursor], cabin, sample.time)
-    sample.gaze_yaw, sample.gaze_pitch, sample.gaze_confidence = tracker.yaw, tracker.pitch, tracker.confidence
+    sample.gaze_yaw = tracker.yaw
+    sample.gaze_pitch = tracker.pitch
+    sample.gaze_confidence = tracker.confidence
     sample.head_yaw, sample.head_pitch = tracker.head_yaw, tracker.head_pitch
-    sample.blink, sample.area = tracker.blink, tracker.area
+    sample.blink = tracker.blink
+    sample.area = tracker.area
 
 
 @kernel
-def _measure(tracker: Tracker, model: TrackerModel, frame: Frame, cabin: Row[Region], time: float) -> None:
-    state = LOST if time < tracker.lost_until else frame.state
+def _measure(tracker: Tracker, model: TrackerModel, frame: CameraFrame, cabin: Row[Region], time: float) -> None:
+    state = EyeState.LOST.value if time < tracker.lost_until else frame.state
     tracker.head_yaw, tracker.head_pitch = frame.head_yaw, frame.head_pitch
-    tracker.blink = 1.0 if state == BLINKING else 0.0
-    if state <= JUMPING:
+    tracker.blink = 1.0 if state == EyeState.BLINKING else 0.0
+    if state in (EyeState.FIXATING, EyeState.IN_SACCADE):
         tracker.yaw = frame.yaw + tracker.bias_yaw + model.jitter * noise(tracker.stream)
         tracker.pitch = frame.pitch + tracker.bias_pitch + model.jitter * noise(tracker.stream)
         tracker.confidence = 1.0
-        if state == STILL:  # the areas that a saccade sweeps over are not glances
+        if state == EyeState.FIXATING:  # the areas that a saccade sweeps over are not glances
             tracker.area = area_at(cabin, tracker.yaw, tracker.pitch)
         return
     tracker.yaw = tracker.pitch = math.nan
     tracker.confidence = 0.0
-    if state == CLOSED:
+    if state == EyeState.CLOSED:
         tracker.area = EYES_CLOSED
-    elif state == LOST:
+    elif state == EyeState.LOST:
         tracker.head_yaw = tracker.head_pitch = math.nan
         tracker.area = UNKNOWN

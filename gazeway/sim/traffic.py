@@ -10,21 +10,18 @@ from gazeway.core.random import Stream
 from gazeway.core.records import Array, Record, Row
 from gazeway.core.time import STEP
 from gazeway.sim.cars import (
-    COUPLED,
     EGO,
     NOBODY,
-    PROFILE,
-    STEADY,
     TOP_SPEED,
-    TRAFFIC,
     Car,
+    Control,
     begin_lane_change,
     continue_lane_change,
     gap_between,
     is_present,
     overlaps_sideways,
 )
-from gazeway.sim.idm import crowding, free_road
+from gazeway.sim.idm import free_road, interaction_term
 from gazeway.sim.road import MAX_LANES, Road
 
 SAFE_BRAKING = 4.0  # m/s² that a lane change may force on anybody (Kesting, Treiber and Helbing 2007)
@@ -56,8 +53,10 @@ def is_open(flow: Flow, lane: int) -> bool:
 @kernel
 def slowing(behind: Car, ahead: Car) -> float:
     """The m/s² that `ahead` takes off the acceleration of `behind`."""
-    pressure = crowding(behind.speed, gap_between(behind, ahead), ahead.speed, behind.headway, behind.agility)
-    return behind.agility * pressure
+    pressure = interaction_term(
+        behind.speed, gap_between(behind, ahead), ahead.speed, behind.headway, behind.max_acceleration
+    )
+    return behind.max_acceleration * pressure
 
 
 @kernel
@@ -72,7 +71,8 @@ def accelerate_others(flow: Flow, cars: Row[Car], order: Array, road: Road, prof
             continue
         if slot != EGO and (car.change_progress < 1 or car.lateral_speed != 0):
             continue_lane_change(car, road)
-        held_back, touching = 0.0, False
+        held_back = 0.0
+        touching = False
         for lane in range(car.low_lane + 1, car.high_lane + 2):
             leader = flow.last_in_lane[lane]
             flow.last_in_lane[lane] = slot
@@ -95,29 +95,34 @@ def profile_speed(profiles: Array, slot: int, step: int) -> float:
 
 @kernel
 def _acceleration(car: Car, ego: Car, held_back: float, profiles: Array, slot: int, step: int) -> float:
-    if car.control == STEADY:
-        return clip((car.desired_speed - car.speed) / STEP, -car.agility, car.agility)
-    if car.control == PROFILE:
+    if car.control == Control.STEADY:
+        return clip((car.desired_speed - car.speed) / STEP, -car.max_acceleration, car.max_acceleration)
+    if car.control == Control.PROFILE:
         return (profile_speed(profiles, slot, step) - car.speed) / STEP
-    if car.control == COUPLED:  # a spring and a damper hold it `headway` seconds ahead of the ego
+    if car.control == Control.COUPLED:  # a spring and a damper hold it `headway` seconds ahead of the ego
         shortfall = max(car.headway * ego.speed, 8.0) - gap_between(ego, car)
-        wish = clip(ego.acceleration + 0.2 * shortfall + 0.9 * (ego.speed - car.speed), -0.9, 2.5)
-        return max(min(wish, 2.5 - held_back, (TOP_SPEED - car.speed) / STEP), -car.max_braking)
-    return max(car.agility * free_road(car.speed, car.desired_speed) - held_back, -car.max_braking)
+        target_acceleration = clip(ego.acceleration + 0.2 * shortfall + 0.9 * (ego.speed - car.speed), -0.9, 2.5)
+        return max(min(target_acceleration, 2.5 - held_back, (TOP_SPEED - car.speed) / STEP), -car.max_braking)
+    return max(car.max_acceleration * free_road(car.speed, car.desired_speed) - held_back, -car.max_braking)
 
 
 @kernel
 def neighbours(cars: Row[Car], slot: int, lane: int) -> tuple[int, int]:
     """The slots of the nearest objects behind and ahead of `slot` in `lane`."""
-    behind, ahead, behind_x, ahead_x = NOBODY, NOBODY, -1e4, 1e4
+    behind = NOBODY
+    ahead = NOBODY
+    behind_x = -1e4
+    ahead_x = 1e4
     for index in range(len(cars)):
         other = cars[index]
         x = other.s - cars[slot].s
         if index != slot and other.low_lane <= lane <= other.high_lane:
             if 0 <= x < ahead_x:
-                ahead, ahead_x = index, x
+                ahead = index
+                ahead_x = x
             elif behind_x < x < 0:
-                behind, behind_x = index, x
+                behind = index
+                behind_x = x
     return behind, ahead
 
 
@@ -136,7 +141,7 @@ def change_lanes(flow: Flow, cars: Row[Car], road: Road, step: int) -> None:
     for slot in range(1 + step % CHANGE_PERIOD, len(cars), CHANGE_PERIOD):
         car = cars[slot]
         lane = car.lane + (1 if step // CHANGE_PERIOD % 2 else -1)  # it looks to each side in turn
-        if car.control != TRAFFIC or car.change_progress < 1 or car.speed < 3 or not is_open(flow, lane):
+        if car.control != Control.TRAFFIC or car.change_progress < 1 or car.speed < 3 or not is_open(flow, lane):
             continue
         own_here, imposed_here = costs_in_lane(cars, slot, car.lane)
         if own_here + car.politeness * imposed_here > CHANGE_THRESHOLD:

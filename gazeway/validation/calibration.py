@@ -17,7 +17,7 @@ from gazeway.core.progress import say, track
 from gazeway.core.records import Array
 from gazeway.validation.recorded_conflicts.tracks import Conflict
 from gazeway.validation.scorecard import conflicts, following, gaze, takeovers
-from gazeway.validation.scorecard.rows import FIT, Bench, Row
+from gazeway.validation.scorecard.rows import FIT, Bench, ScorecardRow
 from gazeway.validation.validate import data_folder
 
 FITTING_SEED = 20_240  # the scorecard's default seed, 0, is never fitted to
@@ -32,7 +32,7 @@ WORST_ONSET = 1.0  # s; a larger error, or no response, counts as this
 
 
 class Stage(NamedTuple):
-    situation: Callable[[Bench], list[Row]]
+    situation: Callable[[Bench], list[ScorecardRow]]
     parameters: dict[str, tuple[float, float, float]]  # the start, which is published or assumed, and the bounds
 
 
@@ -87,7 +87,8 @@ def calibrate(
     """
     for name in stages:
         check_choice("stage", name, STAGES)
-    bench, fitted = Bench(seed, {}, data_folder(data)), {}
+    bench = Bench(seed, {}, data_folder(data))
+    fitted = {}
     if figures:
         known = [row.name for stage in STAGES.values() for row in stage.situation(replace(bench, scale=0.05))]
         for name in figures:
@@ -140,7 +141,7 @@ def _fit_braking_stage(bench: Bench, data: Path, figures: Mapping[str, float], f
     return on_all
 
 
-def _misfit(rows: Sequence[Row], figures: Mapping[str, float]) -> float:
+def _misfit(rows: Sequence[ScorecardRow], figures: Mapping[str, float]) -> float:
     """The sum of squared misses, each as a share of the way to its interval's end, and steeper near that end."""
     total = 0.0
     for row in rows:

@@ -11,15 +11,15 @@ import pygame
 from gazeway.core.kernel import bind, entry
 from gazeway.core.records import Array
 from gazeway.core.time import STEP
-from gazeway.engine.recorder import Neighbour, Truth, write_neighbour, write_truth
+from gazeway.engine.recorder import TrafficRow, TruthRow, write_traffic, write_truth
 from gazeway.engine.simulation import Simulation
 from gazeway.engine.state import World
 from gazeway.sim.cars import is_present
 from gazeway.viewer.drawing.canvas import Size
 from gazeway.viewer.drawing.painter import Painter
 from gazeway.viewer.input.window import Window, asks_to_close
-from gazeway.viewer.playback.channels import make_reel
-from gazeway.viewer.playback.frames import Columns, Reel, Roadway
+from gazeway.viewer.playback.channels import make_playback
+from gazeway.viewer.playback.frames import Columns, Playback, Roadway
 
 SIZE = (960, 544)  # multiples of 16, which video encoders take without scaling
 LONGEST_PLAYED = 1.0  # s between two renders that a window still plays through
@@ -40,32 +40,36 @@ def _write_rows(world: World, index: int, truth: Array, traffic: Array) -> int:
     count = 0
     for slot in range(1, world.cars.shape[1]):
         if is_present(world.cars[index, slot]):
-            write_neighbour(traffic[count], world.cars[index], world.beliefs[index], slot, truth[0].time)
+            write_traffic(traffic[count], world.cars[index], world.beliefs[index], slot, truth[0].time)
             count += 1
     return count
 
 
 class LiveSource:
-    """Makes reels of one episode of a simulation."""
+    """Makes playbacks of one episode of a simulation."""
 
     def __init__(self, simulation: Simulation, index: int) -> None:
-        self.simulation, self.index = simulation, index
-        self._write_rows = bind(_write_rows, simulation.world, 0, Truth.zeros(1), Neighbour.zeros(1))
+        self.simulation = simulation
+        self.index = index
+        self._write_rows = bind(_write_rows, simulation.world, 0, TruthRow.zeros(1), TrafficRow.zeros(1))
 
     def snapshot(self) -> Snapshot:
         world = self.simulation.world
-        truth, traffic = Truth.zeros(1), Neighbour.zeros(self.simulation.plan.slots)
+        truth = TruthRow.zeros(1)
+        traffic = TrafficRow.zeros(self.simulation.plan.slots)
         count = self._write_rows(world, self.index, truth, traffic)
         truth["estimate"] = math.nan
         road_seen_at = max(float(world.episodes["outcome"]["road_seen_at"][self.index]), 0.0)
         return Snapshot(world.samples[self.index].copy(), truth, traffic[:count], road_seen_at)
 
-    def reel(self, steps: Sequence[Snapshot]) -> Reel:
-        world, scenario = self.simulation.world, self.simulation.plan.scenario
-        seat, outcome = world.seats[self.index], world.episodes["outcome"][self.index]
+    def playback(self, steps: Sequence[Snapshot]) -> Playback:
+        world = self.simulation.world
+        scenario = self.simulation.plan.scenario
+        trial_state = world.trial_states[self.index]
+        outcome = world.episodes["outcome"][self.index]
         *tables, road_seen_at = zip(*steps, strict=True)
         samples, truth, traffic = map(_columns, tables)
-        return make_reel(
+        return make_playback(
             samples,
             {**truth, "road_seen_at": np.array(road_seen_at)},
             {},
@@ -74,14 +78,15 @@ class LiveSource:
             crash_time=truth["time"][-1] if outcome["collided"] else math.inf,
             impact_speed=float(outcome["impact_speed"]),
             title=scenario.name,
-            subtitle=f"simulated driver {seat['driver']}, trial {seat['trial']}",
+            subtitle=f"simulated driver {trial_state['driver']}, trial {trial_state['trial']}",
             monitor="" if world.setup["gaze_given"][0] or world.setup["controls_given"][0] else "agent",
         )
 
 
-def role_reel(simulation: Simulation, index: int, step: Snapshot, role: str) -> Reel:
+def role_playback(simulation: Simulation, index: int, step: Snapshot, role: str) -> Playback:
     """One step as a role knows it: the sensors for `monitor`, beliefs for `gaze`, and what is in view for `driver`."""
-    world, scenario = simulation.world, simulation.plan.scenario
+    world = simulation.world
+    scenario = simulation.plan.scenario
     samples, truth, traffic = map(_columns, ([step.samples], [step.truth], [step.traffic]))
     known = {name: truth[name] for name in ("time", "distance")}
     if role == "monitor":
@@ -100,7 +105,7 @@ def role_reel(simulation: Simulation, index: int, step: Snapshot, role: str) -> 
         known |= {name: truth[name] for name in ("heading", "curvature")}
     traffic = {**traffic, "time": np.full(len(traffic["x"]), truth["time"][0])}
     road = Roadway(scenario.road.lanes, scenario.road.lane_width, scenario.road.side)
-    return make_reel(samples, known, {}, traffic, road, title=scenario.name, monitor="agent" * (role == "monitor"))
+    return make_playback(samples, known, {}, traffic, road, title=scenario.name, monitor="agent" * (role == "monitor"))
 
 
 def _columns(steps: Sequence[Array]) -> Columns:
@@ -118,7 +123,8 @@ class LiveView:
         self, simulation: Simulation, index: int = 0, window: bool = False, size: Size = SIZE, role: str | None = None
     ) -> None:
         self._role = role
-        self._source, self._size = LiveSource(simulation, index), size
+        self._source = LiveSource(simulation, index)
+        self._size = size
         self._window = Window("Gazeway", size) if window else None
         self._painter: Painter | None = None
         self._shown: Snapshot | None = None
@@ -127,34 +133,36 @@ class LiveView:
     def render(self) -> Array:
         """The present state as uint8[height, width, 3]."""
         if self._role:
-            reel = role_reel(self._source.simulation, self._source.index, self._source.snapshot(), self._role)
-            return self._painter_of(reel).paint(reel.end).rgb()
+            playback = role_playback(self._source.simulation, self._source.index, self._source.snapshot(), self._role)
+            return self._painter_of(playback).paint(playback.end).rgb()
         now = self._source.snapshot()
         if self._window:
             self._play_up_to(now, self._window)
-        reel = self._source.reel([now])
-        return self._painter_of(reel).paint(reel.end).rgb()
+        playback = self._source.playback([now])
+        return self._painter_of(playback).paint(playback.end).rgb()
 
     def close(self) -> None:
         if self._window:
             self._window.close()
         self._window = None
 
-    def _painter_of(self, reel: Reel) -> Painter:
+    def _painter_of(self, playback: Playback) -> Painter:
         if self._painter is None or self._painter.canvas.surface.size != self._size:
-            self._painter = Painter(self._size, [reel], timeline=False)
-        self._painter.reels = [reel]
+            self._painter = Painter(self._size, [playback], timeline=False)
+        self._painter.playbacks = [playback]
         return self._painter
 
     def _play_up_to(self, now: Snapshot, window: Window) -> None:
-        before, self._shown, self._size = self._shown, now, window.size
+        before = self._shown
+        self._shown = now
+        self._size = window.size
         passed = float(now.truth["time"][0] - before.truth["time"][0]) if before else 0.0
         follows = before is not None and STEP / 2 < passed <= LONGEST_PLAYED
-        reel = self._source.reel([before, now] if before and follows else [now])
+        playback = self._source.playback([before, now] if before and follows else [now])
         # Pictures follow the wall clock, so a slow machine shows fewer of them and keeps the speed.
         self._due = max(self._due + passed, monotonic()) if follows else monotonic()
         while True:
-            window.show(self._painter_of(reel).paint(reel.end - (self._due - monotonic())))
+            window.show(self._painter_of(playback).paint(playback.end - (self._due - monotonic())))
             if monotonic() >= self._due:
                 break
         if any(asks_to_close(event) for event in pygame.event.get()):

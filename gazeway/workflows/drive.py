@@ -12,16 +12,16 @@ from gazeway.core.errors import UserError
 from gazeway.data.dataset import Dataset
 from gazeway.data.schemas import TABLES
 from gazeway.engine.plan import make_plan
-from gazeway.engine.recorder import Tape
+from gazeway.engine.recorder import Recorder
 from gazeway.engine.recording import checked_alerts
 from gazeway.engine.simulation import Simulation
-from gazeway.engine.state import ALERT_ACTION, AREA_ACTION, ENGAGE_ACTION, PEDAL_ACTION, STEER_ACTION
+from gazeway.engine.state import ActionColumn
 from gazeway.engine.tables import build_tables
 from gazeway.scenarios.loading import ScenarioLike, load_scenario
-from gazeway.viewer.input.driving_window import Input, Seat
+from gazeway.viewer.input.driving_window import DrivingWindow, Input
 from gazeway.viewer.input.window import checked_size, require_display
 from gazeway.viewer.live import LiveSource
-from gazeway.workflows.closed_loop.monitor_specs import entrant
+from gazeway.workflows.closed_loop.monitor_specs import monitor_spec
 
 # The engine goes on modelling a driver's eyes and mind. None of that was measured of the person, so it is not kept.
 _OF_THE_EYES = ("gaze_confidence", "head_yaw", "head_pitch", "blink")
@@ -57,7 +57,8 @@ def drive(
 
     `out` is a new folder; by default one named for the time. Returns None if the drive was never begun.
     """
-    size, folder = checked_size(size), Path(out or f"drive-{datetime.now():%Y%m%d-%H%M%S}").expanduser()
+    size = checked_size(size)
+    folder = Path(out or f"drive-{datetime.now():%Y%m%d-%H%M%S}").expanduser()
     if folder.is_file() or (folder.is_dir() and any(folder.iterdir())):
         raise UserError(f"{folder} is not empty. Choose a new folder for the drive.")
     require_display("A person needs one to drive. For simulated drivers, use generate.")
@@ -66,7 +67,7 @@ def drive(
     folder.mkdir(parents=True, exist_ok=True)  # a folder that cannot be made should not cost a drive
     try:
         with suppress(KeyboardInterrupt):
-            Seat(trip, size).run()
+            DrivingWindow(trip, size).run()
     finally:
         saved = trip.dataset(driver).save(folder) if trip.begun else None
         if saved is None and not was_there:
@@ -83,20 +84,22 @@ class PersonsTrip:
         plan = make_plan(load_scenario(scenario, False, settings))
         self.simulation = Simulation(plan, 1, gaze_given=True, controls_given=True)
         self.simulation.start(seed, 0, 0)
-        watcher = entrant(monitor)
+        watcher = monitor_spec(monitor)
         self.monitor: Any = None if watcher.is_silent else watcher.build()
         self.monitor_name = "" if watcher.is_silent else watcher.name
         if hasattr(self.monitor, "attach"):
             raise UserError(f"{watcher.name} reads a simulated driver's mind, not a person's. Choose another monitor.")
         if self.monitor is not None:
             self.monitor.reset(np.ones(1, bool))
-        self.seed, self.begun = seed, False
-        self._tape, self._source = Tape(self.simulation, TABLES), LiveSource(self.simulation, 0)
+        self.seed = seed
+        self.begun = False
+        self._recorder = Recorder(self.simulation, TABLES)
+        self._source = LiveSource(self.simulation, 0)
         self._steps: list[Any] = []
         self._keep(Input(steer=0, pedal=0, engage=False, area=0, yaw=0, pitch=0))
 
     def step(self, given: Input) -> None:
-        columns = [AREA_ACTION, STEER_ACTION, PEDAL_ACTION, ENGAGE_ACTION]
+        columns = [ActionColumn.AREA, ActionColumn.STEER, ActionColumn.PEDAL, ActionColumn.ENGAGE]
         self.simulation.world.actions[0, columns] = given.area, given.steer, given.pedal, given.engage
         self.simulation.step()
         self._keep(given)
@@ -106,24 +109,22 @@ class PersonsTrip:
         """Put the pointer in place of the modelled eyes, ask the monitor, and record the step."""
         world = self.simulation.world
         world.episodes["driver"]["suspended_until"] = -np.inf  # whether to put the phone down is the person's choice
-        world.samples["area"], world.samples["gaze_yaw"], world.samples["gaze_pitch"] = (
-            given.area,
-            given.yaw,
-            given.pitch,
-        )
+        world.samples["area"] = given.area
+        world.samples["gaze_yaw"] = given.yaw
+        world.samples["gaze_pitch"] = given.pitch
         for name in _OF_THE_EYES:
             world.samples[name] = np.nan
         if self.monitor is not None:
-            world.actions[:, ALERT_ACTION] = checked_alerts(self.monitor.act(world.samples, world.detections), 1)
+            world.actions[:, ActionColumn.ALERT] = checked_alerts(self.monitor.act(world.samples, world.detections), 1)
         world.samples["blink"] = 0  # the table has no room for NaN here, and the column is dropped
-        self.running = self._tape.write(getattr(self.monitor, "estimate", None))
+        self.running = self._recorder.write(getattr(self.monitor, "estimate", None))
         self._steps = [*self._steps[-1:], self._source.snapshot()]
-        self.reel = self._source.reel(self._steps)
-        self.reel.monitor = self.monitor_name
+        self.playback = self._source.playback(self._steps)
+        self.playback.monitor = self.monitor_name
 
     def dataset(self, driver: str) -> Dataset:
         """What has been driven so far. The pointer's angles get their own names, which no eye measure reads."""
-        recorded = Dataset(build_tables(self.simulation, self._tape))
+        recorded = Dataset(build_tables(self.simulation, self._recorder))
         tables = {name: recorded.read(name, _OF_THE_WORLD.get(name)) for name in TABLES}
         pointer = {"gaze_yaw": "pointer_yaw", "gaze_pitch": "pointer_pitch"}
         tables["samples"] = tables["samples"].drop(columns=list(_OF_THE_EYES)).rename(columns=pointer)

@@ -81,7 +81,7 @@ def test_an_environment_draws_the_drivers_of_a_datasets_split(recording, replay,
     env, drawn = gym.make("gazeway/Highway-v0", drivers=side, gaze=gaze), []
     for seed in [4, *[None] * (len(expected) - 1)]:
         env.reset(seed=seed)
-        drawn.append(env.unwrapped.batch.simulation.world.seats["driver"].item())
+        drawn.append(env.unwrapped.batch.simulation.world.trial_states["driver"].item())
     assert drawn == expected
 
 

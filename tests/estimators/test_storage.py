@@ -36,7 +36,7 @@ def test_an_edit_to_a_users_kernel_takes_effect(tmp_path):
     (tmp_path / "own.py").write_text(OWN_KERNEL)
     for value in ("1.0", "2.5"):
         (tmp_path / "constants.py").write_text(f"VALUE = {value}")
-        run = subprocess.run([sys.executable, "-B", "own.py"], cwd=tmp_path, capture_output=True, text=True)
+        run = subprocess.run([sys.executable, "-B", "-c", "import own"], cwd=tmp_path, capture_output=True, text=True)
         assert run.stdout.strip() == value
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from gazeway.sim.chassis import wheel_for
-from gazeway.sim.idm import crowding, free_road
+from gazeway.sim.idm import free_road, interaction_term
 
 ASLEEP = {"glances": [[0, "eyes_closed"]], "interruptible": False}
 
@@ -14,7 +14,7 @@ def scene(actors, speed=25, duration=10, **sections):
 
 def test_idm_balances_at_its_known_gap():
     gap = (2 + 20 * 1.5) / np.sqrt(1 - (20 / 30) ** 4)
-    assert free_road(20, 30) == pytest.approx(crowding(20, gap, 20, 1.5, 1.0))
+    assert free_road(20, 30) == pytest.approx(interaction_term(20, gap, 20, 1.5, 1.0))
 
 
 def test_a_steady_wheel_gives_the_bicycle_models_lateral_acceleration(simulate):

@@ -1,5 +1,5 @@
 import gazeway
-from gazeway.studies.liang_2007 import lead_braking
+from gazeway.studies.liang_2007 import lead_braking, model_grid
 
 
 def test_a_small_reproduction_fills_the_comparison_and_the_report(monkeypatch, tmp_path):
@@ -11,7 +11,7 @@ def test_a_small_reproduction_fills_the_comparison_and_the_report(monkeypatch, t
     monkeypatch.setattr(lead_braking, "stage_contenders", lambda seed: contenders)
     smaller = {"WINDOWS": (5, 40), "OVERLAPS": (0.5, 0.95), "GRID": {False: 2}, "run_jobs": map}
     for name, value in smaller.items():
-        monkeypatch.setattr(lead_braking_sweep, name, value)
+        monkeypatch.setattr(model_grid, name, value)
 
     result = gazeway.reproduce("lead-braking", tmp_path, drivers=4)
 

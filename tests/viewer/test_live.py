@@ -10,7 +10,7 @@ from gazeway.engine.simulation import Simulation
 from gazeway.scenarios import load_scenario
 from gazeway.viewer.drawing.painter import Painter
 from gazeway.viewer.live import LiveView
-from gazeway.viewer.playback.recorded import reel_of
+from gazeway.viewer.playback.recorded import playback_of
 
 
 def running(crash, steps):
@@ -23,7 +23,7 @@ def running(crash, steps):
 
 def test_a_live_view_shows_what_the_replay_of_that_moment_does(crash):
     live = LiveView(running(crash, 70), index=1).render()
-    painter = Painter(live.shape[1::-1], [reel_of(crash)], timeline=False)
+    painter = Painter(live.shape[1::-1], [playback_of(crash)], timeline=False)
     replayed, pane = painter.paint(7.0).rgb(), painter.panes[0]
     for area in (pane.cockpit.area, pane.overhead.area):
         different = (live != replayed).any(axis=2)[area.top : area.bottom, area.left : area.right]

@@ -4,8 +4,8 @@ import pytest
 
 import gazeway
 from gazeway.data import areas
-from gazeway.viewer.input.driving_window import Seat
-from gazeway.viewer.playback.recorded import reel_of
+from gazeway.viewer.input.driving_window import DrivingWindow
+from gazeway.viewer.playback.recorded import playback_of
 from gazeway.workflows import drive
 
 SIZE = (640, 360)
@@ -21,13 +21,13 @@ def wait(seat, seconds):
 
 
 def seated(scenario="highway", **options):
-    seat = Seat(drive.PersonsTrip(scenario, **options), SIZE)
+    seat = DrivingWindow(drive.PersonsTrip(scenario, **options), SIZE)
     key(seat, pygame.K_SPACE)
     return seat
 
 
 def now(seat):
-    return seat.trip.reel.frame(seat.time)
+    return seat.trip.playback.frame(seat.time)
 
 
 def test_keys_steer_and_brake_in_real_time():
@@ -76,7 +76,7 @@ def test_only_the_area_under_the_mouse_is_sharp():
 def scripted(monkeypatch):
     """Drive with these actions in the place of a window."""
     monkeypatch.setattr(drive, "require_display", lambda remedy: None)
-    return lambda actions: monkeypatch.setattr(Seat, "run", actions)
+    return lambda actions: monkeypatch.setattr(DrivingWindow, "run", actions)
 
 
 @pytest.mark.filterwarnings("error")
@@ -97,8 +97,8 @@ def test_a_monitor_runs_live_and_an_interrupted_drive_is_saved_as_pointer_gaze(s
     assert "not eye tracking" in (tmp_path / "drive" / "README.md").read_text()
     columns = {name for table in data.tables for name in data.columns(table)}
     assert not columns & {"gaze_yaw", "head_yaw", "blink", "awareness", "distracted", "believed_x", "uncertainty"}
-    reel = reel_of(data)
-    assert reel.pointer and not reel.has_beliefs and reel.frame(5).gaze_pitch == -38
+    playback = playback_of(data)
+    assert playback.pointer and not playback.has_beliefs and playback.frame(5).gaze_pitch == -38
     assert set(data.truth["side_task"]) == {"phone"}
 
 

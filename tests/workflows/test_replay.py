@@ -76,7 +76,7 @@ def test_videos_run_at_true_speed(data, tmp_path):
 def test_side_by_side_is_the_same_trial_until_the_monitor_acts(data):
     without, monitored = _Trials(data, "always", None).open(tuple(data.manifest["most_critical"]))
     assert (without.title, monitored.title) == ("Without a monitor", "With the always monitor")
-    assert [thing.x for thing in without.frame(1).things] == [thing.x for thing in monitored.frame(1).things]
+    assert [user.x for user in without.frame(1).road_users] == [user.x for user in monitored.frame(1).road_users]
     assert monitored.frame(1).alert and not without.frame(1).alert
 
 
@@ -84,7 +84,7 @@ def test_a_rerun_ends_as_the_same_trial_does_in_compare(data):
     compared = gazeway.compare("silent-failure", ["attend"], 200, 3, settings=SETTINGS, workers=1)
     trials = _Trials(data, "attend", None)
     assert habituation(trials.rerunner.plan) == compared[0]["habituation"] > 0
-    crashed = [reel.crash_time <= reel.end for key in data.keys for reel in trials.open(key)[1:]]
+    crashed = [playback.crash_time <= playback.end for key in data.keys for playback in trials.open(key)[1:]]
     assert crashed == compared.trials["attend"]["collided"][:20].tolist()
 
 
@@ -103,8 +103,8 @@ def test_a_dataset_without_hidden_tables_still_reruns(data, still):
 
 def test_an_estimator_watches_an_imported_recording(tmp_path, still):
     (path := tmp_path / "glances.csv").write_text("driver,trial,start,end,area\n1,1,0,2,front\n1,1,2,6,task\n")
-    (reel,) = _Trials(gazeway.load(path), None, "attend").open((1, 1))
-    assert reel.frame(1).estimate < 0.1 and reel.frame(5.5).estimate >= 0.5
+    (playback,) = _Trials(gazeway.load(path), None, "attend").open((1, 1))
+    assert playback.frame(1).estimate < 0.1 and playback.frame(5.5).estimate >= 0.5
     assert still(path, estimator="attend")["runs"] == [{"monitor": "none", "collided": False}]
     with pytest.raises(UserError, match="--estimator"):
         still(path, monitor="attend")

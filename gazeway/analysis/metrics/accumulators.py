@@ -11,7 +11,7 @@ import numpy as np
 from gazeway.analysis.metrics.steering import ENTROPY_BINS, Wheel, entropy_bin, update_steering
 from gazeway.analysis.movements.gaze_trace import FIXATION, Movement, drift_speed, duration, length
 from gazeway.analysis.movements.identification import Eye, Identification, last_movement, update_eye
-from gazeway.analysis.sample_clock import Clock, tick
+from gazeway.analysis.sample_clock import SampleClock, tick
 from gazeway.core.kernel import kernel
 from gazeway.core.records import Array, Record
 from gazeway.data.areas import UNKNOWN
@@ -69,19 +69,20 @@ class Totals(Record):
     error_bins: Annotated[Array, (np.float64, ENTROPY_BINS)]
 
 
-class Tally(Record):
+class Accumulator(Record):
     totals: Totals
     alpha: float  # degrees, the scale of `error_bins`, which stay empty until it is set
-    clock: Clock
+    clock: SampleClock
     wheel: Wheel
     eye: Eye
     blinking: bool
 
 
 @kernel
-def update_tally(tally: Tally, sample: Sample, how: Identification) -> None:
+def update_accumulator(tally: Accumulator, sample: Sample, how: Identification) -> None:
     tick(tally.clock, sample.time)
-    totals, step = tally.totals, tally.clock.step
+    totals = tally.totals
+    step = tally.clock.step
     if tally.clock.interval <= SLOWEST_EYE_STEP:
         if update_eye(tally.eye, sample, how):
             _add_movement(totals, last_movement(tally.eye, how))
@@ -123,12 +124,11 @@ def _add_movement(totals: Totals, movement: Movement) -> None:
 @kernel
 def write_measures(now: Totals, then: Totals, out: Array) -> None:
     """The MEASURES of the window between two totals; NaN for one that nothing in it gives."""
-    fixation_time, pursuit_time = now.fixation_time - then.fixation_time, now.pursuit_time - then.pursuit_time
-    pursuits, left, up = (
-        now.pursuits - then.pursuits,
-        now.pursuit_left - then.pursuit_left,
-        now.pursuit_up - then.pursuit_up,
-    )
+    fixation_time = now.fixation_time - then.fixation_time
+    pursuit_time = now.pursuit_time - then.pursuit_time
+    pursuits = now.pursuits - then.pursuits
+    left = now.pursuit_left - then.pursuit_left
+    up = now.pursuit_up - then.pursuit_up
     out[0] = _ratio(fixation_time, now.fixation_yaw.weight - then.fixation_yaw.weight)
     out[1] = _mean(now.fixation_yaw, then.fixation_yaw)
     out[2] = _mean(now.fixation_pitch, then.fixation_pitch)

@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from gazeway.analysis.metrics.road_centre import RADIUS, RoadCentre, update_road_centre
-from gazeway.analysis.sample_clock import Clock, tick
+from gazeway.analysis.sample_clock import SampleClock, tick
 from gazeway.core.kernel import kernel
 from gazeway.core.records import Array, Record
 from gazeway.data.areas import GAZE_AREAS, UNKNOWN, is_road
@@ -29,16 +29,18 @@ class Glance(Record):
 
 
 @kernel
-def update_glance(glance: Glance, sample: Sample, clock: Clock) -> bool:
+def update_glance(glance: Glance, sample: Sample, clock: SampleClock) -> bool:
     """Take one sample, after `tick`. False if its area is unknown."""
     seen = 0 <= sample.area < AREA_COUNT
     glance.lost = 0.0 if seen else glance.lost + clock.step
     if clock.gap or glance.lost > LONGEST_LOSS:
-        glance.known, glance.away = False, 0.0
+        glance.known = False
+        glance.away = 0.0
     glance.began = seen and not (glance.known and sample.area == glance.area)
     if glance.began:
         glance.previous = glance.area if glance.known else UNKNOWN
-        glance.known, glance.area = True, sample.area
+        glance.known = True
+        glance.area = sample.area
     if seen:
         glance.away = 0.0 if is_road(sample.area) else glance.away + clock.step
     return seen
@@ -54,17 +56,19 @@ class GlanceTotals(Record):
     transitions: Annotated[Array, (np.float64, (AREA_COUNT, AREA_COUNT))]  # from, to
 
 
-class GlanceTally(Record):
+class GlanceAccumulator(Record):
     totals: GlanceTotals
-    clock: Clock
+    clock: SampleClock
     glance: Glance
     centre: RoadCentre
 
 
 @kernel
-def update_glance_tally(tally: GlanceTally, sample: Sample) -> None:
+def update_glance_accumulator(tally: GlanceAccumulator, sample: Sample) -> None:
     tick(tally.clock, sample.time)
-    totals, glance, step = tally.totals, tally.glance, tally.clock.step
+    totals = tally.totals
+    glance = tally.glance
+    step = tally.clock.step
     was_long = glance.away > LONG_GLANCE + 1e-6
     if update_glance(glance, sample, tally.clock):
         totals.area_time[glance.area] += step

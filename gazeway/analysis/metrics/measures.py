@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from gazeway.analysis.metrics.accumulators import MEASURES, Tally, Totals, update_tally, write_measures
-from gazeway.analysis.metrics.glance_accumulators import GlanceTally, GlanceTotals, update_glance_tally
+from gazeway.analysis.metrics.accumulators import MEASURES, Accumulator, Totals, update_accumulator, write_measures
+from gazeway.analysis.metrics.glance_accumulators import GlanceAccumulator, GlanceTotals, update_glance_accumulator
 from gazeway.analysis.metrics.steering import ENTROPY_BINS, entropy, error_scale, steering_errors
 from gazeway.analysis.movements.identification import identification
 from gazeway.core.errors import UserError
@@ -30,7 +30,8 @@ def measures(
     """
     if window is not None and not (window > 0 and 0 <= overlap < 1):
         raise UserError(f"window={window}, overlap={overlap}: give seconds above 0, and a share from 0 to under 1.")
-    how, rows = identification(method), []
+    how = identification(method)
+    rows = []
     alphas: dict[Name, float] = {}
     for trial in trial_arrays(load(data), objects=False):
         samples = trial.samples
@@ -86,9 +87,11 @@ def _movement_measures(ends: Array, starts: Array) -> dict[str, Array]:
 @np.errstate(invalid="ignore", divide="ignore")
 def _glance_measures(totals: Array) -> dict[str, Array]:
     """Measures of where the driver looked, from the `GlanceTotals` of windows."""
-    time, transitions = totals["area_time"], totals["transitions"]
+    time = totals["area_time"]
+    transitions = totals["transitions"]
     known = np.where(time.sum(axis=1) > 0, 1.0, np.nan)  # with no area known, a count is missing and not 0
-    away, departures = time[:, len(ROAD_AREAS) :].sum(axis=1), transitions.sum(axis=2)
+    away = time[:, len(ROAD_AREAS) :].sum(axis=1)
+    departures = transitions.sum(axis=2)
     found = {
         "away_glances": totals["away_glances"] * known,
         "away_mean": _ratio(away, totals["away_glances"]),
@@ -100,7 +103,8 @@ def _glance_measures(totals: Array) -> dict[str, Array]:
         "transition_entropy": np.nansum(departures * entropy(transitions), axis=1) / departures.sum(axis=1),
     }
     for code in np.flatnonzero(time.any(axis=0)):
-        area, count = GAZE_AREAS[code], totals["area_glances"][:, code]
+        area = GAZE_AREAS[code]
+        count = totals["area_glances"][:, code]
         found[f"{area}_glances"] = count * known
         found[f"{area}_mean"] = _ratio(time[:, code], count)
         found[f"{area}_time"] = time[:, code] * known
@@ -112,11 +116,14 @@ def _ratio(above: Array, below: Array) -> Array:
 
 
 def _totals_before(samples: Array, stops: Array, how: Array, alpha: float) -> tuple[Array, Array]:
-    tally, glances, step = Tally.zeros(1), GlanceTally.zeros(1), _sample_step(samples["time"])
+    tally = Accumulator.zeros(1)
+    glances = GlanceAccumulator.zeros(1)
+    step = _sample_step(samples["time"])
     tally["alpha"] = alpha
     tally["clock"] = glances["clock"] = (samples["time"][0] - step, step, step, False)
     stops, order = np.unique(stops, return_inverse=True)
-    totals, glance_totals = Totals.zeros(len(stops)), GlanceTotals.zeros(len(stops))
+    totals = Totals.zeros(len(stops))
+    glance_totals = GlanceTotals.zeros(len(stops))
     _run(samples, stops, how, tally, glances, totals, glance_totals)
     return totals[order], glance_totals[order]
 
@@ -125,9 +132,10 @@ def _totals_before(samples: Array, stops: Array, how: Array, alpha: float) -> tu
 def _run(samples: Array, stops: Array, how: Array, tally: Array, glances: Array, totals: Array, looks: Array) -> None:
     for row in range(len(stops)):
         for index in range(stops[row - 1] if row else 0, stops[row]):
-            update_tally(tally[0], samples[index], how[0])
-            update_glance_tally(glances[0], samples[index])
-        totals[row], looks[row] = tally[0].totals, glances[0].totals
+            update_accumulator(tally[0], samples[index], how[0])
+            update_glance_accumulator(glances[0], samples[index])
+        totals[row] = tally[0].totals
+        looks[row] = glances[0].totals
 
 
 @entry

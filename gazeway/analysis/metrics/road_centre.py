@@ -47,4 +47,5 @@ def _count(mode: Mode, angle: float) -> None:
     nearest = int((angle + REACH) / BIN + 0.5)
     mode.counts[nearest] += 1
     if mode.counts[nearest] >= mode.counts[mode.peak]:
-        mode.peak, mode.angle = nearest, nearest * BIN - REACH
+        mode.peak = nearest
+        mode.angle = nearest * BIN - REACH

@@ -33,18 +33,23 @@ def update_steering(wheel: Wheel, sample: Sample) -> float:
     """Take one sample. Five times a second, return the angle less its Taylor prediction, in degrees; else NaN."""
     if not math.isfinite(sample.steering):
         return math.nan
-    error, step = math.nan, sample.time - wheel.time
+    error = math.nan
+    step = sample.time - wheel.time
     if wheel.known == 0 or step > LONGEST_STEP:
-        wheel.first, wheel.known, wheel.due = sample.steering, 1, sample.time + INTERVAL
+        wheel.first = sample.steering
+        wheel.known = 1
+        wheel.due = sample.time + INTERVAL
     while sample.time >= wheel.due - 1e-6:
         angle = wheel.angle + (sample.steering - wheel.angle) * (wheel.due - wheel.time) / step
         if wheel.known >= 3:
-            change, earlier_change = wheel.first - wheel.second, wheel.second - wheel.third
+            change = wheel.first - wheel.second
+            earlier_change = wheel.second - wheel.third
             error = angle - (wheel.first + change + (change - earlier_change) / 2)
         wheel.first, wheel.second, wheel.third = angle, wheel.first, wheel.second
         wheel.known += 1
         wheel.due += INTERVAL
-    wheel.time, wheel.angle = sample.time, sample.steering
+    wheel.time = sample.time
+    wheel.angle = sample.steering
     return error
 
 
@@ -71,7 +76,8 @@ def error_scale(baseline: Array) -> float:
 
 def steering_entropy(errors: ArrayLike, baseline: ArrayLike) -> float:
     """The entropy, 0 to 1, of `steering_errors`, binned by the same driver's errors in a `baseline` drive."""
-    errors, alpha = np.asarray(errors, float), error_scale(np.asarray(baseline, float))
+    errors = np.asarray(errors, float)
+    alpha = error_scale(np.asarray(baseline, float))
     if math.isnan(alpha):
         raise UserError("The baseline has no steering errors to scale by. Give those of a drive steered by hand.")
     counts = np.bincount([entropy_bin(error, alpha) for error in errors[~np.isnan(errors)]], minlength=ENTROPY_BINS)
@@ -87,8 +93,10 @@ def entropy(counts: Array) -> Array:
 
 @entry
 def _errors(time: Array, steering: Array, wheels: Array, samples: Array) -> Array:
-    errors, sample = np.empty(len(time)), samples[0]
+    errors = np.empty(len(time))
+    sample = samples[0]
     for index in range(len(time)):
-        sample.time, sample.steering = time[index], steering[index]
+        sample.time = time[index]
+        sample.steering = steering[index]
         errors[index] = update_steering(wheels[0], sample)
     return errors

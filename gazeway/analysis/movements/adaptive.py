@@ -13,7 +13,7 @@ from gazeway.analysis.movements.gaze_trace import (
     FIXATION,
     KEPT_FRAMES,
     PURSUIT,
-    Frame,
+    GazePoint,
     Movement,
     Trace,
     add_frame,
@@ -91,7 +91,7 @@ class Adaptive(Record):
     movement: Movement
     saccade_cues: Annotated[Array, (np.float64, len(SACCADE_CUES))]
     pursuit_cues: Annotated[Array, (np.float64, len(PURSUIT_CUES))]
-    frames: Annotated[Row[Frame], (Frame.dtype, KEPT_FRAMES)]
+    frames: Annotated[Row[GazePoint], (GazePoint.dtype, KEPT_FRAMES)]
     blocks: Annotated[Row[Block], (Block.dtype, KEPT_BLOCKS)]
 
 
@@ -102,7 +102,8 @@ def update_adaptive(state: Adaptive, sample: Sample, weights: AdaptiveWeights) -
         return False
     state.taken += 1
     _learn_noise(state)
-    frame, after_saccade = _frame(state, 2), state.in_saccade
+    frame = _frame(state, 2)
+    after_saccade = state.in_saccade
     state.in_saccade = stands_out(state) and _saccade_log_odds(state, weights) > 0
     if frame.seen:
         fading = 1 - state.step / SACCADE_MEMORY
@@ -120,7 +121,7 @@ def update_adaptive(state: Adaptive, sample: Sample, weights: AdaptiveWeights) -
 
 
 @kernel
-def _frame(state: Adaptive, back: int) -> Frame:
+def _frame(state: Adaptive, back: int) -> GazePoint:
     return state.frames[(state.taken - 1 - back) % KEPT_FRAMES]
 
 
@@ -141,9 +142,11 @@ def _dot(weights: Array, cues: Array) -> float:
 @kernel
 def _learn_noise(state: Adaptive) -> None:
     """Running means of the time step and of the change in velocity, clipped so that saccades hardly count."""
-    new, last = _frame(state, 0), _frame(state, 1)
+    new = _frame(state, 0)
+    last = _frame(state, 1)
     if state.taken == 1:
-        state.noise, state.step = FIRST_NOISE, 1 / SAMPLE_RATE
+        state.noise = FIRST_NOISE
+        state.step = 1 / SAMPLE_RATE
     if new.joined and last.joined:
         state.noise_frames = min(state.noise_frames + 1, NOISE_MEMORY)
         change = min(length(new.yaw_rate - last.yaw_rate, new.pitch_rate - last.pitch_rate), 2.5 * state.noise)
@@ -159,8 +162,12 @@ def stands_out(state: Adaptive) -> bool:
 
 @kernel
 def _saccade_log_odds(state: Adaptive, weights: AdaptiveWeights) -> float:
-    before, into, out, after = _frame(state, 3), _frame(state, 2), _frame(state, 1), _frame(state, 0)
-    cues, noise = state.saccade_cues, state.noise
+    before = _frame(state, 3)
+    into = _frame(state, 2)
+    out = _frame(state, 1)
+    after = _frame(state, 0)
+    cues = state.saccade_cues
+    noise = state.noise
     through = length(into.yaw_rate + out.yaw_rate, into.pitch_rate + out.pitch_rate) / 2
     cues[0] = 1.0
     cues[1] = math.log(1 + before.speed / noise)
@@ -177,17 +184,19 @@ def _saccade_log_odds(state: Adaptive, weights: AdaptiveWeights) -> float:
 
 
 @kernel
-def _straightness(first: Frame, second: Frame, noise: float) -> float:
+def _straightness(first: GazePoint, second: GazePoint, noise: float) -> float:
     """The cosine between two velocities, shrunk towards 0 when they are no larger than the noise."""
     product = first.yaw_rate * second.yaw_rate + first.pitch_rate * second.pitch_rate
     return product / ((first.speed + noise) * (second.speed + noise))
 
 
 @kernel
-def _extend_block(state: Adaptive, frame: Frame, first: bool) -> None:
+def _extend_block(state: Adaptive, frame: GazePoint, first: bool) -> None:
     block = _block(state, 0)
     if block.path.frames == 0:
-        block.stretch, block.first, state.closed_at = state.stretch, first, frame.start
+        block.stretch = state.stretch
+        block.first = first
+        state.closed_at = frame.start
     elif state.settling:  # the eye wobbles as it lands, so a stretch's first frame stays out of its line
         frame.start = block.path.start
         clear(block.path)
@@ -202,7 +211,8 @@ def _close_block(state: Adaptive, now: float, weights: AdaptiveWeights) -> bool:
     state.closed_at = now
     clear(_block(state, 0).path)
     _describe_block(state, 2)
-    block, ended = _block(state, 1 + BLOCKS_AROUND), False
+    block = _block(state, 1 + BLOCKS_AROUND)
+    ended = False
     kind = FIXATION
     if block.path.frames > 0 and _pursuit_log_odds(state, 1 + BLOCKS_AROUND, weights) > 0:
         kind = PURSUIT
@@ -232,11 +242,14 @@ def _stretch_around(state: Adaptive, back: int, reach: int) -> Trace:
 
 @kernel
 def _describe_block(state: Adaptive, back: int) -> None:
-    block, around, jitter_variance = _block(state, back), _stretch_around(state, back, 1), 2 * _jitter(state) ** 2
+    block = _block(state, back)
+    around = _stretch_around(state, back, 1)
+    jitter_variance = 2 * _jitter(state) ** 2
     block.extent = math.log(0.05 + math.sqrt(max(0.0, around.gaze_gaze / max(around.frames, 1) - jitter_variance)))
     speed = math.sqrt(max(0.0, drift_speed(around) ** 2 - jitter_variance / max(around.time_time, 1e-12)))
     block.speed = speed / (speed + 2)
-    after, before = block.path, _block(state, back + 1).path
+    after = block.path
+    before = _block(state, back + 1).path
     block.catch_up = 0.0
     if block.first and before.frames > 0:
         jump_yaw, jump_pitch = after.yaw - before.yaw, after.pitch - before.pitch
@@ -262,7 +275,8 @@ def _pursuit_log_odds(state: Adaptive, back: int, weights: AdaptiveWeights) -> f
         elif block.path.frames > 0:
             jumps += nearness
             catch_up += nearness * block.catch_up
-    stretch, cues = _stretch_around(state, back, BLOCKS_AROUND), state.pursuit_cues
+    stretch = _stretch_around(state, back, BLOCKS_AROUND)
+    cues = state.pursuit_cues
     cues[0] = 1.0
     cues[1] = math.log(1 + drift_speed(stretch) * math.sqrt(stretch.time_time) / (1.4 * _jitter(state) + 0.02))
     cues[2] = extent / total

@@ -15,7 +15,7 @@ LONGEST_STEP = 0.26  # s; samples further apart say nothing of the eye's velocit
 LONGEST_DROPOUT = 0.075  # s of lost gaze that a movement carries on through
 
 
-class Frame(Record):
+class GazePoint(Record):
     """One direction of gaze, standing for the time from `start` to `end`, and the velocity that led to it."""
 
     time: float  # s
@@ -58,20 +58,25 @@ def length(x: float, y: float) -> float:
 
 
 @kernel
-def take_frame(frames: Row[Frame], taken: int, sample: Sample) -> bool:
+def take_frame(frames: Row[GazePoint], taken: int, sample: Sample) -> bool:
     """Store `sample` as frame number `taken` of a ring, unless it is too soon or part of a brief dropout."""
-    last, frame = frames[(taken - 1) % KEPT_FRAMES], frames[taken % KEPT_FRAMES]
+    last = frames[(taken - 1) % KEPT_FRAMES]
+    frame = frames[taken % KEPT_FRAMES]
     seen = math.isfinite(sample.gaze_yaw + sample.gaze_pitch)
     step = sample.time - last.time
     if last.seen and step < (SHORTEST_STEP if seen else LONGEST_DROPOUT):
         return False
-    frame.time, frame.yaw, frame.pitch = sample.time, sample.gaze_yaw, sample.gaze_pitch
+    frame.time = sample.time
+    frame.yaw = sample.gaze_yaw
+    frame.pitch = sample.gaze_pitch
     frame.start, frame.end = sample.time, sample.time + SHORTEST_STEP
-    frame.seen, frame.joined = seen, seen and last.seen and step <= LONGEST_STEP
+    frame.seen = seen
+    frame.joined = seen and last.seen and step <= LONGEST_STEP
     frame.yaw_rate = frame.pitch_rate = frame.speed = 0.0
     if frame.joined:
         frame.start = last.end = sample.time - step / 2
-        frame.yaw_rate, frame.pitch_rate = (frame.yaw - last.yaw) / step, (frame.pitch - last.pitch) / step
+        frame.yaw_rate = (frame.yaw - last.yaw) / step
+        frame.pitch_rate = (frame.pitch - last.pitch) / step
         frame.speed = length(frame.yaw_rate, frame.pitch_rate)
     return True
 
@@ -83,7 +88,7 @@ def clear(trace: Trace) -> None:
 
 
 @kernel
-def add_frame(trace: Trace, frame: Frame) -> None:
+def add_frame(trace: Trace, frame: GazePoint) -> None:
     _pool(trace, 1.0, frame.start, frame.end, frame.time, frame.yaw, frame.pitch)
 
 
@@ -104,7 +109,9 @@ def _pool(trace: Trace, frames: float, start: float, end: float, time: float, ya
         trace.start = start
     share = frames / (trace.frames + frames)
     weight = trace.frames * share
-    time, yaw, pitch = time - trace.time, yaw - trace.yaw, pitch - trace.pitch
+    time = time - trace.time
+    yaw = yaw - trace.yaw
+    pitch = pitch - trace.pitch
     trace.frames += frames
     trace.end = end
     trace.time += share * time

@@ -11,7 +11,7 @@ from gazeway.analysis.movements.gaze_trace import (
     MISSING,
     PURSUIT,
     SACCADE,
-    Frame,
+    GazePoint,
     Movement,
     Trace,
     add_frame,
@@ -58,7 +58,7 @@ class Growing(Record):
     kind: int  # of the segment, while it has frames
     segment: Segment
     movement: Movement
-    frames: Annotated[Row[Frame], (Frame.dtype, KEPT_FRAMES)]
+    frames: Annotated[Row[GazePoint], (GazePoint.dtype, KEPT_FRAMES)]
 
 
 @kernel
@@ -67,7 +67,8 @@ def update_growing(state: Growing, sample: Sample, limits: Limits) -> bool:
     if not take_frame(state.frames, state.taken, sample):
         return False
     state.taken += 1
-    segment, frame = state.segment, state.frames[state.labelled % KEPT_FRAMES]
+    segment = state.segment
+    frame = state.frames[state.labelled % KEPT_FRAMES]
     if segment.path.frames == 0:
         # The newest frame waits, since its end is known only with the next.
         if state.taken - state.labelled <= FIRST_SEGMENT or _begin(state, limits):
@@ -83,21 +84,28 @@ def update_growing(state: Growing, sample: Sample, limits: Limits) -> bool:
 @kernel
 def _begin(state: Growing, limits: Limits) -> bool:
     """Identify the longest segment of up to six frames that can be. True if all six, so that it may grow."""
-    segment, first = state.segment, state.frames[state.labelled % KEPT_FRAMES]
-    segment.first_time, segment.first_yaw, segment.first_pitch = first.time, first.yaw, first.pitch
+    segment = state.segment
+    first = state.frames[state.labelled % KEPT_FRAMES]
+    segment.first_time = first.time
+    segment.first_yaw = first.yaw
+    segment.first_pitch = first.pitch
     segment.left = segment.right = first.yaw
     segment.top = segment.bottom = first.pitch
-    segment.slowest, segment.fastest = 1e9, 0.0
-    state.kind, frames = PURSUIT if first.seen else MISSING, 1
+    segment.slowest = 1e9
+    segment.fastest = 0.0
+    state.kind = PURSUIT if first.seen else MISSING
+    frames = 1
     for count in range(2, FIRST_SEGMENT + 1):
         frame = state.frames[(state.labelled + count - 1) % KEPT_FRAMES]
         if not frame.joined:
             break
         kind = _widen(segment, frame, limits)
         if count < SHORTEST_SEGMENT:  # too short to judge by anything but speed
-            state.kind, frames = SACCADE if frame.speed > limits.saccade_speed else PURSUIT, count
+            state.kind = SACCADE if frame.speed > limits.saccade_speed else PURSUIT
+            frames = count
         elif kind != MISSING:
-            state.kind, frames = kind, count
+            state.kind = kind
+            frames = count
     clear(segment.path)
     for number in range(state.labelled, state.labelled + frames):
         add_frame(segment.path, state.frames[number % KEPT_FRAMES])
@@ -106,16 +114,18 @@ def _begin(state: Growing, limits: Limits) -> bool:
 
 
 @kernel
-def _widen(segment: Segment, frame: Frame, limits: Limits) -> int:
+def _widen(segment: Segment, frame: GazePoint, limits: Limits) -> int:
     """Stretch the segment's bounds over `frame`, and return the movement that it then is, or MISSING for none."""
     segment.left, segment.right = max(segment.left, frame.yaw), min(segment.right, frame.yaw)
     segment.top, segment.bottom = max(segment.top, frame.pitch), min(segment.bottom, frame.pitch)
-    segment.slowest, segment.fastest = min(segment.slowest, frame.speed), max(segment.fastest, frame.speed)
+    segment.slowest = min(segment.slowest, frame.speed)
+    segment.fastest = max(segment.fastest, frame.speed)
     distance = length(frame.yaw - segment.first_yaw, frame.pitch - segment.first_pitch)
 
     # Equal priors times the likelihoods of the dispersion give the priors for the velocity.
     large = _above(length(segment.left - segment.right, segment.top - segment.bottom), limits.dispersion)
-    small, large = (1 - large) / (1 + large), large / (1 + large)
+    small = (1 - large) / (1 + large)
+    large = large / (1 + large)
     slow = 1 - _above(segment.fastest, limits.saccade_speed)
     directed = _above(distance / (frame.time - segment.first_time), limits.pursuit_speed)
     fixation = small * slow

@@ -61,7 +61,7 @@ def last_movement(eye: Eye, how: Identification) -> Movement:
 @cache
 def fitted_parameters() -> dict[str, Any]:
     """What scripts/fit_eye_movements.py fitted."""
-    return json.loads(files("gazeway.analysis").joinpath(PARAMETER_FILE).read_text(encoding="utf-8"))
+    return json.loads(files("gazeway.analysis.movements").joinpath(PARAMETER_FILE).read_text(encoding="utf-8"))
 
 
 def identification(method: str = "adaptive", parameters: dict[str, Any] | None = None) -> Array:
@@ -95,14 +95,19 @@ _fitted_identification = cache(identification)
 @entry
 def _label(time: Array, yaw: Array, pitch: Array, hows: Array, eyes: Array, samples: Array) -> Array:
     """Gaze that no fixation or pursuit covers is a saccade. Lost samples follow the last, to bring out the rest."""
-    how, eye, sample = hows[0], eyes[0], samples[0]
+    how = hows[0]
+    eye = eyes[0]
+    sample = samples[0]
     codes = np.where(np.isfinite(yaw + pitch), np.int8(SACCADE), np.int8(MISSING))
     next_sample = 0
     for index in range(len(time) + 2 * KEPT_BLOCKS):
         if index < len(time):
-            sample.time, sample.gaze_yaw, sample.gaze_pitch = time[index], yaw[index], pitch[index]
+            sample.time = time[index]
+            sample.gaze_yaw = yaw[index]
+            sample.gaze_pitch = pitch[index]
         else:
-            sample.time, sample.gaze_yaw = sample.time + 2 * BLOCK, np.nan
+            sample.time = sample.time + 2 * BLOCK
+            sample.gaze_yaw = np.nan
         if update_eye(eye, sample, how):
             movement = last_movement(eye, how)
             while next_sample < len(time) and time[next_sample] < movement.path.end:

@@ -54,7 +54,8 @@ def fit_behaviours(
     windows, source, steps = _usable_windows(paths, rate, window)
     count = max(1, min(behaviours, len(windows) // _WINDOWS_PER_BEHAVIOUR))
     clustering = cluster_paths(windows.thinned(-(-steps // _MATCHED_STEPS)), count, linkage, seed=seed)
-    labels, areas = clustering.labels, tuple(map(str, paths.alphabet))
+    labels = clustering.labels
+    areas = tuple(map(str, paths.alphabet))
     random = np.random.default_rng(seed)
     members = [sample_of(np.flatnonzero(labels == each), windows, random) for each in range(labels.max() + 1)]
     if form == "paper":
@@ -118,7 +119,8 @@ def _switching(labels: Array, source: Array, shares: Array, window: float) -> Ar
 
 def _describe(model: GazeModel, order: Array) -> list[str]:
     """Names such as '1: 62% road, task', after the area off the road that takes most time."""
-    road, names = np.isin(model.areas, ROAD_AREAS), []
+    road = np.isin(model.areas, ROAD_AREAS)
+    names = []
     for place, index in enumerate(order, 1):
         shares = model.behaviours[index].area_shares()
         away = f", {model.areas[np.argmax(shares * ~road)]}" if shares @ ~road > 0.02 else ""

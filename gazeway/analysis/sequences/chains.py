@@ -39,7 +39,8 @@ def _guesses(paths: ScanPaths, links: int) -> list[HMM]:
     """Two starts: links of equal length, and quick links before a slow last one, which suits skewed lengths."""
     areas = len(paths.alphabet)
     area, link = np.divmod(np.arange(areas * links), links)
-    stay, onward = np.eye(len(area)), np.eye(len(area), k=1) * (link > 0)
+    stay = np.eye(len(area))
+    onward = np.eye(len(area), k=1) * (link > 0)
     rates = transition_rates(paths)[:areas, :areas] + 1e-4
     exits = proportions(((area[:, None] != area) & (link == 0)) * rates[np.ix_(area, area)])
     moves = proportions(onward + exits * np.where(link == 0, 0.02, 0.3)[:, None], stay)
@@ -57,15 +58,19 @@ def refine_together(
 
     Clusters are picked for their extremes, so HMMs fitted to them one by one add up to the wrong glance lengths.
     """
-    runs, count, states = Runs.of(paths, weights), len(model.behaviours), len(pooled.start)
-    steps, prior = round(model.window * model.rate), _pseudo_transitions(pooled)
+    runs = Runs.of(paths, weights)
+    count = len(model.behaviours)
+    states = len(pooled.start)
+    steps = round(model.window * model.rate)
+    prior = _pseudo_transitions(pooled)
     for _ in range(iterations):
         whole = HMM(*model.as_hmm())
         _, counts = expected_counts(whole, runs)
         # A step is a switch i -> k and then a move k -> j: share each count of i -> j among the k.
         ratio = (counts.transition / np.maximum(whole.transition, 1e-300)).reshape(-1, count, states)
         switch = model.state_switching().reshape(-1, count, states)
-        behaviours, switches = [], np.zeros((count, count))
+        behaviours = []
+        switches = np.zeros((count, count))
         for index, each in enumerate(model.behaviours):
             moves = each.transition * (switch[:, index].T @ ratio[:, index]) + prior
             arrivals = switch[:, index] * (ratio[:, index] @ each.transition.T)

@@ -30,9 +30,11 @@ def cluster_paths(
     paths = ScanPaths.from_labels(sequences)
     if len(paths) < 2 or clusters < 1:
         raise UserError("Clustering needs at least two sequences and one cluster.")
-    random, costs = np.random.default_rng(seed), substitution_costs(paths)
+    random = np.random.default_rng(seed)
+    costs = substitution_costs(paths)
     shuffled = random.permutation(len(paths))
-    sample, rest = np.sort(shuffled[:sample_size]), shuffled[sample_size:]
+    sample = np.sort(shuffled[:sample_size])
+    rest = shuffled[sample_size:]
     condensed = squareform(optimal_matching(paths.take(sample), costs), checks=False)
     if linkage == "ward.D":
         tree = hierarchy.linkage(np.sqrt(condensed), "ward")
@@ -47,7 +49,9 @@ def cluster_paths(
 
 def nearest_cluster(paths: ScanPaths, clustered: ScanPaths, labels: Array, costs: Array, seed: int = 0) -> Array:
     """For each path, the label of the cluster whose centre is nearest, judged from a sample of its members."""
-    random, clusters, to_centre = np.random.default_rng(seed), np.unique(labels), []
+    random = np.random.default_rng(seed)
+    clusters = np.unique(labels)
+    to_centre = []
     for cluster in clusters:
         members = clustered.take(random.permutation(np.flatnonzero(labels == cluster))[:_EXEMPLARS])
         # The squared distance to a centre follows from the distances to and among the members.

@@ -52,24 +52,29 @@ def _run(hmm: HMM, runs: Runs, count: bool) -> tuple[Array, Counts]:
     symbol, state = np.nonzero(evidence)
     first = np.searchsorted(symbol, np.arange(len(evidence) + 1))
     steps = np.ascontiguousarray(hmm.transition[:, state] * evidence[symbol, state])  # every M, side by side
-    powers, opening = _powers(steps, state, first, runs.longest), hmm.start[state] * evidence[symbol, state]
+    powers = _powers(steps, state, first, runs.longest)
+    opening = hmm.start[state] * evidence[symbol, state]
     scores, starts, slopes = _forward_backward(opening, powers, state, first, *runs[:3], count)
     arrivals = steps * (_slope_of_steps(powers, slopes, state, first, runs.longest) if count else 0)
-    of_state, emissions = np.eye(len(hmm.start))[state], np.zeros(evidence.shape)
+    of_state = np.eye(len(hmm.start))[state]
+    emissions = np.zeros(evidence.shape)
     emissions[symbol, state] = starts + arrivals.sum(axis=0)
     return scores, Counts(starts @ of_state, arrivals @ of_state, emissions[:-1].T)
 
 
 @entry
 def _find_runs(codes: Array, offsets: Array, longest: Array) -> tuple[Array, Array]:
-    runs, bounds, count = np.empty((len(codes), 2), np.int16), np.zeros_like(offsets), 0
+    runs = np.empty((len(codes), 2), np.int16)
+    bounds = np.zeros_like(offsets)
+    count = 0
     for path in range(len(offsets) - 1):
         for step in range(offsets[path], offsets[path + 1]):
             goes_on = step > offsets[path] + 1 and codes[step] == codes[step - 1]
             if goes_on and runs[count - 1, 1] + 1 < longest[codes[step]]:
                 runs[count - 1, 1] += 1
             else:
-                runs[count, 0], runs[count, 1] = len(longest) - 1 if codes[step] == MISSING else codes[step], 0
+                runs[count, 0] = len(longest) - 1 if codes[step] == MISSING else codes[step]
+                runs[count, 1] = 0
                 count += 1
         bounds[path + 1] = count
     return runs[:count].copy(), bounds
@@ -80,7 +85,8 @@ def _step(vector: Array, rows: Array, matrix: Array, low: int, high: int, result
     """result = vector @ matrix[rows, low:high]."""
     columns = np.uint64(low)  # unsigned, so that the compiler need not allow for negative indices
     for i in range(len(rows)):
-        row, weight = np.uint64(rows[i]), vector[i]
+        row = np.uint64(rows[i])
+        weight = vector[i]
         for j in range(np.uint64(high - low)):
             result[j] = (result[j] if i else 0.0) + weight * matrix[row, columns + j]
 
@@ -90,7 +96,9 @@ def _step_back(vector: Array, rows: Array, matrix: Array, low: int, after: Array
     """Back through `_step`, given the slope `after` it: add to the matrix's `slope`, and give the vector's."""
     columns = np.uint64(low)
     for i in range(len(rows)):
-        row, weight, total = np.uint64(rows[i]), vector[i], 0.0
+        row = np.uint64(rows[i])
+        weight = vector[i]
+        total = 0.0
         for j in range(np.uint64(len(after))):
             slope[row, columns + j] += weight * after[j]
             total += matrix[row, columns + j] * after[j]
@@ -115,12 +123,18 @@ def _forward_backward(
     opening: Array, powers: Array, state: Array, first: Array, runs: Array, offsets: Array, weights: Array, count: bool
 ) -> tuple[Array, Array, Array]:
     """Each path's log likelihood, the expected first pairs, and dL/d`powers`."""
-    most, states = np.max(np.diff(offsets)) if len(weights) else 0, powers.shape[1]
-    forward, scale = np.empty((most, states)), np.empty(most)
-    backward, after = np.empty(states), np.empty(states)
-    scores, starts, slopes = np.zeros(len(weights)), np.zeros(len(state)), np.zeros(powers.shape)
+    most = np.max(np.diff(offsets)) if len(weights) else 0
+    states = powers.shape[1]
+    forward = np.empty((most, states))
+    scale = np.empty(most)
+    backward = np.empty(states)
+    after = np.empty(states)
+    scores = np.zeros(len(weights))
+    starts = np.zeros(len(state))
+    slopes = np.zeros(powers.shape)
     for path in range(len(weights)):
-        own, rows = runs[offsets[path] : offsets[path + 1]], state[:0]
+        own = runs[offsets[path] : offsets[path + 1]]
+        rows = state[:0]
         for run in range(len(own)):
             low, high = first[own[run, 0]], first[own[run, 0] + 1]
             if run:
@@ -128,14 +142,18 @@ def _forward_backward(
             else:
                 for j in range(high - low):
                     forward[0, j] = opening[low + j]
-            rows, scale[run] = state[low:high], normalise(forward[run, : high - low])
+            rows = state[low:high]
+            scale[run] = normalise(forward[run, : high - low])
             scores[path] += math.log(scale[run]) if scale[run] else -math.inf
         if not count or len(own) == 0 or scores[path] == -math.inf:
             continue
         backward[:] = weights[path]
         for run in range(len(own) - 1, 0, -1):
-            low, high, power = first[own[run, 0]], first[own[run, 0] + 1], own[run, 1]
-            rows, inverse = state[first[own[run - 1, 0]] : first[own[run - 1, 0] + 1]], 1 / scale[run]
+            low = first[own[run, 0]]
+            high = first[own[run, 0] + 1]
+            power = own[run, 1]
+            rows = state[first[own[run - 1, 0]] : first[own[run - 1, 0] + 1]]
+            inverse = 1 / scale[run]
             for j in range(high - low):
                 after[j] = backward[j] * inverse
             _step_back(forward[run - 1], rows, powers[power], low, after[: high - low], slopes[power], backward)
@@ -152,7 +170,8 @@ def _slope_of_steps(powers: Array, slopes: Array, state: Array, first: Array, lo
         low, high = first[symbol], first[symbol + 1]
         for power in range(longest[symbol] - 1, 0, -1):
             for i in range(powers.shape[1]):
-                vector, after = powers[power - 1, i, low:high], slopes[power, i, low:high]
+                vector = powers[power - 1, i, low:high]
+                after = slopes[power, i, low:high]
                 _step_back(vector, state[low:high], powers[0], low, after, slopes[0], earlier)
                 for j in range(high - low):
                     slopes[power - 1, i, low + j] += earlier[j]

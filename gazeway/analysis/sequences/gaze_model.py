@@ -94,7 +94,8 @@ class GazeModel:
     def flatten(self) -> FlatModel:
         """The whole model as one HMM. At each step the behaviour may switch, and then takes its own transition."""
         owner = np.repeat(np.arange(len(self.behaviours)), [len(each.start) for each in self.behaviours])
-        start, within = np.zeros((len(self.behaviours), len(owner))), np.zeros((len(owner), len(owner)))
+        start = np.zeros((len(self.behaviours), len(owner)))
+        within = np.zeros((len(owner), len(owner)))
         for index, each in enumerate(self.behaviours):
             start[index, owner == index] = each.start
             within[np.ix_(owner == index, owner == index)] = each.transition
@@ -111,7 +112,8 @@ class GazeModel:
         owner = np.repeat(np.arange(len(self.behaviours)), [len(each.start) for each in self.behaviours])
         area = np.concatenate([each.emission.argmax(axis=1) for each in self.behaviours])
         weight = np.concatenate([long_run(each.start, each.transition) for each in self.behaviours])
-        same_area, same_owner = area[:, None] == area, owner[:, None] == owner
+        same_area = area[:, None] == area
+        same_owner = owner[:, None] == owner
         landing = weight / np.maximum((same_area & same_owner) @ weight, 1e-12)
         per_step = rescale_switching(self.switching, 1 / (self.window * self.rate))
         switches = per_step[np.ix_(owner, owner)] * landing * (same_area & ~same_owner)
@@ -175,9 +177,13 @@ class GazeModel:
         else:
             check_choice("behaviour", behaviour, self.names)
             chosen = self.behaviours[self.names.index(behaviour)]
-            start, transition, emission = chosen.start, chosen.transition, chosen.emission
+            start = chosen.start
+            transition = chosen.transition
+            emission = chosen.emission
         model = CategoricalHMM(len(start), n_features=len(self.areas), init_params="")
-        model.startprob_, model.transmat_, model.emissionprob_ = start.copy(), transition.copy(), emission.copy()
+        model.startprob_ = start.copy()
+        model.transmat_ = transition.copy()
+        model.emissionprob_ = emission.copy()
         return model
 
 
@@ -205,7 +211,8 @@ def chained_behaviour(
             raise UserError(f"A mean stay on {area} under {links / rate:g} s needs fewer links or a higher rate.")
         if sum(following.values()) <= 0:
             raise UserError(f"next_area names no area to follow {area}.")
-        leave, chain = links / (mean_stay[area] * rate), np.arange(place * links, (place + 1) * links)
+        leave = links / (mean_stay[area] * rate)
+        chain = np.arange(place * links, (place + 1) * links)
         emission[chain, list(areas).index(area)] = 1
         transition[chain, chain] = 1 - leave
         transition[chain[:-1], chain[1:]] = leave

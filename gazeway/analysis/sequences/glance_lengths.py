@@ -17,7 +17,8 @@ def stays(paths: ScanPaths, rate: float, cut: bool = False) -> dict[str, Array]:
     side = paths.recoded(["road" if area in ROAD_AREAS else "away" for area in paths.alphabet], sides).codes
     side = np.insert(side, paths.offsets, MISSING)
     first = np.flatnonzero(np.diff(side)) + 1
-    begin, end = first[:-1], first[1:]
+    begin = first[:-1]
+    end = first[1:]
     counted = cut | ((side[begin - 1] != MISSING) & (side[end] != MISSING))
     return {name: (end - begin)[counted & (side[begin] == code)] / rate for code, name in enumerate(sides)}
 

@@ -162,7 +162,8 @@ def _pick(cumulative: Array, draw: float) -> int:
 
 @entry
 def _sample(start: Array, transition: Array, emission: Array, offsets: Array, draws: Array) -> Array:
-    codes, state = np.empty(offsets[-1], np.int16), 0
+    codes = np.empty(offsets[-1], np.int16)
+    state = 0
     for path in range(len(offsets) - 1):
         for step in range(offsets[path], offsets[path + 1]):
             state = _pick(start if step == offsets[path] else transition[state], draws[step, 0])

@@ -25,7 +25,8 @@ def improve_hmm(
     pseudo = prior if isinstance(prior, Counts) else (prior,) * 3
     score = -np.inf
     for _ in range(iterations):
-        previous, (score, counts) = score, expected_counts(hmm, runs)
+        previous = score
+        (score, counts) = expected_counts(hmm, runs)
         start, transition, emission = (
             proportions(seen + extra, old) for seen, extra, old in zip(counts, pseudo, hmm, strict=True)
         )
@@ -46,7 +47,8 @@ def fit_hmm(paths: ScanPaths, states: int = 3, restarts: int = 8, seed: int = 0)
     frequency = paths.counts().sum(axis=0)
     if states < 1 or restarts < 1 or not frequency.any():
         raise UserError("An HMM needs at least one state, one start and one sample that is not missing.")
-    random, runs = np.random.default_rng(seed), Runs.of(paths)
+    random = np.random.default_rng(seed)
+    runs = Runs.of(paths)
     common = np.argsort(-frequency, kind="stable")[: np.count_nonzero(frequency)]
     emission = np.full((states, len(frequency)), 0.02 / len(frequency))
     emission[np.arange(states), np.resize(common, states)] += 1
@@ -81,7 +83,8 @@ def compare_state_counts(
 ) -> list[dict]:
     """A row for each cluster and number of states: the BIC in training, and how well the `held_out` windows are
     returned to their cluster by likelihood (balanced accuracy of that cluster against the rest)."""
-    clusters, rows = np.unique(labels[~held_out]), []
+    clusters = np.unique(labels[~held_out])
+    rows = []
     training = [windows.take(~held_out & (labels == cluster)) for cluster in clusters]
     for states in counts:
         hmms = [fit_hmm(each, states, seed=seed) for each in training]

@@ -53,14 +53,16 @@ def distances_between(first: ScanPaths, second: ScanPaths, costs: Array, indel: 
 def _distinct(paths: ScanPaths) -> tuple[ScanPaths, Array]:
     """The distinct paths from short to long, and each path's place among them."""
     seen: dict[bytes, int] = {}
-    order, place = np.argsort(paths.lengths, kind="stable"), np.zeros(len(paths), np.int64)
+    order = np.argsort(paths.lengths, kind="stable")
+    place = np.zeros(len(paths), np.int64)
     for path in order:
         place[path] = seen.setdefault(paths.codes[paths.offsets[path] : paths.offsets[path + 1]].tobytes(), len(seen))
     return paths.take(np.unique(place, return_index=True)[1]), place
 
 
 def _distances(first: ScanPaths, second: ScanPaths, costs: Array, indel: float, symmetric: bool) -> Array:
-    costs, size = np.asarray(costs, float), len(first.alphabet) + 1
+    costs = np.asarray(costs, float)
+    size = len(first.alphabet) + 1
     if costs.shape != (size, size) or not np.allclose(costs, costs.T) or not np.all(costs >= 0):
         raise UserError(
             f"costs must be symmetric, not negative, and {size} by {size}: the sorted labels, then missing."
@@ -93,7 +95,8 @@ def _align(
             for j in range(bounds[block + lane + 1] - bounds[block + lane]):
                 for symbol in range(len(saving)):
                     gains[symbol, j, lane] = saving[symbol, others[bounds[block + lane] + j]]
-        row, edge = np.empty((width, _LANES)), np.empty((_ROWS + 1, _LANES))
+        row = np.empty((width, _LANES))
+        edge = np.empty((_ROWS + 1, _LANES))
         for path in range(block + lanes if symmetric else len(offsets) - 1):
             start, end = offsets[path], offsets[path + 1]
             row[:] = 0.0
@@ -111,7 +114,11 @@ def _align(
                         s2 = _best(edge[1, lane] + b[j, lane], s1, edge[2, lane])
                         s3 = _best(edge[2, lane] + c[j, lane], s2, edge[3, lane])
                         s4 = _best(edge[3, lane] + d[j, lane], s3, edge[4, lane])
-                        edge[0, lane], edge[1, lane], edge[2, lane], edge[3, lane], edge[4, lane] = s0, s1, s2, s3, s4
+                        edge[0, lane] = s0
+                        edge[1, lane] = s1
+                        edge[2, lane] = s2
+                        edge[3, lane] = s3
+                        edge[4, lane] = s4
                         row[j, lane] = s4
             for lane in range(lanes):
                 other = block + lane

@@ -157,12 +157,15 @@ def _majority(begin: Array, finish: Array, area: Array, first: Array, offsets: A
     codes = np.empty(offsets[-1], np.int16)
     held = np.zeros(symbols + 1)
     for path in range(len(offsets) - 1):
-        oldest, last = first[path], first[path + 1]
+        oldest = first[path]
+        last = first[path + 1]
         for step in range(offsets[path + 1] - offsets[path]):
             while oldest < last and finish[oldest] <= step:
                 oldest += 1
             held[:] = 0.0
-            best, known, glance = MISSING, 0.0, oldest
+            best = MISSING
+            known = 0.0
+            glance = oldest
             while glance < last and begin[glance] < step + 1:
                 if area[glance] != MISSING:
                     overlap = max(min(finish[glance], step + 1) - max(begin[glance], step), 0.0)

@@ -9,7 +9,7 @@ from gazeway.data.areas import GAZE_AREAS, UNKNOWN
 from gazeway.data.cabin import Region, area_at, cabin
 from gazeway.data.importers.mapping import ImportMapping
 from gazeway.data.importers.names import IGNORED_AREA, MISSING, UNKNOWN_AREA, known_area, plain
-from gazeway.data.importers.raw_tables import Sheet
+from gazeway.data.importers.raw_tables import RawTable
 from gazeway.data.importers.values import as_text
 
 IGNORED = -2
@@ -23,7 +23,7 @@ def area_of(name: str, mapping: ImportMapping) -> str | None:
     return mapped or (UNKNOWN_AREA if name.lower() in MISSING else known_area(name))
 
 
-def area_codes(sheet: Sheet, cells: pd.Series, mapping: ImportMapping) -> Array:
+def area_codes(sheet: RawTable, cells: pd.Series, mapping: ImportMapping) -> Array:
     which, names = pd.factorize(as_text(cells))
     areas = [area_of(name, mapping) for name in names]
     if strange := [name for name, area in zip(names, areas, strict=True) if area is None]:

@@ -12,7 +12,7 @@ from gazeway.data.importers.areas import classify
 from gazeway.data.importers.columns import Reading
 from gazeway.data.importers.mapping import ImportMapping
 from gazeway.data.importers.names import CHANNELS
-from gazeway.data.importers.raw_tables import Sheet
+from gazeway.data.importers.raw_tables import RawTable
 from gazeway.data.importers.timelines import (
     glances_of,
     sample_ends,
@@ -25,7 +25,7 @@ from gazeway.data.importers.timelines import (
 MAX_TRIAL_HOURS = 48
 _CLOCKED = ["time", "start", "end", "event_start"]
 
-Pieces: TypeAlias = dict[str, list[tuple[Sheet, pd.DataFrame]]]  # for each table, the rows that each sheet gives it
+Pieces: TypeAlias = dict[str, list[tuple[RawTable, pd.DataFrame]]]  # for each table, the rows that each sheet gives it
 
 
 def assemble(readings: list[Reading], keys: pd.DataFrame, mapping: ImportMapping) -> dict[str, pd.DataFrame]:
@@ -76,7 +76,8 @@ def _set_clocks(readings: list[Reading]) -> pd.DataFrame:
 
 
 def _sort_rows(reading: Reading, mapping: ImportMapping, pieces: Pieces) -> None:
-    sheet, rows = reading.sheet, reading.rows.drop(columns="duration", errors="ignore")
+    sheet = reading.sheet
+    rows = reading.rows.drop(columns="duration", errors="ignore")
 
     def give(table: str, frame: pd.DataFrame) -> None:
         if len(frame):
@@ -138,7 +139,7 @@ def _with_gaze(rows: pd.DataFrame, reading: Reading, mapping: ImportMapping) -> 
     return rows
 
 
-def _combine(table: str, found: list[tuple[Sheet, pd.DataFrame]]) -> pd.DataFrame:
+def _combine(table: str, found: list[tuple[RawTable, pd.DataFrame]]) -> pd.DataFrame:
     """One table from several sheets. Where they hold different channels of a trial, the slower join the fastest."""
     owners: dict[int, list[int]] = defaultdict(list)
     for position, (_, rows) in enumerate(found):
@@ -160,7 +161,8 @@ def _combine(table: str, found: list[tuple[Sheet, pd.DataFrame]]) -> pd.DataFram
 
 def _complete_samples(tables: dict[str, pd.DataFrame]) -> None:
     """Give glances to the trials whose samples have areas, and areas to the samples of trials that have glances."""
-    samples, coded = tables["samples"], tables.get("glances")
+    samples = tables["samples"]
+    coded = tables.get("glances")
     if coded is not None:
         areas = values_at(samples[["key", "time"]], coded[["key", "start", "end", "area"]])["area"]
         samples["area"] = samples["area"].fillna(areas) if "area" in samples else areas

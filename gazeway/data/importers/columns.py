@@ -20,7 +20,7 @@ from gazeway.data.importers.names import (
     plain,
     split_unit,
 )
-from gazeway.data.importers.raw_tables import Sheet
+from gazeway.data.importers.raw_tables import RawTable
 from gazeway.data.importers.values import as_text, clock_seconds, numbers, numbers_or_text
 from gazeway.data.schemas import KEYS
 
@@ -31,7 +31,7 @@ _NO_RECORDING_IS_LONGER = 1e6  # s; a greater time is a date
 class Reading:
     """A sheet in our column names and units, with areas as codes. Its other columns keep their headings."""
 
-    sheet: Sheet
+    sheet: RawTable
     layout: Layout
     rows: pd.DataFrame
     headings: dict[str, str]  # ours: theirs
@@ -40,7 +40,7 @@ class Reading:
     table: str | None = None  # set where the sheet is one of our tables other than samples and glances
 
 
-def read_columns(sheet: Sheet, mapping: ImportMapping) -> Reading:
+def read_columns(sheet: RawTable, mapping: ImportMapping) -> Reading:
     if (twice := sheet.cells.columns[sheet.cells.columns.duplicated()]).size:
         raise sheet.error(f"two columns are called {twice[0]!r}. Rename or delete one.")
     layout = recognise(sheet, mapping)
@@ -80,14 +80,14 @@ def read_columns(sheet: Sheet, mapping: ImportMapping) -> Reading:
     return Reading(sheet, layout, rows, headings, labels, [kept[heading] for heading in extras], table)
 
 
-def _named_table(sheet: Sheet) -> str | None:
+def _named_table(sheet: RawTable) -> str | None:
     """A file that is named for one of our other tables, and has that table's columns."""
     name = sheet.stem.rpartition("/")[2].lower()
     telling = {"objects": "x", "traffic": "x", "events": "kind", "truth": "time"}.get(name)
     return name if telling and sheet.heading(telling) and sheet.heading("time") else None
 
 
-def _match(sheet: Sheet, mapping: ImportMapping, layout: Layout) -> dict[str, str]:
+def _match(sheet: RawTable, mapping: ImportMapping, layout: Layout) -> dict[str, str]:
     headings = dict(layout.columns)
     for ours, theirs in mapping.columns.items():
         parts = [sheet.heading(part) for part in theirs.split("+")]
@@ -114,14 +114,14 @@ def _match(sheet: Sheet, mapping: ImportMapping, layout: Layout) -> dict[str, st
     return headings
 
 
-def _names(sheet: Sheet, heading: str, ours: str) -> pd.Series:
+def _names(sheet: RawTable, heading: str, ours: str) -> pd.Series:
     names = as_text(sheet.cells[heading])
     if (empty := names.eq("")).any():
         raise sheet.error(f"{heading} is empty. Give each row its {ours}, or delete the row.", empty.idxmax())
     return names
 
 
-def _yes_or_no(sheet: Sheet, heading: str, mapping: ImportMapping) -> pd.Series:
+def _yes_or_no(sheet: RawTable, heading: str, mapping: ImportMapping) -> pd.Series:
     values = numbers(sheet, heading, mapping.decimal, "distracted")
     if (odd := values.notna() & ~values.isin((0, 1))).any():
         remedy = f'Use 0 and 1, or keep it as it is with --column distracted= --label "{heading}".'
@@ -129,19 +129,19 @@ def _yes_or_no(sheet: Sheet, heading: str, mapping: ImportMapping) -> pd.Series:
     return values
 
 
-def _factor(sheet: Sheet, heading: str, ours: str, unit: str) -> float:
+def _factor(sheet: RawTable, heading: str, ours: str, unit: str) -> float:
     if unit.removeprefix("-") not in UNITS[ours]:
         raise _unit_question(sheet, ours, f"the unit of {heading!r} is unknown")
     return UNITS[ours][unit.removeprefix("-")] * (-1 if unit.startswith("-") else 1)
 
 
-def _unit_question(sheet: Sheet, ours: str, doubt: str) -> Exception:
+def _unit_question(sheet: RawTable, ours: str, doubt: str) -> Exception:
     units = {factor: unit for unit, factor in reversed(UNITS[ours].items()) if unit != "frames"}
     frames = " or frames (with --frame-rate)" if ours in TIMES else ""
     return sheet.error(f"{doubt}. Give it as --unit {ours}=UNIT, one of {', '.join(reversed(units.values()))}{frames}.")
 
 
-def _channel(sheet: Sheet, heading: str, ours: str, mapping: ImportMapping) -> pd.Series:
+def _channel(sheet: RawTable, heading: str, ours: str, mapping: ImportMapping) -> pd.Series:
     values = numbers(sheet, heading, mapping.decimal, ours)
     if ours not in UNITS:
         return values
@@ -160,7 +160,7 @@ def _channel(sheet: Sheet, heading: str, ours: str, mapping: ImportMapping) -> p
 
 
 def _add_times(
-    rows: pd.DataFrame, sheet: Sheet, headings: dict[str, str], mapping: ImportMapping, layout: Layout
+    rows: pd.DataFrame, sheet: RawTable, headings: dict[str, str], mapping: ImportMapping, layout: Layout
 ) -> None:
     """Add `time`, or `start` and `end`, in seconds. A unit given for one time column holds for the others."""
     rate = mapping.frame_rate or layout.frame_rate
@@ -172,7 +172,8 @@ def _add_times(
     units = {}
     for ours, (heading, written) in times.items():
         if (seconds := clock_seconds(sheet, heading)) is not None:
-            rows[ours], units[ours] = seconds, "s"
+            rows[ours] = seconds
+            units[ours] = "s"
             continue
         units[ours] = unit = mapping.units.get(ours) or written or shared or ""
         rows[ours] = numbers(sheet, heading, mapping.decimal) * _factor(sheet, heading, ours, unit or "s")
@@ -185,7 +186,8 @@ def _add_times(
         raise _unit_question(sheet, bare, f"{times[bare][0]!r} states no unit, and other times are in {stated.pop()}")
     if rate and "start" not in rows and "time" not in rows and {"area", *CHANNELS} & set(rows):
         keys = [rows[key] for key in KEYS if key in rows] or np.zeros(len(rows))
-        rows["time"], units["time"] = rows.groupby(keys).cumcount() / rate, "frames"
+        rows["time"] = rows.groupby(keys).cumcount() / rate
+        units["time"] = "frames"
     _shape_intervals(rows, sheet, 1 / rate if rate and units.get("end") == "frames" else 0)
     for ours in rows.columns.intersection(["time", "start", "end"]):
         if (empty := rows[ours].isna()).any():
@@ -195,7 +197,7 @@ def _add_times(
         _check_seconds(rows, sheet, all(plain(headings.get(name, "")) == name for name in ("driver", "time")))
 
 
-def _shape_intervals(rows: pd.DataFrame, sheet: Sheet, frame: float) -> None:
+def _shape_intervals(rows: pd.DataFrame, sheet: RawTable, frame: float) -> None:
     """Leave either `time`, or `start` and if possible `end`. `frame` is its length where ends count frames."""
     if "time" in rows and "start" not in rows and "area" in rows and {"end", "duration"} & set(rows):
         gaps = rows["time"].diff().abs().median()
@@ -216,7 +218,7 @@ def _shape_intervals(rows: pd.DataFrame, sheet: Sheet, frame: float) -> None:
             sheet.notes.append("The last frame of a glance is part of it.")
 
 
-def _check_seconds(rows: pd.DataFrame, sheet: Sheet, in_our_names: bool) -> None:
+def _check_seconds(rows: pd.DataFrame, sheet: RawTable, in_our_names: bool) -> None:
     """Times without a stated unit are seconds, unless that would make them unlike any record of gaze."""
     if "end" in rows and "start" in rows and "area" in rows:
         lengths = rows["end"] - rows["start"]

@@ -10,7 +10,7 @@ import pandas as pd
 from gazeway.data.importers.areas import area_of
 from gazeway.data.importers.mapping import ImportMapping
 from gazeway.data.importers.names import IGNORED_AREA, plain, split_unit
-from gazeway.data.importers.raw_tables import VTTI_HEADINGS, Sheet
+from gazeway.data.importers.raw_tables import VTTI_HEADINGS, RawTable
 from gazeway.data.importers.values import as_text, is_missing, numbers
 
 VTTI_RATE = 10  # Hz
@@ -28,10 +28,10 @@ class Layout:
     keeps_extras: bool = True
 
 
-def recognise(sheet: Sheet, mapping: ImportMapping) -> Layout:
+def recognise(sheet: RawTable, mapping: ImportMapping) -> Layout:
     """Find which tool saved the sheet, and rearrange its cells."""
     names = {split_unit(heading)[0] for heading in sheet.cells}
-    readers: list[tuple[bool, Callable[[Sheet, ImportMapping], Layout]]] = [
+    readers: list[tuple[bool, Callable[[RawTable, ImportMapping], Layout]]] = [
         (tuple(sheet.cells) == VTTI_HEADINGS, _vtti),
         ("aoihit" in names or "recordingtimestamp" in names, _tobii),
         ({"gazepoint3dx", "confidence"} <= names, _pupil),
@@ -40,7 +40,7 @@ def recognise(sheet: Sheet, mapping: ImportMapping) -> Layout:
     return next((read(sheet, mapping) for found, read in readers if found), Layout())
 
 
-def _vtti(sheet: Sheet, mapping: ImportMapping) -> Layout:
+def _vtti(sheet: RawTable, mapping: ImportMapping) -> Layout:
     first, last, count = (numbers(sheet, heading, mapping.decimal) for heading in VTTI_HEADINGS[1:4])
     if (last - first + 1 == count).mean() < 0.5:
         raise sheet.error("it has no header. Add a first row that names the columns: driver, trial, start, end, area.")
@@ -52,14 +52,14 @@ def _angles(left: pd.Series, up: pd.Series, ahead: pd.Series) -> dict[str, pd.Se
     return {"gaze_yaw (rad)": yaw, "gaze_pitch (rad)": pitch}
 
 
-def _needed(sheet: Sheet, *names: str) -> str:
+def _needed(sheet: RawTable, *names: str) -> str:
     for heading in sheet.cells:
         if split_unit(heading)[0] in map(plain, names):
             return str(heading)
     raise sheet.error(f"the column {names[0]!r} is missing. Export the recording again with it.")
 
 
-def _tobii(sheet: Sheet, mapping: ImportMapping) -> Layout:
+def _tobii(sheet: RawTable, mapping: ImportMapping) -> Layout:
     """Rows of the eye tracker between those of other sensors and events, and a column of hits for each area."""
     layout = Layout("Tobii Pro Lab", device_clock=True, head_mounted=True, keeps_extras=False)
     if sensor := sheet.heading("Sensor"):
@@ -79,7 +79,7 @@ def _tobii(sheet: Sheet, mapping: ImportMapping) -> Layout:
     return layout
 
 
-def _hit_areas(sheet: Sheet, headings: list[str], mapping: ImportMapping) -> pd.Series:
+def _hit_areas(sheet: RawTable, headings: list[str], mapping: ImportMapping) -> pd.Series:
     hits = {heading: numbers(sheet, heading) for heading in headings}
     areas = pd.Series("other", sheet.cells.index, "string").where(pd.DataFrame(hits).ge(0).any(axis=1), "")
     for heading in sorted(hits, key=lambda heading: -hits[heading].eq(1).sum()):  # the smaller of nested areas wins
@@ -94,7 +94,7 @@ def _hit_areas(sheet: Sheet, headings: list[str], mapping: ImportMapping) -> pd.
     return areas
 
 
-def _pupil(sheet: Sheet, mapping: ImportMapping) -> Layout:
+def _pupil(sheet: RawTable, mapping: ImportMapping) -> Layout:
     """Points in the scene camera's frame (x right, y down), from one eye or the other, or from both."""
     x, y, z = (numbers(sheet, _needed(sheet, f"gaze_point_3d_{axis}"), mapping.decimal) for axis in "xyz")
     confidence = numbers(sheet, _needed(sheet, "confidence"), mapping.decimal)
@@ -117,9 +117,10 @@ def _pupil(sheet: Sheet, mapping: ImportMapping) -> Layout:
     return Layout("Pupil Core", device_clock=True, head_mounted=True)
 
 
-def _boris(sheet: Sheet, mapping: ImportMapping) -> Layout:
+def _boris(sheet: RawTable, mapping: ImportMapping) -> Layout:
     """Behaviours as intervals, or as START and STOP rows. Point behaviours are events."""
-    behaviour, subject = _needed(sheet, "Behavior"), _needed(sheet, "Subject")
+    behaviour = _needed(sheet, "Behavior")
+    subject = _needed(sheet, "Subject")
     kinds = sheet.cells[_needed(sheet, "Status", "Behavior type")].map(plain).str.upper()
     columns = {"area": behaviour}
     if kinds.isin(("START", "STOP")).any() or "start" not in {split_unit(heading)[0] for heading in sheet.cells}:
@@ -132,7 +133,7 @@ def _boris(sheet: Sheet, mapping: ImportMapping) -> Layout:
     return Layout("BORIS", columns, time_unit="s", keeps_extras=False)
 
 
-def _join_starts_and_stops(sheet: Sheet, kinds: pd.Series, time: str, what: list[str]) -> None:
+def _join_starts_and_stops(sheet: RawTable, kinds: pd.Series, time: str, what: list[str]) -> None:
     cells = sheet.cells
     observation = sheet.heading("Observation id")
     state = pd.DataFrame({"kind": kinds, "time": cells[time]})[kinds.ne("POINT")]

@@ -13,7 +13,8 @@ FRAMES = {"frame": "time", "start_frame": "start", "end_frame": "end"}
 CHANNELS = tuple(name for name in COLUMNS["samples"] if name not in ("time", "area"))
 LABELS = ("distracted", "awareness", "load", "side_task")
 OUR_COLUMNS = (*KEYS, *TIMES, *FRAMES, "area", *CHANNELS, *LABELS)
-UNKNOWN_AREA, IGNORED_AREA = "unknown", "ignore"
+UNKNOWN_AREA = "unknown"
+IGNORED_AREA = "ignore"
 MISSING = ("", "na", "n/a", "nan", "null", "none", "nil", "-", "\N{EN DASH}", "\N{EM DASH}", ".", "?", "#n/a", "<na>")
 
 _COLUMN_ALIASES = {

@@ -30,7 +30,7 @@ _HEADER_LINES = 200  # the header is among this many first lines
 
 
 @dataclass
-class Sheet:
+class RawTable:
     """The rows of one file or worksheet, indexed by their numbers there. Cells are text, except from Parquet."""
 
     name: str
@@ -50,7 +50,7 @@ class Sheet:
         return next((heading for heading in self.cells if plain(heading) == plain(name)), None)
 
 
-def read_sheets(path: Path, stem: str, mapping: ImportMapping) -> list[Sheet]:
+def read_raw_tables(path: Path, stem: str, mapping: ImportMapping) -> list[RawTable]:
     _check_size(path, path.stat().st_size)
     suffix = path.suffix.lower()
     if suffix == ".parquet":
@@ -72,7 +72,7 @@ def _check_size(path: Path, size: int) -> None:
         )
 
 
-def _parquet(path: Path, stem: str) -> Sheet:
+def _parquet(path: Path, stem: str) -> RawTable:
     try:
         cells = pd.read_parquet(path)
     except (OSError, pa.ArrowException) as error:
@@ -80,10 +80,10 @@ def _parquet(path: Path, stem: str) -> Sheet:
     cells = cells.reset_index(drop=not any(cells.index.names)).rename(columns=str)
     for name in cells.select_dtypes(exclude="number"):
         cells[name] = cells[name].astype("string").fillna("").str.strip()
-    return Sheet(str(path), stem, cells.set_axis(cells.index + 1))
+    return RawTable(str(path), stem, cells.set_axis(cells.index + 1))
 
 
-def _workbook(path: Path, stem: str, mapping: ImportMapping) -> list[Sheet]:
+def _workbook(path: Path, stem: str, mapping: ImportMapping) -> list[RawTable]:
     try:
         with zipfile.ZipFile(path) as archive:
             _check_size(path, sum(member.file_size for member in archive.infolist()))
@@ -100,14 +100,14 @@ def _workbook(path: Path, stem: str, mapping: ImportMapping) -> list[Sheet]:
     for name in chosen:
         row = found[name][1]
         cells = _under_header(grids[name][row:], row)
-        sheets.append(Sheet(f"{path}, sheet {name}", stem if len(chosen) == 1 else f"{stem}/{name}", cells))
+        sheets.append(RawTable(f"{path}, sheet {name}", stem if len(chosen) == 1 else f"{stem}/{name}", cells))
     sheets[0].notes += [
         f"The sheet {name!r} has no known columns and is left out." for name in filled if name not in chosen
     ]
     return sheets
 
 
-def _text(path: Path, stem: str, mapping: ImportMapping) -> Sheet:
+def _text(path: Path, stem: str, mapping: ImportMapping) -> RawTable:
     match = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if match is None or b"\0" in (text := str(match).lstrip("\ufeff").encode()):
         raise UserError(f"{path} is not a table that can be read. Save it as CSV, TSV, .xlsx or Parquet.")
@@ -134,7 +134,7 @@ def _text(path: Path, stem: str, mapping: ImportMapping) -> Sheet:
     except pd.errors.ParserError as error:
         cause = str(error).rpartition("error: ")[2].strip()
         raise UserError(f"{path}: {cause}, counting from the header. Mend that row's separators or quotes.") from error
-    sheet = Sheet(str(path), stem, _under_header(grid.iloc[:, :-1], row), separator)
+    sheet = RawTable(str(path), stem, _under_header(grid.iloc[:, :-1], row), separator)
     surplus = grid.iloc[:, -1].str.strip().ne("") & ~grid[0].str.startswith("#")
     if surplus.any():
         message = f"there are more cells than headings. Put quotes round a cell that holds {separator!r}."
@@ -203,5 +203,6 @@ def _under_header(grid: pd.DataFrame, row: int) -> pd.DataFrame:
     named = [position for position, name in enumerate(headings) if name]
     cells = pa.table(columns, list(map(str, range(len(columns))))).select(named).filter(kept)
     frame = cells.to_pandas(types_mapper=lambda _: pd.StringDtype("pyarrow"), use_threads=False)
-    frame.index, frame.columns = np.flatnonzero(kept) + row + 1, [headings[position] for position in named]
+    frame.index = np.flatnonzero(kept) + row + 1
+    frame.columns = [headings[position] for position in named]
     return frame

@@ -16,7 +16,7 @@ from gazeway.data.importers.assembly import assemble
 from gazeway.data.importers.columns import Reading, read_columns
 from gazeway.data.importers.mapping import MAPPING_FILE, ImportMapping, make_mapping
 from gazeway.data.importers.names import CHANNELS, plain
-from gazeway.data.importers.raw_tables import SUFFIXES, read_sheets
+from gazeway.data.importers.raw_tables import SUFFIXES, read_raw_tables
 from gazeway.data.schemas import KEYS
 from gazeway.data.shards import MANIFEST, UNFINISHED
 
@@ -33,7 +33,7 @@ def read_recordings(paths: Sequence[Path], mapping_file: Path | None, options: d
     readings = [
         read_columns(sheet, mapping)
         for file, stem in (track(named, f"Reading {len(named)} files") if len(named) > 1 else named)
-        for sheet in read_sheets(file, stem, mapping)
+        for sheet in read_raw_tables(file, stem, mapping)
     ]
     _check_all_used(readings, mapping)
     _fill_keys(readings)

@@ -7,14 +7,14 @@ from gazeway.core.records import Array
 from gazeway.core.time import STEP
 from gazeway.data.areas import UNKNOWN
 from gazeway.data.importers.areas import IGNORED
-from gazeway.data.importers.raw_tables import Sheet
+from gazeway.data.importers.raw_tables import RawTable
 
 GAP_STEPS = 3  # a step of more than this many usual steps, and more than GAP_TIME, is a gap
 GAP_TIME = 0.1  # s
 _MISSING_KEY = 'If the file holds several drivers or trials, name their columns, as in --column "trial=session+run".'
 
 
-def tidy_samples(rows: pd.DataFrame, sheet: Sheet) -> pd.DataFrame:
+def tidy_samples(rows: pd.DataFrame, sheet: RawTable) -> pd.DataFrame:
     """Samples in time order. Of several with the same time, the last counts."""
     rows = rows.sort_values(["key", "time"], kind="stable")
     if "area" in rows:
@@ -29,7 +29,7 @@ def tidy_samples(rows: pd.DataFrame, sheet: Sheet) -> pd.DataFrame:
     return rows[~repeated]
 
 
-def tidy_intervals(rows: pd.DataFrame, sheet: Sheet) -> pd.DataFrame:
+def tidy_intervals(rows: pd.DataFrame, sheet: RawTable) -> pd.DataFrame:
     """Intervals in time order, none empty. One that starts later interrupts an earlier one, which then resumes."""
     if "area" in rows:
         rows = rows[rows["area"] != IGNORED]

@@ -11,7 +11,7 @@ from pandas.api.types import is_numeric_dtype
 
 from gazeway.core.errors import UserError
 from gazeway.data.importers.names import MISSING
-from gazeway.data.importers.raw_tables import Sheet
+from gazeway.data.importers.raw_tables import RawTable
 
 _NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
 _MARKS = {"point": ".", "comma": ","}
@@ -37,7 +37,7 @@ def as_text(cells: pd.Series) -> pd.Series:
     return pd.Series(pd.array([*names, ""], "string").take(which), cells.index)
 
 
-def numbers(sheet: Sheet, heading: str, decimal: str | None = None, ours: str = "") -> pd.Series:
+def numbers(sheet: RawTable, heading: str, decimal: str | None = None, ours: str = "") -> pd.Series:
     """A column as floats, NaN where missing. The column that we call `ours` may hold words for its values."""
     cells = sheet.cells[heading]
     if is_numeric_dtype(cells):
@@ -58,7 +58,7 @@ def numbers(sheet: Sheet, heading: str, decimal: str | None = None, ours: str = 
     return values
 
 
-def clock_seconds(sheet: Sheet, heading: str) -> pd.Series | None:
+def clock_seconds(sheet: RawTable, heading: str) -> pd.Series | None:
     """A column of `[h:]m:s` times, or of dates with times, in seconds; None if it holds neither."""
     cells = sheet.cells[heading]
     if is_numeric_dtype(cells) or not cells.str.contains(":", regex=False).any():
@@ -76,7 +76,7 @@ def clock_seconds(sheet: Sheet, heading: str) -> pd.Series | None:
     return seconds
 
 
-def numbers_or_text(sheet: Sheet, heading: str, decimal: str | None) -> pd.Series:
+def numbers_or_text(sheet: RawTable, heading: str, decimal: str | None) -> pd.Series:
     """A column that we know nothing of."""
     cells = sheet.cells[heading]
     if is_numeric_dtype(cells):
@@ -95,7 +95,7 @@ def _floats(text: pd.Series) -> pd.Series:
     return pd.Series(pa.array(text, pa.large_string()).cast(pa.float64()).to_numpy(zero_copy_only=False), text.index)
 
 
-def _written_numbers(sheet: Sheet, heading: str, text: pd.Series, decimal: str | None) -> pd.Series:
+def _written_numbers(sheet: RawTable, heading: str, text: pd.Series, decimal: str | None) -> pd.Series:
     text = text.str.replace("\N{MINUS SIGN}", "-").str.replace("^'", "", regex=True)
     mark = _MARKS[decimal] if decimal else _decimal_mark(sheet, heading, text)
     groups = "[ '\u2019\u00a0\u202f" + ("." if mark == "," else ",") + "]"
@@ -107,7 +107,7 @@ def _written_numbers(sheet: Sheet, heading: str, text: pd.Series, decimal: str |
     return _floats(text)
 
 
-def _decimal_mark(sheet: Sheet, heading: str, text: pd.Series) -> str:
+def _decimal_mark(sheet: RawTable, heading: str, text: pd.Series) -> str:
     """The mark of any cell that cannot be thousands; else the file's custom, unless the column speaks against it."""
     marked = {mark: text[text.str.contains(mark, regex=False)] for mark in ",."}
     for mark, other in (",.", ".,"):

@@ -63,15 +63,19 @@ class Attentiveness(Estimator):
         """Every half second at which gaze is not seen on the road, and can be followed for 2 s before any hazard."""
         if self.label:
             return super().targets(trial, labels)
-        key, times, area = (trial.driver, trial.trial), trial.samples["time"], trial.samples["area"]
+        key = (trial.driver, trial.trial)
+        times = trial.samples["time"]
+        area = trial.samples["area"]
         last = np.diff((times - times[0] + ROUNDING) // _SCORED_EVERY, append=np.inf) > 0
         moments = times[last & ~on_road(area)]
         if "area" in labels.part.columns("truth"):
             truth = labels.part.trial(*key).read("truth", ["time", "area"])
-            times, area = truth["time"].to_numpy(float), truth["area"].cat.codes.to_numpy()
+            times = truth["time"].to_numpy(float)
+            area = truth["area"].cat.codes.to_numpy()
         for column in filter(labels.has, REACTION_STARTS):
             before = ~(times > labels.at(column, key, times))
-            times, area = times[before], area[before]
+            times = times[before]
+            area = area[before]
         waits = observed_waits(times, area, moments)
         followed = waits[:, 1] > LATE + ROUNDING
         return moments[followed], waits[followed]
@@ -117,7 +121,8 @@ class Attentiveness(Estimator):
 
     def forecast(self, data: Dataset, quantiles: Sequence[float] = (0.1, 0.5, 0.9)) -> pd.DataFrame:
         """Quantiles of the wait, in s, after each 0.1 s step of each trial, beside the measures that they rest on."""
-        features, frames = self.features(), []
+        features = self.features()
+        frames = []
         for trial in trial_arrays(data, objects=False):
             if not len(trial.samples):
                 continue

@@ -5,7 +5,7 @@ import math
 from gazeway.core.kernel import kernel
 from gazeway.core.records import Array, Record, Row
 from gazeway.data.areas import EYES_CLOSED, INSTRUMENTS, TASK, UNKNOWN, is_mirror, is_road
-from gazeway.data.sensors import AUTOMATED, Sample
+from gazeway.data.sensors import AutomationMode, Sample
 from gazeway.estimators.attentiveness.waits import BRIEF_LOSS
 from gazeway.estimators.features import ROUNDING, Features, elapsed
 
@@ -96,7 +96,8 @@ def _follow(habits: Habits, area: int, duration: float) -> None:
     habits.lost = habits.lost + duration if area == UNKNOWN else 0.0
     habits.tracked |= area != UNKNOWN
     if area != habits.area and (area != UNKNOWN or habits.lost > BRIEF_LOSS or not habits.tracked):
-        habits.area, habits.in_area = area, 0.0
+        habits.area = area
+        habits.in_area = 0.0
     habits.in_area += duration
     if is_road(habits.area):
         habits.on_road += duration
@@ -122,13 +123,15 @@ def follow_habits(habits: Habits, samples: Row[Sample], objects: Array, settings
     for index in range(len(samples)):
         sample = samples[index]
         _follow(habits, sample.area, elapsed(habits, sample))
-        habits.automation, habits.speed = sample.automation, sample.speed
+        habits.automation = sample.automation
+        habits.speed = sample.speed
 
 
 @kernel
 def read_habits(habits: Habits, out: Array, settings: float) -> None:
     """A mean stay comes multiplied by its weight, 0 to 1; the forecast gives the rest to the population's mean."""
-    area, stays = habits.area, _stays_like_this(habits)
+    area = habits.area
+    stays = _stays_like_this(habits)
     out[0] = 0.0 if is_road(area) else _log_length(habits.away)
     out[1] = _log_length(habits.in_area)
     out[2] = _is_task_stay(habits)
@@ -142,5 +145,5 @@ def read_habits(habits: Habits, out: Array, settings: float) -> None:
     out[10] = _log_length(habits.last_on_road) if habits.last_on_road else math.nan
     out[11] = habits.road_stays.total / habits.road_stays.weight if habits.road_stays.weight else math.nan
     out[12] = habits.road_time / habits.all_time
-    out[13] = math.nan if math.isnan(habits.automation) else 1.0 * (habits.automation == AUTOMATED)
+    out[13] = math.nan if math.isnan(habits.automation) else 1.0 * (habits.automation == AutomationMode.AUTOMATED)
     out[14] = habits.speed

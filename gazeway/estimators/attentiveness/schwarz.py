@@ -18,7 +18,8 @@ from gazeway.estimators.features import ROUNDING, Features, elapsed
 
 RATE = 4.0  # Hz
 WINDOW = 120  # steps
-BEHAVIOURS, STATES = 4, 3
+BEHAVIOURS = 4
+STATES = 3
 # The paper's four areas, and `other` for those that it does not name.
 ALPHABET = ("task", "front", "left_window", "rear_mirror", "other")
 _MERGED = {"front_left": "front", "front_right": "front", "left_mirror": "left_window"}
@@ -28,7 +29,8 @@ _SYMBOL_OF_AREA = np.array([*map(ALPHABET.index, _NAMES), _NONE])
 ROAD = np.array(ALPHABET) == "front"
 
 # Rows of the packed HMMs, [row, state, behaviour]: the transitions from each state, the start, then each symbol.
-_START, _EVIDENCE = STATES, STATES + 1
+_START = STATES
+_EVIDENCE = STATES + 1
 
 
 class ScanPath(Record):
@@ -83,7 +85,8 @@ def scan_path_features(packed: Array) -> Features:
 @kernel
 def extend_scan_path(path: ScanPath, samples: Row[Sample], objects: Array, packed: Array) -> None:
     """Each quarter second takes the symbol that held most of it."""
-    held, ring = path.held, path.ring
+    held = path.held
+    ring = path.ring
     for index in range(len(samples)):
         left = elapsed(path, samples[index])
         while left > 0:
@@ -105,7 +108,9 @@ def extend_scan_path(path: ScanPath, samples: Row[Sample], objects: Array, packe
 @kernel
 def read_state(path: ScanPath, out: Array, packed: Array) -> None:
     """The forward algorithm over the window, for the four HMMs abreast."""
-    forward, score, ring = path.forward, path.score, path.ring
+    forward = path.forward
+    score = path.score
+    ring = path.ring
     first = max(path.steps - WINDOW, 0)
     for each in range(BEHAVIOURS):
         score[each] = 0.0
@@ -115,7 +120,9 @@ def read_state(path: ScanPath, out: Array, packed: Array) -> None:
     for step in range(first + 1, path.steps):
         row = np.uint64(_EVIDENCE + ring[step % WINDOW])
         for each in range(BEHAVIOURS):
-            a, b, c = forward[0, each], forward[1, each], forward[2, each]
+            a = forward[0, each]
+            b = forward[1, each]
+            c = forward[2, each]
             for state in range(STATES):
                 arriving = a * packed[0, state, each] + b * packed[1, state, each] + c * packed[2, state, each]
                 forward[state, each] = arriving * packed[row, state, each]

@@ -27,7 +27,8 @@ _AWAY, _IN_AREA, _TASK, _RECENT, _RECENT_WEIGHT, _USUAL, _USUAL_WEIGHT = map(
 def fit_survival(features: Array, waits: Array) -> Model:
     """Maximum likelihood, where a wait that was cut off counts as "at least this long"."""
     stride = -(-len(waits) // _MOST_ROWS)
-    features, waits = features[::stride], waits[::stride]
+    features = features[::stride]
+    waits = waits[::stride]
     kind = (features[:, _TASK] > 0).astype(int)
     # The mean log stay of each kind. Without any finished stay, the time away so far stands in.
     totals, weights = (np.bincount(kind, features[:, column], 2) for column in (_USUAL, _USUAL_WEIGHT))
@@ -35,13 +36,16 @@ def fit_survival(features: Array, waits: Array) -> Model:
     relative, own = _relative(features, population)
     model = standardised(relative, range(len(MEASURES)))
     terms = np.column_stack([np.ones(len(features)), _terms(model, relative)])
-    log_wait, ended = np.log(np.maximum(waits[:, 0], RESOLUTION)) - own, waits[:, 0] < waits[:, 1]
+    log_wait = np.log(np.maximum(waits[:, 0], RESOLUTION)) - own
+    ended = waits[:, 0] < waits[:, 1]
     ridge = np.append(0.0, np.full(terms.shape[1] - 1, _RIDGE))[:, None]
 
     def loss(parameters: Array) -> tuple[float, Array]:
-        weights, log_tail = parameters[:-1].reshape(-1, 2), parameters[-1]
+        weights = parameters[:-1].reshape(-1, 2)
+        log_tail = parameters[-1]
         log_scale, log_shape = (terms @ weights).T
-        shape, tail = np.exp(log_shape), np.exp(log_tail)
+        shape = np.exp(log_shape)
+        tail = np.exp(log_tail)
         power = shape * (log_wait - log_scale)
         softplus = np.logaddexp(0, power - log_tail)
         likelihood = ended * (log_shape + power - softplus) - tail * softplus
@@ -61,7 +65,8 @@ def fit_survival(features: Array, waits: Array) -> Model:
 
 def survival(model: Model, features: Array, waits: Array) -> Array:
     """[rows, waits]: P(wait > t). It is 0 for a driver who looks at the road."""
-    away, tail = features[:, _AWAY] != 0, model.weights["tail"]
+    away = features[:, _AWAY] != 0
+    tail = model.weights["tail"]
     relative, own = _relative(features[away], model.weights["population"])
     outputs = network_outputs(_terms(model, relative), [model.weights["layer"]], [model.weights["bias"]])
     power = np.exp(outputs[:, 1:]) * (np.log(np.maximum(waits, 1e-9)) - outputs[:, :1] - own[:, None])

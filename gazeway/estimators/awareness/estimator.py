@@ -70,7 +70,8 @@ class Awareness(Estimator):
         times, rows = PHASES.of_trial(trial)
         phase, number, _, peak_lateral, min_ttc, _ = rows.T
         label = self.label or self.default_label
-        moments, values = [np.zeros(0)], [np.zeros(0)]
+        moments = [np.zeros(0)]
+        values = [np.zeros(0)]
         for takeover in np.unique(number[number > 0]):
             steps = np.flatnonzero(number == takeover)
             end = min(steps[0] + np.count_nonzero((phase[steps] > IDLE) & (phase[steps] <= PREPARING)), steps[-1])
@@ -119,7 +120,8 @@ class Awareness(Estimator):
             return ((times >= self.ranges_[0]) & (times <= self.ranges_[1])).all(axis=1).astype(float)
         if self.early_model_ is None:
             return self.model_.probability(features)
-        late, probability = features[:, PHASE] > PREPARING, np.empty(len(features))
+        late = features[:, PHASE] > PREPARING
+        probability = np.empty(len(features))
         probability[late] = self.model_.probability(features[late])
         probability[~late] = self.early_model_.probability(features[~late])
         return probability
@@ -166,9 +168,11 @@ class Awareness(Estimator):
 
         late = features[:, PHASE] > PREPARING
         if self._is_running() or any(len(set(good[rows])) < 2 for rows in (late, ~late)):
-            self.model_, self.early_model_ = fit(np.ones(len(good), bool)), None
+            self.model_ = fit(np.ones(len(good), bool))
+            self.early_model_ = None
         else:
-            self.model_, self.early_model_ = fit(late), fit(~late)
+            self.model_ = fit(late)
+            self.early_model_ = fit(~late)
 
 
 def _standard_glance_times(features: Array) -> Array:

@@ -8,7 +8,7 @@ import pandas as pd
 from gazeway.core.kernel import kernel
 from gazeway.core.records import Array, Record, Row
 from gazeway.data.arrays import TrialArrays
-from gazeway.data.sensors import AUTOMATED, MANUAL, Detection, Sample
+from gazeway.data.sensors import AutomationMode, Detection, Sample
 from gazeway.estimators.awareness.surroundings import (
     CAR_LENGTH,
     CAR_WIDTH,
@@ -57,12 +57,15 @@ def follow_sample(state: Takeover, sample: Sample) -> float:
     duration = elapsed(state, sample)
     requested = sample.takeover_request > 0.5
     # Without the request's channel the takeover marks the start, and without either the recording does.
-    took_over = (state.was_automated and sample.automation == MANUAL) or (first and math.isnan(sample.automation))
+    took_over = (state.was_automated and sample.automation == AutomationMode.MANUAL) or (
+        first and math.isnan(sample.automation)
+    )
     if requested and not state.was_requested:
         _begin(state, sample, REQUESTED)
     elif took_over and state.phase == IDLE and math.isnan(sample.takeover_request):
         _begin(state, sample, PREPARING)
-    state.was_requested, state.was_automated = requested, sample.automation == AUTOMATED
+    state.was_requested = requested
+    state.was_automated = sample.automation == AutomationMode.AUTOMATED
     new_lane = abs(sample.lane_offset - state.offset) > LANE_WIDTH / 2
     if not math.isnan(sample.lane_offset):
         state.offset = sample.lane_offset
@@ -74,9 +77,10 @@ def follow_sample(state: Takeover, sample: Sample) -> float:
     if state.phase == REQUESTED:
         state.response = sample.time - state.began
     if state.phase <= PREPARING and abs(sample.indicator) > 0.5:
-        state.side, state.signalled = LEFT if sample.indicator > 0 else RIGHT, True
+        state.side = LEFT if sample.indicator > 0 else RIGHT
+        state.signalled = True
 
-    if state.phase == REQUESTED and (not requested or sample.automation == MANUAL):
+    if state.phase == REQUESTED and (not requested or sample.automation == AutomationMode.MANUAL):
         _enter(state, PREPARING)
     elif state.phase == PREPARING and (abs(sample.lane_offset) >= WHEEL_ON_LINE or new_lane):
         _enter(state, CROSSING)
@@ -119,15 +123,20 @@ def _target_side(objects: Row[Detection], sample: Sample) -> int:
 def _begin(state: Takeover, sample: Sample, phase: int) -> None:
     _enter(state, phase)
     state.count += 1
-    state.began, state.response, state.peak_lateral, state.signalled = sample.time, 0.0, 0.0, False
+    state.began = sample.time
+    state.response = 0.0
+    state.peak_lateral = 0.0
+    state.signalled = False
     state.ttc = state.min_ttc = math.inf
-    state.offset, state.obstacle = sample.lane_offset, NOBODY
+    state.offset = sample.lane_offset
+    state.obstacle = NOBODY
     state.side = state.side or RIGHT
 
 
 @kernel
 def _enter(state: Takeover, phase: int) -> None:
-    state.phase, state.phase_began = phase, state.time
+    state.phase = phase
+    state.phase_began = state.time
 
 
 @kernel
@@ -139,7 +148,11 @@ def update_phases(state: Takeover, samples: Row[Sample], objects: Row[Detection]
 
 @kernel
 def _read(state: Takeover, out: Array, settings: float) -> None:
-    out[0], out[1], out[2], out[3], out[4] = state.phase, state.count, state.side, state.peak_lateral, state.min_ttc
+    out[0] = state.phase
+    out[1] = state.count
+    out[2] = state.side
+    out[3] = state.peak_lateral
+    out[4] = state.min_ttc
 
 
 PHASES = Features(

@@ -44,7 +44,9 @@ class Search:
 def search(features: Array, labels: Array, columns: Array, tests: list[Array], eliminate: bool = True) -> Search:
     """Choose variables and a grid point by their accuracy over the folds `tests`."""
     scaling = standardised(features, columns)
-    inputs, signs, folds = scaling.inputs(features), np.where(labels, 1.0, -1.0), np.array(tests)
+    inputs = scaling.inputs(features)
+    signs = np.where(labels, 1.0, -1.0)
+    folds = np.array(tests)
     squares = (inputs.T[:, :, None] - inputs.T[:, None, :]) ** 2
     distances = squares.sum(axis=0)
     whole = slice(None)
@@ -84,11 +86,13 @@ def held_out_decisions(gram: Array, signs: Array, tests: Array, costs: Array) ->
     decisions = np.zeros((len(costs), len(signs)))
     low, high = np.empty(len(signs)), np.empty(len(signs))
     for test in tests:
-        coefficients, residuals = np.zeros(len(signs)), signs.copy()
+        coefficients = np.zeros(len(signs))
+        residuals = signs.copy()
         for index, cost in enumerate(costs):  # each solution is the start for the next
             for trial in range(len(signs)):
                 bound = 0.0 if test[trial] else cost * signs[trial]
-                low[trial], high[trial] = min(bound, 0.0), max(bound, 0.0)
+                low[trial] = min(bound, 0.0)
+                high[trial] = max(bound, 0.0)
             bias = _solve(gram, low, high, coefficients, residuals)
             for trial in range(len(signs)):
                 if test[trial]:
@@ -104,17 +108,23 @@ def _solve(gram: Array, low: Array, high: Array, coefficients: Array, residuals:
     """
     top = bottom = 0.0
     for _ in range(MOST_ITERATIONS):
-        up, top = 0, -np.inf
+        up = 0
+        top = -np.inf
         for trial in range(len(low)):
             if (coefficients[trial] < high[trial]) & (residuals[trial] > top):
-                up, top = trial, residuals[trial]
-        down, gain, bottom = 0, 0.0, np.inf
+                up = trial
+                top = residuals[trial]
+        down = 0
+        gain = 0.0
+        bottom = np.inf
         for trial in range(len(low)):
             residual = residuals[trial] if coefficients[trial] > low[trial] else np.inf
             bottom = min(bottom, residual)
-            rise, curvature = max(top - residual, 0.0), max(2 - 2 * gram[up, trial], 1e-12)
+            rise = max(top - residual, 0.0)
+            curvature = max(2 - 2 * gram[up, trial], 1e-12)
             if rise**2 > gain * curvature:
-                down, gain = trial, rise**2 / curvature
+                down = trial
+                gain = rise**2 / curvature
         if top - bottom < TOLERANCE:
             break
         newton = (top - residuals[down]) / max(2 - 2 * gram[up, down], 1e-12)

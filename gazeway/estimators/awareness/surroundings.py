@@ -5,12 +5,13 @@ import math
 from gazeway.core.kernel import kernel
 from gazeway.core.records import Row
 from gazeway.data.areas import UNKNOWN
-from gazeway.data.objects import CAR, OBJECT_SIZES, object_area
+from gazeway.data.objects import OBJECT_SIZES, ObjectKind, object_area
 from gazeway.data.sensors import Detection, Sample
 
 LANE_WIDTH = 3.6  # m
-CAR_LENGTH, CAR_WIDTH = OBJECT_SIZES[CAR]  # m
-LEFT, RIGHT = 1, -1
+CAR_LENGTH, CAR_WIDTH = OBJECT_SIZES[ObjectKind.CAR]  # m
+LEFT = 1
+RIGHT = -1
 NOBODY = -1
 
 
@@ -53,12 +54,14 @@ def time_to_collision(objects: Row[Detection], sample: Sample) -> float:
 @kernel
 def nearest(objects: Row[Detection], sample: Sample, lane: int, ahead: bool) -> int:
     """The slot of the nearest object ahead in a lane, or else behind or alongside; NOBODY if there is none."""
-    found, least = NOBODY, math.inf
+    found = NOBODY
+    least = math.inf
     for slot in range(len(objects)):
         detection = objects[slot]
         on_that_side = detection.detected and (detection.x > CAR_LENGTH * abs(lane)) == ahead
         if on_that_side and abs(detection.x) < least and lane_of(detection, sample) == lane:
-            found, least = slot, abs(detection.x)
+            found = slot
+            least = abs(detection.x)
     return found
 
 

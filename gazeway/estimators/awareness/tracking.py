@@ -58,9 +58,12 @@ class Watch(Record):
 @kernel
 def update_watch(state: Watch, samples: Row[Sample], objects: Row[Detection], running: bool) -> None:
     """Unless `running`, the measures stand still from the end of phase 2 until the takeover is over."""
-    takeover, step_time, last_look = state.takeover, state.step_time, state.last_look
+    takeover = state.takeover
+    step_time = state.step_time
+    last_look = state.last_look
     step_time[:] = 0.0
-    step, offset = 0.0, takeover.offset if takeover.started else math.nan
+    step = 0.0
+    offset = takeover.offset if takeover.started else math.nan
     for index in range(len(samples)):
         sample = samples[index]
         duration = follow_sample(takeover, sample)
@@ -73,8 +76,10 @@ def update_watch(state: Watch, samples: Row[Sample], objects: Row[Detection], ru
     if step > 0 and abs(takeover.offset - offset) < 1.5:  # more is a change of the lane that it is measured from
         state.sideways_speed += -math.expm1(-step / 0.15) * ((takeover.offset - offset) / step - state.sideways_speed)
 
-    fading, habit_fading = math.exp(-step / MEMORY), math.exp(-step / HABIT)
-    recent, habit = state.recent, state.habit
+    fading = math.exp(-step / MEMORY)
+    habit_fading = math.exp(-step / HABIT)
+    recent = state.recent
+    habit = state.habit
     for area in range(AREA_COUNT):
         recent[area] = recent[area] * fading + step_time[area]
         habit[area] = habit[area] * habit_fading + step_time[area]
@@ -96,7 +101,10 @@ def read_watch(state: Watch, out: Array, running: bool) -> None:
 @kernel
 def _remember_objects(state: Watch, objects: Row[Detection], sample: Sample, fading: float) -> float:
     """Note which objects the gaze met. Returns how stale they are on the whole, 0 to 1, weighted by nearness."""
-    looked, last_seen, seen_x, last_detected = state.looked, state.last_seen, state.seen_x, state.last_detected
+    looked = state.looked
+    last_seen = state.last_seen
+    seen_x = state.seen_x
+    last_detected = state.last_detected
     for track in range(TRACKS):
         looked[track] *= fading
     stale = weights = 0.0
@@ -109,7 +117,8 @@ def _remember_objects(state: Watch, objects: Row[Detection], sample: Sample, fad
             time = _time_on(state, area_of(detection, sample))
             if time > 0:
                 looked[track] += time
-                last_seen[track], seen_x[track] = sample.time, detection.x
+                last_seen[track] = sample.time
+                seen_x[track] = detection.x
             weight = 1 / (10 + gap_to(detection))
             stale += weight * (1 - MEMORY / (MEMORY + sample.time - last_seen[track]))
             weights += weight
@@ -128,7 +137,10 @@ def _time_on(state: Watch, area: int) -> float:
 @kernel
 def _track_of(state: Watch, detection: Detection) -> int:
     """The track of an object. A new one takes over the track that has gone undetected for longest."""
-    identity, last_detected, last_seen, looked = state.identity, state.last_detected, state.last_seen, state.looked
+    identity = state.identity
+    last_detected = state.last_detected
+    last_seen = state.last_seen
+    looked = state.looked
     for track in range(TRACKS):
         if identity[track] == detection.object:
             return track
@@ -136,16 +148,22 @@ def _track_of(state: Watch, detection: Detection) -> int:
     for track in range(TRACKS):
         if last_detected[track] < last_detected[oldest]:
             oldest = track
-    identity[oldest], last_seen[oldest], looked[oldest] = detection.object, -math.inf, 0.0
+    identity[oldest] = detection.object
+    last_seen[oldest] = -math.inf
+    looked[oldest] = 0.0
     return oldest
 
 
 @kernel
 def _measure_gaze(state: Watch, now: float) -> None:
-    out, recent, habit, last_look = state.measures, state.recent, state.habit, state.last_look
+    out = state.measures
+    recent = state.recent
+    habit = state.habit
+    last_look = state.last_look
     side_mirror = LEFT_MIRROR if state.takeover.side == LEFT else RIGHT_MIRROR
     out[0] = recent[0] + recent[1] + recent[2]
-    out[1], out[2] = recent[side_mirror], recent[REAR_MIRROR]
+    out[1] = recent[side_mirror]
+    out[2] = recent[REAR_MIRROR]
     out[3] = habit[0] + habit[1] + habit[2]
     out[4] = habit[REAR_MIRROR] + habit[LEFT_MIRROR] + habit[RIGHT_MIRROR]
     out[5] = _staleness(now - max(last_look[0], last_look[1], last_look[2]))
@@ -165,14 +183,18 @@ def _measure_objects(state: Watch, objects: Row[Detection], sample: Sample, unse
             continue
         detection = objects[slot]
         track = _track_of(state, detection)
-        gap, closing = gap_to(detection), closing_speed(detection, sample)
+        gap = gap_to(detection)
+        closing = closing_speed(detection, sample)
         unseen = sample.time - state.last_seen[track]
-        seen, traffic = SEEN + 3 * role, TRAFFIC + 4 * role
-        out[seen], out[seen + 1] = _staleness(unseen), state.looked[track]
+        seen = SEEN + 3 * role
+        traffic = TRAFFIC + 4 * role
+        out[seen] = _staleness(unseen)
+        out[seen + 1] = state.looked[track]
         # How much nearer it is than when last seen, as a share of that distance; 1 if it was never seen.
         was = abs(state.seen_x[track])
         out[seen + 2] = max(1 - abs(detection.x) / was, 0.0) if unseen < LONGEST_UNSEEN and was else 1.0
-        out[traffic], out[traffic + 1] = _nearness(gap), closing
+        out[traffic] = _nearness(gap)
+        out[traffic + 1] = closing
         out[traffic + 2] = _urgency(gap, closing)
         # The same after the horizon, if the car goes on speeding up or braking as it does now.
         gain = or_zero(sample.acceleration) * HORIZON * (1 if detection.x > 0 else -1)
@@ -181,10 +203,15 @@ def _measure_objects(state: Watch, objects: Row[Detection], sample: Sample, unse
 
 @kernel
 def _measure_driving(state: Watch, sample: Sample) -> None:
-    out, takeover = state.measures, state.takeover
-    active, side = takeover.phase != IDLE, takeover.side
-    out[DRIVING], out[DRIVING + 1] = active * (sample.time - takeover.began), active * takeover.response
-    out[DRIVING + 2], out[DRIVING + 3], out[DRIVING + 4] = sample.speed, sample.acceleration, sample.brake
+    out = state.measures
+    takeover = state.takeover
+    active = takeover.phase != IDLE
+    side = takeover.side
+    out[DRIVING] = active * (sample.time - takeover.began)
+    out[DRIVING + 1] = active * takeover.response
+    out[DRIVING + 2] = sample.speed
+    out[DRIVING + 3] = sample.acceleration
+    out[DRIVING + 4] = sample.brake
     out[DRIVING + 5] = abs(sample.indicator)
     out[DRIVING + 6] = side * sample.lane_offset
     out[DRIVING + 7] = math.nan if math.isnan(sample.lane_offset) else side * state.sideways_speed

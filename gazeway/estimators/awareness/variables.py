@@ -73,13 +73,16 @@ def update_variables(state: Glances, samples: Row[Sample], objects: Row[Detectio
 def read_variables(state: Glances, out: Array, settings: float) -> None:
     """A target that was never looked at has the whole phase as its first look, and the whole takeover since."""
     left = int(state.takeover.side == LEFT)
-    area_time, looks, length = state.area_time, state.looks, state.length
+    area_time = state.area_time
+    looks = state.looks
+    length = state.length
     column = 2 * PLACES
     for phase in range(2):
         for place in range(PLACES):
             out[phase * PLACES + place] = area_time[phase, _AREA_OF_PLACE[place, left]]
         for target in (LEFT_FOLLOWER if left else RIGHT_FOLLOWER, OBSTACLE):
-            out[column], out[column + 1] = looks[phase, target, TIME], looks[phase, target, LOOKS]
+            out[column] = looks[phase, target, TIME]
+            out[column + 1] = looks[phase, target, LOOKS]
             out[column + 2] = looks[phase, target, FIRST] if looks[phase, target, TIME] else length[phase]
             latest = max(looks[0, target, LAST], looks[phase, target, LAST])
             out[column + 3] = length[0] + phase * length[1] - latest
@@ -103,9 +106,12 @@ def _clear(state: Glances) -> None:
 @kernel
 def _add_look(state: Glances, phase: int, area: int, duration: float) -> None:
     """The driver is taken to look at an object while the gaze is in the area that holds it."""
-    area_time, looks, length, looking = state.area_time, state.looks, state.length, state.looking
+    area_time = state.area_time
+    looks = state.looks
+    length = state.length
+    looking = state.looking
     if area != areas.UNKNOWN:
-        area_time[phase, min(area, areas.INSTRUMENTS)] += duration
+        area_time[phase, min(area, areas.INSTRUMENTS.value)] += duration
     for target in range(3):
         meets = area != areas.UNKNOWN and area == state.area[target]
         if meets:
@@ -121,7 +127,8 @@ def _add_look(state: Glances, phase: int, area: int, duration: float) -> None:
 @kernel
 def _place_targets(state: Glances, objects: Row[Detection], sample: Sample) -> None:
     """A follower is the nearest vehicle behind in its lane when first detected, and stays so after it has passed."""
-    identity, area = state.identity, state.area
+    identity = state.identity
+    area = state.area
     identity[OBSTACLE] = state.takeover.obstacle
     for target, lane in ((RIGHT_FOLLOWER, RIGHT), (LEFT_FOLLOWER, LEFT)):
         slot = nearest(objects, sample, lane, False)

@@ -42,7 +42,8 @@ def fit_default(features: Array, positive: Array, groups: Array | None, seed: in
     linear = logistic(100 / len(rows), solver="newton-cholesky")
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # stopping early is the intent
         first = fit_model([linear, network], *data, range(len(NAMES)), calibrate=True)
-        models, learner = [first], network if len(first.weights["layers"]) > 1 else linear
+        models = [first]
+        learner = network if len(first.weights["layers"]) > 1 else linear
         for starts in FALLBACKS:
             columns = [column for column in first.columns if NAMES[column].startswith(starts)]
             if columns and not any(np.array_equal(columns, model.columns) for model in models):
@@ -54,7 +55,8 @@ def default_probability(models: list[Model], features: Array) -> Array:
     """Each row's probability, from the model that best fits the signs it has."""
     absent = np.isnan(features)
     fits = [len(model.columns) - (1 + ABSENCE_COST) * absent[:, model.columns].sum(axis=1) for model in models]
-    chosen, probability = np.argmax(fits, axis=0), np.empty(len(features))
+    chosen = np.argmax(fits, axis=0)
+    probability = np.empty(len(features))
     for number in np.unique(chosen):
         probability[chosen == number] = models[number].probability(features[chosen == number])
     return probability

@@ -12,7 +12,7 @@ from gazeway.data.arrays import TrialArrays
 from gazeway.data.dataset import Dataset
 from gazeway.estimators.base import Estimator
 from gazeway.estimators.distraction.default import default_probability, fit_default
-from gazeway.estimators.distraction.features import sign_features
+from gazeway.estimators.distraction.features import default_features
 from gazeway.estimators.distraction.published import (
     above_upper_quartile,
     anywhere_in_drive,
@@ -70,12 +70,14 @@ class Distraction(Estimator):
     def features(self) -> Features:
         self._check_settings()
         if self.method == "default":
-            return sign_features()
+            return default_features()
         return window_features(FEATURE_SETS[self.feature_set], self.window)
 
     def targets(self, trial: TrialArrays, labels: Labels) -> tuple[Array, Array]:
         """For "steer" and "rt" these are the measurements, which `examples` then splits at each driver's quartile."""
-        key, first, last = (trial.driver, trial.trial), trial.samples["time"][0], trial.samples["time"][-1]
+        key = (trial.driver, trial.trial)
+        first = trial.samples["time"][0]
+        last = trial.samples["time"][-1]
         if self.definition == "rt":
             events = labels.part.events
             return release_times(events[(events["driver"] == trial.driver) & (events["trial"] == trial.trial)])
@@ -110,7 +112,8 @@ class Distraction(Estimator):
         drivers = 1 if groups is None else len(np.unique(groups))
         count = self.instances or min(INSTANCES_PER_DRIVER * drivers, MOST_INSTANCES)
         rows = balanced_rows(positive, count, np.random.default_rng(self.seed))
-        features, positive = features[rows], positive[rows]
+        features = features[rows]
+        positive = positive[rows]
         if self.method == "svm":
             tests = inner_folds(positive, None if groups is None else groups[rows])
             learner = best_svm(standardised(features, columns).inputs(features), positive, tests, self.grid)

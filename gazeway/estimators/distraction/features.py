@@ -16,15 +16,15 @@ from gazeway.analysis.metrics.steering import INTERVAL, Wheel, update_steering
 from gazeway.analysis.movements.adaptive import Adaptive, update_adaptive
 from gazeway.analysis.movements.gaze_trace import length
 from gazeway.analysis.movements.identification import identification
-from gazeway.analysis.sample_clock import Clock, tick
+from gazeway.analysis.sample_clock import SampleClock, tick
 from gazeway.core.kernel import kernel
 from gazeway.core.records import Array, Record, Row
 from gazeway.data.areas import FRONT, TASK, UNKNOWN, is_mirror, is_road
-from gazeway.data.sensors import AUTOMATED, Detection, Sample
+from gazeway.data.sensors import AutomationMode, Detection, Sample
 from gazeway.estimators.features import Features
 
 # Each sign, with a small value in its own unit that is added before the logarithm.
-SIGNS = {
+FEATURES = {
     "eyes_off_road": 0.03,  # share of the time
     "task_share": 0.03,
     "mirror_share": 0.01,
@@ -51,9 +51,9 @@ SIGNS = {
     REVERSALS,
     LANE_SPREAD,
     LANE_SPEED,
-) = range(len(SIGNS))
-SIGN_COUNT = len(SIGNS)
-FLOORS = tuple(SIGNS.values())
+) = range(len(FEATURES))
+FEATURE_COUNT = len(FEATURES)
+FLOORS = tuple(FEATURES.values())
 USUAL = 6  # times its floor, about what a sign of driving is
 SPANS = (3.0, 8.0, 20.0, 60.0, 400.0)  # s, the time constants
 CENTRE_FIXATIONS = 20  # that the centre is a mean of; few enough to follow a tracker's drifting bias
@@ -66,24 +66,24 @@ RECOVERY = 3.0  # s after a look away in which steering shows the look, and not 
 REVERSAL = 0.1  # degrees in 0.2 s; a slower turn of the wheel has no direction
 FORGOTTEN = 10.0  # s after which a glance at the task no longer counts as recent
 PRESENT = ("glance_away", "task_recency", "hands_on", "automated")
-NAMES = (*(f"{sign}_{span:g}s" for span in SPANS for sign in SIGNS), *PRESENT)
+NAMES = (*(f"{sign}_{span:g}s" for span in SPANS for sign in FEATURES), *PRESENT)
 
 
-class Centre(Record):
+class FixationCentre(Record):
     value: float
     weight: float
 
 
-class Signs(Record):
+class DistractionState(Record):
     """The sums of values and of their weights: of this step, and fading over each span."""
 
-    new_totals: Annotated[Array, (np.float64, SIGN_COUNT)]
-    new_weights: Annotated[Array, (np.float64, SIGN_COUNT)]
-    totals: Annotated[Array, (np.float64, (len(SPANS), SIGN_COUNT))]
-    weights: Annotated[Array, (np.float64, (len(SPANS), SIGN_COUNT))]
-    yaw: Centre
-    pitch: Centre
-    lane: Centre
+    new_totals: Annotated[Array, (np.float64, FEATURE_COUNT)]
+    new_weights: Annotated[Array, (np.float64, FEATURE_COUNT)]
+    totals: Annotated[Array, (np.float64, (len(SPANS), FEATURE_COUNT))]
+    weights: Annotated[Array, (np.float64, (len(SPANS), FEATURE_COUNT))]
+    yaw: FixationCentre
+    pitch: FixationCentre
+    lane: FixationCentre
     task_recency: float  # s, counting down from FORGOTTEN
     recovering: float  # s, counting down from RECOVERY
     turning: float  # degrees, the wheel's last clear turn
@@ -91,7 +91,7 @@ class Signs(Record):
     landed: int  # samples since the last saccade
     hands_on: float
     automation: float
-    clock: Clock
+    clock: SampleClock
     glance: Glance
     wheel: Wheel
     eye: Adaptive
@@ -99,14 +99,16 @@ class Signs(Record):
     blinking: bool
 
 
-def sign_features() -> Features:
-    return Features(NAMES, Signs.zeros(1), update_signs, read_signs, identification())
+def default_features() -> Features:
+    return Features(NAMES, DistractionState.zeros(1), update_features, read_features, identification())
 
 
 @kernel
-def update_signs(signs: Signs, samples: Row[Sample], objects: Row[Detection], how: Array) -> None:
+def update_features(signs: DistractionState, samples: Row[Sample], objects: Row[Detection], how: Array) -> None:
     if not signs.started:
-        signs.started, signs.clock.time, signs.lane_offset = True, samples[0].time, math.nan
+        signs.started = True
+        signs.clock.time = samples[0].time
+        signs.lane_offset = math.nan
     began = signs.clock.time
     for index in range(len(samples)):
         sample = samples[index]
@@ -116,45 +118,50 @@ def update_signs(signs: Signs, samples: Row[Sample], objects: Row[Detection], ho
         _watch_driving(signs, sample)
     for span in range(len(SPANS)):
         fading = 1 / (1 + (signs.clock.time - began) / SPANS[span])
-        for sign in range(SIGN_COUNT):
+        for sign in range(FEATURE_COUNT):
             # A sign that is no longer seen stops fading just short of zero, and so keeps its last mean.
             kept = fading if signs.weights[span, sign] > 1e-9 else 1.0
             signs.totals[span, sign] = kept * signs.totals[span, sign] + signs.new_totals[sign]
             signs.weights[span, sign] = kept * signs.weights[span, sign] + signs.new_weights[sign]
-    for sign in range(SIGN_COUNT):
+    for sign in range(FEATURE_COUNT):
         signs.new_totals[sign] = signs.new_weights[sign] = 0.0
 
 
 @kernel
-def read_signs(signs: Signs, out: Array, how: Array) -> None:
+def read_features(signs: DistractionState, out: Array, how: Array) -> None:
     for span in range(len(SPANS)):
-        for sign in range(SIGN_COUNT):
-            total, weight = signs.totals[span, sign], signs.weights[span, sign]
+        for sign in range(FEATURE_COUNT):
+            total = signs.totals[span, sign]
+            weight = signs.weights[span, sign]
             mean = total / weight if weight > 0 else _stand_in(signs, sign)
-            out[span * SIGN_COUNT + sign] = math.log(FLOORS[sign] + mean)
+            out[span * FEATURE_COUNT + sign] = math.log(FLOORS[sign] + mean)
     areas_known = signs.weights[0, AWAY] > 0
     out[-4] = min(signs.glance.away, 3.0) if areas_known else math.nan
     out[-3] = signs.task_recency if areas_known else math.nan
     out[-2] = signs.hands_on
-    out[-1] = 1.0 * (signs.automation == AUTOMATED) if math.isfinite(signs.automation) else math.nan
+    out[-1] = 1.0 * (signs.automation == AutomationMode.AUTOMATED) if math.isfinite(signs.automation) else math.nan
 
 
 @kernel
-def _stand_in(signs: Signs, sign: int) -> float:
+def _stand_in(signs: DistractionState, sign: int) -> float:
     """A sign not yet seen is NaN. But while the car steers, its channel is not absent, and it takes a usual value."""
     present = math.isfinite(signs.lane_offset) if sign >= LANE_SPREAD else signs.wheel.known > 3
-    return USUAL * FLOORS[sign] if sign >= STEERING_ERROR and present and signs.automation == AUTOMATED else math.nan
+    return (
+        USUAL * FLOORS[sign]
+        if sign >= STEERING_ERROR and present and signs.automation == AutomationMode.AUTOMATED
+        else math.nan
+    )
 
 
 @kernel
-def _note(signs: Signs, sign: int, value: float, weight: float) -> None:
+def _note(signs: DistractionState, sign: int, value: float, weight: float) -> None:
     if not math.isnan(value * weight):
         signs.new_totals[sign] += value * weight
         signs.new_weights[sign] += weight
 
 
 @kernel
-def _deviation(centre: Centre, value: float, weight: float, memory: float) -> float:
+def _deviation(centre: FixationCentre, value: float, weight: float, memory: float) -> float:
     """How far `value` lies from a running mean, which then takes it in."""
     deviation = value - centre.value if centre.weight > 0 else math.nan
     centre.weight = min(centre.weight + weight, memory)
@@ -163,8 +170,9 @@ def _deviation(centre: Centre, value: float, weight: float, memory: float) -> fl
 
 
 @kernel
-def _watch_glances(signs: Signs, sample: Sample) -> None:
-    step, area = signs.clock.step, sample.area
+def _watch_glances(signs: DistractionState, sample: Sample) -> None:
+    step = signs.clock.step
+    area = sample.area
     signs.recovering = max(0.0, signs.recovering - step)
     if update_glance(signs.glance, sample, signs.clock):
         _note(signs, AWAY, not is_road(area), step)
@@ -176,8 +184,10 @@ def _watch_glances(signs: Signs, sample: Sample) -> None:
 
 
 @kernel
-def _watch_eyes(signs: Signs, sample: Sample, how: Array) -> None:
-    step, yaw, pitch = signs.clock.step, sample.gaze_yaw, sample.gaze_pitch
+def _watch_eyes(signs: DistractionState, sample: Sample, how: Array) -> None:
+    step = signs.clock.step
+    yaw = sample.gaze_yaw
+    pitch = sample.gaze_pitch
     ahead = sample.area == FRONT or (sample.area == UNKNOWN and max(abs(yaw), abs(pitch)) < AHEAD)
     ahead = ahead and math.isfinite(yaw + pitch)
     if signs.clock.interval > SLOWEST_STEP:
@@ -199,29 +209,33 @@ def _watch_eyes(signs: Signs, sample: Sample, how: Array) -> None:
 
 
 @kernel
-def _spread(centre: Centre, angle: float) -> float:
+def _spread(centre: FixationCentre, angle: float) -> float:
     deviation = _deviation(centre, angle, 1.0, CENTRE_FIXATIONS)
     return WIDEST**2 if deviation > WIDEST else deviation**2
 
 
 @kernel
-def _watch_driving(signs: Signs, sample: Sample) -> None:
+def _watch_driving(signs: DistractionState, sample: Sample) -> None:
     step = signs.clock.step
-    steady = signs.recovering == 0 and sample.automation != AUTOMATED  # the car's own steering is not the driver's
+    steady = (
+        signs.recovering == 0 and sample.automation != AutomationMode.AUTOMATED
+    )  # the car's own steering is not the driver's
     error = update_steering(signs.wheel, sample)
     if math.isfinite(error):
-        turn, reverses = signs.wheel.first - signs.wheel.second, False
+        turn = signs.wheel.first - signs.wheel.second
+        reverses = False
         if abs(turn) > REVERSAL:
-            reverses, signs.turning = turn * signs.turning < 0, turn
+            reverses = turn * signs.turning < 0
+            signs.turning = turn
         if steady:
             _note(signs, STEERING_ERROR, min(abs(error), 2.0), 1.0)
             _note(signs, REVERSALS, reverses / INTERVAL, 1.0)
     if math.isfinite(sample.lane_offset) and step > 0:
-        deviation, moved = (
-            _deviation(signs.lane, sample.lane_offset, step, LANE_SPAN),
-            sample.lane_offset - signs.lane_offset,
-        )
+        deviation = _deviation(signs.lane, sample.lane_offset, step, LANE_SPAN)
+        moved = sample.lane_offset - signs.lane_offset
         if steady and abs(moved) < 1:  # a jump is a change of lane
             _note(signs, LANE_SPREAD, deviation, step)
             _note(signs, LANE_SPEED, abs(moved) / step, step)
-    signs.lane_offset, signs.hands_on, signs.automation = sample.lane_offset, sample.hands_on, sample.automation
+    signs.lane_offset = sample.lane_offset
+    signs.hands_on = sample.hands_on
+    signs.automation = sample.automation

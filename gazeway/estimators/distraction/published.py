@@ -42,12 +42,14 @@ def best_svm(inputs: Array, positive: Array, tests: list[Array], steps: int) -> 
     Ties, and a lack of tests, go to C nearest 1 and then to the smoother kernel.
     """
     values = 2 ** np.linspace(-5, 5, steps)
-    distances, classes = cdist(inputs, inputs, "sqeuclidean"), positive.astype(int)
+    distances = cdist(inputs, inputs, "sqeuclidean")
+    classes = positive.astype(int)
     right = dict.fromkeys(itertools.product(sorted(values, key=lambda c: abs(np.log2(c) - 0.1)), values), 0)
     with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
         for gamma, test in itertools.product(values, tests):
             gram = np.exp(-gamma * distances[:, ~test])
-            known, unknown = gram[~test], gram[test]
+            known = gram[~test]
+            unknown = gram[test]
             for c in values:
                 svm = SVC(C=c, kernel="precomputed").fit(known, classes[~test])
                 decisions = unknown[:, svm.support_] @ svm.dual_coef_[0] + svm.intercept_[0]

@@ -5,7 +5,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from gazeway.analysis.metrics.accumulators import MEASURES, Tally, Totals, update_tally, write_measures
+from gazeway.analysis.metrics.accumulators import MEASURES, Accumulator, Totals, update_accumulator, write_measures
 from gazeway.analysis.movements.identification import identification
 from gazeway.core.kernel import kernel
 from gazeway.core.records import Array, Record, Row
@@ -22,8 +22,8 @@ MARKS = 40  # in a window, which is therefore right to 1 part in 80
 KEPT_MARKS = MARKS + 2
 
 
-class Window(Record):
-    tally: Tally
+class WindowState(Record):
+    tally: Accumulator
     began: float  # s
     marked: int  # marks so far
     marks: Annotated[Array, (Totals.dtype, KEPT_MARKS)]  # the totals at even times
@@ -38,16 +38,16 @@ class Settings(NamedTuple):
 
 def window_features(measures: tuple[str, ...], length: float) -> Features:
     settings = Settings(float(length), np.array([MEASURES.index(name) for name in measures]), identification("liang"))
-    return Features(measures, Window.zeros(1), update_window, read_window, settings)
+    return Features(measures, WindowState.zeros(1), update_window, read_window, settings)
 
 
 @kernel
-def update_window(window: Window, samples: Row[Sample], objects: Row[Detection], settings: Settings) -> None:
+def update_window(window: WindowState, samples: Row[Sample], objects: Row[Detection], settings: Settings) -> None:
     for index in range(len(samples)):
         sample = samples[index]
         if window.marked == 0:
             window.began = window.tally.clock.time = sample.time
-        update_tally(window.tally, sample, settings.how[0])
+        update_accumulator(window.tally, sample, settings.how[0])
         due = int(_marks_passed(window, settings) + 1e-6) + 1
         for mark in range(max(window.marked, due - KEPT_MARKS), due):
             window.marks[mark % KEPT_MARKS] = window.tally.totals
@@ -55,7 +55,7 @@ def update_window(window: Window, samples: Row[Sample], objects: Row[Detection],
 
 
 @kernel
-def read_window(window: Window, out: Array, settings: Settings) -> None:
+def read_window(window: WindowState, out: Array, settings: Settings) -> None:
     """Until a whole window has passed, the measures cover the time that has."""
     first = max(0, math.floor(_marks_passed(window, settings) + 0.5) - MARKS)
     write_measures(window.tally.totals, window.marks[first % KEPT_MARKS], window.measures)
@@ -64,5 +64,5 @@ def read_window(window: Window, out: Array, settings: Settings) -> None:
 
 
 @kernel
-def _marks_passed(window: Window, settings: Settings) -> float:
+def _marks_passed(window: WindowState, settings: Settings) -> float:
     return (window.tally.clock.time - window.began) * MARKS / settings.length

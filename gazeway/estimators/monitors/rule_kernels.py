@@ -35,7 +35,7 @@ class Timer(Record):
     grace: float  # s of this glance spent on mirrors and instruments
 
 
-class Window(Record):
+class SlidingSum(Record):
     """A sum over the last 60 s or less."""
 
     step: int
@@ -43,18 +43,18 @@ class Window(Record):
     recent: Annotated[Array, (np.float64, 60 * STEP_RATE)]  # by step
 
 
-class Windowed(Timer):
-    window: Window  # s away
+class WindowedTimer(Timer):
+    window: SlidingSum  # s away
     closed: float  # s for which the eyes have been closed
     alerting: float  # s since the level reached 1
     relapse_until: float  # s; a look away that begins before then follows an answered request
 
 
-class Centre(Timer):
+class RoadCentreTimer(Timer):
     age: float  # s
     centre: RoadCentre
-    tracked: Window  # s
-    outside: Window  # s
+    tracked: SlidingSum  # s
+    outside: SlidingSum  # s
 
 
 @kernel
@@ -67,9 +67,11 @@ def attend(state: Timer, samples: Row[Sample], objects: Row[Detection], scale: f
     """`away` is what has drained from the 2 s buffer. It warns above 50 km/h, unless the driver brakes or indicates."""
     buffer = 2.0 * scale
     for index in range(len(samples)):
-        area, duration = samples[index].area, elapsed(state, samples[index])
+        area = samples[index].area
+        duration = elapsed(state, samples[index])
         if is_road(area):
-            state.back, state.grace = state.back + duration, 0.0
+            state.back = state.back + duration
+            state.grace = 0.0
             state.away = max(state.away - _beyond(state.back, 0.1, duration), 0.0)
             continue
         state.back = 0.0
@@ -83,7 +85,7 @@ def attend(state: Timer, samples: Row[Sample], objects: Row[Detection], scale: f
 
 
 @kernel
-def euro_ncap(state: Windowed, samples: Row[Sample], objects: Row[Detection], scale: float) -> None:
+def euro_ncap(state: WindowedTimer, samples: Row[Sample], objects: Row[Detection], scale: float) -> None:
     """From 20 km/h: one glance away of 3 s, 10 s away within 30 s, or eyes closed for 1 s."""
     if _rests(state, samples[len(samples) - 1].speed < 20 * KMH - ROUNDING, EURO_NCAP_STOP, samples):
         return
@@ -103,7 +105,7 @@ def addw(state: Timer, samples: Row[Sample], objects: Row[Detection], scale: flo
     """Gaze over 30 degrees down. Without angles the task's area stands for that; without a speed, a fast one does."""
     for index in range(len(samples)):
         sample = samples[index]
-        by_area = sample.area in (TASK, EYES_CLOSED, UNKNOWN)
+        by_area = sample.area == UNKNOWN or sample.area in (TASK, EYES_CLOSED)
         _time_away(state, sample, by_area if math.isnan(sample.gaze_pitch) else sample.gaze_pitch < -30, BRIEF_EXIT)
     speed = samples[len(samples) - 1].speed
     limit = math.inf if speed < 20 * KMH - ROUNDING else 6.0 if speed < 50 * KMH - ROUNDING else 3.5
@@ -112,7 +114,7 @@ def addw(state: Timer, samples: Row[Sample], objects: Row[Detection], scale: flo
 
 
 @kernel
-def r171(state: Windowed, samples: Row[Sample], objects: Row[Detection], scale: float) -> None:
+def r171(state: WindowedTimer, samples: Row[Sample], objects: Row[Detection], scale: float) -> None:
     """Above 10 km/h: 5 s away, 1 s away within 2 s of answering a request, or 10 s away within 30 s."""
     if _rests(state, samples[len(samples) - 1].speed <= 10 * KMH + ROUNDING, R171_STOP, samples):
         return
@@ -131,7 +133,7 @@ def r171(state: Windowed, samples: Row[Sample], objects: Row[Detection], scale: 
 
 
 @kernel
-def _rests(state: Windowed, too_slow: bool, stop_after: float, samples: Row[Sample]) -> bool:
+def _rests(state: WindowedTimer, too_slow: bool, stop_after: float, samples: Row[Sample]) -> bool:
     """Below its speed a rule forgets and is silent, unless it is the rule's own stop that slowed the car."""
     step = samples[len(samples) - 1].time - state.time
     state.alerting = state.alerting + step if state.level >= 1 else 0.0
@@ -144,7 +146,7 @@ def _rests(state: Windowed, too_slow: bool, stop_after: float, samples: Row[Samp
 
 
 @kernel
-def _share_time(state: Windowed, duration: float, answered_after: float, scale: float) -> float:
+def _share_time(state: WindowedTimer, duration: float, answered_after: float, scale: float) -> float:
     """The time to add to the last 30 s. A look at the road clears those if it lasts, or answers their warning."""
     if state.back == 0:
         return duration
@@ -155,18 +157,19 @@ def _share_time(state: Windowed, duration: float, answered_after: float, scale: 
 
 
 @kernel
-def _clear(window: Window) -> None:
+def _clear(window: SlidingSum) -> None:
     if window.total > ROUNDING:
         window.total = 0.0
         window.recent[:] = 0.0
 
 
 @kernel
-def road_centre(state: Centre, samples: Row[Sample], objects: Row[Detection], scale: float) -> None:
+def road_centre(state: RoadCentreTimer, samples: Row[Sample], objects: Row[Detection], scale: float) -> None:
     """The level is 1 when only 8% of the last 60 s of gaze lay over 8 degrees from the mode of gaze so far."""
     tracked = outside = 0.0
     for index in range(len(samples)):
-        duration, distance = elapsed(state, samples[index]), update_road_centre(state.centre, samples[index])
+        duration = elapsed(state, samples[index])
+        distance = update_road_centre(state.centre, samples[index])
         state.age += duration
         tracked += duration * math.isfinite(distance)
         outside += duration * (distance > RADIUS)
@@ -177,9 +180,11 @@ def road_centre(state: Centre, samples: Row[Sample], objects: Row[Detection], sc
 
 
 @kernel
-def _slide(window: Window, sample: Sample, seconds: int, amount: float) -> None:
+def _slide(window: SlidingSum, sample: Sample, seconds: int, amount: float) -> None:
     """Move a window of `seconds` on to the sample's step, and add `amount` there."""
-    step, steps, recent = math.floor((sample.time + ROUNDING) * STEP_RATE), seconds * STEP_RATE, window.recent
+    step = math.floor((sample.time + ROUNDING) * STEP_RATE)
+    steps = seconds * STEP_RATE
+    recent = window.recent
     for passed in range(max(window.step, step - steps) + 1, step + 1):
         window.total -= recent[passed % steps]
         recent[passed % steps] = 0.0
@@ -193,7 +198,8 @@ def _time_away(state: Any, sample: Sample, away: bool, reset_after: float) -> fl
     """Time a look away, which ends after `reset_after` seconds back. Returns the time that the sample stands for."""
     duration = elapsed(state, sample)
     if away:
-        state.away, state.back = state.away + duration, 0.0
+        state.away = state.away + duration
+        state.back = 0.0
     else:
         state.back += duration
         if state.back >= reset_after - ROUNDING:

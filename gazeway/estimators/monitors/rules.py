@@ -31,10 +31,10 @@ _SLEEP = 3.0 / kernels.MICROSLEEP
 
 RULES = {
     "attend": _Definition(kernels.Timer, kernels.attend),
-    "euro-ncap": _Definition(kernels.Windowed, kernels.euro_ncap, _EURO_NCAP_STAGES, _SLEEP),
+    "euro-ncap": _Definition(kernels.WindowedTimer, kernels.euro_ncap, _EURO_NCAP_STAGES, _SLEEP),
     "addw": _Definition(kernels.Timer, kernels.addw),
-    "r171": _Definition(kernels.Windowed, kernels.r171, _R171_STAGES),
-    "road-centre": _Definition(kernels.Centre, kernels.road_centre),
+    "r171": _Definition(kernels.WindowedTimer, kernels.r171, _R171_STAGES),
+    "road-centre": _Definition(kernels.RoadCentreTimer, kernels.road_centre),
 }
 
 

@@ -143,7 +143,8 @@ def _draw_glance_map(axes: Axes, trial: Dataset) -> None:
 
 def _add_variables(report: Report, result: Mapping[str, Any]) -> None:
     report.heading("Variables")
-    kept, accuracies = result["variables_kept"], result["accuracy_by_variables"]
+    kept = result["variables_kept"]
+    accuracies = result["accuracy_by_variables"]
     caption = f"The fewest variables that give the best score: {kept['simulated']} here, {kept['published']} published."
     with report.figure(caption, height=3) as figure:
         axes = figure.subplots()

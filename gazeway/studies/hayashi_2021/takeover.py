@@ -24,7 +24,9 @@ FURTHER_DRIVERS = {False: 100, True: 300}  # by `full`; twelve are too few to te
 SHUFFLES = {False: 5, True: 20}
 FIRST_ANALYSED_PATTERN = 3
 PUBLISHED = {"hayashi": 0.83, "glance-svm": 0.69, "standard-glance": 0.56, "default": None}
-PUBLISHED_SAFE, PUBLISHED_BY_SUBJECT, PUBLISHED_KEPT = 28 / 48, 0.52, 14
+PUBLISHED_SAFE = 28 / 48
+PUBLISHED_BY_SUBJECT = 0.52
+PUBLISHED_KEPT = 14
 LATERAL_LIMITS = (2.0, 3.0, 4.0)  # m/s²
 TTC_LIMITS = (1.0, 1.5, 2.0)  # s
 
@@ -106,7 +108,8 @@ def _by_subject(found: Search, examples: Examples) -> float:
     """The study's second score: each driver is left out in turn, but the variables were chosen with them."""
     right = 0
     for driver in np.unique(examples.driver):
-        own, others = examples[examples.driver == driver], examples[examples.driver != driver]
+        own = examples[examples.driver == driver]
+        others = examples[examples.driver != driver]
         safe = others.labels > 0.5
         answers = found.fit(others.features, safe).decision(own.features) > 0 if 0 < safe.mean() < 1 else safe[0]
         right += np.sum(answers == (own.labels > 0.5))
@@ -115,7 +118,9 @@ def _by_subject(found: Search, examples: Examples) -> float:
 
 def _safe_share_by_limits(trials: pd.DataFrame) -> list[dict[str, float]]:
     trials = trials[trials["pattern"] >= FIRST_ANALYSED_PATTERN]
-    lateral, ttc, whole = trials["peak_lateral_acceleration"], trials["min_ttc"], ~trials["collided"]
+    lateral = trials["peak_lateral_acceleration"]
+    ttc = trials["min_ttc"]
+    whole = ~trials["collided"]
     return [
         {"lateral_limit": smooth, "ttc_limit": far, "safe": (performed_well(lateral, ttc, smooth, far) & whole).mean()}
         for smooth in LATERAL_LIMITS

@@ -111,7 +111,8 @@ def _findings(models: pd.DataFrame) -> list[dict[str, Any]]:
 
 def _driving(data: Dataset) -> list[dict[str, Any]]:
     """What the ticker does to driving, in the drives with and without it."""
-    labels, answers = Labels(data), []
+    labels = Labels(data)
+    answers = []
     for key, events in data.events.groupby(["driver", "trial"]):
         times, waits = release_times(events)
         answers.append(pd.DataFrame({"wait": waits, "loaded": labels.at("distracted", key, times)}))

@@ -84,7 +84,8 @@ def score_models(job: Job) -> list[dict[str, Any]]:
         examples = job.examples.shuffled(job.seed) if protocol == "shuffled_labels" else job.examples
         splits = _by_drive(examples) if protocol == "held_out" else _at_random(examples, job)
         for method in ("svm", "logistic") if splits else ():
-            truth, answers = [], []
+            truth = []
+            answers = []
             for train, test in splits:
                 groups = train.drive if protocol == "held_out" else None
                 fitted = Distraction(method, seed=job.seed, **settings).fit(train.features, train.labels, groups)

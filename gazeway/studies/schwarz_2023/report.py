@@ -74,16 +74,15 @@ def _findings(result: Mapping[str, Any]) -> list[dict[str, Any]]:
 
 
 def _draw_responses(figure: Figure, responses: pd.DataFrame, simulated: Array, names: list[str]) -> None:
-    axes, colours = figure.subplots(), dict(zip(names, palette.SERIES, strict=False))
+    axes = figure.subplots()
+    colours = dict(zip(names, palette.SERIES, strict=False))
     boxes = axes.boxplot(
         simulated.T, whis=(5, 95), showfliers=False, patch_artist=True, medianprops={"color": palette.INK}
     )
     for box, behaviour in zip(boxes["boxes"], responses["behaviour"], strict=True):
         box.set(facecolor=colours[behaviour], edgecolor=colours[behaviour], alpha=0.6)
-    places, handles = (
-        np.arange(len(responses)) + 1,
-        [Patch(color=colours[name], alpha=0.6, label=name) for name in names],
-    )
+    places = np.arange(len(responses)) + 1
+    handles = [Patch(color=colours[name], alpha=0.6, label=name) for name in names]
     marks = []
     for collided, marker, label in ((False, "o", "observed"), (True, "X", "observed, collided")):
         chosen = (responses["collided"] == collided).to_numpy()
@@ -105,7 +104,8 @@ def _add_forecast_scores(report: Report, forecasts: Mapping[str, Any]) -> None:
         }
         for method in ("schwarz", "default")
     ]
-    saved, (low, high) = forecasts["crps"]["reduction"], forecasts["crps"]["interval"]
+    saved = forecasts["crps"]["reduction"]
+    (low, high) = forecasts["crps"]["interval"]
     report.table(
         rows,
         "Forecasts for held-out drivers at every half second of looking away, with 95% intervals from resampling "

@@ -87,8 +87,11 @@ def analyse(data: Dataset, seed: int) -> tuple[dict[str, Any], Report]:
 def glance_responses(data: Dataset, fit: GazeFit, seed: int) -> tuple[pd.DataFrame, Array]:
     """For each drive with a hazard: the behaviour before it, the observed response, and 100 simulated ones, in s."""
     say("Simulating glance responses")
-    packed, random = schwarz.pack(fit.model), np.random.default_rng(seed)
-    features, rows, simulated = schwarz.scan_path_features(packed), [], []
+    packed = schwarz.pack(fit.model)
+    random = np.random.default_rng(seed)
+    features = schwarz.scan_path_features(packed)
+    rows = []
+    simulated = []
     for trial, outcome in zip(trial_arrays(data, objects=False), data.trials.to_dict("records"), strict=True):
         if np.isnan(outcome["hazard_time"]):
             continue
@@ -124,11 +127,13 @@ def _accuracy_held_out(paths: ScanPaths, test: Array, seed: int) -> float:
 
 def _score_forecasts(data: Dataset, seed: int) -> dict[str, Any]:
     """Both methods on held-out drivers, at every half second of looking away before the hazard."""
-    predicted, result = {}, {}
+    predicted = {}
+    result = {}
     for method in Attentiveness.methods:
         folds = list(held_out(Attentiveness(method, seed=seed), data, FOLDS, seed=seed))
         predicted[method] = predictions(folds)
         control = predictions([(fitted, test.shuffled(seed)) for fitted, test in folds])
         result[method] = scores(predicted[method], seed) | {"shuffled_auc": scores(control, seed)["auc"]}
-    ours, theirs = predicted["default"], predicted["schwarz"]
+    ours = predicted["default"]
+    theirs = predicted["schwarz"]
     return result | {"crps": reduction(ours["crps"], theirs["crps"], ours["driver"], seed)}

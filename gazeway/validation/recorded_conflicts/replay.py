@@ -19,7 +19,7 @@ from gazeway.engine.recording import record
 from gazeway.scenarios import load_scenario
 from gazeway.scenarios.loading import with_settings
 from gazeway.validation.recorded_conflicts.tracks import Conflict, read_conflicts
-from gazeway.workflows.closed_loop.monitor_specs import entrants
+from gazeway.workflows.closed_loop.monitor_specs import monitor_specs
 
 MOST_DRIVERS = 100_000
 # A clip of a conflict says nothing of a monitor's long-run alert rate, so `compare` must not infer one from it.
@@ -40,8 +40,8 @@ def conflicts(
     track that failed a check in `skipped`. `out` is a folder for the conflicts as scenario files.
     """
     check_count("drivers", drivers, MOST_DRIVERS)
-    field = entrants(monitors)
-    live = {each.name: each.build() for each in field}
+    chosen = monitor_specs(monitors)
+    live = {each.name: each.build() for each in chosen}
     data = load(recording)
     tracks = read_conflicts(data, str(recording))
     plausible = [each for each in tracks if not each.doubts]
@@ -53,13 +53,14 @@ def conflicts(
     scenarios = [with_settings(each.scenario(), FRESH_DRIVERS | dict(settings or {})) for each in plausible]
     plans = [make_plan(load_scenario(each)) for each in scenarios]
     if out is not None:
-        _save_scenarios(plausible, scenarios, Path(out), [*data.sources, *(f for each in field for f in each.files)])
+        _save_scenarios(plausible, scenarios, Path(out), [*data.sources, *(f for each in chosen for f in each.files)])
     rows = []
     for number, conflict in enumerate(track(plausible, "Replaying the conflicts")):
         keys = [(number * drivers + driver, 0) for driver in range(drivers)]
         for name, monitor in live.items():
             tables = record(plans[number], keys, seed, ("trials", "events"), monitor)
-            trials, events = tables["trials"].to_pandas(), tables["events"].to_pandas()
+            trials = tables["trials"].to_pandas()
+            events = tables["events"].to_pandas()
             alerted = events["driver"][events["kind"] == "alert"].nunique() / drivers
             outcome = {
                 "crash_rate": trials["collided"].mean(),
@@ -79,7 +80,8 @@ def _save_scenarios(
     files = {}
     for conflict, scenario in zip(tracks, scenarios, strict=True):
         name = re.sub(r"\W+", "_", f"conflict_{conflict.driver}_{conflict.trial}")[:100] + ".toml"
-        path, text = folder / name, tomli_w.dumps(scenario)
+        path = folder / name
+        text = tomli_w.dumps(scenario)
         if name in files or (path.exists() and path.read_text(encoding="utf-8", errors="replace") != text):
             raise UserError(f"{path} would be overwritten. Choose an empty folder, and give each trial its own name.")
         files[name] = text

@@ -111,7 +111,9 @@ def _rebuild(driver: Name, trial: Name, onset: float, rows: pd.DataFrame) -> Con
         values = rows[name].to_numpy(float)[known]
         return np.interp(time, recorded_time[known] - lag, values, left=np.nan, right=np.nan)
 
-    acceleration, gap, gap_rate = np.nan_to_num(channel("acceleration")), channel("gap"), channel("gap_rate")
+    acceleration = np.nan_to_num(channel("acceleration"))
+    gap = channel("gap")
+    gap_rate = channel("gap_rate")
     own_speed = _fused_speed(time, acceleration, channel("speed", SPEED_LAG))
     tracked = np.flatnonzero(np.isfinite(gap + gap_rate))
     if np.isnan(rows["gap"].iloc[-1]):
@@ -134,7 +136,8 @@ def _rebuild(driver: Name, trial: Name, onset: float, rows: pd.DataFrame) -> Con
 
 def _fused_speed(time: Array, acceleration: Array, speed: Array) -> Array:
     """The accelerometer gives the shape, and the slow speed signal gives its offset and the accelerometer's bias."""
-    gained, known = cumulative_trapezoid(ACCELEROMETER_GAIN * acceleration, time, initial=0), np.isfinite(speed)
+    gained = cumulative_trapezoid(ACCELEROMETER_GAIN * acceleration, time, initial=0)
+    known = np.isfinite(speed)
     return np.clip(gained + np.polyval(np.polyfit(time[known], (speed - gained)[known], 1), time), 0, TOP_SPEED)
 
 

@@ -11,9 +11,9 @@ import pandas as pd
 
 from gazeway.core.records import Array
 from gazeway.data.dataset import Dataset
-from gazeway.data.objects import CAR, OBJECT_SIZES
+from gazeway.data.objects import OBJECT_SIZES, ObjectKind
 from gazeway.validation.recorded_conflicts.tracks import Conflict, read_conflicts
-from gazeway.validation.scorecard.rows import CHECK, FIT, Bench, Distribution, Row, mean_row
+from gazeway.validation.scorecard.rows import CHECK, FIT, Bench, Distribution, ScorecardRow, mean_row
 
 SOURCE = "100-Car rear-end conflicts"
 FOLDS = Path(__file__).with_name("conflict_folds.json")
@@ -42,8 +42,10 @@ def _responses(data: Dataset) -> pd.DataFrame:
     The onset is that press or, where the foot rested on the pedal, the start of the push; infinite if there is none.
     """
     drivers = data.arrow("trials")["driver"].to_numpy()
-    events, lead = data.arrow("events").to_pydict(), data.arrow("objects")
-    pressed, onsets = {}, dict[int, tuple[float, float]]()
+    events = data.arrow("events").to_pydict()
+    lead = data.arrow("objects")
+    pressed = {}
+    onsets = dict[int, tuple[float, float]]()
     for driver, time, kind in zip(events["driver"], events["time"], events["kind"], strict=True):
         if kind == "brake":
             pressed[driver] = time
@@ -51,7 +53,7 @@ def _responses(data: Dataset) -> pd.DataFrame:
             onsets.setdefault(driver, (pressed[driver], max(pressed[driver], time - PRESS_TO_HARD)))
     press, onset = np.array([onsets.get(driver, (np.inf, np.inf)) for driver in drivers]).T
     owner, time, x = (lead[name].to_numpy() for name in ("driver", "time", "x"))
-    gap = x - OBJECT_SIZES[CAR][0]
+    gap = x - OBJECT_SIZES[ObjectKind.CAR][0]
     looming = np.full(len(drivers), np.nan)
     for place in np.flatnonzero(np.isfinite(onset)):
         own = owner == drivers[place]
@@ -71,7 +73,8 @@ def replay(
     for number, conflict in enumerate(conflicts):
         own = (fold_settings or {}).get(str(conflict.driver), {})
         chosen = {key: value for key, value in own.items() if key not in bench.settings}
-        scenario, first = conflict.scenario(interruptible=False), 1000 * number
+        scenario = conflict.scenario(interruptible=False)
+        first = 1000 * number
         responses.append(
             _responses(bench.run(scenario, DRIVERS_EACH, ["events", "objects"], first_driver=first, **chosen))
         )
@@ -103,7 +106,7 @@ def _real_figures(conflicts: tuple[Conflict, ...]) -> tuple[Array, Array, Array,
     return looming, peak, _figures(looming, peak), np.percentile(resampled, [2.5, 97.5], axis=0).T
 
 
-def braking_rows(bench: Bench, simulated: pd.DataFrame, conflicts: Sequence[Conflict] = ()) -> list[Row]:
+def braking_rows(bench: Bench, simulated: pd.DataFrame, conflicts: Sequence[Conflict] = ()) -> list[ScorecardRow]:
     meanings, references, intervals = zip(*_FIGURES.values(), strict=True)
     looming = peak = None
     if conflicts:
@@ -124,14 +127,14 @@ def braking_rows(bench: Bench, simulated: pd.DataFrame, conflicts: Sequence[Conf
     ]
 
 
-def rear_end_braking(bench: Bench) -> list[Row]:
+def rear_end_braking(bench: Bench) -> list[ScorecardRow]:
     if not bench.data:
         return braking_rows(bench, _responses(bench.run("rear-end", 1000, ["events", "objects"])))
     conflicts = conflicts_in(bench.data)
     return braking_rows(bench, pd.concat(replay(bench, conflicts)), conflicts)
 
 
-def brake_onset(bench: Bench) -> list[Row]:
+def brake_onset(bench: Bench) -> list[ScorecardRow]:
     """Cross-validated: a driver whose conflicts shaped the parameters is scored with a set fitted without them."""
     if not bench.data:
         return []
@@ -158,4 +161,4 @@ def brake_onset(bench: Bench) -> list[Row]:
     )
     error, reference = np.median(sizes, axis=1)
     meaning = "s, the median error on unseen drivers, against the threshold rule's"
-    return [Row("brake_onset_error", FIT, error, reference, 0.0, reference - 1e-6, meaning, SOURCE, details)]
+    return [ScorecardRow("brake_onset_error", FIT, error, reference, 0.0, reference - 1e-6, meaning, SOURCE, details)]

@@ -7,16 +7,17 @@ import pandas as pd
 
 from gazeway.agents.braking import expansion
 from gazeway.analysis import steering_errors
-from gazeway.data.objects import CAR, OBJECT_SIZES
-from gazeway.validation.scorecard.rows import BUILT_IN, FIT, Bench, Row, direction_row, mean_row
+from gazeway.data.objects import OBJECT_SIZES, ObjectKind
+from gazeway.validation.scorecard.rows import BUILT_IN, FIT, Bench, ScorecardRow, direction_row, mean_row
 
 _NOTICED_AT = {20: 0.00358, 40: 0.00215}  # rad/s, by the gap in metres
 _LOAD_SOURCE = "Liang and Lee 2010; Reyes and Lee 2008"
 _STEADY_TASK: dict[str, Any] = {"ticker": False, "swerve_interval": 1e9, "tracker": "ideal"}
 
 
-def noticing(bench: Bench) -> list[Row]:
-    rows, (length, width) = [], OBJECT_SIZES[CAR]
+def noticing(bench: Bench) -> list[ScorecardRow]:
+    rows = []
+    (length, width) = OBJECT_SIZES[ObjectKind.CAR]
     for gap, reference in _NOTICED_AT.items():
         lead = bench.run("gentle-slowing", 300, ["traffic"], following_gap=gap).traffic
         speed = lead["speed"].iloc[0]
@@ -28,7 +29,7 @@ def noticing(bench: Bench) -> list[Row]:
     return rows
 
 
-def release_under_load(bench: Bench) -> list[Row]:
+def release_under_load(bench: Bench) -> list[ScorecardRow]:
     free, loaded = (
         bench.run("lead-braking", 800, side_task=task, hazard=True, lead_in=5, **_STEADY_TASK)
         .trials["release_time"]
@@ -36,10 +37,12 @@ def release_under_load(bench: Bench) -> list[Row]:
         for task in ("none", "cognitive")
     )
     source = "Engström et al. 2010; Reyes and Lee 2008"
-    return [Row("release_delay_load", FIT, loaded - free, 0.18, 0.0, 0.25, "s later off the accelerator", source)]
+    return [
+        ScorecardRow("release_delay_load", FIT, loaded - free, 0.18, 0.0, 0.25, "s later off the accelerator", source)
+    ]
 
 
-def driving_under_load(bench: Bench) -> list[Row]:
+def driving_under_load(bench: Bench) -> list[ScorecardRow]:
     def measures(task: str) -> pd.Series:
         data = bench.run("lead-braking", 100, ["samples"], side_task=task, hazard=False, **_STEADY_TASK)
         drives = data.samples.groupby("driver")

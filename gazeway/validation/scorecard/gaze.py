@@ -7,7 +7,7 @@ from gazeway.core.records import Array
 from gazeway.data.areas import ROAD_AREAS
 from gazeway.data.dataset import Dataset
 from gazeway.data.loading import load
-from gazeway.validation.scorecard.rows import CHECK, FIT, Bench, Distribution, Row, mean_row, share_row
+from gazeway.validation.scorecard.rows import CHECK, FIT, Bench, Distribution, ScorecardRow, mean_row, share_row
 
 EPOCH = 6.0  # s, as in the 100-Car baselines
 RESAMPLES = 300
@@ -42,7 +42,7 @@ def _glance_figures(glances: pd.DataFrame) -> Array:
     return np.array([on_road, *np.percentile(looks, [50, 95]), np.mean(looks > 2), np.median(length[mirror & whole])])
 
 
-def manual_glances(bench: Bench) -> list[Row]:
+def manual_glances(bench: Bench) -> list[ScorecardRow]:
     generated = bench.run("highway", 300, ["glances"], tracker="ideal").glances
     first, last = generated["start"] // EPOCH, generated["end"] // EPOCH
     simulated = _in_epochs(generated, ((first == last) & (generated["start"] > 0)).to_numpy())
@@ -52,10 +52,12 @@ def manual_glances(bench: Bench) -> list[Row]:
         recorded = load(bench.data / "100car" / "baseline_glances.csv").glances
         epochs = recorded.groupby(["driver", "trial"])
         real = _in_epochs(recorded, ((epochs.cumcount() > 0) & (epochs.cumcount(ascending=False) > 0)).to_numpy())
-        people, random = list(real.groupby("driver").indices.values()), np.random.default_rng(0)
+        people = list(real.groupby("driver").indices.values())
+        random = np.random.default_rng(0)
         picks = random.integers(len(people), size=(RESAMPLES, len(people)))
         resampled = [_glance_figures(real.iloc[np.concatenate([people[each] for each in pick])]) for pick in picks]
-        references, intervals = tuple(_glance_figures(real)), tuple(np.percentile(resampled, [2.5, 97.5], axis=0).T)
+        references = tuple(_glance_figures(real))
+        intervals = tuple(np.percentile(resampled, [2.5, 97.5], axis=0).T)
         human = real.query("away and whole")["length"].to_numpy()
     bench.distributions.append(
         Distribution("Glances away (s)", simulated.query("away and whole")["length"].to_numpy(), human)
@@ -66,7 +68,7 @@ def manual_glances(bench: Bench) -> list[Row]:
     ):
         meaning = _GLANCE_FIGURES[name][0]
         if name in _SHARES:
-            rows.append(Row(name, FIT, value, reference, low, high, meaning, BASELINES))
+            rows.append(ScorecardRow(name, FIT, value, reference, low, high, meaning, BASELINES))
         else:
             rows.append(mean_row(name, FIT, value, reference, meaning, BASELINES, (low, high)))
     return rows
@@ -76,10 +78,11 @@ def _spread_by_driver(data: Dataset) -> pd.DataFrame:
     return data.read("truth", ["gaze_yaw", "gaze_pitch"]).groupby("driver")[["gaze_yaw", "gaze_pitch"]].std()
 
 
-def gaze_spread(bench: Bench) -> list[Row]:
+def gaze_spread(bench: Bench) -> list[ScorecardRow]:
     free = _spread_by_driver(bench.run("open-road", 700, ["truth"]))
     loaded = _spread_by_driver(bench.run("open-road", 700, ["truth"], trials=[1], side_task="cognitive"))
-    across, loaded_across = free["gaze_yaw"], loaded["gaze_yaw"]
+    across = free["gaze_yaw"]
+    loaded_across = loaded["gaze_yaw"]
     bench.distributions.append(
         Distribution("A driver's horizontal gaze SD (degrees)", across.to_numpy(), None, (10.0, 3.9))
     )
@@ -97,6 +100,6 @@ def gaze_spread(bench: Bench) -> list[Row]:
     ]
 
 
-def manual_gaze_spread(bench: Bench) -> list[Row]:
+def manual_gaze_spread(bench: Bench) -> list[ScorecardRow]:
     across = _spread_by_driver(bench.run("open-road", 200, ["truth"], automation="manual"))["gaze_yaw"].mean()
     return [mean_row("gaze_sd_manual", CHECK, across, 9.7, "degrees, horizontal, driving by hand", GOODRIDGE)]

@@ -9,7 +9,7 @@ from scipy.stats import lognorm
 
 from gazeway.core import palette
 from gazeway.reports.page import Report
-from gazeway.validation.scorecard.rows import BUILT_IN, CHECK, FIT, Bench, Distribution, Row, display
+from gazeway.validation.scorecard.rows import BUILT_IN, CHECK, FIT, Bench, Distribution, ScorecardRow, display
 
 _KINDS = {
     FIT: ("Fit rows", "The parameters were set to match these, so a match shows only that one set can do it all."),
@@ -19,7 +19,7 @@ _KINDS = {
 _COLUMNS = 3
 
 
-def scorecard_report(rows: Sequence[Row], bench: Bench) -> Report:
+def scorecard_report(rows: Sequence[ScorecardRow], bench: Bench) -> Report:
     matched = {kind: [row.ok for row in rows if row.kind == kind] for kind in _KINDS}
     tally = ", ".join(f"{sum(oks)} of {len(oks)} {kind} rows" for kind, oks in matched.items())
     figures = "recomputed from the recordings" if bench.data else "the published ones"
@@ -38,7 +38,8 @@ def scorecard_report(rows: Sequence[Row], bench: Bench) -> Report:
 
 
 def _draw(axes: Axes, distribution: Distribution) -> None:
-    human, values = distribution.human, distribution.simulated
+    human = distribution.human
+    values = distribution.simulated
     low, high = np.nanpercentile(np.r_[values, () if human is None else human], [0.5, 99])
     width = math.ceil((high - low) / 2) / 10  # a multiple of 0.1, the step of the recordings
     edges = (np.arange(math.floor(low / width), math.ceil(high / width) + 1) * width - 0.001).tolist()
@@ -49,7 +50,8 @@ def _draw(axes: Axes, distribution: Distribution) -> None:
         )
     elif distribution.human_mean_sd:
         mean, sd = distribution.human_mean_sd
-        variance, grid = math.log(1 + (sd / mean) ** 2), np.linspace(low, high, 100)
+        variance = math.log(1 + (sd / mean) ** 2)
+        grid = np.linspace(low, high, 100)
         curve = lognorm.pdf(grid, math.sqrt(variance), scale=mean * math.exp(-variance / 2))
         axes.plot(grid, curve, color=palette.VERMILION, label=distribution.other)
     axes.set_title(distribution.title, fontsize=10)

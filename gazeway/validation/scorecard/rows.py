@@ -16,12 +16,14 @@ from gazeway.engine.recording import record
 from gazeway.scenarios import BUNDLED, load_scenario
 from gazeway.scenarios.loading import ScenarioLike
 
-FIT, CHECK, BUILT_IN = "fit", "check", "built-in"
+FIT = "fit"
+CHECK = "check"
+BUILT_IN = "built-in"
 MEAN_TOLERANCE = 0.15
 
 
 @dataclass(frozen=True)
-class Row:
+class ScorecardRow:
     """A fit row may set parameters and a check row may not. A built-in row only restates a mechanism."""
 
     name: str
@@ -46,21 +48,23 @@ class Row:
 
 def mean_row(
     name: str, kind: str, simulated: float, reference: float, meaning: str, source: str, interval: Sequence[float] = ()
-) -> Row:
+) -> ScorecardRow:
     """A mean matches within 15%, or within the study's 95% interval."""
     bounds = [reference * (1 - MEAN_TOLERANCE), reference * (1 + MEAN_TOLERANCE), *interval]
-    return Row(name, kind, simulated, reference, min(bounds), max(bounds), meaning, source)
+    return ScorecardRow(name, kind, simulated, reference, min(bounds), max(bounds), meaning, source)
 
 
-def share_row(name: str, kind: str, simulated: float, count: int, total: int, meaning: str, source: str) -> Row:
+def share_row(
+    name: str, kind: str, simulated: float, count: int, total: int, meaning: str, source: str
+) -> ScorecardRow:
     """A proportion matches within the study's 95% (Wilson) interval."""
     low, high = binomtest(count, total).proportion_ci(method="wilson")
-    return Row(name, kind, simulated, count / total, low, high, meaning, source)
+    return ScorecardRow(name, kind, simulated, count / total, low, high, meaning, source)
 
 
-def direction_row(name: str, kind: str, difference: float, meaning: str, source: str) -> Row:
+def direction_row(name: str, kind: str, difference: float, meaning: str, source: str) -> ScorecardRow:
     """A finding that gives only a direction: the difference must be above 0."""
-    return Row(name, kind, difference, 0.0, math.ulp(0), math.inf, meaning, source)
+    return ScorecardRow(name, kind, difference, 0.0, math.ulp(0), math.inf, meaning, source)
 
 
 @dataclass(frozen=True)

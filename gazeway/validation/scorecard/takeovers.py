@@ -11,7 +11,7 @@ from gazeway.validation.scorecard.rows import (
     FIT,
     Bench,
     Distribution,
-    Row,
+    ScorecardRow,
     direction_row,
     mean_row,
     share_row,
@@ -28,10 +28,11 @@ def _responses(bench: Bench, seconds: int, side_task: str = "none") -> pd.Series
     return bench.run("stopping-lead", 1000, time_to_collision=seconds, side_task=side_task).trials["takeover_time"]
 
 
-def requested_takeover(bench: Bench) -> list[Row]:
+def requested_takeover(bench: Bench) -> list[ScorecardRow]:
     rows = []
     for seconds, (mean, sd) in _REQUESTED.items():
-        times, meaning = _responses(bench, seconds), f"s, with {seconds} s to collision"
+        times = _responses(bench, seconds)
+        meaning = f"s, with {seconds} s to collision"
         rows.append(mean_row(f"takeover_time_{seconds}s", FIT, times.mean(), mean, meaning, GOODRIDGE))
         rows.append(mean_row(f"takeover_time_{seconds}s_sd", FIT, times.std(), sd, "s, its SD", GOODRIDGE))
         bench.distributions.append(
@@ -40,21 +41,21 @@ def requested_takeover(bench: Bench) -> list[Row]:
     return rows
 
 
-def takeover_conditions(bench: Bench) -> list[Row]:
+def takeover_conditions(bench: Bench) -> list[ScorecardRow]:
     free, loaded, phone = (
         pd.concat({seconds: _responses(bench, seconds, task) for seconds in _REQUESTED})
         for task in ("none", "cognitive", "phone")
     )
     change = loaded.mean() - free.mean()
     return [
-        Row("takeover_time_load", CHECK, change, 0.0, -0.1, 0.1, "s later with a 2-back task", GOODRIDGE),
+        ScorecardRow("takeover_time_load", CHECK, change, 0.0, -0.1, 0.1, "s later with a 2-back task", GOODRIDGE),
         direction_row("takeover_slower_with_phone", BUILT_IN, phone.mean() - free.mean(), "s", ZHANG),
         direction_row("takeover_faster_with_urgency", BUILT_IN, free[5].mean() - free[3].mean(), "s", ZHANG),
         direction_row("takeover_spread_grows", BUILT_IN, phone.std() - free.std(), "s more SD with the phone", ZHANG),
     ]
 
 
-def obstacle_takeover(bench: Bench) -> list[Row]:
+def obstacle_takeover(bench: Bench) -> list[ScorecardRow]:
     data = bench.run(
         "takeover", 1000, ["glances", "events"], tracker="ideal", vehicles=0, pattern="choice(3, 4, 5, 6)", **_SHORT
     )
@@ -64,7 +65,8 @@ def obstacle_takeover(bench: Bench) -> list[Row]:
     in_time = mirror["start"].between(
         mirror["driver"].map(trials["hazard_time"]), mirror["driver"].map(moved.fillna(1e9))
     )
-    safe, checked = trials["safe"], trials.index.isin(mirror["driver"][in_time])
+    safe = trials["safe"]
+    checked = trials.index.isin(mirror["driver"][in_time])
     longer = trials["time_to_collision"] == 10
     expected = "expected, not reported"
     return [
@@ -76,9 +78,10 @@ def obstacle_takeover(bench: Bench) -> list[Row]:
     ]
 
 
-def deer(bench: Bench) -> list[Row]:
+def deer(bench: Bench) -> list[ScorecardRow]:
     trials = bench.run("silent-failure", 1500, **_SHORT).trials
-    looks, hit = trials["glance_response_time"].fillna(trials["duration"] - trials["hazard_time"]), trials["collided"]
+    looks = trials["glance_response_time"].fillna(trials["duration"] - trials["hazard_time"])
+    hit = trials["collided"]
     bench.distributions.append(Distribution("First look up after the deer's reveal (s)", looks.dropna().to_numpy()))
     return [
         share_row("deer_collisions", FIT, hit.mean(), 3, 24, "share of drivers", SCHWARZ),
@@ -86,7 +89,7 @@ def deer(bench: Bench) -> list[Row]:
     ]
 
 
-def trusting_drivers(bench: Bench) -> list[Row]:
+def trusting_drivers(bench: Bench) -> list[ScorecardRow]:
     watching: dict[str, Any] = {"gaze.glances": [[0, "front"]], "side_task": "none", "population": "high-trust"}
     crashes = bench.run("silent-failure", 1000, **_SHORT, **watching).trials["collided"].mean()
     return [
@@ -94,11 +97,12 @@ def trusting_drivers(bench: Bench) -> list[Row]:
     ]
 
 
-def cruise_failure(bench: Bench) -> list[Row]:
+def cruise_failure(bench: Bench) -> list[ScorecardRow]:
     def braking(**settings: Any) -> float:
         return bench.run("cruise-failure", 500, **settings).trials["brake_response_time"].median()
 
-    automated, source = braking(), "Bianchi Piccinini et al. 2020"
+    automated = braking()
+    source = "Bianchi Piccinini et al. 2020"
     return [
         direction_row("later_under_automation", CHECK, automated - braking(automation="manual"), "s", source),
         direction_row("earlier_when_urgent", CHECK, automated - braking(deceleration=4.5), "s", source),

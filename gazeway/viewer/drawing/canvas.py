@@ -33,7 +33,8 @@ class Canvas:
         self.pixels = np.zeros((size[1], size[0]), np.uint32)
         self.surface = pygame.image.frombuffer(self.pixels.data, size, "BGRA")
         self.surface.set_alpha(None)
-        self._clip, self._steps = (0, 0, *size), blank_steps(*size)
+        self._clip = (0, 0, *size)
+        self._steps = blank_steps(*size)
 
     @contextmanager
     def inside(self, area: Rect) -> Iterator[None]:

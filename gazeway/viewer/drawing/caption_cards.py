@@ -6,10 +6,10 @@ from pygame import Rect
 
 from gazeway.viewer.drawing import shapes, style
 from gazeway.viewer.drawing.canvas import Canvas
-from gazeway.viewer.playback.captions import Line
+from gazeway.viewer.playback.captions import Caption
 
 
-class Captions:
+class CaptionCards:
     """Stacked in a tall area, and in a row in a wide one."""
 
     def __init__(self, canvas: Canvas, area: Rect, gap: int) -> None:
@@ -27,11 +27,15 @@ class Captions:
         for card in self.cards:
             self.canvas.card(card)
 
-    def draw(self, lines: list[Line]) -> None:
-        canvas, size, unit = self.canvas, self.size, self.canvas.unit
+    def draw(self, lines: list[Caption]) -> None:
+        canvas = self.canvas
+        size = self.size
+        unit = self.canvas.unit
         step = size * unit
         for card, line in zip(self.cards, lines, strict=True):
-            x, y, room = card.x + 0.68 * step, card.centery, card.w - 1.3 * step
+            x = card.x + 0.68 * step
+            y = card.centery
+            room = card.w - 1.3 * step
             gauge = 0 if math.isnan(line.level) else 0.24 * room
             label_y = y - 1.12 * step
             canvas.text(line.label, max(0.46 * size, 10), line.colour, True, room - 1.1 * gauge, midleft=(x, label_y))

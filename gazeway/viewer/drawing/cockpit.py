@@ -6,18 +6,18 @@ import numpy as np
 from pygame import Rect
 
 from gazeway.data import areas
-from gazeway.data.objects import CAR, TRUCK
+from gazeway.data.objects import ObjectKind
 from gazeway.viewer.drawing import shapes, style
 from gazeway.viewer.drawing.canvas import Canvas
 from gazeway.viewer.drawing.interior import Interior
 from gazeway.viewer.drawing.lens import Lens
 from gazeway.viewer.drawing.scenery import Camera, Scenery
 from gazeway.viewer.playback.captions import KM_H, OWN_LENGTH, Threat, alert_code
-from gazeway.viewer.playback.frames import Frame, Reel
+from gazeway.viewer.playback.frames import Frame, Playback
 
 ALERT_WORDS = ("", "Watch the road", "Attention now", "Vehicle alongside", "Stopping the car")
 # For each mirror: metres left of the car's centre, where the road vanishes across it, and focal length in widths.
-_MIRROR_OPTICS = {
+_MIRROR_OPTICS: dict[int, tuple[float, float, float]] = {
     areas.REAR_MIRROR: (0.0, 0.5, 1.7),
     areas.LEFT_MIRROR: (1.1, 0.85, 2.0),
     areas.RIGHT_MIRROR: (-1.1, 0.15, 2.0),
@@ -25,17 +25,21 @@ _MIRROR_OPTICS = {
 
 
 class Cockpit:
-    def __init__(self, canvas: Canvas, area: Rect, reel: Reel) -> None:
-        self.canvas, self.area, self.reel = canvas, area, reel
-        self.lens = Lens(area, reel.road.side)
+    def __init__(self, canvas: Canvas, area: Rect, playback: Playback) -> None:
+        self.canvas = canvas
+        self.area = area
+        self.playback = playback
+        self.lens = Lens(area, playback.road.side)
         self.interior = Interior(canvas, self.lens)
         glass = Rect(area.topleft, (area.w, self.interior.sill - area.top + 1))
-        self.ahead = Scenery(canvas, Camera(glass, self.lens.centre, self.lens.focal), reel.road)
+        self.ahead = Scenery(canvas, Camera(glass, self.lens.centre, self.lens.focal), playback.road)
         self.mirrors = []
         for mirror, glass in self.interior.mirrors.items():
             offset, across, focal = _MIRROR_OPTICS[mirror]
             centre = (glass.x + across * glass.w, glass.y + 0.42 * glass.h)
-            self.mirrors.append(Scenery(canvas, Camera(glass, centre, focal * glass.w, -1, offset, 110.0), reel.road))
+            self.mirrors.append(
+                Scenery(canvas, Camera(glass, centre, focal * glass.w, -1, offset, 110.0), playback.road)
+            )
         for view in self.mirrors:
             view.draw_background()
         self._mirror_skies = [canvas.surface.subsurface(mirror.camera.area).copy() for mirror in self.mirrors]
@@ -53,7 +57,7 @@ class Cockpit:
     def draw(self, frame: Frame, threat: Threat | None) -> None:
         self.draw_world(frame)
         with self.canvas.inside(self.area):
-            if threat and threat.thing.x > OWN_LENGTH + 4:
+            if threat and threat.road_user.x > OWN_LENGTH + 4:
                 self._mark(frame, threat)
             self._draw_gaze(frame)
         self.draw_alert(frame)
@@ -72,16 +76,21 @@ class Cockpit:
             self.interior.draw_controls(frame)
 
     def draw_alert(self, frame: Frame) -> None:
-        alert, speed = alert_code(frame), self.reel.impact_speed * KM_H
+        alert = alert_code(frame)
+        speed = self.playback.impact_speed * KM_H
         if frame.crashed:
-            words, colour = "Collision" + ("" if math.isnan(speed) else f" at {speed:.0f} km/h"), style.DANGER
+            words = "Collision" + ("" if math.isnan(speed) else f" at {speed:.0f} km/h")
+            colour = style.DANGER
         elif frame.takeover_request:
-            words, colour = "Take over", style.DANGER
+            words = "Take over"
+            colour = style.DANGER
         elif alert:
-            words, colour = ALERT_WORDS[alert], style.ALERT_COLOURS[alert]
+            words = ALERT_WORDS[alert]
+            colour = style.ALERT_COLOURS[alert]
         else:
             return
-        area, unit = self.area, self.canvas.unit
+        area = self.area
+        unit = self.canvas.unit
         border = shapes.frame(area.x + area.w / 2, area.y + area.h / 2, *area.size, 8 * unit, 3 * unit)
         self.canvas.fill(border, colour)
         place = (self.lens.centre[0], area.y + 0.12 * area.h)
@@ -90,16 +99,21 @@ class Cockpit:
 
     def _mark(self, frame: Frame, threat: Threat) -> None:
         """A box around the threat, which may still be a speck."""
-        thing, unit = threat.thing, self.canvas.unit
-        height = 3.7 if thing.kind == TRUCK else 1.5 if thing.kind == CAR else 1.9
-        corners = np.array([[(0, thing.width / 2, height), (0, -thing.width / 2, 0)]])
-        (left, top), (right, bottom) = self.ahead.project(frame, corners, thing.x - thing.length / 2, thing.y)[0]
+        road_user = threat.road_user
+        unit = self.canvas.unit
+        height = 3.7 if road_user.kind == ObjectKind.TRUCK else 1.5 if road_user.kind == ObjectKind.CAR else 1.9
+        corners = np.array([[(0, road_user.width / 2, height), (0, -road_user.width / 2, 0)]])
+        (left, top), (right, bottom) = self.ahead.project(
+            frame, corners, road_user.x - road_user.length / 2, road_user.y
+        )[0]
         size = (round(right - left + 14 * unit), round(bottom - top + 14 * unit))
         outline = shapes.frame(0, 0, *size, 5 * unit, 2 * unit)
         self.canvas.fill(outline + np.array([left + right, top + bottom]) / 2, style.DANGER)
 
     def _draw_gaze(self, frame: Frame) -> None:
-        canvas, lens, unit = self.canvas, self.lens, self.canvas.unit
+        canvas = self.canvas
+        lens = self.lens
+        unit = self.canvas.unit
         if frame.area == areas.EYES_CLOSED:
             canvas.card(self.area, style.BLACK, opacity=0.55)
             return

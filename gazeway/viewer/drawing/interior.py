@@ -1,4 +1,4 @@
-"""The inside of the car, laid out so that each thing lies where the gaze areas put it."""
+"""The inside of the car, laid out so that each road_user lies where the gaze areas put it."""
 
 import math
 from functools import lru_cache
@@ -7,10 +7,10 @@ import numpy as np
 import pygame
 from pygame import Rect
 
-from gazeway.agents.state import PHONE
+from gazeway.agents.state import SideTask
 from gazeway.core import palette
 from gazeway.data import areas
-from gazeway.data.sensors import AUTOMATED, CRUISE
+from gazeway.data.sensors import AutomationMode
 from gazeway.viewer.drawing import shapes, style
 from gazeway.viewer.drawing.canvas import Canvas
 from gazeway.viewer.drawing.lens import Lens
@@ -71,9 +71,10 @@ def _phone() -> shapes.Figure:
 
 class Interior:
     def __init__(self, canvas: Canvas, lens: Lens) -> None:
-        self.canvas, self.lens = canvas, lens
+        self.canvas = canvas
+        self.lens = lens
         self.scale = min(lens.area.h, lens.area.w / 2.2)  # pixels by which fittings are sized
-        self.mirrors = {area: self._mirror(area) for area in MIRRORS}
+        self.mirrors: dict[int, Rect] = {area: self._mirror(area) for area in MIRRORS}
         self.dials = Rect(0, 0, 0.42 * self.scale, 0.16 * self.scale).move_to(center=lens.middle(areas.INSTRUMENTS))
         self.sill = round(lens.y(-17))  # the lowest row in which the world shows
         self._shell = self._paint_shell()
@@ -86,7 +87,9 @@ class Interior:
 
     def _paint_shell(self) -> pygame.Surface:
         """Roof, pillars and dashboard, with the windows left transparent."""
-        lens, area, scale = self.lens, self.lens.area, self.scale
+        lens = self.lens
+        area = self.lens.area
+        scale = self.scale
         shell = Canvas(area.size, self.canvas.unit)
 
         def fill(outline: object, colour: str) -> None:
@@ -95,7 +98,8 @@ class Interior:
         def at(yaw: float, y: float) -> tuple[float, float]:
             return lens.x(lens.hand * yaw), y
 
-        edge, cowl = lens.y(-11), 0.035 * scale
+        edge = lens.y(-11)
+        cowl = 0.035 * scale
         ends = (area.left, area.right)[:: lens.hand]
         fill(
             [
@@ -137,14 +141,18 @@ class Interior:
         self.canvas.fill(shapes.frame(*centre, glass.w + 2 * rim, glass.h + 2 * rim, 3.2 * rim, 1.3 * rim), RIM)
 
     def draw_controls(self, frame: Frame) -> None:
-        canvas, scale, dials = self.canvas, self.scale, self.dials
+        canvas = self.canvas
+        scale = self.scale
+        dials = self.dials
         type_size = scale / canvas.unit
         if not math.isnan(frame.speed):
             x, y = dials.centerx + 0.025 * scale, dials.centery - 0.022 * scale
             place = canvas.text(f"{frame.speed * KM_H:.0f}", 0.075 * type_size, bold=True, midright=(x, y))
             canvas.text("km/h", 0.034 * type_size, style.FAINT, midleft=(place.right + 0.01 * scale, y + 0.012 * scale))
-        if frame.automation in (CRUISE, AUTOMATED):
-            words = "AUTOMATED" if frame.automation == AUTOMATED else "CRUISE"
+        if frame.automation in (AutomationMode.CRUISE, AutomationMode.AUTOMATED):
+            words = (
+                "AutomationMode.AUTOMATED" if frame.automation == AutomationMode.AUTOMATED else "AutomationMode.CRUISE"
+            )
             canvas.text(
                 words, 0.032 * type_size, palette.SKY, True, center=(dials.centerx, dials.bottom - 0.035 * scale)
             )
@@ -157,5 +165,5 @@ class Interior:
         if frame.hands_on > 0:
             canvas.stamp(_arms(round(min(max(frame.steering, -ARMS_REACH), ARMS_REACH))), *hub, radius)
         x, y = self.lens.middle(areas.TASK)
-        if frame.side_task == PHONE:
+        if frame.side_task == SideTask.PHONE:
             canvas.stamp(_phone(), x, y, 0.4 * scale * self.lens.hand, 0.4 * scale, turn=4)

@@ -26,7 +26,8 @@ class Lens:
     """True perspective on the road ahead. Further out, angles are squeezed, to fit the mirrors and the phone in."""
 
     def __init__(self, area: Rect, side: str) -> None:
-        self.area, self.regions = area, cabin(side == "left")
+        self.area = area
+        self.regions = cabin(side == "left")
         self.hand = -1 if side == "left" else 1  # -1 where the driver sits on the right and the cabin is mirrored
         self.focal = min(0.66 * area.w, 1.85 * area.h)
         self.centre = (area.centerx - self.hand * 0.04 * area.w, area.y + 0.37 * area.h)

@@ -10,18 +10,22 @@ from gazeway.core import palette
 from gazeway.core.records import Array
 from gazeway.data import areas
 from gazeway.data.cabin import cabin
-from gazeway.data.objects import CAR, DEER, OBSTACLE
+from gazeway.data.objects import ObjectKind
 from gazeway.sim.road import SHOULDER
 from gazeway.viewer.drawing import road_users, shapes, style
 from gazeway.viewer.drawing.canvas import Canvas
 from gazeway.viewer.playback.captions import KIND_NAMES, Threat, gap_to
-from gazeway.viewer.playback.frames import Frame, Reel, Thing
+from gazeway.viewer.playback.frames import Frame, Playback, RoadUser
 
 DASH, DASH_PERIOD = 3.0, 12.0  # m
 VERGE = "#232B29"
 OWN_PLACE = 0.27  # of the width lies behind the driver's car
 CONE = (9.0, 95.0)  # degrees to either side, and metres
-MIRROR_FIELDS = {areas.REAR_MIRROR: (180, 3, 45), areas.LEFT_MIRROR: (168, 7, 32), areas.RIGHT_MIRROR: (192, 7, 32)}
+MIRROR_FIELDS: dict[int, tuple[int, int, int]] = {
+    areas.REAR_MIRROR: (180, 3, 45),
+    areas.LEFT_MIRROR: (168, 7, 32),
+    areas.RIGHT_MIRROR: (192, 7, 32),
+}
 THROUGH_GLASS = (*range(len(areas.ROAD_AREAS)), areas.LEFT_WINDOW, areas.RIGHT_WINDOW)
 DOUBT = 14.0  # m of uncertainty at which an outline has all but faded
 
@@ -45,9 +49,13 @@ def _resting_mirrors() -> shapes.Figure:
 
 
 class Overhead:
-    def __init__(self, canvas: Canvas, area: Rect, reel: Reel) -> None:
-        self.canvas, self.area, road = canvas, area, reel.road
-        self.road, self.has_beliefs, self.pointer = road, reel.has_beliefs, reel.pointer
+    def __init__(self, canvas: Canvas, area: Rect, playback: Playback) -> None:
+        self.canvas = canvas
+        self.area = area
+        road = playback.road
+        self.road = road
+        self.has_beliefs = playback.has_beliefs
+        self.pointer = playback.pointer
         self.regions = cabin(road.side == "left")
         self.middle = (road.lanes - 1) * road.lane_width / 2
         self.across = min(area.h / (road.lanes * road.lane_width + 2 * SHOULDER + 1), area.w / 90)  # pixels in 1 m
@@ -67,7 +75,9 @@ class Overhead:
         return shapes.bars(starts, starts + DASH * self.along, rows, rows + max(round(0.17 * self.across), 1))
 
     def draw_background(self) -> None:
-        canvas, area, (right, left) = self.canvas, self.area, self.edges
+        canvas = self.canvas
+        area = self.area
+        (right, left) = self.edges
 
         def band(low: float, high: float, colour: str) -> None:
             top, bottom = round(self.point(0, high)[1]), round(self.point(0, low)[1])
@@ -83,7 +93,8 @@ class Overhead:
 
     def _draw_key(self) -> None:
         """Away from the kerb, where cyclists ride."""
-        canvas, unit = self.canvas, self.canvas.unit
+        canvas = self.canvas
+        unit = self.canvas.unit
         far_shoulder = self.edges[0] - SHOULDER / 2 if self.road.side == "left" else self.edges[1] + SHOULDER / 2
         y = min(max(self.point(0, far_shoulder)[1], self.area.top + 9 * unit), self.area.bottom - 9 * unit)
         place = canvas.text("20 m", 11, style.SOFT, midright=(self.area.right - 12 * unit, y))
@@ -98,23 +109,28 @@ class Overhead:
             canvas.text("where the driver believes it is", 11, style.SOFT, midleft=(x + 26 * unit, y))
 
     def draw(self, frame: Frame, threat: Threat | None) -> None:
-        canvas, own = self.canvas, self.point(0, frame.lateral_position)
+        canvas = self.canvas
+        own = self.point(0, frame.lateral_position)
         with canvas.inside(self.area):
             passed = (frame.distance - OWN_PLACE * self.area.w / self.along) % DASH_PERIOD
             canvas.fill(self._dashes - (passed * self.along, 0), style.FAINT)
             self._draw_sight(frame, own)
-            shown = [thing for thing in frame.things if self._shows(thing.x)]
-            for thing in shown:
-                lit = road_users.lights(thing.kind, bool(thing.braking), thing.indicator, frame.time)
-                shape = road_users.from_above(thing.kind, road_users.paint_of(thing), lit)
-                along = self.across if thing.kind == DEER else self.along
-                turn = 14 if thing.kind == OBSTACLE else thing.heading
-                canvas.stamp(shape, *self.point(thing.x, thing.y), along, self.across, turn)
-            lit = road_users.lights(CAR, frame.brake > 0.02 or frame.acceleration < -1.5, frame.indicator, frame.time)
-            canvas.stamp(road_users.from_above(CAR, style.OWN_CAR, lit), *own, self.along, self.across, frame.heading)
-            for thing in frame.things:
-                if thing.known and self._shows(thing.believed_x):
-                    self._draw_belief(thing)
+            shown = [road_user for road_user in frame.road_users if self._shows(road_user.x)]
+            for road_user in shown:
+                lit = road_users.lights(road_user.kind, bool(road_user.braking), road_user.indicator, frame.time)
+                shape = road_users.from_above(road_user.kind, road_users.paint_of(road_user), lit)
+                along = self.across if road_user.kind == ObjectKind.DEER else self.along
+                turn = 14 if road_user.kind == ObjectKind.OBSTACLE else road_user.heading
+                canvas.stamp(shape, *self.point(road_user.x, road_user.y), along, self.across, turn)
+            lit = road_users.lights(
+                ObjectKind.CAR, frame.brake > 0.02 or frame.acceleration < -1.5, frame.indicator, frame.time
+            )
+            canvas.stamp(
+                road_users.from_above(ObjectKind.CAR, style.OWN_CAR, lit), *own, self.along, self.across, frame.heading
+            )
+            for road_user in frame.road_users:
+                if road_user.known and self._shows(road_user.believed_x):
+                    self._draw_belief(road_user)
             self._label(frame, threat)
         canvas.round_corners(self.area)
 
@@ -135,35 +151,42 @@ class Overhead:
             self.canvas.fill(shapes.oval(*own, radius), style.GAZE, 0.16)
             self.canvas.fill(shapes.ring(*own, radius, 1.3 * self.canvas.unit), style.GAZE, 0.8)
 
-    def _draw_belief(self, thing: Thing) -> None:
+    def _draw_belief(self, road_user: RoadUser) -> None:
         """The outline stretches and fades as the driver grows unsure."""
-        doubt, unit = thing.uncertainty if thing.uncertainty > 0 else 0.0, self.canvas.unit
-        length = (max(thing.length, 2.6) + min(doubt, DOUBT) / 2) * self.along + 7 * unit
-        width = max(thing.width, 2.6 * (thing.kind == DEER)) * self.across + 7 * unit
+        doubt = road_user.uncertainty if road_user.uncertainty > 0 else 0.0
+        unit = self.canvas.unit
+        length = (max(road_user.length, 2.6) + min(doubt, DOUBT) / 2) * self.along + 7 * unit
+        width = max(road_user.width, 2.6 * (road_user.kind == ObjectKind.DEER)) * self.across + 7 * unit
         outline = shapes.frame(0, 0, round(length), width, 6 * unit, 1.6 * unit)
-        centre, opacity = self.point(thing.believed_x, thing.believed_y), 1 - 0.75 * min(doubt / DOUBT, 1)
+        centre = self.point(road_user.believed_x, road_user.believed_y)
+        opacity = 1 - 0.75 * min(doubt / DOUBT, 1)
         self.canvas.fill(outline + centre, style.BELIEF, opacity)
-        if math.dist(centre, actual := self.point(thing.x, thing.y)) > 2.5 * self.along:
+        if math.dist(centre, actual := self.point(road_user.x, road_user.y)) > 2.5 * self.along:
             self.canvas.fill(shapes.strokes([centre, actual], unit), style.BELIEF, 0.6 * opacity)
 
     def _label(self, frame: Frame, threat: Threat | None) -> None:
         """Name the threat, and any hazard that is still beyond the picture."""
-        canvas, room = self.canvas, self.area.inflate(-8 * self.canvas.unit, -4 * self.canvas.unit)
-        for thing in frame.things:
-            urgent = threat is not None and thing is threat.thing
-            if not urgent and not (thing.kind in (DEER, OBSTACLE) and thing.x > 0):
+        canvas = self.canvas
+        room = self.area.inflate(-8 * self.canvas.unit, -4 * self.canvas.unit)
+        for road_user in frame.road_users:
+            urgent = threat is not None and road_user is threat.road_user
+            if not urgent and not (road_user.kind in (ObjectKind.DEER, ObjectKind.OBSTACLE) and road_user.x > 0):
                 continue
-            x, y = self.point(thing.x, thing.y)
-            words = KIND_NAMES[thing.kind] + (", not seen" if self.has_beliefs and not thing.known else "")
+            x, y = self.point(road_user.x, road_user.y)
+            words = KIND_NAMES[road_user.kind] + (", not seen" if self.has_beliefs and not road_user.known else "")
             ground = style.DANGER if urgent else style.RULE
             if x > self.area.right:
-                canvas.tag(f"{words}, {gap_to(thing.x, thing):.0f} m →", 12, style.TEXT, ground, room, center=(x, y))
+                canvas.tag(
+                    f"{words}, {gap_to(road_user.x, road_user):.0f} m →", 12, style.TEXT, ground, room, center=(x, y)
+                )
             elif frame.crashed and urgent:
-                canvas.stamp(_BURST, *self.point(thing.x / 2, (thing.y + frame.lateral_position) / 2), self.across)
+                canvas.stamp(
+                    _BURST, *self.point(road_user.x / 2, (road_user.y + frame.lateral_position) / 2), self.across
+                )
             else:
-                clear = (thing.length / 2 + 1) * self.along + 8 * canvas.unit
+                clear = (road_user.length / 2 + 1) * self.along + 8 * canvas.unit
                 needed = clear + canvas.letters(words, 12, style.TEXT, True).width + 12 * canvas.unit
-                to_the_right = x + needed < room.right if thing.x > 0 else x - needed < room.left
+                to_the_right = x + needed < room.right if road_user.x > 0 else x - needed < room.left
                 place = {"midleft": (x + clear, y)} if to_the_right else {"midright": (x - clear, y)}
                 canvas.tag(words, 12, style.TEXT, ground, room, **place)
 

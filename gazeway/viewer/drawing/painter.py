@@ -1,4 +1,4 @@
-"""The one painter of live views, replays and videos: it lays out a picture and paints any moment of its reels."""
+"""The one painter of live views, replays and videos: it lays out a picture and paints any moment of its playbacks."""
 
 from collections.abc import Sequence
 
@@ -6,12 +6,12 @@ from pygame import Rect
 
 from gazeway.viewer.drawing import style
 from gazeway.viewer.drawing.canvas import Canvas, Size
-from gazeway.viewer.drawing.caption_cards import Captions
+from gazeway.viewer.drawing.caption_cards import CaptionCards
 from gazeway.viewer.drawing.cockpit import Cockpit
 from gazeway.viewer.drawing.overhead import Overhead
 from gazeway.viewer.drawing.timeline import Span, Timeline
-from gazeway.viewer.playback.captions import find_threat, tell
-from gazeway.viewer.playback.frames import Reel, whole_of
+from gazeway.viewer.playback.captions import captions_of, find_threat
+from gazeway.viewer.playback.frames import Playback, whole_of
 
 
 def unit_for(size: Size, panes: int = 1) -> float:
@@ -21,11 +21,12 @@ def unit_for(size: Size, panes: int = 1) -> float:
 
 
 class Pane:
-    """The views of one reel."""
+    """The views of one playback."""
 
-    def __init__(self, canvas: Canvas, area: Rect, reel: Reel, whole: Span | None) -> None:
+    def __init__(self, canvas: Canvas, area: Rect, playback: Playback, whole: Span | None) -> None:
         """It has a timeline if that is given the `whole` time to cover."""
-        unit, gap = canvas.unit, round(8 * canvas.unit)
+        unit = canvas.unit
+        gap = round(8 * canvas.unit)
         area = Rect(area.topleft, (area.w, min(area.h, 1.15 * area.w)))  # any taller would stretch the cabin
         rest = area.copy()
 
@@ -35,9 +36,11 @@ class Pane:
 
         self.timeline = self.overhead = None
         if whole:
-            self.timeline = Timeline(canvas, from_bottom(min(Timeline.height(reel) * unit, 0.34 * area.h)), reel, whole)
-        if reel.traffic is not None:
-            self.overhead = Overhead(canvas, from_bottom(min(0.29 * rest.h, 0.16 * rest.w + 20 * unit)), reel)
+            self.timeline = Timeline(
+                canvas, from_bottom(min(Timeline.height(playback) * unit, 0.34 * area.h)), playback, whole
+            )
+        if playback.traffic is not None:
+            self.overhead = Overhead(canvas, from_bottom(min(0.29 * rest.h, 0.16 * rest.w + 20 * unit)), playback)
         if rest.w > 2.05 * rest.h and rest.w > 700 * unit:
             width = round(max(0.255 * rest.w, 230 * unit))
             words = Rect(rest.right - width, rest.y, width, rest.h)
@@ -45,17 +48,18 @@ class Pane:
         else:
             words = Rect(rest.x, rest.y, rest.w, round(min(max(0.11 * rest.w, 70 * unit), 104 * unit)))
             rest.update(rest.x, words.bottom + gap, rest.w, rest.h - words.h - gap)
-        self.captions, self.cockpit = Captions(canvas, words, gap), Cockpit(canvas, rest, reel)
+        self.captions = CaptionCards(canvas, words, gap)
+        self.cockpit = Cockpit(canvas, rest, playback)
         for view in (self.captions, self.cockpit, self.overhead):
             if view:
                 view.draw_background()
 
-    def draw(self, reel: Reel, time: float, span: Span | None) -> None:
-        frame = reel.frame(time)
-        threat = find_threat(frame, reel.road.lane_width)
-        self.cockpit.reel = reel
+    def draw(self, playback: Playback, time: float, span: Span | None) -> None:
+        frame = playback.frame(time)
+        threat = find_threat(frame, playback.road.lane_width)
+        self.cockpit.playback = playback
         self.cockpit.draw(frame, threat)
-        self.captions.draw(tell(reel, frame, threat))
+        self.captions.draw(captions_of(playback, frame, threat))
         if self.overhead:
             self.overhead.draw(frame, threat)
         if self.timeline and span:
@@ -63,35 +67,43 @@ class Pane:
 
 
 class Painter:
-    """One reel, or two side by side. A live view swaps `reels` for later ones of the same scenario."""
+    """One playback, or two side by side. A live view swaps `playbacks` for later ones of the same scenario."""
 
-    def __init__(self, size: Size, reels: Sequence[Reel], timeline: bool = True) -> None:
-        self.reels = reels
-        self.canvas = canvas = Canvas(size, unit_for(size, len(reels)))
+    def __init__(self, size: Size, playbacks: Sequence[Playback], timeline: bool = True) -> None:
+        self.playbacks = playbacks
+        self.canvas = canvas = Canvas(size, unit_for(size, len(playbacks)))
         canvas.surface.fill(style.PAGE)
-        margin, top = round(12 * canvas.unit), round(42 * canvas.unit)
-        width = size[0] // len(reels) - 2 * margin
-        self.headers = [Rect(margin + index * (width + 2 * margin), 0, width, top) for index in range(len(reels))]
+        margin = round(12 * canvas.unit)
+        top = round(42 * canvas.unit)
+        width = size[0] // len(playbacks) - 2 * margin
+        self.headers = [Rect(margin + index * (width + 2 * margin), 0, width, top) for index in range(len(playbacks))]
         self.panes = [
             Pane(
-                canvas, Rect(header.x, top, width, size[1] - top - margin), reel, whole_of(reels) if timeline else None
+                canvas,
+                Rect(header.x, top, width, size[1] - top - margin),
+                playback,
+                whole_of(playbacks) if timeline else None,
             )
-            for header, reel in zip(self.headers, reels, strict=True)
+            for header, playback in zip(self.headers, playbacks, strict=True)
         ]
         self._background = canvas.pixels.copy()
 
     def paint(self, time: float, span: Span | None = None, status: str = "") -> Canvas:
         """The picture at `time`. The timeline covers `span`, and `status` stands beside the clock."""
-        canvas, space, whole = self.canvas, 14 * self.canvas.unit, whole_of(self.reels)
+        canvas = self.canvas
+        space = 14 * self.canvas.unit
+        whole = whole_of(self.playbacks)
         canvas.pixels[:] = self._background
-        for header, pane, reel in zip(self.headers, self.panes, self.reels, strict=True):
-            pane.draw(reel, time, span or whole)
+        for header, pane, playback in zip(self.headers, self.panes, self.playbacks, strict=True):
+            pane.draw(playback, time, span or whole)
             y = header.centery
             right: float = header.right
             if pane is self.panes[-1]:
                 canvas.text(f"{min(time, whole[1]):.1f} s", 16, bold=True, midright=header.midright)
                 right = canvas.text(status, 12, style.SOFT, midright=(right - 5.5 * space, y + 1)).left - space
-            left = canvas.text(reel.title, 16, bold=True, room=right - header.x, midleft=header.midleft).right + space
+            left = (
+                canvas.text(playback.title, 16, bold=True, room=right - header.x, midleft=header.midleft).right + space
+            )
             if right - left > 3 * space:
-                canvas.text(reel.subtitle, 13, style.FAINT, room=(right - left) // 20 * 20, midleft=(left, y + 1))
+                canvas.text(playback.subtitle, 13, style.FAINT, room=(right - left) // 20 * 20, midleft=(left, y + 1))
         return canvas

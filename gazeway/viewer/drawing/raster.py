@@ -29,25 +29,32 @@ def fill_polygons(pixels: Array, steps: Array, clip: Clip, polygons: Array, colo
     for index in range(len(polygons)):
         low_x, high_x, low_y, high_y = _bounds(polygons, index)
         if high_x > left and low_x < right and high_y > top and low_y < bottom:
-            x0, y0 = polygons[index, -1, 0], polygons[index, -1, 1]
+            x0 = polygons[index, -1, 0]
+            y0 = polygons[index, -1, 1]
             for corner in range(polygons.shape[1]):
-                x1, y1 = polygons[index, corner, 0], polygons[index, corner, 1]
+                x1 = polygons[index, corner, 0]
+                y1 = polygons[index, corner, 1]
                 if y0 != y1:
                     _trace_edge(steps, firsts, lasts, clip, x0, y0, x1, y1)
-                x0, y0 = x1, y1
+                x0 = x1
+                y0 = y1
             for row in range(int(max(low_y, top)), int(min(high_y + 1, bottom))):
                 _weigh_row(weights, steps, row, firsts[row], lasts[row] + 1, colours[index])
                 _blend_row(pixels, weights, row, firsts[row], min(lasts[row], right), colours[index])
-                firsts[row], lasts[row] = right, 0
+                firsts[row] = right
+                lasts[row] = 0
 
 
 @entry
 def place_polygons(polygons: Array, x: float, y: float, x_scale: float, y_scale: float, turn: float) -> Array:
     """Turned anticlockwise by `turn` radians, then scaled, then moved."""
-    placed, cos, sin = np.empty_like(polygons), math.cos(turn), math.sin(turn)
+    placed = np.empty_like(polygons)
+    cos = math.cos(turn)
+    sin = math.sin(turn)
     for index in range(polygons.shape[0]):
         for corner in range(polygons.shape[1]):
-            along, down = polygons[index, corner, 0], polygons[index, corner, 1]
+            along = polygons[index, corner, 0]
+            down = polygons[index, corner, 1]
             placed[index, corner, 0] = x + x_scale * (cos * along + sin * down)
             placed[index, corner, 1] = y + y_scale * (cos * down - sin * along)
     return placed
@@ -72,20 +79,25 @@ def _trace_edge(
 ) -> None:
     """Coverage steps up where an edge crosses a scan line downwards, and down where it crosses upwards."""
     left, top, right, bottom = clip
-    slope, sign = (x1 - x0) / (y1 - y0), 1 if y1 > y0 else -1
+    slope = (x1 - x0) / (y1 - y0)
+    sign = 1 if y1 > y0 else -1
     first_scan = math.ceil(max(min(y0, y1), top) * SCANS - 0.5)
     for scan in range(first_scan, math.ceil(min(max(y0, y1), bottom) * SCANS - 0.5)):
         x = int(SHARE * min(max(x0 + slope * ((scan + 0.5) / SCANS - y0), left), right))
-        row, column, part = Index(scan // SCANS), x // SHARE, x % SHARE
+        row = Index(scan // SCANS)
+        column = x // SHARE
+        part = x % SHARE
         steps[row, Index(column)] += sign * (SHARE - part)
         steps[row, Index(column + 1)] += sign * part
-        firsts[row], lasts[row] = min(firsts[row], column), max(lasts[row], column + 1)
+        firsts[row] = min(firsts[row], column)
+        lasts[row] = max(lasts[row], column + 1)
 
 
 @kernel
 def _weigh_row(weights: Array, steps: Array, row: int, first: int, stop: int, colour: int) -> None:
     """The colour's weight in each pixel, from 0 to FULL."""
-    coverage, opacity = 0, (int(colour) >> 24) + (int(colour) >> 31)
+    coverage = 0
+    opacity = (int(colour) >> 24) + (int(colour) >> 31)
     for column in range(Index(first), Index(stop)):
         coverage += int(steps[Index(row), column])
         steps[Index(row), column] = 0
@@ -95,9 +107,11 @@ def _weigh_row(weights: Array, steps: Array, row: int, first: int, stop: int, co
 @kernel
 def _blend_row(pixels: Array, weights: Array, row: int, first: int, stop: int, colour: int) -> None:
     """Two channels share each multiplication, with a spare byte between them."""
-    red_blue, alpha_green = U32(colour & 0xFF00FF), U32((colour >> 8) & 0xFF | 0xFF0000)
+    red_blue = U32(colour & 0xFF00FF)
+    alpha_green = U32((colour >> 8) & 0xFF | 0xFF0000)
     for column in range(Index(first), Index(stop)):
-        under, new = pixels[Index(row), column], weights[column]
+        under = pixels[Index(row), column]
+        new = weights[column]
         old = U32(FULL - new)
         low = U32(red_blue * new + U32(under & 0xFF00FF) * old)
         high = U32(alpha_green * new + U32((under >> 8) & 0xFF00FF) * old)

@@ -7,10 +7,10 @@ import numpy as np
 
 from gazeway.core import palette
 from gazeway.core.records import Array
-from gazeway.data.objects import CYCLIST, DEER, OBSTACLE, TRUCK
+from gazeway.data.objects import ObjectKind
 from gazeway.viewer.drawing.shapes import Figure, Part, box, figure, oval, strokes
 from gazeway.viewer.drawing.style import BLACK, CAUTION, WHITE, mix
-from gazeway.viewer.playback.frames import Thing
+from gazeway.viewer.playback.frames import RoadUser
 
 GLASS, TYRE, FUR = "#1E2833", "#121417", "#C8955C"
 TAIL_LIGHT, BRAKE_LIGHT, HEAD_LIGHT, FLASHER = "#7A2420", "#FF3B24", "#FFF8DC", "#FFB81F"
@@ -20,13 +20,13 @@ FLASH_RATE = 1.5  # Hz
 Lights = tuple[bool, tuple[int, ...]]  # braking, and the sides that flash now
 
 
-def paint_of(thing: Thing) -> str:
-    return CAUTION if thing.kind == OBSTACLE else PAINTS[thing.object % len(PAINTS)]
+def paint_of(road_user: RoadUser) -> str:
+    return CAUTION if road_user.kind == ObjectKind.OBSTACLE else PAINTS[road_user.object % len(PAINTS)]
 
 
 def lights(kind: int, braking: bool, indicator: float, time: float) -> Lights:
-    sides = (1, -1) if kind == OBSTACLE else (int(np.sign(indicator)),) if indicator else ()
-    return braking and kind != OBSTACLE, sides if time * FLASH_RATE % 1 < 0.6 else ()
+    sides = (1, -1) if kind == ObjectKind.OBSTACLE else (int(np.sign(indicator)),) if indicator else ()
+    return braking and kind != ObjectKind.OBSTACLE, sides if time * FLASH_RATE % 1 < 0.6 else ()
 
 
 def _limb(points: Any, width: float, colour: str) -> list[Part]:
@@ -36,14 +36,14 @@ def _limb(points: Any, width: float, colour: str) -> list[Part]:
 @cache
 def from_above(kind: int, paint: str, lit: Lights) -> Figure:
     """Facing along x, with y to its right. A deer and a cyclist are larger than life, or they would be specks."""
-    if kind == DEER:
+    if kind == ObjectKind.DEER:
         return figure((np.array(corners) * (1.5, -1.5) + (0, 1.4), *look) for corners, *look in _deer())
-    if kind == CYCLIST:
+    if kind == ObjectKind.CYCLIST:
         rider = [(oval(0, 0, 0.45, 0.6), palette.GREEN), (oval(0.25, 0, 0.28), WHITE)]
         return figure([(box(0, 0, 2.8, 0.22, 0.1), palette.MIST), (box(0.8, 0, 0.18, 1.1), palette.MIST), *rider])
-    end, side = (6.0, 1.25) if kind == TRUCK else (2.3, 0.9)
+    end, side = (6.0, 1.25) if kind == ObjectKind.TRUCK else (2.3, 0.9)
     parts: list[Part] = [(box(0.05, 0.14, 2 * end + 0.3, 2 * side + 0.25, 0.7), BLACK, 0.3)]
-    if kind == TRUCK:
+    if kind == ObjectKind.TRUCK:
         parts += [(box(5, 0, 2, 2.3, 0.45), mix(paint, BLACK, 0.25)), (box(5.55, 0, 0.4, 1.9, 0.15), GLASS)]
         parts += [(box(-1.1, 0, 9.8, 2.5, 0.15), paint)]
     else:
@@ -106,18 +106,21 @@ def _flat(up: float, corners: Any) -> Array:
 @cache
 def solid(kind: int, paint: str, lit: Lights, flank: int, oncoming: bool) -> Figure:
     """Corners of (depth from its near end, left, up). `flank` is the side that shows: 1 left, -1 right or 0."""
-    if kind in (DEER, CYCLIST):
-        upright = [(_facing(0, corners), *look) for corners, *look in (_deer() if kind == DEER else _cyclist())]
-        return figure([(_flat(0, oval(0, 0, 0.8, 0.7 if kind == DEER else 0.3)), BLACK, 0.3), *upright])  # type: ignore[list-item]
-    length, side = (12.0, 1.25) if kind == TRUCK else (4.6, 0.9)
+    if kind in (ObjectKind.DEER, ObjectKind.CYCLIST):
+        upright = [
+            (_facing(0, corners), *look) for corners, *look in (_deer() if kind == ObjectKind.DEER else _cyclist())
+        ]
+        return figure([(_flat(0, oval(0, 0, 0.8, 0.7 if kind == ObjectKind.DEER else 0.3)), BLACK, 0.3), *upright])  # type: ignore[list-item]
+    length, side = (12.0, 1.25) if kind == ObjectKind.TRUCK else (4.6, 0.9)
     parts: list[Part] = [(_flat(0, box(length / 2, 0, length + 0.6, 2 * side + 0.25)), BLACK, 0.45)]
     for depth in (length - 0.85, 0.5):
         parts += [(_facing(depth, box(y, 0.25, 0.27, 0.5)), TYRE) for y in (0.17 - side, side - 0.17)]
-    parts += _truck(paint, flank, oncoming) if kind == TRUCK else _saloon(paint, flank)
+    parts += _truck(paint, flank, oncoming) if kind == ObjectKind.TRUCK else _saloon(paint, flank)
     for depth in (0.85, length - 0.85) if flank else ():
         parts += [(_flank(flank * side, oval(depth, 0.34, 0.34)[::2]), TYRE)]
         parts += [(_flank(flank * side, oval(depth, 0.34, 0.18)[::2]), palette.GREY)]
-    braking, flashing = lit[0] and not oncoming, lit[1]
+    braking = lit[0] and not oncoming
+    flashing = lit[1]
     colour = HEAD_LIGHT if oncoming else BRAKE_LIGHT if braking else TAIL_LIGHT
     for sign in (1, -1):
         y = sign * (side - 0.27)
@@ -126,7 +129,7 @@ def solid(kind: int, paint: str, lit: Lights, flank: int, oncoming: bool) -> Fig
             parts += [(_facing(0, oval(y, 0.78, 0.42, 0.28)[::2]), colour, 0.35)]
         if sign in flashing:
             parts += [(_facing(0, oval(sign * side, 0.76, size)[::2]), FLASHER, glow) for size, glow in _FLASH]
-    if kind == OBSTACLE:
+    if kind == ObjectKind.OBSTACLE:
         parts += [(_facing(2, oval(y, up, size)[::2]), palette.INK, 0.2) for y, up, size in _SMOKE]
     return figure(parts)
 
@@ -136,7 +139,8 @@ _SMOKE = ((0.1, 2.0, 0.5), (0.35, 2.6, 0.7), (0.8, 3.4, 0.9), (1.5, 4.3, 1.1))
 
 
 def _saloon(paint: str, flank: int) -> list[Part]:
-    shade, inward = mix(paint, BLACK, 0.28), flank * np.array([0.82, 0.66, 0.66, 0.82])
+    shade = mix(paint, BLACK, 0.28)
+    inward = flank * np.array([0.82, 0.66, 0.66, 0.82])
     parts: list[Part] = [(_flat(0.95, box(1.8, 0, 3.6, 1.72)), mix(paint, WHITE, 0.2))]
     if flank:
         parts += [(_flank(inward, [(0.45, 0.94), (1.05, 1.47), (2.75, 1.47), (3.55, 0.94)]), shade)]

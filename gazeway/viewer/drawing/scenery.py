@@ -13,7 +13,7 @@ from gazeway.sim.road import SHOULDER
 from gazeway.viewer.drawing import road_users, shapes, style
 from gazeway.viewer.drawing.canvas import Canvas
 from gazeway.viewer.drawing.overhead import DASH, DASH_PERIOD
-from gazeway.viewer.playback.frames import Frame, Roadway, Thing
+from gazeway.viewer.playback.frames import Frame, RoadUser, Roadway
 
 EYE_HEIGHT = 1.3  # m
 NEAR, FAR = 0.6, 420.0  # m
@@ -47,14 +47,17 @@ def _project(points: Array, depth: float, left: float, curvature: float, x: floa
 
 class Scenery:
     def __init__(self, canvas: Canvas, camera: Camera, road: Roadway) -> None:
-        self.canvas, self.camera = canvas, camera
+        self.canvas = canvas
+        self.camera = camera
         self._ribbons = _ribbons(road)
         self._dashes = _dashes(road, camera.reach / 2)
         self._trees = _trees(road, camera.reach) if camera.facing > 0 else None
 
     def draw_background(self) -> None:
         """Sky, hills and grass, which are too far away to move."""
-        canvas, area, horizon = self.canvas, self.camera.area, round(self.camera.centre[1])
+        canvas = self.canvas
+        area = self.camera.area
+        horizon = round(self.camera.centre[1])
         with canvas.inside(area):
             for row in range(area.top, area.bottom):
                 height = (horizon - row) / max(horizon - area.top, 1)
@@ -76,7 +79,8 @@ class Scenery:
         return _project(points, float(depth), aside, frame.curvature, x, float(camera.centre[1]), camera.focal)
 
     def draw(self, frame: Frame) -> None:
-        canvas, camera = self.canvas, self.camera
+        canvas = self.canvas
+        camera = self.camera
         travelled = camera.facing * frame.distance + (camera.facing < 0) * DASH
         with canvas.inside(camera.area):
             if self._trees:
@@ -88,21 +92,23 @@ class Scenery:
                 canvas.paint(
                     self.project(frame, self._dashes.polygons, -(travelled % DASH_PERIOD)), self._dashes.colours
                 )
-            in_view = [thing for thing in frame.things if -6 < camera.facing * thing.x < 1.2 * camera.reach]
-            for thing in sorted(in_view, key=lambda thing: -camera.facing * thing.x):
-                self._draw_thing(frame, thing)
+            in_view = [
+                road_user for road_user in frame.road_users if -6 < camera.facing * road_user.x < 1.2 * camera.reach
+            ]
+            for road_user in sorted(in_view, key=lambda road_user: -camera.facing * road_user.x):
+                self._draw_road_user(frame, road_user)
 
-    def _draw_thing(self, frame: Frame, thing: Thing) -> None:
+    def _draw_road_user(self, frame: Frame, road_user: RoadUser) -> None:
         camera = self.camera
-        depth = camera.facing * thing.x - thing.length / 2
-        aside = thing.y - frame.lateral_position - camera.offset
-        if camera.facing > 0 and depth > 1 and abs(aside) < thing.width / 2 + 0.9:
+        depth = camera.facing * road_user.x - road_user.length / 2
+        aside = road_user.y - frame.lateral_position - camera.offset
+        if camera.facing > 0 and depth > 1 and abs(aside) < road_user.width / 2 + 0.9:
             depth = max(depth, NEAREST_IN_PATH)
-        if depth + thing.length > NEAR:
-            flank = 0 if abs(aside) < thing.width / 2 else -1 if aside > 0 else 1
-            lit = road_users.lights(thing.kind, bool(thing.braking), thing.indicator, frame.time)
-            shape = road_users.solid(thing.kind, road_users.paint_of(thing), lit, flank, camera.facing < 0)
-            self.canvas.paint(self.project(frame, shape.polygons, depth, thing.y), shape.colours)
+        if depth + road_user.length > NEAR:
+            flank = 0 if abs(aside) < road_user.width / 2 else -1 if aside > 0 else 1
+            lit = road_users.lights(road_user.kind, bool(road_user.braking), road_user.indicator, frame.time)
+            shape = road_users.solid(road_user.kind, road_users.paint_of(road_user), lit, flank, camera.facing < 0)
+            self.canvas.paint(self.project(frame, shape.polygons, depth, road_user.y), shape.colours)
 
 
 def _ribbon(one: tuple[float, float], other: tuple[float, float]) -> list[tuple[float, float, float]]:
@@ -143,7 +149,9 @@ def _trees(road: Roadway, reach: float) -> shapes.Figure:
     for number in range(int(reach / TREE_PERIOD) + 8, -1, -1):
         for edge, outward, shift in ((0.0, -1, 0), (road.lanes * road.lane_width, 1, 1)):
             variety = (0.0, 0.8, 0.3, 1.0)[(number + shift) % 4]
-            depth, y, size = (number + shift / 2) * TREE_PERIOD, edge + outward * (15 + 12 * variety), 2 + variety
+            depth = (number + shift / 2) * TREE_PERIOD
+            y = edge + outward * (15 + 12 * variety)
+            size = 2 + variety
             crown = [(-1, 0.5), (-0.55, 1.5), (-0.72, 1.5), (-0.3, 2.4), (-0.45, 2.4), (0, 3.4)]
             outline = [(-0.1, 0), (-0.1, 0.5), *crown, *((-x, up) for x, up in crown[-2::-1]), (0.1, 0.5), (0.1, 0)]
             colour = style.mix(LEAVES, LOW_SKY, 0.12 + 0.14 * variety)

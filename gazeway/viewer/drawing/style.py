@@ -24,7 +24,9 @@ PAGE = mix(palette.INK, BLACK, 0.4)
 CARD = palette.INK
 TRACK = mix(CARD, palette.GREY, 0.14)
 RULE = mix(CARD, palette.GREY, 0.3)
-TEXT, SOFT, FAINT = WHITE, mix(palette.MIST, palette.GREY, 0.4), palette.GREY
+TEXT = WHITE
+SOFT = mix(palette.MIST, palette.GREY, 0.4)
+FAINT = palette.GREY
 
 GAZE = palette.YELLOW
 BELIEF = palette.SKY

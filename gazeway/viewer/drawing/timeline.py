@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 from pygame import Rect
 
-from gazeway.agents.state import PHONE, STAGES
+from gazeway.agents.state import STAGES, SideTask
 from gazeway.core import palette
 from gazeway.core.records import Array
 from gazeway.data.areas import GAZE_AREAS
 from gazeway.viewer.drawing import shapes, style
 from gazeway.viewer.drawing.canvas import Canvas
 from gazeway.viewer.playback.captions import KM_H
-from gazeway.viewer.playback.frames import Reel
+from gazeway.viewer.playback.frames import Playback
 
 Span = tuple[float, float]
 
@@ -46,7 +46,9 @@ _ROWS = {
         },
     ),
 }
-_EVENTS, _AXIS, _GAP = 24, 29, 3
+_EVENTS = 24
+_AXIS = 29
+_GAP = 3
 _GUTTER = 104
 
 
@@ -60,8 +62,8 @@ def page_holding(time: float, page: Span, whole: Span) -> Span:
     return start, min(start + length, whole[1])
 
 
-def _rows(reel: Reel) -> dict[str, int]:
-    recorded = reel.channels.keys() - ({"gaze_yaw"} if "area" in reel.channels else set())
+def _rows(playback: Playback) -> dict[str, int]:
+    recorded = playback.channels.keys() - ({"gaze_yaw"} if "area" in playback.channels else set())
     return {name: height for name, (height, shown) in _ROWS.items() if recorded & shown.keys()}
 
 
@@ -76,25 +78,30 @@ class Timeline:
     """The chart reads one value a pixel, so drawing it takes no longer for an hour than for a minute."""
 
     @staticmethod
-    def height(reel: Reel) -> int:
-        return _EVENTS + _AXIS + sum(height + _GAP for height in _rows(reel).values())
+    def height(playback: Playback) -> int:
+        return _EVENTS + _AXIS + sum(height + _GAP for height in _rows(playback).values())
 
-    def __init__(self, canvas: Canvas, area: Rect, reel: Reel, whole: Span) -> None:
-        self.canvas, self.area, self.reel, self.whole = canvas, area, reel, whole
-        unit, squeeze = canvas.unit, area.h / self.height(reel)
+    def __init__(self, canvas: Canvas, area: Rect, playback: Playback, whole: Span) -> None:
+        self.canvas = canvas
+        self.area = area
+        self.playback = playback
+        self.whole = whole
+        unit = canvas.unit
+        squeeze = area.h / self.height(playback)
         self._chart = Canvas(area.size, unit)
         self._plot = Rect(
             _GUTTER * unit, _EVENTS * squeeze, area.w - (_GUTTER + 18) * unit, area.h - (_EVENTS + _AXIS) * squeeze
         )
-        self._rows, y = {}, float(self._plot.y)
-        for name, height in _rows(reel).items():
+        self._rows = {}
+        y = float(self._plot.y)
+        for name, height in _rows(playback).items():
             self._rows[name] = Rect(self._plot.x, round(y), self._plot.w, round(height * squeeze))
             y += (height + _GAP) * squeeze
         self._bar = Rect(self._plot.x, area.h - 9 * squeeze, self._plot.w, max(4 * squeeze, 2))
-        speeds = reel.channels["speed"].values if "speed" in reel.channels else np.zeros(0)
+        speeds = playback.channels["speed"].values if "speed" in playback.channels else np.zeros(0)
         self._top_speed = float(speeds.max(initial=1, where=np.isfinite(speeds)))
         self._span: Span = (math.nan, math.nan)
-        phone = (task := reel.channels.get("side_task")) and (task.values == PHONE).any()
+        phone = (task := playback.channels.get("side_task")) and (task.values == SideTask.PHONE).any()
         self._area_words = ["phone" if phone and words == "task" else words for words in AREA_WORDS]
 
     def time_at(self, x: float, span: Span) -> float:
@@ -108,9 +115,11 @@ class Timeline:
         if span != self._span:
             self._span = span
             self._draw_chart()
-        canvas, unit = self.canvas, self.canvas.unit
+        canvas = self.canvas
+        unit = self.canvas.unit
         canvas.surface.blit(self._chart.surface, self.area)
-        x, top = self.area.x + self._x(time), self.area.y + self._plot.top
+        x = self.area.x + self._x(time)
+        top = self.area.y + self._plot.top
         canvas.fill(
             shapes.box(0, 0, 2 * unit, self._plot.h + 2) + np.array([x, top + self._plot.h / 2 - 1]), style.TEXT
         )
@@ -124,8 +133,8 @@ class Timeline:
     def _values(self, name: str) -> Array:
         """A channel's value at each pixel."""
         times = np.interp(np.arange(self._plot.w) + 0.5, (0, self._plot.w), self._span)
-        channel = self.reel.channels.get(name)
-        return np.where(times <= self.reel.end, channel.over(times) if channel else np.nan, np.nan)
+        channel = self.playback.channels.get(name)
+        return np.where(times <= self.playback.end, channel.over(times) if channel else np.nan, np.nan)
 
     def _draw_chart(self) -> None:
         chart = self._chart
@@ -143,7 +152,9 @@ class Timeline:
             chart.surface.fill(style.TRACK, row)
             with chart.inside(row):
                 drawers[name](row)
-            self._draw_key(row, [entry for channel, entry in _ROWS[name][1].items() if channel in self.reel.channels])
+            self._draw_key(
+                row, [entry for channel, entry in _ROWS[name][1].items() if channel in self.playback.channels]
+            )
         self._draw_events()
         self._draw_axis()
 
@@ -158,7 +169,8 @@ class Timeline:
                     chart.surface.blit(letters, letters.get_rect(midleft=(patch.x + 4 * chart.unit, patch.centery)))
 
     def _draw_phases(self, row: Rect) -> None:
-        stage, mode = self._values("stage"), self._values("automation")
+        stage = self._values("stage")
+        mode = self._values("automation")
         phases = np.where(stage >= 2, stage + 1, np.where((mode >= 0) & (mode < len(_MODE_WORDS)), mode, np.nan))
         self._strip(row, phases, _PHASE_COLOURS, _PHASE_WORDS)
         self._shade(
@@ -190,7 +202,10 @@ class Timeline:
         self._chart.fill(shapes.strokes(points, width * self._chart.unit), colour)
 
     def _draw_key(self, row: Rect, entries: list[tuple[str, str]]) -> None:
-        reworded = {"Speed": f"0–{self._top_speed * KM_H:.0f} km/h", "Gaze": "Pointer" if self.reel.pointer else "Gaze"}  # noqa: RUF001
+        reworded = {
+            "Speed": f"0–{self._top_speed * KM_H:.0f} km/h",  # noqa: RUF001
+            "Gaze": "Pointer" if self.playback.pointer else "Gaze",
+        }
         unit = self._chart.unit
         step = min(row.h / len(entries), 13 * unit)
         for index, (words, colour) in enumerate(entries):
@@ -199,12 +214,15 @@ class Timeline:
 
     def _draw_events(self) -> None:
         """Every event gets a tick. Names go to the weightiest first, while there is room."""
-        chart, plot, unit = self._chart, self._plot, self._chart.unit
-        events = [(time, kind) for time, kind in self.reel.events if self._span[0] <= time <= self._span[1]]
+        chart = self._chart
+        plot = self._plot
+        unit = self._chart.unit
+        events = [(time, kind) for time, kind in self.playback.events if self._span[0] <= time <= self._span[1]]
         events.sort(key=lambda event: (*_FIRST_LABELLED, event[1]).index(event[1]))
         taken: list[Rect] = []
         for time, kind in events:
-            x, colour = round(self._x(time)), _event_colour(kind)
+            x = round(self._x(time))
+            colour = _event_colour(kind)
             letters = chart.letters(kind.replace("_", " "), 11, colour, kind in _FIRST_LABELLED[:4], plot.w / 3)
             y = plot.top - 11 * unit
             places = (letters.get_rect(midleft=(x + 4 * unit, y)), letters.get_rect(midright=(x - 3 * unit, y)))
@@ -216,14 +234,16 @@ class Timeline:
             chart.surface.fill(colour, (x, plot.top - rise, max(round(unit), 1), rise))
 
     def _draw_axis(self) -> None:
-        chart, (start, end), bar = self._chart, self._span, self._bar
+        chart = self._chart
+        (start, end) = self._span
+        bar = self._bar
         step = next((tick for tick in _TICKS if (end - start) / tick < self._plot.w / (70 * chart.unit)), end - start)
         for count in range(math.ceil(start / step), math.floor(end / step) + 1):
             place = (self._x(count * step), (self._plot.bottom + bar.top) / 2 - 2 * chart.unit)
             chart.text(f"{round(count * step, 1):.10g} s", 10, style.FAINT, center=place)
         chart.card(bar, style.TRACK)
         chart.fill(shapes.bars(self._x(start, True), self._x(end, True), bar.top, bar.bottom), style.FAINT, 0.7)
-        for time, kind in self.reel.events:
+        for time, kind in self.playback.events:
             if kind in _FIRST_LABELLED[:2]:
                 chart.surface.fill(style.DANGER, (self._x(time, True) - 1, bar.top - 1, 3, bar.h + 2))
 

@@ -18,8 +18,11 @@ GAZE_KEYS = {
     pygame.K_f: areas.TASK,
 }
 # A key is all or nothing, so the wheel and the pedals move towards it at a rate, in full travels a second.
-KEY_STEER, STEER_RATE, CENTRING_RATE = 0.7, 0.9, 4.0
-KEY_THROTTLE, PEDAL_RATE = 0.6, 2.5
+KEY_STEER = 0.7
+STEER_RATE = 0.9
+CENTRING_RATE = 4.0
+KEY_THROTTLE = 0.6
+PEDAL_RATE = 2.5
 DEAD_ZONE = 0.12  # of a stick's or a trigger's travel
 STICK_YAW, STICK_PITCH = 70.0, 45.0  # degrees of gaze at full travel
 
@@ -58,7 +61,8 @@ class Controls:
             self._axes.clear()
 
     def advance(self, seconds: float) -> None:
-        held, axis = self._held, self._axes.get
+        held = self._held
+        axis = self._axes.get
         goal = KEY_STEER * ((pygame.K_LEFT in held) - (pygame.K_RIGHT in held))
         rate = STEER_RATE if goal and goal * self.steer >= 0 else CENTRING_RATE
         stick = -axis(pygame.CONTROLLER_AXIS_LEFTX, 0.0)

@@ -14,7 +14,7 @@ from gazeway.viewer.drawing.cockpit import GAZE_POINT, Cockpit
 from gazeway.viewer.drawing.painter import unit_for
 from gazeway.viewer.input.controls import Controls
 from gazeway.viewer.input.window import Window, asks_to_close, draw_help
-from gazeway.viewer.playback.frames import Reel
+from gazeway.viewer.playback.frames import Playback
 
 BLUR = 56  # patches across the view, outside the area looked at
 LONGEST_FRAME = 0.25  # s; after a longer stall the drive goes on from where it was
@@ -42,28 +42,32 @@ class Input(NamedTuple):
 
 
 class Trip(Protocol):
-    """A trial that goes on one step at a time. `reel` holds its latest two steps."""
+    """A trial that goes on one step at a time. `playback` holds its latest two steps."""
 
-    reel: Reel
+    playback: Playback
     running: bool
 
     def step(self, given: Input) -> None: ...
 
 
-class Seat:
+class DrivingWindow:
     def __init__(self, trip: Trip, size: Size) -> None:
-        self.trip, self.controls = trip, Controls()
-        self.time, self.paused, self.closed = trip.reel.end, True, False
+        self.trip = trip
+        self.controls = Controls()
+        self.time = trip.playback.end
+        self.paused = True
+        self.closed = False
         self._pads: list[controller.Controller] = []  # SDL reports only those that are kept open
         self._lay_out(size)
 
     def _lay_out(self, size: Size) -> None:
         self.canvas = canvas = Canvas(size, unit_for(size))
-        margin, top = round(12 * canvas.unit), round(42 * canvas.unit)
+        margin = round(12 * canvas.unit)
+        top = round(42 * canvas.unit)
         self.header = Rect(margin, 0, size[0] - 2 * margin, top)
         room = Rect(margin, top, self.header.w, size[1] - top - margin)
         view = Rect(0, 0, room.w, min(room.h, room.w / 1.7)).move_to(center=room.center)
-        self.cockpit = Cockpit(canvas, view, self.trip.reel)
+        self.cockpit = Cockpit(canvas, view, self.trip.playback)
         canvas.surface.fill(style.PAGE)
         self.cockpit.draw_background()
         self._background = canvas.pixels.copy()
@@ -101,16 +105,19 @@ class Seat:
         controls = self.controls
         controls.advance(seconds)
         self.time += seconds
-        while self.trip.running and self.time > self.trip.reel.end + STEP / 1000:
+        while self.trip.running and self.time > self.trip.playback.end + STEP / 1000:
             self.trip.step(Input(controls.steer, controls.pedal, controls.engage, *controls.look(self.cockpit.lens)))
             controls.engage = False
-        self.time = min(self.time, self.trip.reel.end)
+        self.time = min(self.time, self.trip.playback.end)
 
     def picture(self) -> Canvas:
-        canvas, cockpit, reel = self.canvas, self.cockpit, self.trip.reel
-        frame, over = reel.frame(self.time), not self.trip.running and self.time >= reel.end
+        canvas = self.canvas
+        cockpit = self.cockpit
+        playback = self.trip.playback
+        frame = playback.frame(self.time)
+        over = not self.trip.running and self.time >= playback.end
         canvas.pixels[:] = self._background
-        cockpit.reel = reel
+        cockpit.playback = playback
         cockpit.draw_world(frame)
         if over:
             canvas.tag(
@@ -125,8 +132,10 @@ class Seat:
             self._blur_all_but(*self.controls.look(cockpit.lens))
         cockpit.draw_alert(frame)
         canvas.round_corners(cockpit.area)
-        title = canvas.text(reel.title, 16, bold=True, room=self.header.w / 3, midleft=self.header.midleft)
-        note = f"monitor {reel.monitor} · " * bool(reel.monitor) + "the pointer stands for your gaze · H for help"
+        title = canvas.text(playback.title, 16, bold=True, room=self.header.w / 3, midleft=self.header.midleft)
+        note = (
+            f"monitor {playback.monitor} · " * bool(playback.monitor) + "the pointer stands for your gaze · H for help"
+        )
         place = (title.right + 14 * canvas.unit, title.centery + 1)
         canvas.text(note, 13, style.FAINT, room=self.header.w / 2, midleft=place)
         canvas.text(f"{self.time:.1f} s", 16, bold=True, midright=self.header.midright)
@@ -135,9 +144,12 @@ class Seat:
         return canvas
 
     def _blur_all_but(self, area: int, yaw: float, pitch: float) -> None:
-        canvas, cockpit, unit = self.canvas, self.cockpit, self.canvas.unit
+        canvas = self.canvas
+        cockpit = self.cockpit
+        unit = self.canvas.unit
         clear = cockpit.bounds(area)
-        sharp, view = canvas.surface.subsurface(clear).copy(), canvas.surface.subsurface(cockpit.area)
+        sharp = canvas.surface.subsurface(clear).copy()
+        view = canvas.surface.subsurface(cockpit.area)
         patches = pygame.transform.smoothscale(view, (BLUR, max(BLUR * view.height // view.width, 2)))
         patches.fill((190, 190, 190), special_flags=pygame.BLEND_RGB_MULT)
         pygame.transform.smoothscale(patches, view.size, view)

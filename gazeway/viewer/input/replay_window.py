@@ -11,7 +11,7 @@ from gazeway.viewer.drawing.canvas import Canvas, Size
 from gazeway.viewer.drawing.painter import Painter
 from gazeway.viewer.drawing.timeline import AREA_WORDS, Timeline, page_holding
 from gazeway.viewer.input.window import Window, asks_to_close, draw_help
-from gazeway.viewer.playback.frames import Reel, whole_of
+from gazeway.viewer.playback.frames import Playback, whole_of
 from gazeway.viewer.playback.recorded import clip_of
 
 SPEEDS = (0.1, 0.25, 0.5, 1, 2, 4, 8, 16, 64)
@@ -33,21 +33,29 @@ KEYS = {
 }
 _FOOTNOTE = "Yellow is the gaze. A blue outline is where the driver believes a vehicle is; it fades with doubt."
 
-Browse = Callable[[int, bool], list[Reel]]  # a direction and whether to seek a crash; raises UserError if there is none
+Browse = Callable[
+    [int, bool], list[Playback]
+]  # a direction and whether to seek a crash; raises UserError if there is none
 
 
-class Player:
-    def __init__(self, reels: list[Reel], size: Size, browse: Browse, start: float | None = None) -> None:
-        self.size, self.browse = size, browse
-        self.speed, self.helping, self.closed = 1.0, False, False
-        self._notice, self._notice_left = "", 0.0
+class ReplayWindow:
+    def __init__(self, playbacks: list[Playback], size: Size, browse: Browse, start: float | None = None) -> None:
+        self.size = size
+        self.browse = browse
+        self.speed = 1.0
+        self.helping = False
+        self.closed = False
+        self._notice = ""
+        self._notice_left = 0.0
         self._dragged: tuple[Timeline, bool] | None = None
-        self._open(reels, start)
+        self._open(playbacks, start)
 
-    def _open(self, reels: list[Reel], start: float | None = None) -> None:
-        self.reels, self.painter, self.playing = reels, Painter(self.size, reels), True
-        self.whole = whole_of(reels)
-        self.time = clip_of(reels)[0] if start is None else max(start, self.whole[0])
+    def _open(self, playbacks: list[Playback], start: float | None = None) -> None:
+        self.playbacks = playbacks
+        self.painter = Painter(self.size, playbacks)
+        self.playing = True
+        self.whole = whole_of(playbacks)
+        self.time = clip_of(playbacks)[0] if start is None else max(start, self.whole[0])
         self.page = page_holding(self.time, (self.time - PAGE / 4, self.time + 3 * PAGE / 4), self.whole)
 
     def run(self) -> None:
@@ -65,7 +73,9 @@ class Player:
 
     def resize(self, size: Size) -> None:
         if size != self.size:
-            self.size, self.painter, self._dragged = size, Painter(size, self.reels), None
+            self.size = size
+            self.painter = Painter(size, self.playbacks)
+            self._dragged = None
 
     def advance(self, seconds: float) -> None:
         self._notice_left -= seconds
@@ -138,7 +148,9 @@ class Player:
                 self.closed = True
 
     def _jump_to_event(self, direction: int) -> None:
-        times = {min(max(time, reel.start), reel.end) for reel in self.reels for time, _ in reel.events}
+        times = {
+            min(max(time, playback.start), playback.end) for playback in self.playbacks for time, _ in playback.events
+        }
         if beyond := [time for time in times if (time - self.time) * direction > 1e-3]:
             self.playing = False
             self.seek(min(beyond, key=lambda time: time * direction))
@@ -154,4 +166,5 @@ class Player:
             self.page = page_holding(self.time, page, self.whole)
 
     def _tell(self, notice: str) -> None:
-        self._notice, self._notice_left = notice, NOTICE_TIME
+        self._notice = notice
+        self._notice_left = NOTICE_TIME

@@ -61,7 +61,8 @@ def asks_to_close(event: pygame.Event) -> bool:
 
 def draw_help(canvas: Canvas, title: str, keys: dict[str, str], footnote: str, colours: dict[str, str]) -> None:
     """A card of keys and what they do, and of colours and what they mean, over the dimmed picture."""
-    unit, whole = canvas.unit, canvas.surface.get_rect()
+    unit = canvas.unit
+    whole = canvas.surface.get_rect()
     canvas.card(whole, style.PAGE, 0, 0.72)
     step = 27 * unit
     card = Rect(0, 0, (700 if colours else 560) * unit, step * (len(keys) + 4.2)).move_to(center=whole.center)

@@ -1,4 +1,4 @@
-"""From whatever columns were recorded to a reel's channels."""
+"""From whatever columns were recorded to a playback's channels."""
 
 import math
 from typing import Any
@@ -7,15 +7,15 @@ import numpy as np
 
 from gazeway.core.records import Array
 from gazeway.data.areas import FRONT, FRONT_RIGHT, UNKNOWN
-from gazeway.viewer.playback.frames import CHANNELS, Channel, Columns, Reel, Roadway
+from gazeway.viewer.playback.frames import CHANNELS, Channel, Columns, Playback, Roadway
 
 SAMPLE_COLUMNS = ("time", *CHANNELS, "area", "throttle", "lane", "lane_offset", "pointer_yaw", "pointer_pitch")
 TRUTH_COLUMNS = ("time", *CHANNELS, "area", "hazard", "stage", "ttc", "road_seen_at")
 
 
-def make_reel(
+def make_playback(
     samples: Columns, truth: Columns, glances: Columns, traffic: Columns | None, road: Roadway, **details: Any
-) -> Reel:
+) -> Playback:
     """Any table may be empty. The true gaze comes before the measured one where both were recorded."""
     channels = _channels(samples, SAMPLE_COLUMNS)
     for axis in ("yaw", "pitch"):
@@ -34,7 +34,7 @@ def make_reel(
     times = [channels["area"].time, *tables] if glances else tables
     # A simulated trial's hidden state begins one step in, and its frames would lack the world before that.
     start = truth["time"][0] if "distance" in hidden else min(time[0] for time in times)
-    return Reel(channels, float(start), float(max(time[-1] for time in times)), traffic, road, **details)
+    return Playback(channels, float(start), float(max(time[-1] for time in times)), traffic, road, **details)
 
 
 def _channels(table: Columns, names: tuple[str, ...]) -> dict[str, Channel]:

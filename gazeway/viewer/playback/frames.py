@@ -1,4 +1,4 @@
-"""One trial as the painter reads it: a reel of recorded channels, and the frame at any moment."""
+"""One trial as the painter reads it: a playback of recorded channels, and the frame at any moment."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -25,7 +25,7 @@ class Roadway(NamedTuple):
     side: str = "right"
 
 
-class Thing(NamedTuple):
+class RoadUser(NamedTuple):
     """Another road user. `x` is m ahead of the driver's car, and `y` m left of the rightmost lane's centre."""
 
     object: int
@@ -59,7 +59,7 @@ class Frame(NamedTuple):
     """One moment. Most fields are the columns of the same names; what was not recorded keeps its default."""
 
     time: float
-    things: list[Thing]
+    road_users: list[RoadUser]
     trail: Array  # [n, (yaw, pitch)] of the gaze, oldest first
 
     area: int = UNKNOWN
@@ -88,7 +88,7 @@ class Frame(NamedTuple):
 
 
 CHANNELS = tuple(Frame._fields[Frame._fields.index("gaze_yaw") :])
-THING_COLUMNS = Thing._fields[:-1]
+ROAD_USER_COLUMNS = RoadUser._fields[:-1]
 _SMOOTH = {"distance", "lateral_position", "heading", "steering", "speed"}
 
 
@@ -96,7 +96,8 @@ class Channel:
     """A value over time. Each row holds until the next, or for `lasts` seconds where the recording has a hole."""
 
     def __init__(self, time: Array, values: Array, lasts: float | None = None) -> None:
-        self.time, self.values = time, values
+        self.time = time
+        self.values = values
         self.lasts = lasts or 1.5 * max(1.0, (time.item(-1) - time.item(0)) / max(len(time) - 1, 1))
 
     def at(self, time: float, smooth: bool = False) -> float:
@@ -117,7 +118,7 @@ class Channel:
 
 
 @dataclass(eq=False)
-class Reel:
+class Playback:
     """`channels` are named as the fields of `Frame`, with `area`, `road_seen_at` and `measured_area`."""
 
     channels: dict[str, Channel]
@@ -147,7 +148,7 @@ class Reel:
         known.pop("road_seen_at", None)
 
         crashed = time + _EARLY >= self.crash_time
-        return Frame(time, self._things(time), self._trail(time), area, away, crashed, **known)
+        return Frame(time, self._road_users(time), self._trail(time), area, away, crashed, **known)
 
     @cached_property
     def _shown(self) -> dict[str, Channel]:
@@ -163,38 +164,40 @@ class Reel:
 
     @cached_property
     def _steps(self) -> tuple[Array, Array, Array, float]:
-        """The traffic as rows of THING_COLUMNS, the times of its steps, their first rows, and how long a step lasts."""
+        """The traffic as rows of ROAD_USER_COLUMNS, its steps' times and first rows, and how long a step lasts."""
         traffic = self.traffic or {"time": np.zeros(0)}
         time = traffic["time"]
-        rows = np.empty((len(THING_COLUMNS), len(time)), np.float32)
-        for index, name in enumerate(THING_COLUMNS):
+        rows = np.empty((len(ROAD_USER_COLUMNS), len(time)), np.float32)
+        for index, name in enumerate(ROAD_USER_COLUMNS):
             rows[index] = traffic.get(name, _NAMELESS if name == "object" else np.nan)
         rows[:4] = np.nan_to_num(rows[:4])  # the whole numbers
         firsts = np.flatnonzero(np.diff(time, prepend=-np.inf))
         lasts = 1.5 * float(np.median(np.diff(time[firsts]))) if len(firsts) > 1 else 0.15
         return rows.T, time[firsts], np.append(firsts, len(time)), lasts
 
-    def _things(self, time: float) -> list[Thing]:
+    def _road_users(self, time: float) -> list[RoadUser]:
         rows, times, firsts, lasts = self._steps
         step = int(times.searchsorted(time + _EARLY)) - 1
         if step < 0 or time - times[step] > lasts:
             return []
-        now, coming = rows[firsts[step] : firsts[step + 1]].tolist(), {}
+        now = rows[firsts[step] : firsts[step + 1]].tolist()
+        coming = {}
         if step + 1 < len(times) and (interval := float(times[step + 1] - times[step])) <= lasts:
             coming = {row[0]: row for row in rows[firsts[step + 1] : firsts[step + 2]].tolist()}
-        things = []
+        road_users = []
         for row in now:
-            motion, heading = row[4:], 0.0
+            motion = row[4:]
+            heading = 0.0
             if row[0] != _NAMELESS and (later := coming.get(row[0])):
                 share = (time - times.item(step)) / interval
                 motion = [
                     old + share * (new - old) if new == new else old for old, new in zip(motion, later[4:], strict=True)
                 ]
                 heading = math.degrees(math.atan((later[5] - row[5]) / interval / row[6])) if row[6] > 5 else 0.0
-            things.append(Thing._make([*map(int, row[:4]), *motion, heading]))
-        return things
+            road_users.append(RoadUser._make([*map(int, row[:4]), *motion, heading]))
+        return road_users
 
 
-def whole_of(reels: Sequence[Reel]) -> tuple[float, float]:
+def whole_of(playbacks: Sequence[Playback]) -> tuple[float, float]:
     """From the first start to the last end."""
-    return min(reel.start for reel in reels), max(reel.end for reel in reels)
+    return min(playback.start for playback in playbacks), max(playback.end for playback in playbacks)

@@ -1,4 +1,4 @@
-"""A dataset's trial as a reel, and the moments in it that matter."""
+"""A dataset's trial as a playback, and the moments in it that matter."""
 
 import math
 from collections.abc import Collection, Mapping
@@ -15,8 +15,8 @@ from gazeway.data.dataset import Dataset
 from gazeway.sim.road import MAX_LANES
 from gazeway.viewer.drawing.timeline import Span
 from gazeway.viewer.playback.captions import find_threat
-from gazeway.viewer.playback.channels import SAMPLE_COLUMNS, TRUTH_COLUMNS, make_reel
-from gazeway.viewer.playback.frames import THING_COLUMNS, Columns, Reel, Roadway, whole_of
+from gazeway.viewer.playback.channels import SAMPLE_COLUMNS, TRUTH_COLUMNS, make_playback
+from gazeway.viewer.playback.frames import ROAD_USER_COLUMNS, Columns, Playback, Roadway, whole_of
 
 CONFLICT = 6.0  # s to collision
 BEFORE, AFTER = 8.0, 3.0  # s around the critical moment that make a clip
@@ -24,14 +24,15 @@ _WORDS = {"side_task": SIDE_TASKS, "stage": STAGES}
 _KEPT_EMPTY = ("believed_x", "believed_y", "believed_speed", "uncertainty")  # empty when the driver saw nothing
 
 
-def reel_of(trial: Dataset) -> Reel:
-    """The reel of a dataset that holds one trial."""
+def playback_of(trial: Dataset) -> Playback:
+    """The playback of a dataset that holds one trial."""
     facts = {name: value for name, value in trial.arrow("trials").to_pylist()[0].items() if value is not None}
     manifest = trial.manifest
-    samples, truth = _read(trial, "samples", SAMPLE_COLUMNS), _read(trial, "truth", TRUTH_COLUMNS)
+    samples = _read(trial, "samples", SAMPLE_COLUMNS)
+    truth = _read(trial, "truth", TRUTH_COLUMNS)
     glances = _read(trial, "glances", ("start", "end", "area"))
     source = next((name for name in ("traffic", "objects") if name in trial.tables), None)
-    traffic = _read(trial, source, ("time", *THING_COLUMNS)) if source else None
+    traffic = _read(trial, source, ("time", *ROAD_USER_COLUMNS)) if source else None
     if traffic and "x" not in traffic:
         traffic = None
     if not (samples or truth or "area" in glances):
@@ -42,7 +43,7 @@ def reel_of(trial: Dataset) -> Reel:
     events = _events(trial, facts)
     pointer = facts.get("gaze_source") == "pointer"
     who = "simulated driver" if manifest.get("synthetic") else "driven by" if pointer else "driver"
-    reel = make_reel(
+    playback = make_playback(
         samples,
         truth,
         glances if "area" in glances else {},
@@ -55,14 +56,15 @@ def reel_of(trial: Dataset) -> Reel:
         pointer=pointer,
     )
     if facts.get("collided") in (True, 1):
-        reel.crash_time = min(next((time for time, kind in events if kind == "collision"), math.inf), reel.end)
-        reel.impact_speed = float(pd.to_numeric(facts.get("impact_speed", math.nan), errors="coerce"))
-    return reel
+        playback.crash_time = min(next((time for time, kind in events if kind == "collision"), math.inf), playback.end)
+        playback.impact_speed = float(pd.to_numeric(facts.get("impact_speed", math.nan), errors="coerce"))
+    return playback
 
 
 def _read(trial: Dataset, table: str, columns: Collection[str]) -> Columns:
     """The columns that hold anything, as numbers, in the order of the first. Empty if the table is."""
-    rows, (order, *_) = trial.read(table, list(columns)), columns
+    rows = trial.read(table, list(columns))
+    (order, *_) = columns
     if order not in rows or rows[order].isna().all():
         return {}
     if not rows[order].is_monotonic_increasing:
@@ -99,33 +101,35 @@ def _roadway(manifest: Mapping[str, Any], samples: Columns) -> Roadway:
     return Roadway(int(lanes), side="left" if manifest.get("mapping", {}).get("seat") == "right" else "right")
 
 
-def critical_moment(reel: Reel) -> float:
+def critical_moment(playback: Playback) -> float:
     """The collision, else the least time to one, else the last hazard, else the end of the longest look away."""
-    if reel.crash_time <= reel.end:
-        return reel.crash_time
-    if (ttc := reel.channels.get("ttc")) and np.nanmin(ttc.values) < CONFLICT:
+    if playback.crash_time <= playback.end:
+        return playback.crash_time
+    if (ttc := playback.channels.get("ttc")) and np.nanmin(ttc.values) < CONFLICT:
         return float(ttc.time[np.nanargmin(ttc.values)])
-    if hazards := [time for time, kind in reel.events if kind in ("hazard", "event_start")]:
-        return min(max(hazards[-1] + 1, reel.start), reel.end)
-    if (area := reel.channels.get("area")) and (away := np.flatnonzero(area.values[:-1] > FRONT_RIGHT)).size:
+    if hazards := [time for time, kind in playback.events if kind in ("hazard", "event_start")]:
+        return min(max(hazards[-1] + 1, playback.start), playback.end)
+    if (area := playback.channels.get("area")) and (away := np.flatnonzero(area.values[:-1] > FRONT_RIGHT)).size:
         ends = area.time[away + 1]
-        return float(ends[np.argmax(ends - reel.channels["road_seen_at"].values[away])]) - 0.01
-    return (reel.start + reel.end) / 2
+        return float(ends[np.argmax(ends - playback.channels["road_seen_at"].values[away])]) - 0.01
+    return (playback.start + playback.end) / 2
 
 
-def telling_moment(reel: Reel) -> float:
+def telling_moment(playback: Playback) -> float:
     """For a still: the hazard's last moment with the threat still unseen, or else with the eyes off the road."""
-    worst = critical_moment(reel)
-    began = max((time for time, kind in reel.events if kind == "hazard" and time < worst), default=worst - 2)
-    frames = [reel.frame(time) for time in np.arange(worst, max(began, worst - BEFORE, reel.start), -0.1).tolist()]
-    threats = [(frame, find_threat(frame, reel.road.lane_width)) for frame in frames if reel.has_beliefs]
-    unseen = [frame.time for frame, threat in threats if threat and not threat.thing.known]
+    worst = critical_moment(playback)
+    began = max((time for time, kind in playback.events if kind == "hazard" and time < worst), default=worst - 2)
+    frames = [
+        playback.frame(time) for time in np.arange(worst, max(began, worst - BEFORE, playback.start), -0.1).tolist()
+    ]
+    threats = [(frame, find_threat(frame, playback.road.lane_width)) for frame in frames if playback.has_beliefs]
+    unseen = [frame.time for frame, threat in threats if threat and not threat.road_user.known]
     # Area and belief change only when a saccade lands, so the last two frames before may show the eyes in flight.
     away = [one.time for one, later in zip(frames[2:], frames, strict=False) if one.area == later.area > FRONT_RIGHT]
-    return [*unseen[2:], *unseen, *away, max(worst - 1, reel.start)][0]
+    return [*unseen[2:], *unseen, *away, max(worst - 1, playback.start)][0]
 
 
-def clip_of(reels: list[Reel]) -> Span:
-    """The seconds around the first reel's critical moment."""
-    worst = critical_moment(reels[0])
-    return max(worst - BEFORE, reels[0].start), min(worst + AFTER, whole_of(reels)[1])
+def clip_of(playbacks: list[Playback]) -> Span:
+    """The seconds around the first playback's critical moment."""
+    worst = critical_moment(playbacks[0])
+    return max(worst - BEFORE, playbacks[0].start), min(worst + AFTER, whole_of(playbacks)[1])

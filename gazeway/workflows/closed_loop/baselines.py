@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from gazeway.agents.state import SUPERVISING
+from gazeway.agents.state import TakeoverStage
 from gazeway.core.kernel import bind, entry, kernel
 from gazeway.core.records import Array, Row
 from gazeway.core.time import STEP
 from gazeway.data.alerts import LANE_CHANGE_WARNING, NO_ALERT, REMINDER, URGENT
-from gazeway.data.sensors import AUTOMATED
+from gazeway.data.sensors import AutomationMode
 from gazeway.engine.simulation import Simulation
 from gazeway.engine.state import Episode
 from gazeway.sim.cars import EGO, NOBODY, Car
@@ -18,7 +18,7 @@ MERGING_TTC = 3.5  # s
 MERGING_GAP = 2.0  # m
 
 
-class Always:
+class AlwaysMonitor:
     """Holds a reminder, which sounds anew every 5 s."""
 
     def reset(self, mask: Array) -> None:
@@ -28,14 +28,17 @@ class Always:
         return np.full(len(samples), REMINDER)
 
 
-class Random:
+class RandomMonitor:
     """Alerts at random moments, `per_hour` times, of which `urgent_share` are urgent."""
 
     def __init__(self, per_hour: float, urgent_share: float = 0.0) -> None:
-        self.chance, self.urgent_share = per_hour / 3600 * STEP, urgent_share
+        self.chance = per_hour / 3600 * STEP
+        self.urgent_share = urgent_share
 
     def attach(self, simulation: Simulation) -> None:
-        self._random = np.random.default_rng([simulation.world.seats[key][0] for key in ("seed", "driver", "trial")])
+        self._random = np.random.default_rng(
+            [simulation.world.trial_states[key][0] for key in ("seed", "driver", "trial")]
+        )
 
     def reset(self, mask: Array) -> None:
         pass
@@ -45,7 +48,7 @@ class Random:
         return np.where(draws < self.chance * self.urgent_share, URGENT, REMINDER * (draws < self.chance))
 
 
-class Truth:
+class TruthMonitor:
     """Reads the simulation: alerts at each hazard and missed object, and holds back each unsafe lane change."""
 
     def attach(self, simulation: Simulation) -> None:
@@ -69,7 +72,9 @@ def _choose_alerts(episodes: Array, cars: Array) -> Array:
 
 @kernel
 def _informed_alert(episode: Episode, cars: Row[Car]) -> int:
-    ego, lead, driver = cars[EGO], episode.scene.lead, episode.driver
+    ego = cars[EGO]
+    lead = episode.scene.lead
+    driver = episode.driver
     if driver.lane_change.side and _lane_is_taken(cars, ego.lane + driver.lane_change.side):
         return LANE_CHANGE_WARNING
     missed = False
@@ -79,13 +84,18 @@ def _informed_alert(episode: Episode, cars: Row[Car]) -> int:
     hazard = episode.clock.time < episode.outcome.hazard_until and lead != NOBODY
     if not (missed or hazard) or driver.limbs.brake > 0:
         return NO_ALERT
-    overdue = hazard and episode.clock.time > episode.outcome.hazard_time + PATIENCE and driver.stage == SUPERVISING
-    return URGENT if overdue or episode.automation.mode != AUTOMATED else REMINDER
+    overdue = (
+        hazard
+        and episode.clock.time > episode.outcome.hazard_time + PATIENCE
+        and driver.stage == TakeoverStage.SUPERVISING
+    )
+    return URGENT if overdue or episode.automation.mode != AutomationMode.AUTOMATED else REMINDER
 
 
 @kernel
 def _lane_is_taken(cars: Row[Car], lane: int) -> bool:
-    ego, taken = cars[EGO], False
+    ego = cars[EGO]
+    taken = False
     for slot in range(1, len(cars)):
         car = cars[slot]
         closing = ego.speed - car.speed if car.s > ego.s else car.speed - ego.speed

@@ -37,9 +37,11 @@ class Measures:
     """The measures of `trials`. `unmonitored` holds the same trials with no monitor."""
 
     def __init__(self, trials: pd.DataFrame, unmonitored: pd.DataFrame) -> None:
-        self.trials, self.crashes = len(trials), int(trials["collided"].sum())
+        self.trials = len(trials)
+        self.crashes = int(trials["collided"].sum())
         drivers = _independent_units(trials)
-        self._crashes_by_driver, groups = np.bincount(drivers, trials["collided"]), drivers % MOST_GROUPS
+        self._crashes_by_driver = np.bincount(drivers, trials["collided"])
+        groups = drivers % MOST_GROUPS
         weights = _weights(groups.max() + 1)
         self._values = {}
         for name, parts in _ratios(trials, unmonitored).items():
@@ -54,7 +56,8 @@ class Measures:
         low, high = _middle(self._values[name])
         if name != "crash_rate":
             return [low, high]
-        crashes, others = self.crashes, self.trials - self.crashes
+        crashes = self.crashes
+        others = self.trials - self.crashes
         exact_low = betaincinv(crashes, others + 1, 0.025) if crashes else 0.0
         exact_high = betaincinv(crashes + 1, others, 0.975) if others else 1.0
         return [min(low, float(exact_low)), max(high, float(exact_high))]
@@ -78,7 +81,8 @@ class Measures:
         if not self.crashes and not other.crashes:
             return UNINFORMATIVE
         change = self._crashes_by_driver - other._crashes_by_driver
-        fewer, more = np.count_nonzero(change < 0), np.count_nonzero(change > 0)
+        fewer = np.count_nonzero(change < 0)
+        more = np.count_nonzero(change > 0)
         if 2 * bdtr(min(fewer, more), fewer + more, 0.5) > level:
             return "no clear difference"
         return "fewer crashes" if fewer > more else "more crashes"
@@ -110,7 +114,8 @@ def in_words(measure: str, value: float, interval: Sequence[float], sign: str = 
 
 
 def _ratios(trials: pd.DataFrame, unmonitored: pd.DataFrame) -> dict[str, tuple[Any, Any]]:
-    hours, hazard = trials["hazard_free_time"] / 3600, trials["hazard_time"].notna()
+    hours = trials["hazard_free_time"] / 3600
+    hazard = trials["hazard_time"].notna()
     response = trials[["takeover_time", "release_time", "brake_response_time"]].min(axis=1)
     return {
         "crash_rate": (trials["collided"], np.ones(len(trials))),

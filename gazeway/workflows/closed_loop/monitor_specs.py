@@ -14,14 +14,14 @@ from gazeway.core.progress import say
 from gazeway.data.people import first_unseen_driver, person_name
 from gazeway.estimators.catalogue import make_monitor, named_files
 from gazeway.estimators.monitors.monitor import NoMonitor
-from gazeway.workflows.closed_loop.baselines import Always, Truth
+from gazeway.workflows.closed_loop.baselines import AlwaysMonitor, TruthMonitor
 
-_BOUNDS = {"always": Always, "truth": Truth}
+_BOUNDS = {"always": AlwaysMonitor, "truth": TruthMonitor}
 _WITH_THRESHOLD = re.compile(r"(.+)@([\d.]+)")
 
 
 @dataclass(frozen=True, eq=False)
-class Entrant:
+class MonitorSpec:
     name: str
     source: Any  # a monitor to copy, or a name or class that makes a new one each time
     copied: bool = True
@@ -43,15 +43,15 @@ class Entrant:
     def has_threshold(self) -> bool:
         return hasattr(self.build(), "at_threshold")
 
-    def at_threshold(self, threshold: float) -> "Entrant":
+    def at_threshold(self, threshold: float) -> "MonitorSpec":
         return replace(self, threshold=threshold)
 
 
-def entrant(spec: Any, name: str | None = None) -> Entrant:
+def monitor_spec(spec: Any, name: str | None = None) -> MonitorSpec:
     """All that `make_monitor` takes, `always` or `truth`. A name may end in a threshold, as in `attend@0.4`."""
     name = name or _name(spec)
     if isinstance(spec, str) and not Path(spec).exists() and (match := _WITH_THRESHOLD.fullmatch(spec)):
-        plain = entrant(match[1], name)
+        plain = monitor_spec(match[1], name)
         if not plain.has_threshold:
             raise UserError(f"{match[1]} has no threshold to set. Leave out @{match[2]}, or give it `at_threshold`.")
         if not re.fullmatch(r"0?\.\d*[1-9]\d*", match[2]):
@@ -61,16 +61,16 @@ def entrant(spec: Any, name: str | None = None) -> Entrant:
     monitor = make_monitor(spec)
     # A copy keeps a saved model as it was read. A user's own class may hold what cannot be copied, so it is called.
     if type(monitor).__module__.startswith("gazeway.") or monitor is make_monitor(spec):
-        return Entrant(name, monitor, files=named_files(spec))
-    return Entrant(name, spec, copied=False, files=named_files(spec))
+        return MonitorSpec(name, monitor, files=named_files(spec))
+    return MonitorSpec(name, spec, copied=False, files=named_files(spec))
 
 
-def entrants(specs: Any) -> list[Entrant]:
+def monitor_specs(specs: Any) -> list[MonitorSpec]:
     """From one monitor, a list of them, or a mapping from names to them."""
     if isinstance(specs, Mapping):
-        found = [entrant(spec, str(name)) for name, spec in specs.items()]
+        found = [monitor_spec(spec, str(name)) for name, spec in specs.items()]
     else:
-        found = [entrant(spec) for spec in (specs if isinstance(specs, list | tuple) else [specs])]
+        found = [monitor_spec(spec) for spec in (specs if isinstance(specs, list | tuple) else [specs])]
     names = [each.name for each in found]
     if not names:
         raise UserError("There is no monitor to compare. Name one, such as default or attend.")
@@ -79,14 +79,14 @@ def entrants(specs: Any) -> list[Entrant]:
     return found
 
 
-def trained_on(field: Sequence[Entrant]) -> set[str]:
+def trained_on(chosen: Sequence[MonitorSpec]) -> set[str]:
     """The identities of all whom any of these monitors was trained on."""
-    estimators = (getattr(each.build(), "estimator", None) for each in field)
+    estimators = (getattr(each.build(), "estimator", None) for each in chosen)
     return {person_name(name) for each in estimators for name in getattr(each, "trained_on_", ())}
 
 
-def first_stranger(field: Sequence[Entrant], seed: int) -> int:
-    first = first_unseen_driver(trained_on(field), seed)
+def first_unseen_by(chosen: Sequence[MonitorSpec], seed: int) -> int:
+    first = first_unseen_driver(trained_on(chosen), seed)
     if first:
         say(f"A monitor was trained on drivers of seed {seed}, so the trials begin with driver {first}.")
     return first

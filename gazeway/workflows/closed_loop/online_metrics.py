@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from gazeway.agents.load import active_task
-from gazeway.agents.state import COGNITIVE
+from gazeway.agents.state import SideTask
 from gazeway.core.kernel import bind, entry, kernel
 from gazeway.core.records import Array, Record
 from gazeway.core.time import STEP
@@ -17,7 +17,7 @@ from gazeway.engine.state import Episode
 COLUMNS = ("caught_lapses", "detection_delay", "urgent_alerts", "listening_time", "fallback_time")
 
 
-class Tally(Record):
+class OnlineMetrics(Record):
     """A lapse lasts while the eyes are off the road or a cognitive task runs."""
 
     caught_lapses: int
@@ -30,17 +30,18 @@ class Tally(Record):
     caught: bool
 
 
-class Watched:
-    """A monitor, with a tally for each of its trials."""
+class MeasuredMonitor:
+    """A monitor, with a metric for each of its trials."""
 
     def __init__(self, monitor: Any) -> None:
         self.monitor = monitor
 
     def attach(self, simulation: Simulation) -> None:
         getattr(self.monitor, "attach", lambda _: None)(simulation)
-        self._episodes, self.tallies = simulation.world.episodes, Tally.zeros(simulation.size)
+        self._episodes = simulation.world.episodes
+        self.metrics = OnlineMetrics.zeros(simulation.size)
         self._fallback = np.zeros(simulation.size, bool)
-        self._count = bind(_count_step, self._episodes, self._fallback, self.tallies)
+        self._count = bind(_count_step, self._episodes, self._fallback, self.metrics)
 
     def reset(self, mask: Array) -> None:
         self.monitor.reset(mask)
@@ -48,28 +49,32 @@ class Watched:
     def act(self, samples: Array, objects: Array) -> Array:
         actions = self.monitor.act(samples, objects)
         self._fallback[:] = getattr(self.monitor, "fallback", False)
-        self._count(self._episodes, self._fallback, self.tallies)
+        self._count(self._episodes, self._fallback, self.metrics)
         return actions
 
 
 @entry
-def _count_step(episodes: Array, fallback: Array, tallies: Array) -> None:
+def _count_step(episodes: Array, fallback: Array, metrics: Array) -> None:
     for index in range(len(episodes)):
-        if episodes[index].clock.steps > tallies[index].steps:
-            _count(tallies[index], episodes[index], fallback[index])
+        if episodes[index].clock.steps > metrics[index].steps:
+            _count(metrics[index], episodes[index], fallback[index])
 
 
 @kernel
-def _count(tally: Tally, episode: Episode, fallback: bool) -> None:
-    driver, outcome, time = episode.driver, episode.outcome, episode.clock.time
-    listening = active_task(driver, time) == COGNITIVE
-    tally.steps += 1
-    tally.listening_time += STEP * listening
-    tally.fallback_time += STEP * fallback
+def _count(metric: OnlineMetrics, episode: Episode, fallback: bool) -> None:
+    driver = episode.driver
+    outcome = episode.outcome
+    time = episode.clock.time
+    listening = active_task(driver, time) == SideTask.COGNITIVE
+    metric.steps += 1
+    metric.listening_time += STEP * listening
+    metric.fallback_time += STEP * fallback
     if outcome.alert_began and outcome.alert != LANE_CHANGE_WARNING and outcome.alert_began_at >= outcome.hazard_until:
-        tally.urgent_alerts += outcome.alert >= URGENT
-        if not tally.caught and outcome.alert_began_at > tally.attentive_at + STEP / 2:
-            tally.caught, tally.caught_lapses = True, tally.caught_lapses + 1
-            tally.detection_delay += outcome.alert_began_at - tally.attentive_at
+        metric.urgent_alerts += outcome.alert >= URGENT
+        if not metric.caught and outcome.alert_began_at > metric.attentive_at + STEP / 2:
+            metric.caught = True
+            metric.caught_lapses = metric.caught_lapses + 1
+            metric.detection_delay += outcome.alert_began_at - metric.attentive_at
     if is_road(driver.eyes.area) and not listening:
-        tally.attentive_at, tally.caught = time, False
+        metric.attentive_at = time
+        metric.caught = False

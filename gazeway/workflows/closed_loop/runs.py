@@ -15,7 +15,7 @@ from gazeway.core.records import Array
 from gazeway.engine.plan import Plan
 from gazeway.engine.recording import record
 from gazeway.workflows.closed_loop import online_metrics
-from gazeway.workflows.closed_loop.monitor_specs import Entrant
+from gazeway.workflows.closed_loop.monitor_specs import MonitorSpec
 
 MAX_TRIALS = 1_000_000
 BATCH = 1024  # trials
@@ -27,7 +27,7 @@ WORTH_PROCESSES = 200_000  # trials; fewer run on threads, which start at once
 
 class Run(NamedTuple):
     plan: Plan
-    entrant: Entrant
+    monitor_spec: MonitorSpec
     likely_alerts_per_hour: float = 0.0  # a good guess saves pilots
 
 
@@ -74,7 +74,9 @@ class Runner:
         is_given = run.plan.scenario.driver.past_alerts_per_hour > 0
         plan = run.plan if is_given else _after_alerts(run.plan, run.likely_alerts_per_hour)
         for _ in range(MOST_PILOTS):
-            pilot = Result(plan, drive(Run(plan, run.entrant), self._keys(plan, 0, min(self.trials, PILOT)), self.seed))
+            pilot = Result(
+                plan, drive(Run(plan, run.monitor_spec), self._keys(plan, 0, min(self.trials, PILOT)), self.seed)
+            )
             plan = _after_alerts(plan, pilot.alerts_per_hour)
             if is_given or abs(habituation(plan) - habituation(pilot.plan)) < SETTLED:
                 break
@@ -90,10 +92,10 @@ class Runner:
 
 
 def drive(run: Run, keys: Array, seed: int) -> pd.DataFrame:
-    """The `trials` table of one batch, with the tallies of `watching`."""
-    monitor = online_metrics.Watched(run.entrant.build())
+    """The `trials` table of one batch, with the metrics of `watching`."""
+    monitor = online_metrics.MeasuredMonitor(run.monitor_spec.build())
     trials = record(run.plan, keys, seed, ["trials"], monitor)["trials"].to_pandas()
-    return trials.assign(**{name: monitor.tallies[name] for name in online_metrics.COLUMNS})
+    return trials.assign(**{name: monitor.metrics[name] for name in online_metrics.COLUMNS})
 
 
 def habituation(plan: Plan) -> float:
@@ -104,5 +106,5 @@ def habituation(plan: Plan) -> float:
 def _after_alerts(plan: Plan, per_hour: float) -> Plan:
     driver = plan.scenario.driver.model_copy(update={"past_alerts_per_hour": float(per_hour)})
     setup = plan.setup.copy()
-    setup["model"]["past_alerts_per_hour"] = per_hour
+    setup["params"]["past_alerts_per_hour"] = per_hour
     return replace(plan, scenario=plan.scenario.model_copy(update={"driver": driver}), setup=setup)

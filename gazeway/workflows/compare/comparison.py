@@ -11,9 +11,15 @@ from gazeway.core.progress import say
 from gazeway.engine.outcomes import ALERT_REPEAT
 from gazeway.engine.plan import Plan, make_plan
 from gazeway.scenarios.loading import ScenarioLike, load_scenario, scenario_files
-from gazeway.workflows.closed_loop.baselines import Random
+from gazeway.workflows.closed_loop.baselines import RandomMonitor
 from gazeway.workflows.closed_loop.measures import Measures
-from gazeway.workflows.closed_loop.monitor_specs import Entrant, entrant, entrants, first_stranger, trained_on
+from gazeway.workflows.closed_loop.monitor_specs import (
+    MonitorSpec,
+    first_unseen_by,
+    monitor_spec,
+    monitor_specs,
+    trained_on,
+)
 from gazeway.workflows.closed_loop.runs import Run, Runner, habituation
 
 MONITORS = ("none", "attend", "default")
@@ -48,18 +54,18 @@ def compare(
     A monitor is a name, a saved model's path, `module:object` or an object; a dictionary names them. `curve`, true or
     a list of thresholds, sweeps each monitor's threshold and runs the bounds. A report has it unless it is false.
     """
-    field = entrants(monitors)
-    runner = Runner(trials, seed, workers, scheduler, first_stranger(field, seed))
+    chosen = monitor_specs(monitors)
+    runner = Runner(trials, seed, workers, scheduler, first_unseen_by(chosen, seed))
     changes = {**({"tracker": tracker} if tracker else {}), **(settings or {})}
-    plan = make_plan(load_scenario(scenario, study, changes), gaze, trained_on(field))
-    inputs = [*scenario_files(scenario), *plan.gaze.files, *(file for each in field for file in each.files)]
+    plan = make_plan(load_scenario(scenario, study, changes), gaze, trained_on(chosen))
+    inputs = [*scenario_files(scenario), *plan.gaze.files, *(file for each in chosen for file in each.files)]
     output = None if out is None else Output.report(out, overwrite, inputs)
-    silent = next((each for each in field if each.is_silent), entrant("none"))
-    runs = [Run(plan, each) for each in dict.fromkeys([silent, *field])]
+    silent = next((each for each in chosen if each.is_silent), monitor_spec("none"))
+    runs = [Run(plan, each) for each in dict.fromkeys([silent, *chosen])]
     results = runner.run(runs, f"Driving {trials:,} trials of {plan.scenario.name} with each monitor")
-    by_name = {run.entrant.name: result for run, result in zip(runs, results, strict=True)}
+    by_name = {run.monitor_spec.name: result for run, result in zip(runs, results, strict=True)}
     unmonitored = results[0].trials
-    measures = {each.name: Measures(by_name[each.name].trials, unmonitored) for each in field}
+    measures = {each.name: Measures(by_name[each.name].trials, unmonitored) for each in chosen}
     rows = Comparison(
         {"monitor": name}
         | own.summary()
@@ -74,7 +80,7 @@ def compare(
     if curve is None or isinstance(curve, bool):
         curve = THRESHOLDS if curve or (curve is None and out is not None) else ()
     if len(curve):
-        _add_curves(rows, field, runner, plan, unmonitored, curve)
+        _add_curves(rows, chosen, runner, plan, unmonitored, curve)
         _add_bounds(rows, runner, plan, unmonitored)
     if output:
         from gazeway.workflows.compare.report import comparison_report  # Matplotlib is slow to import
@@ -100,13 +106,13 @@ def notes(rows: Sequence[Mapping[str, Any]]) -> list[str]:
 
 def _add_curves(
     rows: Comparison,
-    field: list[Entrant],
+    chosen: list[MonitorSpec],
     runner: Runner,
     plan: Plan,
     unmonitored: pd.DataFrame,
     thresholds: Sequence[float],
 ) -> None:
-    swept = [each.at_threshold(value) for each in field if each.has_threshold for value in sorted(thresholds)]
+    swept = [each.at_threshold(value) for each in chosen if each.has_threshold for value in sorted(thresholds)]
     results = runner.run([Run(plan, each) for each in swept], "Sweeping the thresholds") if swept else []
     for row in rows:
         row["curve"] = [
@@ -118,9 +124,9 @@ def _add_curves(
 
 def _add_bounds(rows: Comparison, runner: Runner, plan: Plan, unmonitored: pd.DataFrame) -> None:
     alerting = [row for row in rows if row["alerts_per_hour"] > 0]
-    bounds = ["always", "truth", *(Random(row["alerts_per_hour"], row["urgent_share"]) for row in alerting)]
+    bounds = ["always", "truth", *(RandomMonitor(row["alerts_per_hour"], row["urgent_share"]) for row in alerting)]
     rates = [3600 / ALERT_REPEAT, 0, *(row["alerts_per_hour"] for row in alerting)]
-    runs = [Run(plan, entrant(bound), rate) for bound, rate in zip(bounds, rates, strict=True)]
+    runs = [Run(plan, monitor_spec(bound), rate) for bound, rate in zip(bounds, rates, strict=True)]
     results = runner.run(runs, "Marking the bounds")
     none, always, truth, *randoms = (
         Measures(trials, unmonitored).summary() for trials in [unmonitored, *(result.trials for result in results)]

@@ -17,7 +17,7 @@ from gazeway.engine.plan import make_plan
 from gazeway.engine.recording import record
 from gazeway.estimators.catalogue import make_monitor
 from gazeway.scenarios import load_scenario
-from gazeway.workflows.closed_loop.monitor_specs import entrant
+from gazeway.workflows.closed_loop.monitor_specs import monitor_spec
 from gazeway.workflows.closed_loop.runs import Run, Runner, drive
 from gazeway.workflows.compare.comparison import Comparison, compare
 from gazeway.workflows.demo.report import TITLE, demo_report
@@ -81,7 +81,7 @@ def demo(
 def _compile(part: str) -> None:
     """Fill the cache on disk. Numba compiles one thing at a time in a process, so each part has its own."""
     if part == "simulator":
-        drive(Run(make_plan(load_scenario("highway")), entrant("truth")), np.zeros((1, 2), int), 0)
+        drive(Run(make_plan(load_scenario("highway")), monitor_spec("truth")), np.zeros((1, 2), int), 0)
         return
     samples = Sample.zeros(1, SAMPLES_PER_STEP)
     for monitor in map(make_monitor, MONITORS):
@@ -91,7 +91,8 @@ def _compile(part: str) -> None:
 
 def _near_miss(comparison: Comparison, seed: int) -> bytes | None:
     """A GIF of the clearest case of a driver who crashes with no monitor and not with `default`, if there is one."""
-    monitored, scenario = comparison.trials["default"], load_scenario("silent-failure")
+    monitored = comparison.trials["default"]
+    scenario = load_scenario("silent-failure")
     saved = monitored[comparison.trials["none"]["collided"] & ~monitored["collided"]].nlargest(1, "min_ttc")
     if saved.empty:
         return None

@@ -51,10 +51,12 @@ def evaluate(
     """
     chosen = make_estimator(estimator, target, method=method, label=label, seed=seed, **settings)
     data = load(data)
-    output, page = None, REPORT
+    output = None
+    page = REPORT
     inputs = [*data.sources, *named_files(estimator)]
     if out is not None and Path(out).suffix == ".html":
-        output, page = Output.files([out], overwrite, inputs), Path(out).name
+        output = Output.files([out], overwrite, inputs)
+        page = Path(out).name
     elif out is not None:
         output = Output.report(out, overwrite, inputs)
     has_areas = "area" in data.columns("samples") or len(data.arrow("glances", ())) > 0

@@ -50,7 +50,8 @@ def draw_clusters(figure: Figure, fit: GazeFit) -> None:
 
 
 def draw_dendrogram(figure: Figure, fit: GazeFit) -> None:
-    axes, tree = figure.subplots(), fit.clustering.tree
+    axes = figure.subplots()
+    tree = fit.clustering.tree
     cluster = fit.clustering.labels[fit.clustering.sample].tolist()
     for left, right in tree[:, :2].astype(int):
         cluster.append(cluster[left] if cluster[left] == cluster[right] else -1)
@@ -83,7 +84,8 @@ def _panels(figure: Figure, count: int, across: int) -> list[Axes]:
 
 def _nodes(behaviour: Behaviour) -> tuple[Array, Array, Array]:
     """The share, emission and transitions of each state, with the states of one chain merged."""
-    share, emission = long_run(behaviour.start, behaviour.transition), behaviour.emission
+    share = long_run(behaviour.start, behaviour.transition)
+    emission = behaviour.emission
     flow = share[:, None] * behaviour.transition
     if np.all(emission.max(axis=1) == 1):
         return share @ emission, np.eye(emission.shape[1]), proportions(emission.T @ flow @ emission)
@@ -115,7 +117,8 @@ def _draw_hmm(axes: Axes, behaviour: Behaviour, model: GazeModel) -> None:
 def _draw_arrow(axes: Axes, start: Array, end: Array, chance: float) -> None:
     along = (end - start) / np.linalg.norm(end - start)
     aside = 0.05 * np.array([along[1], -along[0]])
-    tail, head = start + 1.1 * _RADIUS * along + aside, end - 1.1 * _RADIUS * along + aside
+    tail = start + 1.1 * _RADIUS * along + aside
+    head = end - 1.1 * _RADIUS * along + aside
     style = {"arrowstyle": "-|>", "mutation_scale": 11, "linewidth": 0.5 + 2 * chance, "color": palette.GREY}
     axes.add_patch(FancyArrowPatch(tuple(tail), tuple(head), **style))  # type: ignore[arg-type]
     x, y = (tail + head) / 2 + 1.6 * aside + 0.12 * (head - tail)

@@ -124,7 +124,8 @@ def compare_states(fit: GazeFit, held_out: Array, seed: int) -> list[dict[str, A
     """BIC and held-out balanced accuracy for each behaviour and number of states, on the clustered windows."""
     say("Comparing numbers of states")
     sample = fit.clustering.sample
-    windows, labels = fit.windows.take(sample), fit.clustering.labels[sample]
+    windows = fit.windows.take(sample)
+    labels = fit.clustering.labels[sample]
     rows = compare_state_counts(windows, labels, held_out[fit.source[sample]], seed=seed)
     return [{"behaviour": fit.model.names[row.pop("cluster")]} | row for row in rows]
 

@@ -46,7 +46,8 @@ def gaze_report(
 
 
 def add_behaviours(report: Report, fit: GazeFit) -> None:
-    model, clustered = fit.model, len(fit.clustering.sample)
+    model = fit.model
+    clustered = len(fit.clustering.sample)
     text = f"The scan paths were cut into {len(fit.windows):,} windows of {model.window:g} s"
     if clustered < len(fit.windows):
         report.text(

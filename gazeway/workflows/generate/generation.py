@@ -87,7 +87,8 @@ def _recipe(source: ScenarioLike, study: bool, settings: dict[str, Any], given: 
     try:
         earlier = {key: manifest[key] for key in ("drivers", "seed")} | {"gaze": manifest["gaze"]["source"]}
         earlier |= {key: manifest["options"][key] for key in ("tables", "sample_rate", "step_rate")}
-        digest, scenario = manifest["gaze"]["sha256"], load_scenario(manifest["settings"], study, settings)
+        digest = manifest["gaze"]["sha256"]
+        scenario = load_scenario(manifest["settings"], study, settings)
     except (KeyError, TypeError):
         raise UserError(f"{source} is not of a generated dataset, so it cannot be made again.") from None
     same_simulator = manifest.get("package_version") == VERSION and manifest.get("simulator") == simulator_hash()

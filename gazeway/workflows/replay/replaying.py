@@ -18,10 +18,10 @@ from gazeway.data.loading import load
 from gazeway.data.tables import Key, Name
 from gazeway.viewer.drawing.painter import Painter
 from gazeway.viewer.drawing.timeline import Span, page_holding
-from gazeway.viewer.input.replay_window import PAGE, Player
+from gazeway.viewer.input.replay_window import PAGE, ReplayWindow
 from gazeway.viewer.input.window import checked_size, require_display
-from gazeway.viewer.playback.frames import Channel, Reel, whole_of
-from gazeway.viewer.playback.recorded import clip_of, reel_of, telling_moment
+from gazeway.viewer.playback.frames import Channel, Playback, whole_of
+from gazeway.viewer.playback.recorded import clip_of, playback_of, telling_moment
 from gazeway.viewer.video import FRAME_RATES, check_format, write_video
 
 CRASH_HOLD = 1.5  # s for which a clip rests on a collision
@@ -52,42 +52,46 @@ def replay(
     around its critical moment. A .png shows `start`, by default the moment that tells most. Without its
     `timeline`, a video has more room for the views.
     """
-    size, path = checked_size(size), None if video is None else Path(video).expanduser()
+    size = checked_size(size)
+    path = None if video is None else Path(video).expanduser()
     if fps is not None and not 1 <= fps <= (50 if path and path.suffix.lower() == ".gif" else 120):
         raise UserError(f"fps is {fps:g}. Choose from 1 to 50 for a GIF, and up to 120 for an MP4.")
     if path:
         check_format(path)
     trials = _Trials(load(data), monitor, estimator)
     output = Output.files([path], overwrite, trials.data.sources) if path else None
-    reels = trials.open(_choose(trials.data, trial, driver))
-    span = _span(reels, start, end, clip)
+    playbacks = trials.open(_choose(trials.data, trial, driver))
+    span = _span(playbacks, start, end, clip)
     result: dict[str, Any] = {"video": path and str(path)}
     if path is None or output is None:
         require_display("Use --video FILE to write an MP4, a GIF or a PNG instead.")
-        Player(reels, size, trials.browse, start).run()
+        ReplayWindow(playbacks, size, trials.browse, start).run()
     else:
         rate = fps or FRAME_RATES[path.suffix.lower()]
         if path.suffix.lower() == ".png":
-            times = [telling_moment(reels[0]) if start is None else span[0]]
+            times = [telling_moment(playbacks[0]) if start is None else span[0]]
             if end is None and not clip:
-                span = page_holding(times[0], (times[0] - 2 / 3 * PAGE, times[0] + PAGE / 3), whole_of(reels))
+                span = page_holding(times[0], (times[0] - 2 / 3 * PAGE, times[0] + PAGE / 3), whole_of(playbacks))
         else:
-            ends_in_crash = any(0 <= span[1] - reel.crash_time < CRASH_HOLD for reel in reels)
+            ends_in_crash = any(0 <= span[1] - playback.crash_time < CRASH_HOLD for playback in playbacks)
             seconds = span[1] - span[0] + (CRASH_HOLD if clip and ends_in_crash else 0)
             times = np.minimum(span[0] + np.arange(math.ceil(seconds * rate) + 1) / rate, span[1]).tolist()
         with output.drafting() as draft:
-            write_video(Painter(size, reels, timeline), Path(draft.path, path.name), times, rate, span)
+            write_video(Painter(size, playbacks, timeline), Path(draft.path, path.name), times, rate, span)
         result |= {"start": times[0], "end": times[-1], "frames": len(times), "fps": rate}
     runs = [
-        {"monitor": "none" if reel.watching else reel.monitor or "none", "collided": reel.crash_time <= reel.end}
-        for reel in reels
+        {
+            "monitor": "none" if playback.watching else playback.monitor or "none",
+            "collided": playback.crash_time <= playback.end,
+        }
+        for playback in playbacks
     ]
     return {"driver": trials.key[0], "trial": trials.key[1], **result, "runs": runs}
 
 
-def _span(reels: list[Reel], start: float | None, end: float | None, clip: bool) -> Span:
-    first, last = whole_of(reels)
-    usual = clip_of(reels) if clip else (first, last)
+def _span(playbacks: list[Playback], start: float | None, end: float | None, clip: bool) -> Span:
+    first, last = whole_of(playbacks)
+    usual = clip_of(playbacks) if clip else (first, last)
     span = (usual[0] if start is None else max(start, first), usual[1] if end is None else min(end, last))
     if not span[0] <= span[1]:
         raise UserError(f"The trial runs from {first:.1f} to {last:.1f} s. Give a start, then an end, within that.")
@@ -140,21 +144,23 @@ class _Trials:
     key: Key
 
     def __init__(self, data: Dataset, monitor: Any, estimator: Any) -> None:
-        self.data, self.estimator, self.rerunner = data, estimator, None
+        self.data = data
+        self.estimator = estimator
+        self.rerunner = None
         if monitor is not None:
             from gazeway.workflows.replay.rerunning import Rerunner  # a plain replay needs no scikit-learn
 
             self.rerunner = Rerunner(data.manifest, monitor)
 
-    def open(self, key: Key) -> list[Reel]:
+    def open(self, key: Key) -> list[Playback]:
         trial = self.data.trial(*key)
         self.key = key
-        reels = [reel_of(trial)]
+        playbacks = [playback_of(trial)]
         if self.estimator is not None:
-            _add_estimate(reels[0], trial, self.estimator)
-        return self.rerunner.side_by_side(reels[0], key) if self.rerunner else reels
+            _add_estimate(playbacks[0], trial, self.estimator)
+        return self.rerunner.side_by_side(playbacks[0], key) if self.rerunner else playbacks
 
-    def browse(self, direction: int, crash: bool) -> list[Reel]:
+    def browse(self, direction: int, crash: bool) -> list[Playback]:
         keys = self.data.keys
         here = keys.index(self.key)
         others = (keys[(here + direction * step) % len(keys)] for step in range(1, len(keys)))
@@ -169,13 +175,14 @@ class _Trials:
         return {(row["driver"], row["trial"]) for row in trials if row.get("collided") in (True, 1)}
 
 
-def _add_estimate(reel: Reel, trial: Dataset, spec: Any) -> None:
-    from gazeway.workflows.closed_loop.monitor_specs import entrant
+def _add_estimate(playback: Playback, trial: Dataset, spec: Any) -> None:
+    from gazeway.workflows.closed_loop.monitor_specs import monitor_spec
 
-    watcher = entrant(spec)
+    watcher = monitor_spec(spec)
     estimator = getattr(watcher.build(), "estimator", None)
     if estimator is None:
         raise UserError(f"{watcher.name} is not an estimator. Give a rule or a saved model, or use it as --monitor.")
     risks = estimator.estimate(trial)
-    reel.channels["estimate"] = Channel(risks["time"].to_numpy(), risks["risk"].to_numpy())
-    reel.monitor, reel.watching = watcher.name, True
+    playback.channels["estimate"] = Channel(risks["time"].to_numpy(), risks["risk"].to_numpy())
+    playback.monitor = watcher.name
+    playback.watching = True

@@ -11,9 +11,9 @@ from gazeway.data.tables import Key
 from gazeway.engine.plan import make_plan
 from gazeway.engine.recording import record
 from gazeway.scenarios import load_scenario
-from gazeway.viewer.playback.frames import Reel
-from gazeway.viewer.playback.recorded import reel_of
-from gazeway.workflows.closed_loop.monitor_specs import entrant
+from gazeway.viewer.playback.frames import Playback
+from gazeway.viewer.playback.recorded import playback_of
+from gazeway.workflows.closed_loop.monitor_specs import monitor_spec
 from gazeway.workflows.closed_loop.runs import PILOT, Run, Runner
 
 
@@ -25,35 +25,36 @@ class Rerunner:
             raise UserError(
                 "Only a generated trial can run again with a monitor. To watch a recording, use --estimator."
             )
-        self.manifest, self.rival = manifest, entrant(monitor)
+        self.manifest = manifest
+        self.rival = monitor_spec(monitor)
         self.plan = make_plan(load_scenario(manifest["settings"]), manifest.get("gaze", {}).get("source"))
         if not (self.rival.is_silent or self.plan.scenario.driver.past_alerts_per_hour):
             runner = Runner(PILOT, manifest["seed"], workers=1)
             self.plan = runner.run([Run(self.plan, self.rival)], "Finding the monitor's rate of alerts")[0].plan
 
-    def side_by_side(self, recorded: Reel, key: Key) -> list[Reel]:
+    def side_by_side(self, recorded: Playback, key: Key) -> list[Playback]:
         """The recorded run and the new one, with the one that has no monitor first."""
         rival = self.rival
         tables = record(self.plan, [key], self.manifest["seed"], monitor=None if rival.is_silent else rival.build())
-        rerun = reel_of(Dataset(tables, {**self.manifest, "monitor": rival.name}))
+        rerun = playback_of(Dataset(tables, {**self.manifest, "monitor": rival.name}))
         if not _begin_alike(recorded, rerun):
             raise UserError(
                 "This trial no longer runs as it was recorded: Gazeway or the gaze file has changed, or the gaze was "
                 "not from a file. Generate the dataset again."
             )
-        reels = [rerun, recorded] if rival.is_silent else [recorded, rerun]
-        for reel in reels:
-            watched = reel.monitor and not reel.watching
-            reel.subtitle = f"{reel.title}, {reel.subtitle}"
-            reel.title = f"With the {reel.monitor} monitor" if watched else "Without a monitor"
-        return reels
+        playbacks = [rerun, recorded] if rival.is_silent else [recorded, rerun]
+        for playback in playbacks:
+            watched = playback.monitor and not playback.watching
+            playback.subtitle = f"{playback.title}, {playback.subtitle}"
+            playback.title = f"With the {playback.monitor} monitor" if watched else "Without a monitor"
+        return playbacks
 
 
-def _begin_alike(recorded: Reel, rerun: Reel) -> bool:
+def _begin_alike(recorded: Playback, rerun: Playback) -> bool:
     """Until a monitor first acts, the two are the same driver in the same traffic."""
-    alerts = [reel.channels["alert"] for reel in (recorded, rerun) if "alert" in reel.channels]
+    alerts = [playback.channels["alert"] for playback in (recorded, rerun) if "alert" in playback.channels]
     firsts = [alert.time[alert.values > 0].min(initial=np.inf) for alert in alerts]
-    events = [time for reel in (recorded, rerun) for time, kind in reel.events if kind == "alert"]
+    events = [time for playback in (recorded, rerun) for time, kind in playback.events if kind == "alert"]
     parting = min(recorded.end, rerun.end, *firsts, *events)
     for name in ("speed", "steering", "awareness"):
         if channel := recorded.channels.get(name):

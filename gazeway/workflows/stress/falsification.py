@@ -14,7 +14,7 @@ from gazeway.data.dataset import Dataset
 from gazeway.engine.plan import Plan, make_plan
 from gazeway.engine.recording import record
 from gazeway.scenarios import Scenario, load_scenario
-from gazeway.workflows.closed_loop.monitor_specs import Entrant, trained_on
+from gazeway.workflows.closed_loop.monitor_specs import MonitorSpec, trained_on
 from gazeway.workflows.closed_loop.runs import PILOT, Run, Runner
 from gazeway.workflows.stress.conditions import Condition, Range, attentive
 
@@ -33,19 +33,19 @@ class Probe(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Prober:
+class Falsifier:
     scenario: Scenario
     gaze: Any
-    entrant: Entrant
+    monitor_spec: MonitorSpec
     runner: Runner
     likely_alerts_per_hour: float = 0.0
 
     def plan(self, condition: Condition) -> Plan:
         scenario = load_scenario(self.scenario, settings=condition.settings)
-        return make_plan(scenario, condition.gaze or self.gaze, trained_on([self.entrant]))
+        return make_plan(scenario, condition.gaze or self.gaze, trained_on([self.monitor_spec]))
 
     def probe(self, conditions: Sequence[Condition], description: str) -> list[Probe]:
-        runs = [Run(self.plan(each), self.entrant, self.likely_alerts_per_hour) for each in conditions]
+        runs = [Run(self.plan(each), self.monitor_spec, self.likely_alerts_per_hour) for each in conditions]
         results = self.runner.run(runs, description)
         jobs = [(plan.scenario, trials, self.runner.seed) for plan, trials in results]
         marked = self.runner.map(_mark_avoidable, jobs, "  and their crashes again, with attentive drivers")
@@ -59,7 +59,8 @@ class Prober:
         Each round draws around the best so far, moved further in the directions that went with more danger.
         """
         runner = replace(self.runner, trials=min(self.runner.trials, PILOT), seed=self.runner.seed ^ 2**62)
-        random, searcher = np.random.default_rng(runner.seed), replace(self, runner=runner)
+        random = np.random.default_rng(runner.seed)
+        searcher = replace(self, runner=runner)
         strata = np.tile((np.arange(CANDIDATES) + 0.5) / CANDIDATES, (len(ranges), 1))
         points = random.permuted(strata, axis=1).T  # a Latin hypercube
         tried: list[tuple[Probe, Any]] = []
@@ -74,7 +75,7 @@ class Prober:
 
     def save_crash(self, probe: Probe, crash: pd.Series, draft: Folder, destination: Folder) -> bool:
         """Write one trial as a dataset, unless the monitor acts otherwise when it runs alone."""
-        tables = record(probe.plan, [[crash[key] for key in KEYS]], self.runner.seed, monitor=self.entrant.build())
+        tables = record(probe.plan, [[crash[key] for key in KEYS]], self.runner.seed, monitor=self.monitor_spec.build())
         if tables["trials"]["impact_speed"][0].as_py() != crash["impact_speed"]:
             return False
         manifest = {
@@ -82,7 +83,7 @@ class Prober:
             "seed": self.runner.seed,
             "settings": probe.plan.scenario.model_dump(mode="json"),
         }
-        manifest |= {"drivers": 1, "monitor": self.entrant.name, "condition": probe.condition.name}
+        manifest |= {"drivers": 1, "monitor": self.monitor_spec.name, "condition": probe.condition.name}
         gaze = probe.condition.gaze or self.gaze
         source = str(destination / "gaze.json") if isinstance(gaze, GazeModel) else gaze
         manifest["gaze"] = {"source": str(source) if isinstance(source, str | Path) else None}

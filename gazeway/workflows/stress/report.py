@@ -27,7 +27,9 @@ _UNITS = {
 
 
 def stress_report(result: Mapping[str, Any]) -> Report:
-    monitor, usual, weaknesses = result["monitor"], result["baseline"], result["weaknesses"]
+    monitor = result["monitor"]
+    usual = result["baseline"]
+    weaknesses = result["weaknesses"]
     report = Report(
         f"Where {monitor} fails in {result['scenario']}",
         f"As given, {usual['crash_rate']:.1%} of trials end in a crash, against {usual['unmonitored_crash_rate']:.1%} "
@@ -84,7 +86,8 @@ def _add_sweeps(report: Report, rows: Sequence[Row], usual: Row, monitor: str) -
     with report.figure(caption, height=0.5 + 2.5 * math.ceil(len(sweeps) / COLUMNS)) as figure:
         panels = _panels(figure, len(sweeps))
         for axes, (axis, own) in zip(panels, sweeps.items(), strict=True):
-            places, style = np.arange(len(own)), "" if isinstance(own[0]["value"], str) else "-"
+            places = np.arange(len(own))
+            style = "" if isinstance(own[0]["value"], str) else "-"
             axes.plot(
                 [row["unmonitored_crash_rate"] for row in own], f"s{style}", color=palette.GREY, label="no monitor"
             )
@@ -110,7 +113,8 @@ def _add_search(report: Report, result: Mapping[str, Any]) -> None:
         "A crash is avoidable if the same person in the same traffic does not crash when attentive, with no side task "
         "and no monitor. The search changes all of these settings at once, and moves towards more of such crashes."
     )
-    tried, ranges = result["search"], result["ranges"]
+    tried = result["search"]
+    ranges = result["ranges"]
     rates = [each["avoidable_rate"] for each in tried]
     colours = [palette.VERMILION if rank < len(result["found"]) else palette.BLUE for rank in range(len(tried))]
     caption = "The share of trials with an avoidable crash, for each candidate, across each range. The worst are red."

@@ -18,10 +18,10 @@ from gazeway.data.shards import holds_dataset
 from gazeway.data.writing import DATASET_FILES, is_replaceable
 from gazeway.scenarios.loading import ScenarioLike, load_scenario, scenario_files
 from gazeway.workflows.closed_loop.measures import Measures
-from gazeway.workflows.closed_loop.monitor_specs import entrant, first_stranger
+from gazeway.workflows.closed_loop.monitor_specs import first_unseen_by, monitor_spec
 from gazeway.workflows.closed_loop.runs import Result, Run, Runner
 from gazeway.workflows.stress.conditions import COMMON_RANGES, SENSOR, Condition, Range, own_ranges, sweep_conditions
-from gazeway.workflows.stress.falsification import Probe, Prober
+from gazeway.workflows.stress.falsification import Falsifier, Probe
 
 WORST = 3  # cases from the sweeps, and as many from the search
 MOST_ROUNDS = 1000
@@ -54,29 +54,31 @@ def stress(
     if max_crash_rate is not None and not 0 <= max_crash_rate <= 1:
         raise UserError(f"The most crashes allowed is {max_crash_rate:g}. Give a share from 0 to 1, as in 0.05.")
     loaded = load_scenario(scenario, settings={**({"tracker": tracker} if tracker else {}), **(settings or {})})
-    tested = entrant(monitor)
-    prober = Prober(loaded, gaze, tested, Runner(trials, seed, workers, scheduler, first_stranger([tested], seed)))
+    tested = monitor_spec(monitor)
+    falsifier = Falsifier(
+        loaded, gaze, tested, Runner(trials, seed, workers, scheduler, first_unseen_by([tested], seed))
+    )
     own = own_ranges(loaded, ranges or {})
     searched = {key: Range(*ends) for key, ends in COMMON_RANGES.items()} | own
-    inputs = [*scenario_files(scenario), *prober.plan(Condition("", "", "as given")).gaze.files, *tested.files]
+    inputs = [*scenario_files(scenario), *falsifier.plan(Condition("", "", "as given")).gaze.files, *tested.files]
     output = None if out is None else Output(out, _FILES, overwrite, inputs)
 
-    (usual,) = prober.probe([Condition("", "", "as given")], f"Driving {loaded.name} as given")
-    prober = replace(prober, likely_alerts_per_hour=Result(usual.plan, usual.trials).alerts_per_hour)
+    (usual,) = falsifier.probe([Condition("", "", "as given")], f"Driving {loaded.name} as given")
+    falsifier = replace(falsifier, likely_alerts_per_hour=Result(usual.plan, usual.trials).alerts_per_hour)
     try:
-        swept = prober.probe(sweep_conditions(loaded, own), "Sweeping faults, people and conditions")
-        tried = prober.search(searched, rounds)
-        found = prober.probe([probe.condition for probe in tried[:WORST]], "Confirming the worst on other drivers")
+        swept = falsifier.probe(sweep_conditions(loaded, own), "Sweeping faults, people and conditions")
+        tried = falsifier.search(searched, rounds)
+        found = falsifier.probe([probe.condition for probe in tried[:WORST]], "Confirming the worst on other drivers")
     except UserError as error:
         raise UserError(f"{error} That was under a changed setting: narrow its range with --range.") from error
-    rows = _rows(prober, [usual, *swept, *found])
+    rows = _rows(falsifier, [usual, *swept, *found])
 
     weak = sorted((probe for probe in swept if rows[probe.condition]["verdict"] == "more crashes"), key=_crashes)[::-1]
     worst = max(rows.values(), key=lambda row: row["crash_rate"])
     crashes = _worst_crashes([*weak[:WORST], *found], usual)
     result: dict[str, Any] = {
         "scenario": loaded.name,
-        "monitor": prober.entrant.name,
+        "monitor": falsifier.monitor_spec.name,
         "seed": seed,
         "baseline": rows[usual.condition],
         "sweeps": [rows[probe.condition] for probe in swept],
@@ -94,23 +96,25 @@ def stress(
         from gazeway.workflows.stress.report import stress_report  # Matplotlib is slow to import
 
         with output.drafting() as draft:
-            result["worst_cases"] = _saved_cases(prober, crashes, draft, output.folder)
+            result["worst_cases"] = _saved_cases(falsifier, crashes, draft, output.folder)
             draft.write_text(REPORT, stress_report(result).html())
         _remove_orphaned_cards(output)
         result["report"] = str(output.folder / REPORT)
     return result
 
 
-def _rows(prober: Prober, probes: Sequence[Probe]) -> dict[Condition, dict[str, Any]]:
+def _rows(falsifier: Falsifier, probes: Sequence[Probe]) -> dict[Condition, dict[str, Any]]:
     """Each probe beside no monitor, and against the first probe. A sensor's fault means nothing to no monitor."""
     changed = [probe.condition for probe in probes if probe.condition.group != SENSOR]
-    results = prober.runner.run(
-        [Run(prober.plan(each), entrant("none")) for each in changed], "Driving with no monitor"
+    results = falsifier.runner.run(
+        [Run(falsifier.plan(each), monitor_spec("none")) for each in changed], "Driving with no monitor"
     )
     unmonitored = {each: result.trials for each, result in zip(changed, results, strict=True)}
-    usual, rows = Measures(probes[0].trials, results[0].trials), {}
+    usual = Measures(probes[0].trials, results[0].trials)
+    rows = {}
     for probe in probes:
-        condition, reference = probe.condition, unmonitored.get(probe.condition, results[0].trials)
+        condition = probe.condition
+        reference = unmonitored.get(probe.condition, results[0].trials)
         measures = Measures(probe.trials, reference)
         rows[condition] = {
             "condition": condition.name,
@@ -136,12 +140,12 @@ def _worst_crashes(probes: Sequence[Probe], usual: Probe) -> list[tuple[Probe, p
 
 
 def _saved_cases(
-    prober: Prober, crashes: Sequence[tuple[Probe, pd.Series]], draft: Folder, destination: Folder
+    falsifier: Falsifier, crashes: Sequence[tuple[Probe, pd.Series]], draft: Folder, destination: Folder
 ) -> list[dict[str, Any]]:
     cases: list[dict[str, Any]] = []
     for probe, crash in crashes:
         name = f"case-{len(cases) + 1}"
-        if prober.save_crash(probe, crash, draft / name, destination / name):
+        if falsifier.save_crash(probe, crash, draft / name, destination / name):
             place = str(destination / name)
             replay = shlex.join(["gazeway", "replay", place])
             cases.append(_case(probe.condition, crash) | {"data": place, "replay": replay})

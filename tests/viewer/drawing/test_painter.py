@@ -9,8 +9,8 @@ from gazeway.data.cabin import area_at
 from gazeway.viewer.drawing import road_users, style
 from gazeway.viewer.drawing.lens import Lens
 from gazeway.viewer.drawing.painter import Painter
-from gazeway.viewer.playback.captions import find_threat, tell
-from gazeway.viewer.playback.recorded import reel_of, telling_moment
+from gazeway.viewer.playback.captions import captions_of, find_threat
+from gazeway.viewer.playback.recorded import playback_of, telling_moment
 
 
 def pixels_of(picture, area, colour):
@@ -26,17 +26,17 @@ def staged(traffic=None, **samples):
     tables = {"samples": pd.DataFrame(keys | {"time": time, "speed": 25.0} | samples)}
     if traffic:
         tables["traffic"] = pd.DataFrame(keys | {"time": time, "object": 1, "kind": "car", "speed": 25.0} | traffic)
-    return reel_of(gazeway.Dataset(tables))
+    return playback_of(gazeway.Dataset(tables))
 
 
-def painted(reel, time=1.0, size=(1280, 720)):
-    painter = Painter(size, [reel])
+def painted(playback, time=1.0, size=(1280, 720)):
+    painter = Painter(size, [playback])
     return painter.paint(time).rgb(), painter.panes[0]
 
 
-def story(reel, time):
-    frame = reel.frame(time)
-    return tell(reel, frame, find_threat(frame, reel.road.lane_width))
+def story(playback, time):
+    frame = playback.frame(time)
+    return captions_of(playback, frame, find_threat(frame, playback.road.lane_width))
 
 
 @pytest.mark.parametrize("size", [(1280, 720), (800, 600)])
@@ -93,32 +93,32 @@ def test_a_belief_is_outlined_where_it_is_held_and_fades_with_doubt():
 
 
 def test_the_still_of_a_crash_tells_its_cause(crash):
-    reel = reel_of(crash)
-    time = telling_moment(reel)
-    eyes, belief, monitor = story(reel, time)
+    playback = playback_of(crash)
+    time = telling_moment(playback)
+    eyes, belief, monitor = story(playback, time)
     assert eyes.headline == "On the phone" and eyes.warning
     assert float(eyes.detail.split()[0]) == pytest.approx(time - 2, abs=0.3)
     assert "Deer" not in belief.headline and belief.detail.startswith("In fact: a deer") and belief.warning
     assert monitor.headline == "None"
-    assert reel.frame(reel.end).crashed and not reel.frame(reel.end - 0.2).crashed
+    assert playback.frame(playback.end).crashed and not playback.frame(playback.end - 0.2).crashed
 
 
 def test_the_glance_strip_shows_each_area_at_its_time(crash):
-    reel = reel_of(crash)
-    picture, pane = painted(reel)
-    for area, (start, end) in {0: (reel.start, 2.1), TASK: (2.1, reel.end)}.items():
+    playback = playback_of(crash)
+    picture, pane = painted(playback)
+    for area, (start, end) in {0: (playback.start, 2.1), TASK: (2.1, playback.end)}.items():
         columns = pixels_of(picture, pane.timeline.area, style.AREA_COLOURS[area])
         strip = columns[columns[:, 1] == np.median(columns[:, 1]) // 1 + 0.5, 0]
-        times = [pane.timeline.time_at(x, (reel.start, reel.end)) for x in (strip.min(), strip.max())]
+        times = [pane.timeline.time_at(x, (playback.start, playback.end)) for x in (strip.min(), strip.max())]
         assert times == pytest.approx([start, end], abs=0.25)
 
 
 def test_a_gap_between_glances_is_unknown_and_no_time_off_the_road():
     rows = {"start": [0.0, 1.0, 6.0], "end": [1.0, 2.0, 8.0], "area": ["front", "task", "task"]}
-    reel = reel_of(gazeway.Dataset({"glances": pd.DataFrame({"driver": 7, "trial": 1} | rows)}))
-    assert reel.frame(4).area == UNKNOWN and reel.frame(7).away == pytest.approx(1)
-    assert story(reel, 7)[1].headline == "Not recorded" and reel.subtitle == "driver 7, trial 1"
-    picture, pane = painted(reel, 7)
+    playback = playback_of(gazeway.Dataset({"glances": pd.DataFrame({"driver": 7, "trial": 1} | rows)}))
+    assert playback.frame(4).area == UNKNOWN and playback.frame(7).away == pytest.approx(1)
+    assert story(playback, 7)[1].headline == "Not recorded" and playback.subtitle == "driver 7, trial 1"
+    picture, pane = painted(playback, 7)
     assert pane.overhead is None
     marked = pixels_of(picture, pane.cockpit.area, style.GAZE).mean(axis=0)
     assert area_at(pane.cockpit.lens.regions, *pane.cockpit.lens.direction(*marked)) == TASK
@@ -127,10 +127,10 @@ def test_a_gap_between_glances_is_unknown_and_no_time_off_the_road():
 @pytest.mark.parametrize("size", [(320, 180), (641, 363), (500, 900), (1440, 360)])
 @pytest.mark.parametrize("panes", [1, 2])
 def test_views_fit_any_size_and_leave_no_trace_of_earlier_frames(crash, size, panes):
-    reels = [reel_of(crash)] * panes
-    painter = Painter(size, reels)
+    playbacks = [playback_of(crash)] * panes
+    painter = Painter(size, playbacks)
     first = painter.paint(3).rgb()
-    assert (painter.paint(reels[0].end).rgb() != first).any() and (painter.paint(3).rgb() == first).all()
+    assert (painter.paint(playbacks[0].end).rgb() != first).any() and (painter.paint(3).rgb() == first).all()
     areas = [view.area for pane in painter.panes for view in (pane.cockpit, pane.overhead, pane.timeline)]
     assert all(pygame.Rect((0, 0), size).contains(area) and len(area.collidelistall(areas)) == 1 for area in areas)
 
@@ -138,6 +138,6 @@ def test_views_fit_any_size_and_leave_no_trace_of_earlier_frames(crash, size, pa
 def test_objects_without_identities_stay_where_they_were_recorded():
     keys, time = {"driver": 0, "trial": 0}, np.arange(20) / 10
     objects = pd.DataFrame(keys | {"time": time.repeat(2), "x": [30.0, 60.0] * 20, "indicator": [np.nan, 1] * 20})
-    reel = reel_of(gazeway.Dataset({"samples": pd.DataFrame(keys | {"time": time}), "objects": objects}))
-    assert [thing.x for thing in reel.frame(1.05).things] == [30, 60]
-    assert story(reel, 1.05)[1].headline == "Car 25 m ahead"
+    playback = playback_of(gazeway.Dataset({"samples": pd.DataFrame(keys | {"time": time}), "objects": objects}))
+    assert [road_user.x for road_user in playback.frame(1.05).road_users] == [30, 60]
+    assert story(playback, 1.05)[1].headline == "Car 25 m ahead"

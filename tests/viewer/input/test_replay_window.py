@@ -2,8 +2,8 @@ import pygame
 import pytest
 
 from gazeway import UserError
-from gazeway.viewer.input.replay_window import Player
-from gazeway.viewer.playback.recorded import reel_of
+from gazeway.viewer.input.replay_window import ReplayWindow
+from gazeway.viewer.playback.recorded import playback_of
 
 
 def nothing_else(direction, crash):
@@ -12,7 +12,7 @@ def nothing_else(direction, crash):
 
 @pytest.fixture
 def player(crash):
-    return Player([reel_of(crash)], (1280, 720), nothing_else, start=1.0)
+    return ReplayWindow([playback_of(crash)], (1280, 720), nothing_else, start=1.0)
 
 
 def press(player, *keys, mod=0):

@@ -6,7 +6,7 @@ from gazeway.core.kernel import kernel
 from gazeway.core.records import Array, Record, Row
 from gazeway.core.time import STEP
 from gazeway.data.areas import EYES_CLOSED, is_road
-from gazeway.data.sensors import AUTOMATED, Detection, Sample
+from gazeway.data.sensors import AutomationMode, Detection, Sample
 from gazeway.estimators.features import Features, elapsed
 
 IN_PATH = 2.2  # m between centres, sideways
@@ -56,16 +56,12 @@ def update_context(state: Context, samples: Row[Sample], objects: Row[Detection]
     for index in range(len(samples)):
         _follow_gaze(state, samples[index])
     last = samples[len(samples) - 1]
-    state.speed, state.automated, state.takeover_request = (
-        last.speed,
-        last.automation == AUTOMATED,
-        last.takeover_request,
-    )
-    state.pedal, state.indicating, state.side_offset = (
-        last.brake > 0,
-        abs(last.indicator),
-        last.indicator * last.lane_offset,
-    )
+    state.speed = last.speed
+    state.automated = last.automation == AutomationMode.AUTOMATED
+    state.takeover_request = last.takeover_request
+    state.pedal = last.brake > 0
+    state.indicating = abs(last.indicator)
+    state.side_offset = last.indicator * last.lane_offset
     _look_ahead(state, objects)
     _remember_swerve(state)
     _look_behind(state, objects, last.indicator)
@@ -74,14 +70,17 @@ def update_context(state: Context, samples: Row[Sample], objects: Row[Detection]
 @kernel
 def _follow_gaze(state: Context, sample: Sample) -> None:
     """No eye holds perfectly still for long, so a reading that does is frozen."""
-    duration, away = elapsed(state, sample), not is_road(sample.area)
+    duration = elapsed(state, sample)
+    away = not is_road(sample.area)
     state.away = (state.away + duration) * away
     state.share_away += (away - state.share_away) * min(duration / HABIT_TIME, 1.0)
     state.stale += duration
     if sample.area == EYES_CLOSED:
         state.stale = 0.0
     elif not math.isnan(sample.gaze_yaw) and (sample.gaze_yaw != state.yaw or sample.gaze_pitch != state.pitch):
-        state.stale, state.yaw, state.pitch = 0.0, sample.gaze_yaw, sample.gaze_pitch
+        state.stale = 0.0
+        state.yaw = sample.gaze_yaw
+        state.pitch = sample.gaze_pitch
 
 
 @kernel
@@ -96,22 +95,27 @@ def _looming(gap: float, closing_speed: float) -> float:
 
 @kernel
 def _look_ahead(state: Context, objects: Row[Detection]) -> None:
-    nearest, gap = -1, math.inf
+    nearest = -1
+    gap = math.inf
     for slot in range(len(objects)):
         found = objects[slot]
         if found.detected and found.x > 0 and abs(found.y) < IN_PATH and found.gap < gap:
-            nearest, gap = slot, found.gap
+            nearest = slot
+            gap = found.gap
     if nearest < 0:
         state.lead_nearness = state.lead_looming = state.lead_braking = state.lead_swerving = state.lead_offset = 0.0
         state.lead = -1
         return
     lead = objects[nearest]
-    state.lead_nearness, state.lead_looming = _nearness(gap, state.speed), _looming(gap, state.speed - lead.speed)
+    state.lead_nearness = _nearness(gap, state.speed)
+    state.lead_looming = _looming(gap, state.speed - lead.speed)
     state.lead_braking = max(state.lead_speed - lead.speed, 0.0) / STEP if lead.object == state.lead else 0.0
     entering = abs(lead.y) > 1 and lead.y * lead.lateral_speed < 0
     returning = entering or (lead.object == state.lead and state.lead_swerving < 0 and lead.lateral_speed != 0)
     state.lead_swerving = -abs(lead.lateral_speed) if returning else abs(lead.lateral_speed)
-    state.lead_offset, state.lead, state.lead_speed = abs(lead.y), lead.object, lead.speed
+    state.lead_offset = abs(lead.y)
+    state.lead = lead.object
+    state.lead_speed = lead.speed
 
 
 @kernel
@@ -139,13 +143,25 @@ def _look_behind(state: Context, objects: Row[Detection], side: float) -> None:
 
 @kernel
 def read_context(state: Context, out: Array, settings: float) -> None:
-    out[0], out[1], out[2] = state.speed, state.automated, state.takeover_request
-    out[3], out[4] = state.pedal, state.indicating
-    out[5], out[6], out[7] = state.lead_nearness, state.lead_looming, state.lead_braking
-    out[8], out[9], out[10] = state.lead_swerving, state.lead_offset, state.uncovered
-    out[11], out[12], out[13] = state.side_nearness, state.side_looming, state.side_offset
-    out[14], out[15], out[16] = state.away, state.share_away, state.unseen
-    out[17], out[18] = state.rear_looming, state.stale
+    out[0] = state.speed
+    out[1] = state.automated
+    out[2] = state.takeover_request
+    out[3] = state.pedal
+    out[4] = state.indicating
+    out[5] = state.lead_nearness
+    out[6] = state.lead_looming
+    out[7] = state.lead_braking
+    out[8] = state.lead_swerving
+    out[9] = state.lead_offset
+    out[10] = state.uncovered
+    out[11] = state.side_nearness
+    out[12] = state.side_looming
+    out[13] = state.side_offset
+    out[14] = state.away
+    out[15] = state.share_away
+    out[16] = state.unseen
+    out[17] = state.rear_looming
+    out[18] = state.stale
 
 
 CONTEXT = Features(MEASURES, Context.zeros(1), update_context, read_context)

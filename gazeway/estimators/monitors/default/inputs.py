@@ -27,7 +27,8 @@ class Inputs:
     """A row of `NAMES` for each driver. An estimator that is not `wanted` is not run, and reads as 0."""
 
     def __init__(self, size: int, wanted: Sequence[str] = ESTIMATORS) -> None:
-        self._context, self._everyone = FeatureStream(CONTEXT, size), np.ones(size, bool)
+        self._context = FeatureStream(CONTEXT, size)
+        self._everyone = np.ones(size, bool)
         self._running = {each.name: RunningEstimate(each) for each in bundled_estimators() if each.name in wanted}
         self.reset(self._everyone)
 

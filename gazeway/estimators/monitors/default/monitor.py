@@ -36,9 +36,11 @@ class DefaultMonitor:
         self, name: str = "default", threshold: float = 0.5, networks: dict[str, Network] | None = None
     ) -> None:
         check_choice("monitor", name, VARIANTS)
-        self.name, self.threshold = name, AlertPolicy(threshold).threshold
+        self.name = name
+        self.threshold = AlertPolicy(threshold).threshold
         self.networks = networks or bundled_networks()
-        self.estimate, self.fallback = np.zeros(0), np.zeros(0, bool)
+        self.estimate = np.zeros(0)
+        self.fallback = np.zeros(0, bool)
 
     def at_threshold(self, threshold: float) -> "DefaultMonitor":
         return DefaultMonitor(self.name, threshold, self.networks)
@@ -48,12 +50,15 @@ class DefaultMonitor:
         if len(mask) != len(self.estimate):
             used = [name for place in ("ahead", "beside") for name in self._network(place).inputs]
             self._inputs = Inputs(len(mask), used)
-            self._since, self._alert = np.full(len(mask), np.inf), np.zeros(len(mask), int)
-            self.estimate, self.fallback = np.zeros(len(mask)), np.zeros(len(mask), bool)
+            self._since = np.full(len(mask), np.inf)
+            self._alert = np.zeros(len(mask), int)
+            self.estimate = np.zeros(len(mask))
+            self.fallback = np.zeros(len(mask), bool)
         elif mask.any():
             self._inputs.reset(mask)
             self._since[mask] = np.inf
-            self.estimate, self.fallback = self.estimate * ~mask, self.fallback & ~mask
+            self.estimate = self.estimate * ~mask
+            self.fallback = self.fallback & ~mask
 
     def act(self, samples: Array, objects: Array) -> Array:
         if len(samples) != len(self.estimate):
@@ -61,16 +66,19 @@ class DefaultMonitor:
                 f"The monitor was reset for {len(self.estimate)} drivers, not {len(samples)}. Reset it first."
             )
         rows = self._inputs.update(samples, objects)
-        variant, stale = VARIANTS[self.name], rows[:, COLUMN["stale"]]
+        variant = VARIANTS[self.name]
+        stale = rows[:, COLUMN["stale"]]
         self.fallback = (stale >= LOST_LIMIT) & (variant != "traffic")
         blind = self.fallback | (variant == "traffic")
         away = rows[:, COLUMN["away"]] * ~blind
         longest = np.where(rows[:, COLUMN["automated"]], LONGEST_AWAY_AUTOMATED, LONGEST_AWAY)
         ahead = np.maximum(self._odds("ahead", rows), away / longest)
-        beside, changing = np.zeros(len(rows)), rows[:, COLUMN["indicating"]] > 0
+        beside = np.zeros(len(rows))
+        changing = rows[:, COLUMN["indicating"]] > 0
         if changing.any():
             beside[changing] = self._odds("beside", rows[changing], changing)
-        odds, limit = np.maximum(ahead, beside), self.threshold / (1 - self.threshold)
+        odds = np.maximum(ahead, beside)
+        limit = self.threshold / (1 - self.threshold)
         self.estimate = np.where(self.fallback, 1.0, odds / (1 + odds))
 
         threat = (rows[:, COLUMN["lead_looming"]] > THREAT_LOOMING) | (rows[:, COLUMN["lead_braking"]] > THREAT_BRAKING)
@@ -85,7 +93,8 @@ class DefaultMonitor:
         return self.networks[f"{place}, {variant or VARIANTS[self.name]}"]
 
     def _odds(self, place: str, rows: Array, drivers: Array | slice = slice(None)) -> Array:
-        odds, fallback = self._network(place).odds(rows), self.fallback[drivers]
+        odds = self._network(place).odds(rows)
+        fallback = self.fallback[drivers]
         if fallback.any():
             odds[fallback] = self._network(place, "traffic").odds(rows[fallback])
         return odds
