@@ -1,4 +1,4 @@
-"""Names that a package imports on first use, so that importing it stays fast."""
+"""Superseded: list the names in `__init__.pyi`, and call `lazy_loader.attach_stub`, as `gazeway/__init__.py` does."""
 
 from collections.abc import Callable, Mapping
 from importlib import import_module

@@ -1,0 +1,22 @@
+# The public names. Type checkers read this file, and `__init__.py` imports each name on first use.
+from .core.errors import UserError as UserError
+from .data.dataset import Dataset as Dataset
+from .data.loading import load as load
+from .studies.reproduction import reproduce as reproduce
+from .validation.recorded_conflicts.replay import conflicts as conflicts
+from .validation.validate import validate as validate
+from .workflows.compare.comparison import compare as compare
+from .workflows.demo.demonstration import demo as demo
+from .workflows.drive import drive as drive
+from .workflows.evaluate.evaluation import evaluate as evaluate
+from .workflows.export import export as export
+from .workflows.fit_gaze.fitting import fit_gaze as fit_gaze
+from .workflows.generate.generation import generate as generate
+from .workflows.import_recordings import import_recordings as import_recordings
+from .workflows.measures.measuring import measures as measures
+from .workflows.replay.replaying import replay as replay
+from .workflows.stress.stress_test import stress as stress
+from .workflows.sweep.sweeping import sweep as sweep
+from .workflows.train import train as train
+
+__version__: str
