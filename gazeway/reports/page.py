@@ -1,30 +1,18 @@
 """Self-contained HTML reports. All text is escaped, so names from users' files stay text."""
 
 import base64
-import io
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import jinja2
-import matplotlib
-from cycler import cycler
 from matplotlib.figure import Figure
 
 from gazeway.core import palette
+from gazeway.core.output import REPORT
 from gazeway.core.version import VERSION
-
-_STYLE: Any = {
-    "axes.prop_cycle": cycler(color=palette.SERIES),
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.titlelocation": "left",
-    "axes.titlesize": 11,
-    "font.size": 10,
-    "legend.frameon": False,
-    "text.parse_math": False,
-}
+from gazeway.reports.style import HEIGHT, WIDTH, as_png, as_svg, styled_figure
 
 
 class Report:
@@ -34,6 +22,7 @@ class Report:
         self.title = title
         self.summary = summary
         self.blocks: list[dict[str, Any]] = []
+        self.svgs: dict[str, str] = {}
 
     def heading(self, text: str) -> None:
         self.blocks.append({"kind": "heading", "text": text})
@@ -53,14 +42,19 @@ class Report:
         self.blocks.append({"kind": "image", "source": source, "text": caption})
 
     @contextmanager
-    def figure(self, caption: str, width: float = 9.0, height: float = 3.6) -> Iterator[Figure]:
-        """Draw on the figure inside the `with` block; its size is in inches."""
-        with matplotlib.rc_context(_STYLE):
-            figure = Figure(figsize=(width, height), layout="constrained")
+    def figure(
+        self, caption: str, width: float = WIDTH, height: float = HEIGHT, name: str | None = None
+    ) -> Iterator[Figure]:
+        """Draw on the figure inside the `with` block; its size is in inches. With a `name`, it is kept as SVG too."""
+        with styled_figure(width, height) as figure:
             yield figure
-            picture = io.BytesIO()
-            figure.savefig(picture, format="png", dpi=130)
-        self.image(picture.getvalue(), "image/png", caption)
+        self.image(as_png(figure), "image/png", caption)
+        if name:
+            self.svgs[f"{name}.svg"] = as_svg(figure)
+
+    def files(self) -> dict[str, str]:
+        """The page and its named figures, by file name, for `Output.write`."""
+        return {REPORT: self.html(), **self.svgs}
 
     def html(self) -> str:
         templates = jinja2.Environment(loader=jinja2.PackageLoader("gazeway.reports", "."), autoescape=True)
