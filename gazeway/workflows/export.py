@@ -2,18 +2,13 @@
 
 from collections.abc import Sequence
 
-import pyarrow as pa
-import pyarrow.compute as pc
-from pyarrow import csv
-
 from gazeway.core.errors import UserError, check_choice
 from gazeway.core.folder import Folder, Location
 from gazeway.core.output import Output, other_files
 from gazeway.core.progress import track
+from gazeway.data.csv_files import write_csv
 from gazeway.data.dataset import Dataset
 from gazeway.data.loading import load
-
-_FORMULA = r"^(\s*[=+\-@]|[\t\r])"  # a spreadsheet would run a cell that begins so, even in quotes
 
 
 def export(
@@ -35,24 +30,4 @@ def export(
 
 
 def _write_table(dataset: Dataset, name: str, folder: Folder) -> int:
-    count = 0
-    with folder.writing(f"{name}.csv") as file:
-        file.write("\ufeff".encode())  # Excel reads UTF-8 only after this mark
-        for number, part in enumerate(dataset.parts([name])):
-            rows = part.arrow(name)
-            headings = _inert(pa.array(rows.column_names)).to_pylist()
-            options = csv.WriteOptions(include_header=number == 0)
-            csv.write_csv(pa.table([_inert(column) for column in rows.columns], headings), file, options)
-            count += len(rows)
-    return count
-
-
-def _inert(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """A column with its text kept from being a formula, and NaN as an empty cell."""
-    if pa.types.is_floating(column.type):
-        return pc.if_else(pc.is_nan(column), None, column)
-    if pa.types.is_dictionary(column.type):
-        column = column.cast(column.type.value_type)
-    if pa.types.is_string(column.type) or pa.types.is_large_string(column.type):
-        return pc.replace_substring_regex(column, _FORMULA, r"'\1", max_replacements=1)
-    return column
+    return write_csv(folder, f"{name}.csv", (part.arrow(name) for part in dataset.parts([name])))

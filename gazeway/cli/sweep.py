@@ -1,0 +1,97 @@
+"""`gazeway sweep`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gazeway.cli.common import (
+    Gaze,
+    Json,
+    ScenarioName,
+    Seed,
+    Settings,
+    parse_pairs,
+    parse_settings,
+    print_json,
+    print_table,
+)
+from gazeway.cli.compare import MONITOR_HELP, Overwrite, Scheduler, Workers
+from gazeway.core.errors import UserError
+
+MOST_PRINTED = 100  # rows, where a file holds them all
+
+
+def command(
+    scenario: ScenarioName,
+    vary: Annotated[list[str], typer.Option(help="A setting and its values: key=a,b,c. Repeat it for each.")],
+    monitor: Annotated[list[str] | None, typer.Option(help=f"{MONITOR_HELP} Repeat it for each.")] = None,
+    trials: Annotated[int, typer.Option(help="How many trials each combination runs.")] = 200,
+    out: Annotated[Path | None, typer.Option(help="A folder for trials.csv, summary.csv and report.html.")] = None,
+    study: Annotated[bool, typer.Option("--study", help="Run the published study's full-length trials.")] = False,
+    settings: Settings = None,
+    gaze: Gaze = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    overwrite: Overwrite = False,
+    seed: Seed = 0,
+    json: Json = False,
+) -> None:
+    """Run every combination of some settings and monitors, on the same drivers."""
+    from gazeway.workflows.sweep.sweeping import sweep
+
+    rows = sweep(
+        scenario,
+        _parse_vary(vary),
+        monitor or ["none"],
+        trials,
+        seed,
+        out,
+        study=study,
+        settings=parse_settings(settings),
+        gaze=gaze,
+        workers=workers,
+        scheduler=scheduler,
+        overwrite=overwrite,
+    )
+    if json:
+        print_json(rows)
+        return
+    from gazeway.workflows.sweep.report import summary_in_words
+
+    if out is None or len(rows) <= MOST_PRINTED:
+        print_table(summary_in_words(rows))
+    print(f"Report: {out / 'report.html'}, beside summary.csv and trials.csv" if out else "For plots, add --out.")
+
+
+def _parse_vary(options: list[str]) -> dict[str, list[object]]:
+    """Each value is read as that of `--set` is."""
+    vary: dict[str, list[object]] = {}
+    for option in options:
+        ((key, text),) = parse_pairs("--vary", [option]).items()
+        values = _split(text)
+        if key in vary:
+            raise UserError(f"--vary names {key} twice. List all its values in one.")
+        if not all(values):
+            raise UserError(f"--vary {option!r} has an empty value. Write it as --vary key=a,b,c.")
+        vary[key] = [parse_settings([f"{key}={value}"])[key] for value in values]
+    return vary
+
+
+def _split(text: str) -> list[str]:
+    """At the commas outside brackets and quotes, so that `uniform(1, 2)` stays whole."""
+    values = [""]
+    depth = 0
+    quote = ""
+    for character in text:
+        if quote:
+            quote = "" if character == quote else quote
+        elif character in "'\"":
+            quote = character
+        else:
+            depth += (character in "([{") - (character in ")]}")
+        if character == "," and not depth and not quote:
+            values.append("")
+        else:
+            values[-1] += character
+    return [value.strip() for value in values]

@@ -1,0 +1,1 @@
+"""`gazeway sweep`: settings and monitors in every combination, on the same drivers."""

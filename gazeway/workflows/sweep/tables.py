@@ -1,0 +1,46 @@
+"""The two tidy tables of a sweep. Each row begins with its cell's settings and its monitor."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gazeway.workflows.closed_loop.measures import TITLES
+from gazeway.workflows.sweep.grid import Cell, is_numeric, label
+
+
+def tidy_tables(rows: Sequence[Mapping[str, Any]], trials: Sequence[pd.DataFrame]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The summary, with a line for each of `rows`, and the table of all their `trials`.
+
+    A setting's column is named by its key. Where a result has that name and other values, as a variable that is drawn
+    from an expression does, the setting's column is `set_<key>`.
+    """
+    labels = _settings_table([row["settings"] for row in rows])
+    summary = pd.DataFrame([_summary_line(row) for row in rows])
+    owners = np.repeat(np.arange(len(rows)), [len(each) for each in trials])
+    results = pd.concat(trials, ignore_index=True).rename(columns={"monitor": "variables.monitor"})
+    results.insert(0, "monitor", summary["monitor"].to_numpy()[owners])
+    for key in list(labels):
+        if key in summary or (key in results and not np.array_equal(results[key], labels[key].to_numpy()[owners])):
+            labels = labels.rename(columns={key: f"set_{key}"})
+        elif key in results:
+            del results[key]
+    return labels.join(summary), labels.iloc[owners].reset_index(drop=True).join(results)
+
+
+def _settings_table(cells: Sequence[Cell]) -> pd.DataFrame:
+    columns: dict[str, list[object]] = {}
+    for key in dict.fromkeys(key for cell in cells for key in cell):
+        given = [cell[key] for cell in cells if key in cell]
+        as_given = is_numeric(given) or all(isinstance(value, bool) for value in given)
+        columns[key] = [cell.get(key) if as_given or key not in cell else label(cell[key]) for cell in cells]
+    return pd.DataFrame(columns, index=range(len(cells)))
+
+
+def _summary_line(row: Mapping[str, Any]) -> dict[str, object]:
+    line = {name: row[name] for name in ("monitor", "trials", "crashes")}
+    for name in TITLES:
+        low, high = row["intervals"][name]
+        line |= {name: row[name], f"{name}_low": low, f"{name}_high": high}
+    return line | {"habituation": row["habituation"]}
