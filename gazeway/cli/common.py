@@ -13,12 +13,36 @@ from rich.table import Table
 
 from gazeway.core.errors import UserError
 
+SCENARIO_HELP = "takeover, lead-braking, silent-failure, highway, or a TOML file."
+PIPED_WIDTH = 200  # characters, so that a table in a log is not folded
+
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON; all else goes to standard error.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="The random seed.")]
-ScenarioName = Annotated[str, typer.Argument(help="takeover, lead-braking, silent-failure, highway, or a TOML file.")]
+ScenarioName = Annotated[str, typer.Argument(help=SCENARIO_HELP)]
 Settings = Annotated[list[str] | None, typer.Option("--set", help="Change a scenario setting: key=value.")]
 Gaze = Annotated[str | None, typer.Option(help="A gaze model from fit-gaze, or a recording to replay.")]
 Tracker = Annotated[str | None, typer.Option(help="The eye tracker: ideal, lab or vehicle.")]
+Study = Annotated[bool, typer.Option("--study", help="Run the published study's full design.")]
+Data = Annotated[str, typer.Argument(help="A dataset or a recording.")]
+ReportFolder = Annotated[str | None, typer.Option(help="A folder for report.html.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier result in the same place.")]
+Workers = Annotated[int | None, typer.Option(help="Cores to use; all by default.")]
+Scheduler = Annotated[str | None, typer.Option(help="The address of a Dask scheduler to run on.")]
+Trials = Annotated[int, typer.Option(help="How many trials each monitor meets.")]
+Size = Annotated[str, typer.Option(help="Width by height in pixels.")]
+
+MONITOR_HELP = (
+    "none, default, a rule (attend, euro-ncap, addw, r171, road-centre), a saved model, or module:object. "
+    "Add a threshold as in attend@0.4."
+)
+Monitors = Annotated[list[str] | None, typer.Option(help=f"{MONITOR_HELP} Repeat it for each.")]
+
+Method = Annotated[str | None, typer.Option(help="A published method in place of the default one.")]
+Label = Annotated[str | None, typer.Option(help="The label column, of 0 and 1, in place of the usual one.")]
+Target = Annotated[
+    str | None, typer.Option(help="For module:object, the estimator whose features it learns from; else distraction.")
+]
+EstimatorSettings = Annotated[list[str] | None, typer.Option("--set", help="Change an estimator's setting: key=value.")]
 
 
 def parse_pairs(option: str, pairs: Iterable[str] | None) -> dict[str, str]:
@@ -44,6 +68,14 @@ def parse_settings(pairs: Iterable[str] | None) -> dict[str, Any]:
     return {key: read(text) for key, text in parse_pairs("--set", pairs).items()}
 
 
+def with_settings(options: dict[str, Any], pairs: list[str] | None) -> dict[str, Any]:
+    """A command's options and the estimator's `--set` settings, as one set of keywords."""
+    settings = parse_settings(pairs)
+    if clashes := settings.keys() & {"estimator", "data", "out", *options}:
+        raise UserError(f"{clashes.pop()} is not a setting of the estimator. See --help for its own option.")
+    return options | settings
+
+
 def print_json(result: Any) -> None:
     print(json.dumps(_plain(result), indent=2, default=str))
 
@@ -51,13 +83,14 @@ def print_json(result: Any) -> None:
 def print_table(rows: Sequence[Mapping[str, Any]]) -> None:
     table = Table(*rows[0], box=box.SIMPLE_HEAD)
     for row in rows:
-        table.add_row(
-            *(
-                f"{value:.3g}" if isinstance(value, float) else "" if value is None else str(value)
-                for value in row.values()
-            )
-        )
-    Console(markup=False, highlight=False, width=None if Console().is_terminal else 200).print(table)
+        table.add_row(*map(_cell, row.values()))
+    Console(markup=False, highlight=False, width=None if Console().is_terminal else PIPED_WIDTH).print(table)
+
+
+def _cell(value: Any) -> str:
+    if value is None:
+        return ""
+    return f"{value:.3g}" if isinstance(value, float) else str(value)
 
 
 def _plain(value: Any) -> Any:

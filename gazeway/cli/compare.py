@@ -1,6 +1,5 @@
 """`gazeway compare`."""
 
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -8,31 +7,32 @@ import typer
 from gazeway.cli.common import (
     Gaze,
     Json,
+    Monitors,
+    Overwrite,
+    ReportFolder,
     ScenarioName,
+    Scheduler,
     Seed,
     Settings,
+    Study,
     Tracker,
+    Trials,
+    Workers,
     parse_settings,
     print_json,
     print_table,
 )
 
-MONITOR_HELP = (
-    "none, default, a rule (attend, euro-ncap, addw, r171, road-centre), a saved model, or module:object. "
-    "Add a threshold as in attend@0.4."
-)
-Workers = Annotated[int | None, typer.Option(help="Cores to use; all by default.")]
-Scheduler = Annotated[str | None, typer.Option(help="The address of a Dask scheduler to run on.")]
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the results of an earlier run in --out.")]
-
 
 def command(
     scenario: ScenarioName,
-    monitor: Annotated[list[str] | None, typer.Option(help=f"{MONITOR_HELP} Repeat it for each.")] = None,
-    trials: Annotated[int, typer.Option(help="How many trials each monitor meets.")] = 1000,
-    out: Annotated[Path | None, typer.Option(help="A folder for report.html.")] = None,
-    curve: Annotated[bool | None, typer.Option(help="Sweep the thresholds and run the bounds; on with --out.")] = None,
-    study: Annotated[bool, typer.Option("--study", help="Run the published study's full-length trials.")] = False,
+    monitor: Monitors = None,
+    trials: Trials = 1000,
+    out: ReportFolder = None,
+    curve: Annotated[
+        bool | None, typer.Option(help="Sweep the thresholds and run the baselines; on with --out.")
+    ] = None,
+    study: Study = False,
     settings: Settings = None,
     gaze: Gaze = None,
     tracker: Tracker = None,
@@ -72,7 +72,9 @@ def command(
     if "bounds" in rows[0]:
         print_table(_curves(rows))
     print(
-        f"Report: {out / 'report.html'}" if out else "For a report with the curve of crashes against alerts, add --out."
+        f"Report: {out.rstrip('/')}/report.html"
+        if out
+        else "For a report with the curve of crashes against alerts, add --out."
     )
 
 

@@ -1,17 +1,15 @@
 """`gazeway demo`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from gazeway.cli.common import Json, Seed, print_json
-from gazeway.cli.compare import Workers
+from gazeway.cli.common import Json, Seed, Trials, Workers, print_json
 
 
 def command(
-    out: Annotated[Path, typer.Option(help="A folder for report.html.")] = Path("gazeway-demo"),
-    trials: Annotated[int, typer.Option(help="How many trials each monitor meets.")] = 500,
+    out: Annotated[str, typer.Option(help="A folder for report.html.")] = "gazeway-demo",
+    trials: Trials = 500,
     workers: Workers = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a report that is not a demo's.")] = False,
     seed: Seed = 0,

@@ -1,8 +1,10 @@
+"""`gazeway drive`."""
+
 from typing import Annotated
 
 import typer
 
-from gazeway.cli.common import Json, ScenarioName, Seed, Settings, parse_settings, print_json
+from gazeway.cli.common import Json, ScenarioName, Seed, Settings, Size, parse_settings, print_json
 
 
 def command(
@@ -11,7 +13,7 @@ def command(
     monitor: Annotated[str | None, typer.Option(help="A monitor that watches the pointer and alerts.")] = None,
     driver: Annotated[str, typer.Option(help="The name to save the drive under.")] = "person",
     settings: Settings = None,
-    size: Annotated[str, typer.Option(help="Width by height in pixels.")] = "1280x720",
+    size: Size = "1280x720",
     seed: Seed = 0,
     json: Json = False,
 ) -> None:

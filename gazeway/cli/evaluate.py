@@ -1,12 +1,23 @@
 """`gazeway evaluate`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from gazeway.cli.common import Json, Seed, print_json, print_table
-from gazeway.cli.train import Data, EstimatorSettings, Label, Method, Overwrite, Target, with_settings
+from gazeway.cli.common import (
+    Data,
+    EstimatorSettings,
+    Json,
+    Label,
+    Method,
+    Overwrite,
+    ReportFolder,
+    Seed,
+    Target,
+    print_json,
+    print_table,
+    with_settings,
+)
 
 
 def command(
@@ -14,7 +25,7 @@ def command(
         str, typer.Argument(help="awareness, distraction, attentiveness, a rule, a saved model, or module:object.")
     ],
     data: Data,
-    out: Annotated[Path | None, typer.Option(help="A folder for report.html.")] = None,
+    out: ReportFolder = None,
     method: Method = None,
     label: Label = None,
     target: Target = None,

@@ -1,14 +1,16 @@
+"""`gazeway export`."""
+
 from typing import Annotated
 
 import typer
 
-from gazeway.cli.common import Json, Seed, print_json, print_table
+from gazeway.cli.common import Data, Json, Seed, print_json, print_table
 
 SPREADSHEET_ROWS = 1_048_576
 
 
 def command(
-    data: Annotated[str, typer.Argument(help="A dataset or a recording.")],
+    data: Data,
     out: Annotated[str, typer.Option(help="The folder for the CSV files.")],
     table: Annotated[list[str] | None, typer.Option(help="A table to write; all by default.")] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace files of the same names.")] = False,

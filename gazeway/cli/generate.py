@@ -1,29 +1,38 @@
+"""`gazeway generate`."""
+
 from typing import Annotated
 
 import typer
 
-from gazeway.cli.common import Gaze, Json, Settings, Tracker, parse_settings, print_json
+from gazeway.cli.common import (
+    SCENARIO_HELP,
+    Gaze,
+    Json,
+    Overwrite,
+    Scheduler,
+    Settings,
+    Study,
+    Tracker,
+    Workers,
+    parse_settings,
+    print_json,
+)
 
 
 def command(
-    scenario: Annotated[
-        str,
-        typer.Argument(
-            help="takeover, lead-braking, silent-failure, highway, a TOML file, or a dataset's manifest.json."
-        ),
-    ],
+    scenario: Annotated[str, typer.Argument(help=f"{SCENARIO_HELP} A dataset's manifest.json makes it again.")],
     out: Annotated[str, typer.Option(help="The dataset's folder or URL. The same command resumes an unfinished one.")],
     drivers: Annotated[int | None, typer.Option(help="How many; by default the scenario's own number.")] = None,
-    study: Annotated[bool, typer.Option("--study", help="Run the published study's full design.")] = False,
+    study: Study = False,
     settings: Settings = None,
     gaze: Gaze = None,
     tracker: Tracker = None,
     tables: Annotated[str | None, typer.Option(help="The tables to keep, as in samples,truth; all by default.")] = None,
     sample_rate: Annotated[float | None, typer.Option(help="Hz of samples; 60 by default.")] = None,
     step_rate: Annotated[float | None, typer.Option(help="Hz of objects, truth and traffic; 10 by default.")] = None,
-    workers: Annotated[int | None, typer.Option(help="Cores to use; all by default.")] = None,
-    scheduler: Annotated[str | None, typer.Option(help="The address of a Dask scheduler to run on.")] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace another dataset in the folder.")] = False,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    overwrite: Overwrite = False,
     seed: Annotated[int | None, typer.Option(min=0, help="The random seed; 0 by default.")] = None,
     json: Json = False,
 ) -> None:

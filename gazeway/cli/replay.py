@@ -1,8 +1,10 @@
+"""`gazeway replay`."""
+
 from typing import Annotated
 
 import typer
 
-from gazeway.cli.common import Json, Seed, print_json
+from gazeway.cli.common import Json, Overwrite, Seed, Size, print_json
 
 
 def command(
@@ -16,9 +18,9 @@ def command(
     end: Annotated[float | None, typer.Option(help="Seconds into the trial at which a video ends.")] = None,
     clip: Annotated[bool, typer.Option("--clip", help="Write only the seconds around the critical moment.")] = False,
     timeline: Annotated[bool, typer.Option(help="Whether a video has the timeline.")] = True,
-    size: Annotated[str, typer.Option(help="Width by height in pixels.")] = "1280x720",
+    size: Size = "1280x720",
     fps: Annotated[float | None, typer.Option(help="Frames a second; 30 for an MP4 and 20 for a GIF.")] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a file of the same name.")] = False,
+    overwrite: Overwrite = False,
     seed: Seed = 0,
     json: Json = False,
 ) -> None:

@@ -1,17 +1,15 @@
 """`gazeway reproduce`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from gazeway.cli.common import Json, Seed, print_json, print_table
-from gazeway.cli.train import Overwrite
+from gazeway.cli.common import Json, Overwrite, Seed, print_json, print_table
 
 
 def command(
     scenario: Annotated[str, typer.Argument(help="takeover, lead-braking or silent-failure.")],
-    out: Annotated[Path, typer.Option(help="A folder for report.html.")],
+    out: Annotated[str, typer.Option(help="A folder for report.html.")],
     drivers: Annotated[int | None, typer.Option(help="Another sample size than the study's.")] = None,
     full: Annotated[bool, typer.Option("--full", help="Run the whole sweep, which takes longer.")] = False,
     overwrite: Overwrite = False,

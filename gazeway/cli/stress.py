@@ -1,28 +1,30 @@
 """`gazeway stress`."""
 
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from gazeway.cli.common import (
+    MONITOR_HELP,
     Gaze,
     Json,
+    Overwrite,
     ScenarioName,
+    Scheduler,
     Seed,
     Settings,
     Tracker,
+    Workers,
     parse_pairs,
     parse_settings,
     print_json,
     print_table,
 )
-from gazeway.cli.compare import MONITOR_HELP, Overwrite, Scheduler, Workers
 
 
 def command(
     scenario: ScenarioName,
-    out: Annotated[Path, typer.Option(help="A folder for report.html and the worst cases.")],
+    out: Annotated[str, typer.Option(help="A folder for report.html and the worst cases.")],
     monitor: Annotated[str, typer.Option(help=MONITOR_HELP)] = "default",
     trials: Annotated[int, typer.Option(help="How many trials in each condition.")] = 400,
     rounds: Annotated[int, typer.Option(help="How many rounds of search.")] = 3,

@@ -6,17 +6,20 @@ from typing import Annotated
 import typer
 
 from gazeway.cli.common import (
+    MONITOR_HELP,
     Gaze,
     Json,
+    Overwrite,
     ScenarioName,
+    Scheduler,
     Seed,
     Settings,
+    Workers,
     parse_pairs,
     parse_settings,
     print_json,
     print_table,
 )
-from gazeway.cli.compare import MONITOR_HELP, Overwrite, Scheduler, Workers
 from gazeway.core.errors import UserError
 
 MOST_PRINTED = 100  # rows, where a file holds them all

@@ -3,8 +3,7 @@ from typing import Annotated
 
 import typer
 
-from gazeway.cli.common import Json, Seed, Settings, parse_settings, print_json, print_table
-from gazeway.cli.train import Overwrite
+from gazeway.cli.common import Json, Overwrite, Seed, Settings, parse_settings, print_json, print_table
 
 
 def command(
