@@ -10,25 +10,27 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import TypeVar
 
-from joblib import cpu_count
-from joblib.externals.loky import ProcessPoolExecutor
+from loky import ProcessPoolExecutor, cpu_count
+from loky.backend.context import LokyContext
 
 from gazeway.core.errors import UserError, check_count
 from gazeway.core.progress import say
 
 Job = TypeVar("Job")
-Result = TypeVar("Result")
+Outcome = TypeVar("Outcome")
 
 _CONNECT_TIMEOUT = 15  # s
+_QUEUED_PER_WORKER = 2  # jobs, so that no worker waits and few results are held
+_PARENT_CHECK = 0.5  # s
 
 
 def run_jobs(
-    work: Callable[[Job], Result],
+    work: Callable[[Job], Outcome],
     jobs: Sequence[Job],
     workers: int | None = None,
     scheduler: str | None = None,
     threads: bool = False,
-) -> Generator[Result, None, None]:
+) -> Generator[Outcome, None, None]:
     """Yield `work(job)` for each job in turn.
 
     The jobs run on `workers` processes, by default one a core, or on the Dask cluster whose `scheduler` address is
@@ -42,11 +44,11 @@ def run_jobs(
         yield from map(work, jobs)
         return
     with _cluster(scheduler) if scheduler else _local(count, threads) as (executor, capacity):
-        waiting: deque[Future[Result]] = deque()
+        waiting: deque[Future[Outcome]] = deque()
         try:
             for job in jobs:
                 waiting.append(executor.submit(work, job))
-                if len(waiting) > 2 * capacity():
+                if len(waiting) > _QUEUED_PER_WORKER * capacity():
                     yield waiting.popleft().result()
             while waiting:
                 yield waiting.popleft().result()
@@ -63,7 +65,10 @@ def _local(count: int, threads: bool) -> Iterator[tuple[Executor, Callable[[], i
         return
     one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
     # Unlike the standard pool, loky's takes functions from a script or notebook, and needs no `__main__` guard there.
-    processes = ProcessPoolExecutor(count, initializer=_end_with, initargs=(os.getpid(),), env=one_thread)
+    # Its context is given, since joblib registers its own copy of loky under the same name.
+    processes = ProcessPoolExecutor(
+        count, context=LokyContext(), initializer=_end_with, initargs=(os.getpid(),), env=one_thread
+    )
     try:
         yield processes, lambda: count
     finally:
@@ -75,7 +80,7 @@ def _end_with(parent: int) -> None:
 
     def watch() -> None:
         while os.getppid() == parent:
-            time.sleep(0.5)
+            time.sleep(_PARENT_CHECK)
         os._exit(1)
 
     if os.name == "posix":

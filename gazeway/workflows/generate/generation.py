@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-from joblib import cpu_count
+from loky import cpu_count
 
 from gazeway.core.errors import UserError, check_count
 from gazeway.core.folder import Folder, Location, is_url
