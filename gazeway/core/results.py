@@ -38,7 +38,7 @@ def attached() -> Any:
 class Result(dict[str, Any]):
     """The base of what a workflow returns. Declare fields as in a dataclass, and build it with keywords.
 
-    It is a real dictionary, in the order of its fields, so `json.dumps` and `pandas.DataFrame` take it as it is.
+    It is a real dictionary, in the order of the keywords, so `json.dumps` and `pandas.DataFrame` take it as it is.
 
     Examples
     --------
@@ -67,7 +67,7 @@ class Result(dict[str, Any]):
     def __init__(self, **values: Any) -> None:
         if unknown := values.keys() - self._fields.keys():
             raise TypeError(f"{type(self).__name__} has no field {min(unknown)!r}.")
-        for name, field in self._fields.items():
-            if field.is_required and name not in values:
-                raise TypeError(f"{type(self).__name__} needs the field {name!r}.")
-            setattr(self, name, values.get(name))
+        if missing := [name for name, field in self._fields.items() if field.is_required and name not in values]:
+            raise TypeError(f"{type(self).__name__} needs the field {missing[0]!r}.")
+        for name, value in values.items():
+            setattr(self, name, value)

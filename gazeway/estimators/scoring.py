@@ -1,6 +1,6 @@
 """Scores on held-out drivers, with intervals from resampling them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -11,14 +11,13 @@ from sklearn.base import clone
 from gazeway.core.errors import UserError
 from gazeway.core.progress import track
 from gazeway.core.records import Array
+from gazeway.core.statistics import bootstrap_weights, clusters_of, percentile_interval
 from gazeway.data.dataset import Dataset
 from gazeway.data.people import people_of
 from gazeway.estimators.base import Estimator
 from gazeway.estimators.examples import Examples
 from gazeway.estimators.learning import group_folds
 
-RESAMPLES = 1000
-MOST_UNITS = 2000  # more drivers are resampled in this many groups, so that memory stays flat
 AUC_LEVELS = 1024  # distinct probabilities beyond these are merged, so that resampling stays quick
 IMPORTANCE_ROWS = 2000  # of each fold
 PREDICTION_COLUMNS = ("driver", "trial", "time", "person", "label", "probability", "predicted", "lift")
@@ -51,7 +50,7 @@ def held_out(
         yield clone(estimator).fit(pool[~test]), estimator.scored(pool[test])
 
 
-def predictions(folds: Iterator[Fold] | list[Fold]) -> pd.DataFrame:
+def predictions(folds: Iterable[Fold]) -> pd.DataFrame:
     """A row for each held-out example: `PREDICTION_COLUMNS`, and the estimator's further losses.
 
     `lift` is the probability less its fold's base rate. The AUC ranks by it, since pooled folds with different base
@@ -60,49 +59,50 @@ def predictions(folds: Iterator[Fold] | list[Fold]) -> pd.DataFrame:
     frames = []
     for fitted, test in folds:
         probability = fitted.probability(test.features)
-        decisions = (probability >= 0.5, np.round(probability - fitted.base_rate, 12))
-        columns = (
-            test.driver,
-            test.trial,
-            test.time,
-            test.person,
-            fitted.positive(test.labels),
-            probability,
-            *decisions,
-        )
-        losses = fitted.losses(test.features, test.labels)
-        frames.append(pd.DataFrame(dict(zip(PREDICTION_COLUMNS, columns, strict=True)) | losses))
+        columns = {
+            "driver": test.driver,
+            "trial": test.trial,
+            "time": test.time,
+            "person": test.person,
+            "label": fitted.positive(test.labels),
+            "probability": probability,
+            "predicted": probability >= 0.5,
+            "lift": np.round(probability - fitted.base_rate, 12),  # so that rounding errors break no ties
+        }
+        frames.append(pd.DataFrame(columns | fitted.losses(test.features, test.labels)))
     return pd.concat(frames).sort_values(["driver", "trial", "time"], ignore_index=True)
 
 
 def scores(predicted: pd.DataFrame, seed: int = 0) -> dict[str, Any]:
     """Each score of `predictions`, and under "intervals" its 95% interval from resampling drivers."""
     totals = _Totals(predicted)
-    values = totals.scores(np.ones((1, totals.units)))
-    draws = totals.scores(resampling_weights(totals.units, seed))
-    intervals = {name: _interval(each) if totals.units > 1 else [np.nan] * 2 for name, each in draws.items()}
+    values = totals.scores(np.ones((1, totals.clusters)))
+    draws = totals.scores(bootstrap_weights(totals.clusters, seed))
+    intervals = {
+        name: percentile_interval(each) if totals.clusters > 1 else [np.nan] * 2 for name, each in draws.items()
+    }
     return {name: float(each[0]) for name, each in values.items()} | {"intervals": intervals}
 
 
 def driver_scores(predicted: pd.DataFrame) -> pd.DataFrame:
     """The scores of each driver. One that needs both labels is missing for a driver who has only one."""
-    rows = [
-        {"driver": own["driver"].iloc[0] if own["driver"].nunique() == 1 else person, "examples": len(own)}
-        | {name: each[0] for name, each in totals.items()}
-        for person, own in predicted.groupby("person", sort=False)
-        for totals in [_Totals(own.assign(driver=0, trial=0)).scores(np.ones((1, 1)))]
-    ]
+    rows = []
+    for person, own in predicted.groupby("person", sort=False):
+        as_one_cluster = _Totals(own.assign(driver=0, trial=0))
+        values = {name: each[0] for name, each in as_one_cluster.scores(np.ones((1, 1))).items()}
+        driver = own["driver"].iloc[0] if own["driver"].nunique() == 1 else person
+        rows.append({"driver": driver, "examples": len(own)} | values)
     return pd.DataFrame(rows)
 
 
 def reduction(losses: Array, baseline: Array, drivers: Array, seed: int = 0) -> dict[str, Any]:
     """The share of the `baseline`'s loss that is saved on the same examples, with its interval."""
-    driver = pd.factorize(np.asarray(drivers))[0] % MOST_UNITS
-    ours, theirs = (np.bincount(driver, np.asarray(each, float)) for each in (losses, baseline))
-    weights = resampling_weights(len(ours), seed)
+    cluster = clusters_of(drivers)
+    ours, theirs = (np.bincount(cluster, np.asarray(each, float)) for each in (losses, baseline))
+    weights = bootstrap_weights(len(ours), seed)
     with np.errstate(all="ignore"):
         draws = 1 - weights @ ours / (weights @ theirs)
-        return {"reduction": float(1 - ours.sum() / theirs.sum()), "interval": _interval(draws)}
+        return {"reduction": float(1 - ours.sum() / theirs.sum()), "interval": percentile_interval(draws)}
 
 
 def importance(folds: list[Fold], seed: int = 0) -> dict[str, float]:
@@ -124,11 +124,6 @@ def importance(folds: list[Fold], seed: int = 0) -> dict[str, float]:
     return {names[column]: float(rises[column] / count) for column in np.argsort(-rises) if rises[column]}
 
 
-def resampling_weights(units: int, seed: int = 0) -> Array:
-    """How often each unit is drawn in each resample."""
-    return np.random.default_rng(seed).multinomial(units, np.full(units, 1 / units), RESAMPLES).astype(float)
-
-
 def signal_detection(hits: Any, positives: Any, false_alarms: Any, negatives: Any) -> tuple[Any, Any]:
     """d' = z(hit) - z(false alarm) and beta = exp((z(false alarm)² - z(hit)²) / 2), from counts.
 
@@ -146,43 +141,39 @@ class _Totals:
 
     def __init__(self, predicted: pd.DataFrame) -> None:
         keys = ["person"] if predicted["person"].nunique() > 1 else ["driver", "trial"]
-        unit = predicted.groupby(keys, sort=False).ngroup().to_numpy() % MOST_UNITS
-        self.units = unit.max() + 1
+        cluster = clusters_of(predicted.groupby(keys, sort=False).ngroup())
+        self.clusters = cluster.max() + 1
         label = predicted["label"].to_numpy(bool)
         probability = predicted["probability"].to_numpy()
         yes = predicted["predicted"].to_numpy()
         above = predicted["lift"].to_numpy() >= 0
         counts = [label, ~label, yes & label, yes & ~label, above & label, above & ~label]
-        self.counts = np.array([np.bincount(unit, each) for each in counts])
+        self.counts = np.array([np.bincount(cluster, each) for each in counts])
         losses = {"brier": (probability - label) ** 2, **predicted.drop(columns=list(PREDICTION_COLUMNS))}
         self.losses = {
-            name: np.array([np.bincount(unit, np.nan_to_num(each)), np.bincount(unit, ~np.isnan(each))])
+            name: np.array([np.bincount(cluster, np.nan_to_num(each)), np.bincount(cluster, ~np.isnan(each))])
             for name, each in losses.items()
         }
         distinct, level = np.unique(predicted["lift"], return_inverse=True)
         levels = min(len(distinct), AUC_LEVELS)
-        self.histograms = np.zeros((2, self.units, levels))
-        np.add.at(self.histograms, (label.astype(int), unit, level * levels // len(distinct)), 1)
+        self.histograms = np.zeros((2, self.clusters, levels))
+        np.add.at(self.histograms, (label.astype(int), cluster, level * levels // len(distinct)), 1)
 
     @np.errstate(all="ignore")
     def scores(self, weights: Array) -> dict[str, Array]:
         positives, negatives, hits, false_alarms, hits_above, false_above = self.counts @ weights.T
-        low, high = weights @ self.histograms
+        of_negatives, of_positives = weights @ self.histograms
+        negatives_below = np.cumsum(of_negatives, axis=1) - of_negatives / 2  # a tie counts half
         d_prime, beta = signal_detection(hits, positives, false_alarms, negatives)
         return {
             "accuracy": (hits + negatives - false_alarms) / (positives + negatives),
             "majority_baseline": np.maximum(positives, negatives) / (positives + negatives),
             "balanced_accuracy": (hits_above / positives + 1 - false_above / negatives) / 2,
-            "auc": np.sum(high * (np.cumsum(low, axis=1) - low / 2), axis=1) / (positives * negatives),
+            "auc": np.sum(of_positives * negatives_below, axis=1) / (positives * negatives),
             "d_prime": d_prime,
             "beta": beta,
             **{name: np.divide(*(each @ weights.T)) for name, each in self.losses.items()},
         }
-
-
-def _interval(draws: Array) -> list[float]:
-    finite = draws[np.isfinite(draws)]
-    return np.percentile(finite, [2.5, 97.5]).tolist() if len(finite) else [np.nan, np.nan]
 
 
 def _with_learnt_features(estimator: Estimator, data: Dataset, folds: int, seed: int) -> Iterator[Fold]:

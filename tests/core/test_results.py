@@ -21,12 +21,12 @@ class NamedScore(Score):
 
 def test_fields_are_attributes_and_keys():
     score = NamedScore(name="a", rows=[1], limit=None, auc=0.9)
-    assert json.dumps(score) == '{"auc": 0.9, "limit": null, "name": "a"}'
+    assert json.dumps(score) == '{"name": "a", "limit": null, "auc": 0.9}'
     assert (score.auc, score.report, score.rows, score.get("report", "absent")) == (0.9, None, [1], "absent")
     score.report = "page.html"
     score["auc"] = 0.5
     assert (score["report"], score.auc) == ("page.html", 0.5)
-    assert list(pd.DataFrame([score, score])) == ["auc", "limit", "name", "report"]
+    assert list(pd.DataFrame([score, score])) == ["name", "limit", "auc", "report"]
     assert {"auc", "rows"} <= set(dir(score))
 
 

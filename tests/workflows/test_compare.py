@@ -94,7 +94,7 @@ def test_the_curve_and_its_bounds():
 def test_results_do_not_depend_on_batches_or_workers(monkeypatch):
     monitor = make_monitor("attend")
     whole = compare(monitor, 40).trials["attend"]
-    monkeypatch.setattr(runs, "BATCH", 16)
+    monkeypatch.setattr(runs, "BATCH_TRIALS", 16)
     pd.testing.assert_frame_equal(compare(monitor, 40, workers=2).trials["attend"], whole)
 
 

@@ -6,7 +6,7 @@ from gazeway.workflows.demo import demonstration
 
 def test_the_demo_leads_with_the_curve_and_shows_a_near_miss(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(demonstration, "THRESHOLDS", (0.7,))
-    monkeypatch.setattr(runs, "MOST_PILOTS", 1)
+    monkeypatch.setattr(runs, "MOST_WARM_UPS", 1)
     monkeypatch.setattr(demonstration, "CLIP_RATE", 1)
     done = cli("demo", "--out", tmp_path, "--trials", 50, "--workers", 1, "--json")
     result, page = json.loads(done.stdout), (tmp_path / "report.html").read_text()

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import bdtr, betaincinv
 
 from gazeway.core.records import Array
+from gazeway.core.results import Result
+from gazeway.core.statistics import bootstrap_weights, clopper_pearson, clusters_of, percentile_interval, sign_test
 from gazeway.data.people import people_of_trials
 
-RESAMPLES = 1000
-MOST_GROUPS = 1000  # more drivers than this are resampled in groups
+SIGNIFICANCE = 0.05
 LONG_TTC = 10.0  # s; a longer least time to collision counts as this
 
 TITLES = {
@@ -33,59 +33,83 @@ UNINFORMATIVE = "uninformative: no crashes on either side"
 _SHARES = ("crash_rate", "urgent_share", "safe_share", "side_task_kept", "fallback_share")
 
 
+class MeasureSummary(Result):
+    """What a run of trials came to. docs/closed-loop.md defines each measure; one that does not apply is NaN."""
+
+    trials: int
+    crashes: int
+    crash_rate: float
+    alerts_per_hour: float
+    needless_alerts_per_hour: float
+    urgent_share: float
+    impact_speed: float  # m/s
+    min_ttc: float  # s
+    safe_share: float
+    response_time: float  # s
+    detection_delay: float  # s
+    side_task_kept: float
+    fallback_share: float
+    intervals: dict[str, list[float]]  # 95%, by measure
+
+
+class PairedDifference(Result):
+    """One run less another on the same drivers, by measure. The verdict is about crashes."""
+
+    verdict: str
+    differences: dict[str, float]
+    intervals: dict[str, list[float]]
+
+
 class Measures:
     """The measures of `trials`. `unmonitored` holds the same trials with no monitor."""
 
     def __init__(self, trials: pd.DataFrame, unmonitored: pd.DataFrame) -> None:
         self.trials = len(trials)
         self.crashes = int(trials["collided"].sum())
-        drivers = _independent_units(trials)
-        self._crashes_by_driver = np.bincount(drivers, trials["collided"])
-        groups = drivers % MOST_GROUPS
-        weights = _weights(groups.max() + 1)
+        people = _independent_units(trials)
+        self._crashes_by_person = np.bincount(people, trials["collided"])
+        clusters = clusters_of(people)
+        weights = _weights(clusters.max() + 1)
         self._values = {}
         for name, parts in _ratios(trials, unmonitored).items():
-            top, bottom = (weights @ np.bincount(groups, np.asarray(part, float)) for part in parts)
-            self._values[name] = np.divide(top, bottom, out=np.full(len(top), np.nan), where=bottom > 0)
+            numerator, denominator = (weights @ np.bincount(clusters, np.asarray(part, float)) for part in parts)
+            self._values[name] = np.divide(
+                numerator, denominator, out=np.full(len(numerator), np.nan), where=denominator > 0
+            )
 
     def __getitem__(self, name: str) -> float:
         return float(self._values[name][0])
 
     def interval(self, name: str) -> list[float]:
         """95%. That of the crash rate is no narrower than Clopper and Pearson's, since crashes may be few or none."""
-        low, high = _middle(self._values[name])
+        low, high = percentile_interval(self._values[name][1:])
         if name != "crash_rate":
             return [low, high]
-        crashes = self.crashes
-        others = self.trials - self.crashes
-        exact_low = betaincinv(crashes, others + 1, 0.025) if crashes else 0.0
-        exact_high = betaincinv(crashes + 1, others, 0.975) if others else 1.0
-        return [min(low, float(exact_low)), max(high, float(exact_high))]
+        exact_low, exact_high = clopper_pearson(self.crashes, self.trials)
+        return [min(low, exact_low), max(high, exact_high)]
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> MeasureSummary:
         values = {name: self[name] for name in TITLES}
         intervals = {name: self.interval(name) for name in TITLES}
-        return {"trials": self.trials, "crashes": self.crashes, **values, "intervals": intervals}
+        return MeasureSummary(trials=self.trials, crashes=self.crashes, **values, intervals=intervals)
 
-    def versus(self, other: "Measures") -> dict[str, Any]:
+    def versus(self, other: "Measures") -> PairedDifference:
         """This less `other`, with intervals that keep each driver paired."""
         differences = {name: self._values[name] - other._values[name] for name in TITLES}
-        return {
-            "verdict": self.verdict(other),
-            "differences": {name: float(values[0]) for name, values in differences.items()},
-            "intervals": {name: _middle(values) for name, values in differences.items()},
-        }
+        return PairedDifference(
+            verdict=self.verdict(other),
+            differences={name: float(values[0]) for name, values in differences.items()},
+            intervals={name: percentile_interval(values[1:]) for name, values in differences.items()},
+        )
 
-    def verdict(self, other: "Measures", level: float = 0.05) -> str:
+    def verdict(self, other: "Measures", level: float = SIGNIFICANCE) -> str:
         """By a two-sided sign test on the drivers whose crashes differ."""
         if not self.crashes and not other.crashes:
             return UNINFORMATIVE
-        change = self._crashes_by_driver - other._crashes_by_driver
-        fewer = np.count_nonzero(change < 0)
-        more = np.count_nonzero(change > 0)
-        if 2 * bdtr(min(fewer, more), fewer + more, 0.5) > level:
+        change = self._crashes_by_person - other._crashes_by_person
+        if sign_test(change) > level:
             return "no clear difference"
-        return "fewer crashes" if fewer > more else "more crashes"
+        return "fewer crashes" if np.sign(change).sum() < 0 else "more crashes"
 
 
 def _independent_units(trials: pd.DataFrame) -> Array:
@@ -138,12 +162,6 @@ def _task_share(trials: pd.DataFrame) -> pd.Series:
 
 
 @lru_cache(maxsize=2)
-def _weights(groups: int) -> Array:
-    """How often each group is drawn in each resample. The first row is the sample itself."""
-    draws = np.random.default_rng(0).multinomial(groups, np.full(groups, 1 / groups), RESAMPLES)
-    return np.vstack([np.ones(groups), draws])
-
-
-def _middle(values: Array) -> list[float]:
-    resampled = values[1:][~np.isnan(values[1:])]
-    return np.quantile(resampled, [0.025, 0.975]).tolist() if len(resampled) else [np.nan, np.nan]
+def _weights(clusters: int) -> Array:
+    """The sample itself, and then each resample. All runs share them, which keeps differences paired."""
+    return np.vstack([np.ones(clusters), bootstrap_weights(clusters)])

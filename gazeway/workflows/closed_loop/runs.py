@@ -1,15 +1,16 @@
 """Monitors in the car: each settles at its own alert rate, then meets the same drivers and traffic as the others."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from gazeway.agents.alerts import settled_habituation
 from gazeway.core.errors import UserError
-from gazeway.core.parallel import run_jobs
+from gazeway.core.memory import check_memory
+from gazeway.core.parallel import Job, Outcome, run_jobs
 from gazeway.core.progress import track
 from gazeway.core.records import Array
 from gazeway.engine.plan import Plan
@@ -18,20 +19,23 @@ from gazeway.workflows.closed_loop import online_metrics
 from gazeway.workflows.closed_loop.monitor_specs import MonitorSpec
 
 MAX_TRIALS = 1_000_000
-BATCH = 1024  # trials
-PILOT = 200  # trials
-MOST_PILOTS = 6
-SETTLED = 0.015  # the change in habituation below which another pilot is not needed
+BATCH_TRIALS = 1024
+WARM_UP_TRIALS = 200
+MOST_WARM_UPS = 6
+SETTLED = 0.015  # the change in habituation below which another warm-up is not needed
+TRIAL_BYTES = 500  # of a row of `trials`, and its share of the copies that are made of it
 WORTH_PROCESSES = 200_000  # trials; fewer run on threads, which start at once
 
 
 class Run(NamedTuple):
+    """One monitor under one set of conditions."""
+
     plan: Plan
     monitor_spec: MonitorSpec
-    likely_alerts_per_hour: float = 0.0  # a good guess saves pilots
+    likely_alerts_per_hour: float = 0.0  # a good guess saves warm-ups
 
 
-class Result(NamedTuple):
+class RunResult(NamedTuple):
     plan: Plan  # with the habituation that the monitor settled at
     trials: pd.DataFrame
 
@@ -56,43 +60,47 @@ class Runner:
         if not isinstance(self.seed, int | np.integer) or not 0 <= self.seed < 2**63:
             raise UserError(f"seed is {self.seed!r}. Give a whole number from 0 to 2**63 - 1.")
 
-    def run(self, runs: Sequence[Run], description: str) -> list[Result]:
-        if self.trials <= PILOT:
-            return self.map(self._settle, runs, description)
-        plans = [pilot.plan for pilot in self.map(self._settle, runs, f"{description}: pilots")]
-        starts = range(0, self.trials, BATCH)
+    def run(self, runs: Sequence[Run], description: str) -> list[RunResult]:
+        """The trials of each run. Those of a small run are its last warm-up's."""
+        self.check_memory(len(runs))
+        if self.trials <= WARM_UP_TRIALS:
+            return self.map(self._warm_up, runs, description)
+        plans = [warm_up.plan for warm_up in self.map(self._warm_up, runs, f"{description}: warm-up")]
+        starts = range(0, self.trials, BATCH_TRIALS)
         jobs = [(run._replace(plan=plan), start) for run, plan in zip(runs, plans, strict=True) for start in starts]
-        batches = iter(self.map(self._drive, jobs, description))
-        return [Result(plan, pd.concat([next(batches) for _ in starts], ignore_index=True)) for plan in plans]
+        batches = iter(self.map(self._run_batch, jobs, description))
+        return [RunResult(plan, pd.concat([next(batches) for _ in starts], ignore_index=True)) for plan in plans]
 
-    def map(self, work: Any, jobs: Sequence[Any], description: str) -> list[Any]:
-        threads = len(jobs) * min(self.trials, BATCH) < WORTH_PROCESSES
+    def check_memory(self, runs: int) -> None:
+        job = f"{runs:,} runs of {self.trials:,} trials"
+        check_memory(job, runs * self.trials * TRIAL_BYTES, "Give fewer --trials.")
+
+    def map(self, work: Callable[[Job], Outcome], jobs: Sequence[Job], description: str) -> list[Outcome]:
+        threads = len(jobs) * min(self.trials, BATCH_TRIALS) < WORTH_PROCESSES
         return list(track(run_jobs(work, jobs, self.workers, self.scheduler, threads), description, len(jobs)))
 
-    def _settle(self, run: Run) -> Result:
-        """Alerts dull the driver, and a dull driver draws more alerts, so pilots repeat until the two agree."""
+    def _warm_up(self, run: Run) -> RunResult:
+        """Alerts habituate a driver, who then draws more alerts, so warm-up runs repeat until the two agree."""
         is_given = run.plan.scenario.driver.past_alerts_per_hour > 0
         plan = run.plan if is_given else _after_alerts(run.plan, run.likely_alerts_per_hour)
-        for _ in range(MOST_PILOTS):
-            pilot = Result(
-                plan, drive(Run(plan, run.monitor_spec), self._keys(plan, 0, min(self.trials, PILOT)), self.seed)
-            )
-            plan = _after_alerts(plan, pilot.alerts_per_hour)
-            if is_given or abs(habituation(plan) - habituation(pilot.plan)) < SETTLED:
+        for _ in range(MOST_WARM_UPS):
+            warm_up = RunResult(plan, self._run_batch((run._replace(plan=plan), 0), WARM_UP_TRIALS))
+            plan = _after_alerts(plan, warm_up.alerts_per_hour)
+            if is_given or abs(habituation(plan) - habituation(warm_up.plan)) < SETTLED:
                 break
-        return pilot
+        return warm_up
 
-    def _drive(self, job: tuple[Run, int]) -> pd.DataFrame:
+    def _run_batch(self, job: tuple[Run, int], size: int = BATCH_TRIALS) -> pd.DataFrame:
         run, start = job
-        return drive(run, self._keys(run.plan, start, min(start + BATCH, self.trials)), self.seed)
+        return run_batch(run, self._keys(run.plan, start, min(start + size, self.trials)), self.seed)
 
     def _keys(self, plan: Plan, first: int, stop: int) -> Array:
         drivers, trials = np.divmod(np.arange(first, stop), plan.scenario.trials)
         return np.column_stack([self.first_driver + drivers, trials])
 
 
-def drive(run: Run, keys: Array, seed: int) -> pd.DataFrame:
-    """The `trials` table of one batch, with the metrics of `watching`."""
+def run_batch(run: Run, keys: Array, seed: int) -> pd.DataFrame:
+    """The `trials` table of one batch, with the online metrics."""
     monitor = online_metrics.MeasuredMonitor(run.monitor_spec.build())
     trials = record(run.plan, keys, seed, ["trials"], monitor)["trials"].to_pandas()
     return trials.assign(**{name: monitor.metrics[name] for name in online_metrics.COLUMNS})

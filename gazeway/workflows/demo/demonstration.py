@@ -18,7 +18,7 @@ from gazeway.engine.recording import record
 from gazeway.estimators.catalogue import make_monitor
 from gazeway.scenarios import load_scenario
 from gazeway.workflows.closed_loop.monitor_specs import monitor_spec
-from gazeway.workflows.closed_loop.runs import Run, Runner, drive
+from gazeway.workflows.closed_loop.runs import Run, Runner, run_batch
 from gazeway.workflows.compare.comparison import Comparison, compare
 from gazeway.workflows.demo.report import TITLE, demo_report
 from gazeway.workflows.evaluate.evaluation import evaluate
@@ -81,7 +81,7 @@ def demo(
 def _compile(part: str) -> None:
     """Fill the cache on disk. Numba compiles one thing at a time in a process, so each part has its own."""
     if part == "simulator":
-        drive(Run(make_plan(load_scenario("highway")), monitor_spec("truth")), np.zeros((1, 2), int), 0)
+        run_batch(Run(make_plan(load_scenario("highway")), monitor_spec("truth")), np.zeros((1, 2), int), 0)
         return
     samples = Sample.zeros(1, SAMPLES_PER_STEP)
     for monitor in map(make_monitor, MONITORS):

@@ -15,7 +15,7 @@ from gazeway.engine.plan import Plan, make_plan
 from gazeway.engine.recording import record
 from gazeway.scenarios import Scenario, load_scenario
 from gazeway.workflows.closed_loop.monitor_specs import MonitorSpec, trained_on
-from gazeway.workflows.closed_loop.runs import PILOT, Run, Runner
+from gazeway.workflows.closed_loop.runs import WARM_UP_TRIALS, Run, Runner
 from gazeway.workflows.stress.conditions import Condition, Range, attentive
 
 SEARCH = "Search"
@@ -58,7 +58,7 @@ class Falsifier:
 
         Each round draws around the best so far, moved further in the directions that went with more danger.
         """
-        runner = replace(self.runner, trials=min(self.runner.trials, PILOT), seed=self.runner.seed ^ 2**62)
+        runner = replace(self.runner, trials=min(self.runner.trials, WARM_UP_TRIALS), seed=self.runner.seed ^ 2**62)
         random = np.random.default_rng(runner.seed)
         searcher = replace(self, runner=runner)
         strata = np.tile((np.arange(CANDIDATES) + 0.5) / CANDIDATES, (len(ranges), 1))

@@ -19,7 +19,7 @@ from gazeway.data.writing import DATASET_FILES, is_replaceable
 from gazeway.scenarios.loading import ScenarioLike, load_scenario, scenario_files
 from gazeway.workflows.closed_loop.measures import Measures
 from gazeway.workflows.closed_loop.monitor_specs import first_unseen_by, monitor_spec
-from gazeway.workflows.closed_loop.runs import Result, Run, Runner
+from gazeway.workflows.closed_loop.runs import Run, Runner, RunResult
 from gazeway.workflows.stress.conditions import COMMON_RANGES, SENSOR, Condition, Range, own_ranges, sweep_conditions
 from gazeway.workflows.stress.falsification import Falsifier, Probe
 
@@ -64,7 +64,7 @@ def stress(
     output = None if out is None else Output(out, _FILES, overwrite, inputs)
 
     (usual,) = falsifier.probe([Condition("", "", "as given")], f"Driving {loaded.name} as given")
-    falsifier = replace(falsifier, likely_alerts_per_hour=Result(usual.plan, usual.trials).alerts_per_hour)
+    falsifier = replace(falsifier, likely_alerts_per_hour=RunResult(usual.plan, usual.trials).alerts_per_hour)
     try:
         swept = falsifier.probe(sweep_conditions(loaded, own), "Sweeping faults, people and conditions")
         tried = falsifier.search(searched, rounds)
