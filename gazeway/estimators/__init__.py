@@ -1,19 +1,5 @@
 """Estimators of awareness, distraction and attentiveness, published rules, alert policies, and scoring."""
 
-from gazeway.core.lazy import lazy_names
+import lazy_loader
 
-_HOMES = {
-    "AlertPolicy": "monitors.policy",
-    "Attentiveness": "attentiveness",
-    "Awareness": "awareness",
-    "Distraction": "distraction",
-    "Estimator": "base",
-    "Features": "features",
-    "Monitor": "monitors.monitor",
-    "load_estimator": "storage",
-    "make_estimator": "catalogue",
-    "make_monitor": "catalogue",
-}
-
-__all__ = list(_HOMES)
-__getattr__ = lazy_names(__name__, _HOMES)
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)  # the names are in __init__.pyi

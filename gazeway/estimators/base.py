@@ -203,6 +203,10 @@ class Estimator(ClassifierMixin, BaseEstimator):
             f"samples or glances, with the label {self.label or self.default_label!r}, in trials that are long enough"
         )
 
+    def check_fitted(self) -> None:
+        if type(self).fit_method is not Estimator.fit_method and not hasattr(self, "feature_names_"):
+            raise UserError(f"{self.name} must be trained first: gazeway train {self.name} DATA --out MODEL.")
+
     def save(self, path: str | Path, overwrite: bool = False) -> Path:
         """Write the fitted estimator as one JSON file."""
         Output.files([path], overwrite).write({Path(path).name: estimator_json(self)})

@@ -13,10 +13,10 @@ from gazeway.data.dataset import Dataset
 from gazeway.data.schemas import TABLES
 from gazeway.engine.plan import make_plan
 from gazeway.engine.recorder import Recorder
-from gazeway.engine.recording import checked_alerts
 from gazeway.engine.simulation import Simulation
 from gazeway.engine.state import ActionColumn
 from gazeway.engine.tables import build_tables
+from gazeway.estimators.monitors.protocol import checked_alerts
 from gazeway.scenarios.loading import ScenarioLike, load_scenario
 from gazeway.viewer.input.driving_window import DrivingWindow, Input
 from gazeway.viewer.input.window import checked_size, require_display
@@ -85,9 +85,9 @@ class PersonsTrip:
         self.simulation = Simulation(plan, 1, gaze_given=True, controls_given=True)
         self.simulation.start(seed, 0, 0)
         watcher = monitor_spec(monitor)
-        self.monitor: Any = None if watcher.is_silent else watcher.build()
+        self.monitor = None if watcher.is_silent else watcher.build()
         self.monitor_name = "" if watcher.is_silent else watcher.name
-        if hasattr(self.monitor, "attach"):
+        if self.monitor is not None and self.monitor.reads_simulation:
             raise UserError(f"{watcher.name} reads a simulated driver's mind, not a person's. Choose another monitor.")
         if self.monitor is not None:
             self.monitor.reset(np.ones(1, bool))
@@ -117,7 +117,7 @@ class PersonsTrip:
         if self.monitor is not None:
             world.actions[:, ActionColumn.ALERT] = checked_alerts(self.monitor.act(world.samples, world.detections), 1)
         world.samples["blink"] = 0  # the table has no room for NaN here, and the column is dropped
-        self.running = self._recorder.write(getattr(self.monitor, "estimate", None))
+        self.running = self._recorder.write(None if self.monitor is None else self.monitor.estimate)
         self._steps = [*self._steps[-1:], self._source.snapshot()]
         self.playback = self._source.playback(self._steps)
         self.playback.monitor = self.monitor_name

@@ -12,7 +12,7 @@ from gazeway.core.progress import say
 from gazeway.data.dataset import Dataset
 from gazeway.data.loading import load
 from gazeway.estimators.base import Estimator
-from gazeway.estimators.catalogue import make_estimator, named_files
+from gazeway.estimators.factory import make_estimator, named_files
 from gazeway.estimators.monitors.rules import Rule
 from gazeway.estimators.storage import estimator_json
 

@@ -49,3 +49,13 @@ def test_a_partial_reset_leaves_the_other_estimates():
 def test_another_environment_is_refused():
     with pytest.raises(UserError, match="not a Gazeway environment"):
         WithEstimate(gym.make("CartPole-v1"), "attend")
+
+
+def test_a_name_may_end_in_a_threshold():
+    def first_alert(monitor):
+        env = WithEstimate(gym.make(NAME, blind_at=0), monitor)
+        env.reset(seed=0)
+        return next(step for step in range(100) if env.step(0)[-1]["monitor_action"])
+
+    assert first_alert("attend") / 10 == pytest.approx(2, abs=0.25)
+    assert first_alert("attend@0.75") / 10 == pytest.approx(6, abs=0.25)

@@ -1,1 +1,1 @@
-"""Monitors: the protocol, alert policies, the published rules and the default."""
+"""Monitors: the protocol, the parser of their names, alert policies, the published rules and the default."""

@@ -1,4 +1,4 @@
-"""Monitors that mark the bounds: no car would carry them."""
+"""Baselines that need the simulation: alerts at random, and alerts from the truth. No car would carry them."""
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from gazeway.data.alerts import LANE_CHANGE_WARNING, NO_ALERT, REMINDER, URGENT
 from gazeway.data.sensors import AutomationMode
 from gazeway.engine.simulation import Simulation
 from gazeway.engine.state import Episode
+from gazeway.estimators.monitors.protocol import BaseMonitor
 from gazeway.sim.cars import EGO, NOBODY, Car
 
 HORIZON = 6.0  # s to a missed object at which the truth-reading monitor alerts
@@ -18,17 +19,7 @@ MERGING_TTC = 3.5  # s
 MERGING_GAP = 2.0  # m
 
 
-class AlwaysMonitor:
-    """Holds a reminder, which sounds anew every 5 s."""
-
-    def reset(self, mask: Array) -> None:
-        pass
-
-    def act(self, samples: Array, objects: Array) -> Array:
-        return np.full(len(samples), REMINDER)
-
-
-class RandomMonitor:
+class RandomMonitor(BaseMonitor):
     """Alerts at random moments, `per_hour` times, of which `urgent_share` are urgent."""
 
     def __init__(self, per_hour: float, urgent_share: float = 0.0) -> None:
@@ -40,23 +31,19 @@ class RandomMonitor:
             [simulation.world.trial_states[key][0] for key in ("seed", "driver", "trial")]
         )
 
-    def reset(self, mask: Array) -> None:
-        pass
-
     def act(self, samples: Array, objects: Array) -> Array:
         draws = self._random.random(len(samples))
         return np.where(draws < self.chance * self.urgent_share, URGENT, REMINDER * (draws < self.chance))
 
 
-class TruthMonitor:
+class TruthMonitor(BaseMonitor):
     """Reads the simulation: alerts at each hazard and missed object, and holds back each unsafe lane change."""
+
+    name = "truth"
 
     def attach(self, simulation: Simulation) -> None:
         self._arguments = simulation.world.episodes, simulation.world.cars
         self._choose = bind(_choose_alerts, *self._arguments)
-
-    def reset(self, mask: Array) -> None:
-        pass
 
     def act(self, samples: Array, objects: Array) -> Array:
         return self._choose(*self._arguments)

@@ -1,6 +1,4 @@
-"""Tallies that need both the truth and the monitor: how soon it catches a lapse, and how much side task it leaves."""
-
-from typing import Any
+"""Metrics that need both the truth and the monitor: how soon it catches a lapse, and how much side task it leaves."""
 
 import numpy as np
 
@@ -9,10 +7,11 @@ from gazeway.agents.state import SideTask
 from gazeway.core.kernel import bind, entry, kernel
 from gazeway.core.records import Array, Record
 from gazeway.core.time import STEP
-from gazeway.data.alerts import LANE_CHANGE_WARNING, URGENT
+from gazeway.data.alerts import LANE_CHANGE_WARNING, REMINDER
 from gazeway.data.areas import is_road
 from gazeway.engine.simulation import Simulation
 from gazeway.engine.state import Episode
+from gazeway.estimators.monitors.protocol import BaseMonitor
 
 COLUMNS = ("caught_lapses", "detection_delay", "urgent_alerts", "listening_time", "fallback_time")
 
@@ -22,22 +21,22 @@ class OnlineMetrics(Record):
 
     caught_lapses: int
     detection_delay: float  # s, summed over them
-    urgent_alerts: int  # of those in hazard-free time; a minimal-risk stop counts too
+    urgent_alerts: int  # of those in hazard-free time: every alert for a lapse that is more than a reminder
     listening_time: float  # s of a cognitive task
     fallback_time: float  # s for which the monitor said that it had no usable gaze
     steps: int
-    attentive_at: float  # s
-    caught: bool
+    attentive_at: float  # s, the last moment without a lapse
+    caught: bool  # whether the lapse under way has had an alert
 
 
-class MeasuredMonitor:
-    """A monitor, with a metric for each of its trials."""
+class MeasuredMonitor(BaseMonitor):
+    """A monitor, with `metrics` for each of its trials."""
 
-    def __init__(self, monitor: Any) -> None:
+    def __init__(self, monitor: BaseMonitor) -> None:
         self.monitor = monitor
 
     def attach(self, simulation: Simulation) -> None:
-        getattr(self.monitor, "attach", lambda _: None)(simulation)
+        self.monitor.attach(simulation)
         self._episodes = simulation.world.episodes
         self.metrics = OnlineMetrics.zeros(simulation.size)
         self._fallback = np.zeros(simulation.size, bool)
@@ -48,7 +47,7 @@ class MeasuredMonitor:
 
     def act(self, samples: Array, objects: Array) -> Array:
         actions = self.monitor.act(samples, objects)
-        self._fallback[:] = getattr(self.monitor, "fallback", False)
+        self._fallback[:] = self.monitor.fallback
         self._count(self._episodes, self._fallback, self.metrics)
         return actions
 
@@ -70,10 +69,10 @@ def _count(metric: OnlineMetrics, episode: Episode, fallback: bool) -> None:
     metric.listening_time += STEP * listening
     metric.fallback_time += STEP * fallback
     if outcome.alert_began and outcome.alert != LANE_CHANGE_WARNING and outcome.alert_began_at >= outcome.hazard_until:
-        metric.urgent_alerts += outcome.alert >= URGENT
+        metric.urgent_alerts += outcome.alert != REMINDER
         if not metric.caught and outcome.alert_began_at > metric.attentive_at + STEP / 2:
             metric.caught = True
-            metric.caught_lapses = metric.caught_lapses + 1
+            metric.caught_lapses += 1
             metric.detection_delay += outcome.alert_began_at - metric.attentive_at
     if is_road(driver.eyes.area) and not listening:
         metric.attentive_at = time

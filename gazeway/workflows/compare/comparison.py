@@ -124,7 +124,11 @@ def _add_curves(
 
 def _add_bounds(rows: Comparison, runner: Runner, plan: Plan, unmonitored: pd.DataFrame) -> None:
     alerting = [row for row in rows if row["alerts_per_hour"] > 0]
-    bounds = ["always", "truth", *(RandomMonitor(row["alerts_per_hour"], row["urgent_share"]) for row in alerting)]
+    bounds: list[Any] = [
+        "always",
+        "truth",
+        *(RandomMonitor(row["alerts_per_hour"], row["urgent_share"]) for row in alerting),
+    ]
     rates = [3600 / ALERT_REPEAT, 0, *(row["alerts_per_hour"] for row in alerting)]
     runs = [Run(plan, monitor_spec(bound), rate) for bound, rate in zip(bounds, rates, strict=True)]
     results = runner.run(runs, "Marking the bounds")

@@ -15,7 +15,7 @@ from gazeway.data.dataset import Dataset
 from gazeway.data.sensors import Detection, Sample
 from gazeway.engine.plan import make_plan
 from gazeway.engine.recording import record
-from gazeway.estimators.catalogue import make_monitor
+from gazeway.estimators.monitors.parser import make_monitor
 from gazeway.scenarios import load_scenario
 from gazeway.workflows.closed_loop.monitor_specs import monitor_spec
 from gazeway.workflows.closed_loop.runs import Run, Runner, run_batch

@@ -14,7 +14,7 @@ from gazeway.data.dataset import Dataset
 from gazeway.data.loading import load
 from gazeway.data.people import identities, people_of, person_name
 from gazeway.estimators.base import Estimator, longest_drives
-from gazeway.estimators.catalogue import is_fitted, make_estimator, named_files
+from gazeway.estimators.factory import is_fitted, make_estimator, named_files
 from gazeway.estimators.monitors.rules import Rule
 from gazeway.estimators.scoring import Fold, driver_scores, held_out, importance, predictions, scores
 

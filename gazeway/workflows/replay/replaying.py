@@ -179,7 +179,7 @@ def _add_estimate(playback: Playback, trial: Dataset, spec: Any) -> None:
     from gazeway.workflows.closed_loop.monitor_specs import monitor_spec
 
     watcher = monitor_spec(spec)
-    estimator = getattr(watcher.build(), "estimator", None)
+    estimator = watcher.build().estimator
     if estimator is None:
         raise UserError(f"{watcher.name} is not an estimator. Give a rule or a saved model, or use it as --monitor.")
     risks = estimator.estimate(trial)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gazeway.core.errors import UserError, check_choice
+from gazeway.core.errors import check_choice
 from gazeway.core.records import Array
 from gazeway.core.time import STEP
 from gazeway.data.alerts import LANE_CHANGE_WARNING, MINIMAL_RISK_STOP, NO_ALERT, REMINDER, URGENT
@@ -10,6 +10,7 @@ from gazeway.estimators.base import LOST_LIMIT
 from gazeway.estimators.monitors.default.inputs import COLUMN, Inputs
 from gazeway.estimators.monitors.default.networks import Network, bundled_networks
 from gazeway.estimators.monitors.policy import AlertPolicy
+from gazeway.estimators.monitors.protocol import BaseMonitor, check_batch
 
 VARIANTS = {"default": "both", "default-gaze-only": "gaze", "default-traffic-only": "traffic"}
 
@@ -25,12 +26,15 @@ FALLBACK_REMINDERS = 30.0  # between them
 THREAT_LOOMING, THREAT_BRAKING = 0.2, 1.0  # 1/s and m/s², from which a lead is itself the danger
 
 
-class DefaultMonitor:
+class DefaultMonitor(BaseMonitor):
     """Alerts when trouble ahead is likely and the driver is likely to be late, and holds back risky lane changes.
 
     `estimate` is each driver's risk, and `threshold` the risk at which it alerts. `fallback` is true for a driver
     whose gaze has been lost or frozen for 3 s: the monitor then goes by the traffic alone, and adds regular reminders.
     """
+
+    estimate: Array
+    fallback: Array
 
     def __init__(
         self, name: str = "default", threshold: float = 0.5, networks: dict[str, Network] | None = None
@@ -61,10 +65,7 @@ class DefaultMonitor:
             self.fallback = self.fallback & ~mask
 
     def act(self, samples: Array, objects: Array) -> Array:
-        if len(samples) != len(self.estimate):
-            raise UserError(
-                f"The monitor was reset for {len(self.estimate)} drivers, not {len(samples)}. Reset it first."
-            )
+        check_batch(len(self.estimate), samples, objects)
         rows = self._inputs.update(samples, objects)
         variant = VARIANTS[self.name]
         stale = rows[:, COLUMN["stale"]]

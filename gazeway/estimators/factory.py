@@ -1,4 +1,4 @@
-"""From what a user names to an estimator or a monitor."""
+"""From what a user names to an estimator."""
 
 import copy
 import importlib
@@ -13,8 +13,6 @@ from sklearn.base import clone
 
 from gazeway.core.errors import UserError, check_choice, unknown
 from gazeway.estimators.base import Estimator
-from gazeway.estimators.monitors.default import VARIANTS, DefaultMonitor
-from gazeway.estimators.monitors.monitor import Monitor, Monitoring, NoMonitor
 from gazeway.estimators.monitors.rules import RULES, Rule
 from gazeway.estimators.storage import ESTIMATORS, estimator_class, load_estimator
 
@@ -28,7 +26,7 @@ def make_estimator(spec: Any, target: str | None = None, **settings: Any) -> Est
     `settings` that are not None go to the estimator; a fitted one stays as it is, but for its `label`.
     """
     settings = {name: value for name, value in settings.items() if value is not None}
-    found = _resolve(spec, "estimator", [*ESTIMATORS, *RULES])
+    found = resolve(spec, "estimator", [*ESTIMATORS, *RULES])
     if not isinstance(found, Estimator):
         if not (hasattr(found, "fit") and hasattr(found, "get_params")):
             raise UserError(f"{spec!r} is not a scikit-learn estimator: it needs fit, predict and get_params.")
@@ -47,25 +45,9 @@ def make_estimator(spec: Any, target: str | None = None, **settings: Any) -> Est
     return estimator
 
 
-def make_monitor(spec: Any) -> Monitoring:
-    """A monitor from `none`, `default`, a rule, a saved model's path, `module:object`, an estimator or a monitor."""
-    if spec is None or spec == "none":
-        return NoMonitor()
-    if isinstance(spec, str) and spec in VARIANTS:
-        return DefaultMonitor(spec)
-    found = _resolve(spec, "monitor", ["none", *VARIANTS, *RULES])
-    if isinstance(found, Estimator):
-        if not (isinstance(found, Rule) or is_fitted(found)):
-            raise UserError(f"{found.name} must be trained first: gazeway train {found.name} DATA --out MODEL.")
-        return Monitor(found)
-    if not isinstance(found, Monitoring):
-        raise UserError(f"{spec!r} is not a monitor: it needs reset(mask) and act(samples, objects).")
-    return found
-
-
 def named_files(spec: object) -> list[Path]:
     """The user's file that `spec` names: a saved model, or the source of a `module:object` that has been loaded."""
-    if not isinstance(spec, str | os.PathLike) or spec in ("none", *VARIANTS, *RULES, *ESTIMATORS):
+    if not isinstance(spec, str | os.PathLike) or spec in (*RULES, *ESTIMATORS):
         return []
     if not Path(spec).exists() and (match := _OBJECT_NAME.fullmatch(str(spec))):
         spec = getattr(sys.modules.get(match[1].removesuffix(".py")), "__file__", None) or spec
@@ -76,7 +58,7 @@ def is_fitted(estimator: Estimator) -> bool:
     return hasattr(estimator, "feature_names_")
 
 
-def _resolve(spec: Any, what: str, known: list[str]) -> Any:
+def resolve(spec: Any, what: str, known: list[str]) -> Any:
     """The object that `spec` stands for. A class or a function is called to make it."""
     if isinstance(spec, str | os.PathLike):
         if spec in RULES:
