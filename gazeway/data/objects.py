@@ -1,6 +1,7 @@
 """The kinds of road user, their sizes, and the area in which one appears for the driver. All are assumed."""
 
 from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,8 +18,28 @@ class ObjectKind(IntEnum):
     CYCLIST = 4
 
 
+class KindProperties(NamedTuple):
+    length: float  # m, unless a scenario gives its own
+    width: float  # m
+    is_vehicle: bool  # it is expected to move with the traffic
+    blocks_view: bool
+
+
+KINDS = {
+    ObjectKind.CAR: KindProperties(4.6, 1.8, is_vehicle=True, blocks_view=True),
+    ObjectKind.TRUCK: KindProperties(12.0, 2.5, is_vehicle=True, blocks_view=True),
+    ObjectKind.OBSTACLE: KindProperties(4.6, 1.8, is_vehicle=False, blocks_view=True),
+    ObjectKind.DEER: KindProperties(0.8, 1.5, is_vehicle=False, blocks_view=False),
+    ObjectKind.CYCLIST: KindProperties(1.8, 0.6, is_vehicle=False, blocks_view=False),
+}
 OBJECT_KINDS = names_of(ObjectKind)
-OBJECT_SIZES = ((4.6, 1.8), (12.0, 2.5), (4.6, 1.8), (0.8, 1.5), (1.8, 0.6))  # length and width in m, by kind
+OBJECT_SIZES = tuple((KINDS[kind].length, KINDS[kind].width) for kind in ObjectKind)
+_IS_VEHICLE = np.array([KINDS[kind].is_vehicle for kind in ObjectKind])
+_BLOCKS_VIEW = np.array([KINDS[kind].blocks_view for kind in ObjectKind])
+
+BLIND_SPOT_FROM = -7.0  # m ahead, centre to centre
+BESIDE_FROM = -1.5  # m
+AHEAD_FROM = 4.0  # m
 
 # Rows: behind, in the blind spot, beside, ahead. Columns: lanes to the right, the same lane, lanes to the left.
 _AREA_BY_PLACE = np.array(
@@ -34,4 +55,15 @@ _AREA_BY_PLACE = np.array(
 @kernel
 def object_area(x: float, lanes_left: int) -> int:
     """The area of an object `x` metres ahead, centre to centre, and `lanes_left` lanes to the left."""
-    return _AREA_BY_PLACE[int(x > -7.0) + int(x > -1.5) + int(x > 4.0), 1 + int(lanes_left > 0) - int(lanes_left < 0)]
+    row = int(x > BLIND_SPOT_FROM) + int(x > BESIDE_FROM) + int(x > AHEAD_FROM)
+    return _AREA_BY_PLACE[row, 1 + int(lanes_left > 0) - int(lanes_left < 0)]
+
+
+@kernel
+def is_vehicle(kind: int) -> bool:
+    return _IS_VEHICLE[kind]
+
+
+@kernel
+def blocks_view(kind: int) -> bool:
+    return _BLOCKS_VIEW[kind]

@@ -3,12 +3,15 @@
 Every table also has the keys `driver` and `trial`. Any other column but the times may be absent from a real recording.
 """
 
+from gazeway.data.objects import OBJECT_KINDS
+from gazeway.data.sensors import CHANNELS
+
 KEYS = ("driver", "trial")
 
 _OBJECT = {
     "time": "s since the trial began",
     "object": "the object's identity within the trial",
-    "kind": "car, truck, obstacle, deer or cyclist",
+    "kind": f"{', '.join(OBJECT_KINDS[:-1])} or {OBJECT_KINDS[-1]}",
     "x": "m ahead of the driver's car along the road, centre to centre",
     "y": "m to the left of the driver's car, centre to centre",
     "speed": "m/s along the road",
@@ -39,29 +42,7 @@ COLUMNS: dict[str, dict[str, str]] = {
         "cyclists_detected": "cyclists that the driver noticed",
         "traffic_collisions": "collisions between other vehicles",
     },
-    "samples": {
-        "time": "s since the trial began",
-        "gaze_yaw": "degrees, left positive; missing while gaze is lost and in blinks",
-        "gaze_pitch": "degrees, up positive",
-        "gaze_confidence": "0 (lost) to 1",
-        "head_yaw": "degrees, left positive",
-        "head_pitch": "degrees, up positive",
-        "area": "the gaze area as measured; missing if unknown",
-        "blink": "1 during a blink",
-        "steering": "degrees of the steering wheel, left positive",
-        "lane_offset": "m from the centre of the current lane, left positive",
-        "lane": "the current lane, counted from the right, from 0",
-        "speed": "m/s",
-        "acceleration": "m/s²",
-        "lateral_acceleration": "m/s², left positive",
-        "throttle": "the driver's accelerator pedal, 0 to 1",
-        "brake": "the driver's brake pedal, 0 to 1",
-        "indicator": "1 left, -1 right, 0 off",
-        "hands_on": "1 with hands on the wheel",
-        "automation": "0 manual, 1 cruise control, 2 automated",
-        "takeover_request": "1 from the automation's request until the driver has taken over",
-        "alert": "0 nothing, 1 reminder, 2 urgent, 3 lane-change warning, 4 minimal-risk stop",
-    },
+    "samples": {name: channel.meaning for name, channel in CHANNELS.items()},
     "glances": {
         "start": "s",
         "end": "s",
@@ -89,7 +70,7 @@ COLUMNS: dict[str, dict[str, str]] = {
         "load": "cognitive load, 0 to 1",
         "hazard": "whether a hazard is under way",
         "stage": "the driver's stage of takeover",
-        "habituation": "0 to 1, how far alerts without cause have dulled the driver",
+        "habituation": "0 to 1, how far alerts without cause have habituated the driver",
         "distance": "m travelled along the road",
         "lateral_position": "m to the left of the centre of the rightmost lane",
         "heading": "degrees from the road's direction, left positive",
@@ -112,3 +93,5 @@ COLUMNS: dict[str, dict[str, str]] = {
 
 TABLES = tuple(COLUMNS)
 HIDDEN_TABLES = ("truth", "traffic")  # labels and hidden state: never an input to a prediction
+# The columns of floats that a simulation always fills.
+NEVER_MISSING = {"x", "y", "gap", "lateral_speed"} | {name for name in CHANNELS if not CHANNELS[name].may_be_missing}

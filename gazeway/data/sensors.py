@@ -1,6 +1,7 @@
 """What a car can sense. Monitors read these records live, and recordings are converted to them."""
 
 from enum import IntEnum
+from typing import Any, NamedTuple
 
 from gazeway.core.enums import names_of
 from gazeway.core.records import Float32, Int8, Int32, Record
@@ -17,6 +18,7 @@ AUTOMATION_MODES = names_of(AutomationMode)
 # A monitor needs this module alone: the records that it reads, and the codes that it answers with.
 __all__ = [
     "AUTOMATION_MODES",
+    "CHANNELS",
     "LANE_CHANGE_WARNING",
     "MINIMAL_RISK_STOP",
     "NO_ALERT",
@@ -28,30 +30,52 @@ __all__ = [
 ]
 
 
-class Sample(Record):
-    """One reading of the eye tracker and the controls. A channel that is lost or absent is NaN."""
+class Channel(NamedTuple):
+    """What tables, importers and dataset cards need to know of a field of `Sample`."""
 
-    time: float  # s
-    gaze_yaw: Float32  # degrees, left positive
-    gaze_pitch: Float32  # degrees, up positive
-    gaze_confidence: Float32  # 0 (lost) to 1
-    head_yaw: Float32  # degrees
-    head_pitch: Float32  # degrees
-    blink: Float32  # 1 during a blink, when gaze is NaN and the area is the last one seen
-    steering: Float32  # degrees of the wheel, left positive
-    lane_offset: Float32  # m from the centre of the current lane, left positive
-    lane: Float32  # counted from the right, from 0
-    speed: Float32  # m/s
-    acceleration: Float32  # m/s²
-    lateral_acceleration: Float32  # m/s², left positive
-    throttle: Float32  # the driver's own pedal, 0 to 1
-    brake: Float32  # the driver's own pedal, 0 to 1
-    indicator: Float32  # 1 left, -1 right
-    hands_on: Float32  # 0 or 1
-    automation: Float32  # a code of AUTOMATION_MODES
-    takeover_request: Float32  # 1 from the automation's request until the driver has taken over
-    alert: Float32  # a code of ALERTS: the monitor's action in this step
-    area: Int8  # a gaze area code, or UNKNOWN
+    meaning: str
+    unit: str | None  # s, degrees, m, m/s, m/s² or share; a code or a flag has none
+    whole: bool  # a simulation stores it as an integer
+    may_be_missing: bool  # in a simulation; in a recording any channel may be
+
+
+def _measured(unit: str, meaning: str, may_be_missing: bool = False) -> Any:
+    return Channel(meaning, unit, whole=False, may_be_missing=may_be_missing)
+
+
+def _coded(meaning: str, whole: bool = True, may_be_missing: bool = False) -> Any:
+    return Channel(meaning, None, whole, may_be_missing)
+
+
+class Sample(Record):
+    """One reading of the eye tracker and the controls. A channel that is lost or absent is NaN, and an area UNKNOWN."""
+
+    time: float = _measured("s", "s since the trial began")
+    gaze_yaw: Float32 = _measured(
+        "degrees", "degrees, left positive; missing while gaze is lost and in blinks", may_be_missing=True
+    )
+    gaze_pitch: Float32 = _measured("degrees", "degrees, up positive", may_be_missing=True)
+    gaze_confidence: Float32 = _measured("share", "0 (lost) to 1")
+    head_yaw: Float32 = _measured("degrees", "degrees, left positive", may_be_missing=True)
+    head_pitch: Float32 = _measured("degrees", "degrees, up positive", may_be_missing=True)
+    area: Int8 = _coded("the gaze area as measured; missing if unknown", whole=False, may_be_missing=True)
+    blink: Float32 = _coded("1 during a blink")
+    steering: Float32 = _measured("degrees", "degrees of the steering wheel, left positive")
+    lane_offset: Float32 = _measured("m", "m from the centre of the current lane, left positive")
+    lane: Float32 = _coded("the current lane, counted from the right, from 0")
+    speed: Float32 = _measured("m/s", "m/s")
+    acceleration: Float32 = _measured("m/s²", "m/s²")
+    lateral_acceleration: Float32 = _measured("m/s²", "m/s², left positive")
+    throttle: Float32 = _measured("share", "the driver's accelerator pedal, 0 to 1")
+    brake: Float32 = _measured("share", "the driver's brake pedal, 0 to 1")
+    indicator: Float32 = _coded("1 left, -1 right, 0 off")
+    hands_on: Float32 = _coded("1 with hands on the wheel")
+    automation: Float32 = _coded("0 manual, 1 cruise control, 2 automated")
+    takeover_request: Float32 = _coded("1 from the automation's request until the driver has taken over")
+    alert: Float32 = _coded("0 nothing, 1 reminder, 2 urgent, 3 lane-change warning, 4 minimal-risk stop")
+
+
+CHANNELS: dict[str, Channel] = {name: getattr(Sample, name) for name in Sample.__annotations__}
 
 
 class Detection(Record):

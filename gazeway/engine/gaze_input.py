@@ -13,7 +13,7 @@ from gazeway.core.errors import UserError
 from gazeway.data.areas import GAZE_AREAS, UNKNOWN
 from gazeway.data.people import in_rank_order, people_of, person_name
 from gazeway.scenarios import Scenario
-from gazeway.scenarios.schema import MAX_DURATION
+from gazeway.scenarios.fields import MAX_DURATION
 
 if TYPE_CHECKING:
     from gazeway.data.dataset import Dataset

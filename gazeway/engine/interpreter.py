@@ -5,14 +5,17 @@ import math
 from gazeway.core.kernel import kernel
 from gazeway.core.random import Stream, between, exponential, normal, open_stream, uniform
 from gazeway.core.records import Array, Row
-from gazeway.engine.scenario_actions import apply, observe, place, room
+from gazeway.engine.observables import observe, room
+from gazeway.engine.scenario_actions import apply
 from gazeway.engine.state import Episode, Setup, Status, TrialState
-from gazeway.scenarios import instructions as op
-from gazeway.scenarios.instructions import Instruction
-from gazeway.sim.cars import Car, begin_lane_change, is_present
+from gazeway.scenarios.instructions import Binary, Instruction, Opcode, Unary
+from gazeway.sim.cars import Car
 from gazeway.sim.road import from_kerb
 
 SHUFFLING = 100  # the purpose of the stream that orders a driver's trials
+MAX_SHUFFLED = 10_000
+ROUNDING = 1e-9  # so that a sum of steps reaches the time that it stands for
+LARGEST_WHOLE = 1e15  # beyond it, rounding to an integer is not safe
 
 
 @kernel
@@ -27,91 +30,96 @@ def run_script(
 ) -> None:
     """Run from instruction `at` to the next STOP. `values[top]` is the top of the stack."""
     top = setup.stack
-    while instructions[at].code != op.STOP and trial_state.status != Status.FAULTY:
-        it = instructions[at]
+    while trial_state.status != Status.FAULTY:
+        instruction = instructions[at]
+        code = instruction.code
+        operand = instruction.operand
         at += 1
-        if it.code == op.LOAD or it.code == op.CONSTANT:
+        if code == Opcode.LOAD or code == Opcode.CONSTANT:
             top += 1
-            values[top] = values[it.operand] if it.code == op.LOAD else it.number
-        elif it.code == op.JUMP_UNLESS:
-            at = at if abs(values[top]) > 0 else it.operand  # NaN counts as false
+            values[top] = values[operand] if code == Opcode.LOAD else instruction.number
+        elif code == Opcode.JUMP_UNLESS:
+            at = at if abs(values[top]) > 0 else operand  # NaN counts as false
             top -= 1
-        elif it.code == op.JUMP:
-            at = it.operand
-        elif it.code >= op.ADD:
+        elif code == Opcode.JUMP:
+            at = operand
+        elif code == Opcode.BINARY:
             top -= 1
-            values[top] = _binary(it.code, values[top], values[top + 1], episode.stream)
-        elif it.code >= op.ROOM:
-            values[top] = _unary(it, values[top], trial_state, episode.stream, cars, setup)
-        elif it.code == op.OBSERVE:
+            values[top] = _binary(operand, values[top], values[top + 1], episode.stream)
+        elif code == Opcode.UNARY:
+            values[top] = _unary(instruction, values[top], trial_state, episode.stream, cars, setup)
+        elif code == Opcode.OBSERVE:
             top += 1
-            values[top] = observe(it.operand, episode, cars, it.slot, setup.road)
-        elif it.code == op.STORE:
-            values[it.operand] = values[top]
+            values[top] = observe(operand, episode, cars, instruction.slot, setup.road)
+        elif code == Opcode.STORE:
+            values[operand] = values[top]
             top -= 1
-        elif it.code == op.CHOOSE:
-            top -= it.operand - 1
-            values[top] = values[top + int(uniform(episode.stream) * it.operand)]
-        elif it.code == op.CHECK:
-            if not it.number <= values[top] <= it.limit:
+        elif code == Opcode.CHOOSE:
+            top -= instruction.arguments - 1
+            values[top] = values[top + int(uniform(episode.stream) * instruction.arguments)]
+        elif code == Opcode.CHECK:
+            if not instruction.number <= values[top] <= instruction.limit:
                 trial_state.status = Status.FAULTY
-                episode.fault.message = it.operand
+                episode.fault.message = operand
                 episode.fault.value = values[top]
-        elif it.code == op.APPLY:
-            apply(it.operand, values[top], trial_state, episode, cars, it.slot, setup)
-            top -= 1
-        elif it.code == op.PLACE:
-            lane = from_kerb(setup.road, round(values[top - 1]))
-            place(trial_state, episode, cars, it.slot, setup.road, it.operand, values[top - 2], lane, values[top])
-            top -= 3
+        elif code == Opcode.APPLY:
+            top -= instruction.arguments
+            apply(operand, values[top + 1 :], trial_state, episode, cars, instruction.slot, setup)
+        elif code == Opcode.STOP:
+            return
         else:
-            if is_present(cars[it.slot]):
-                begin_lane_change(cars[it.slot], setup.road, from_kerb(setup.road, round(values[top - 1])), values[top])
-            top -= 2
+            raise NotImplementedError("An Opcode has no branch in engine/interpreter.py.")
 
 
 @kernel
-def _binary(code: int, left: float, right: float, stream: Stream) -> float:
-    if code == op.LESS:
+def _binary(operation: int, left: float, right: float, stream: Stream) -> float:
+    if operation == Binary.LESS:
         return 1.0 * (left < right)
-    if code == op.LESS_OR_EQUAL:
-        return 1.0 * (left <= right + 1e-9)  # so that a sum of steps reaches the time that it stands for
-    if code == op.EQUAL:
+    if operation == Binary.LESS_OR_EQUAL:
+        return 1.0 * (left <= right + ROUNDING)
+    if operation == Binary.EQUAL:
         return 1.0 * (left == right)
-    if code == op.ADD:
+    if operation == Binary.ADD:
         return left + right
-    if code == op.SUBTRACT:
+    if operation == Binary.SUBTRACT:
         return left - right
-    if code == op.MULTIPLY:
+    if operation == Binary.MULTIPLY:
         return left * right
-    if code == op.DIVIDE:
+    if operation == Binary.DIVIDE:
         return left / right
-    if code == op.MODULO:
+    if operation == Binary.MODULO:
         return left % right
-    if code == op.MIN:
+    if operation == Binary.MIN:
         return min(left, right)
-    if code == op.MAX:
+    if operation == Binary.MAX:
         return max(left, right)
-    return between(stream, left, right) if code == op.UNIFORM else left + right * normal(stream)
+    if operation == Binary.UNIFORM:
+        return between(stream, left, right)
+    if operation == Binary.NORMAL:
+        return left + right * normal(stream)
+    raise NotImplementedError("A Binary has no branch in engine/interpreter.py.")
 
 
 @kernel
 def _unary(
-    it: Instruction, value: float, trial_state: TrialState, stream: Stream, cars: Row[Car], setup: Setup
+    instruction: Instruction, value: float, trial_state: TrialState, stream: Stream, cars: Row[Car], setup: Setup
 ) -> float:
-    if not abs(value) < 1e15:
+    operation = instruction.operand
+    if not abs(value) < LARGEST_WHOLE:
         return math.nan
-    if it.code == op.ROOM:
-        return room(cars, it.slot, from_kerb(setup.road, round(value)))
-    if it.code == op.FLOOR:
+    if operation == Unary.ROOM:
+        return room(cars, instruction.slot, from_kerb(setup.road, round(value)))
+    if operation == Unary.FLOOR:
         return float(math.floor(value))
-    if it.code == op.ABS:
+    if operation == Unary.ABS:
         return abs(value)
-    if it.code == op.BEYOND:
-        return value + math.copysign(it.number, value)
-    if it.code == op.EXPONENTIAL:
+    if operation == Unary.LENGTHEN:
+        return value + math.copysign(instruction.number, value)
+    if operation == Unary.EXPONENTIAL:
         return exponential(stream, value)
-    return _shuffled(trial_state, stream, min(max(round(value), 1), 10_000))
+    if operation == Unary.SHUFFLED:
+        return _shuffled(trial_state, stream, min(max(round(value), 1), MAX_SHUFFLED))
+    raise NotImplementedError("A Unary has no branch in engine/interpreter.py.")
 
 
 @kernel

@@ -1,63 +1,20 @@
-"""What a scenario's script can see of an episode, and what it can do to it."""
-
-import math
+"""What a scenario's script can do to an episode."""
 
 from gazeway.agents.population import delay
-from gazeway.agents.state import LaneChangePhase
 from gazeway.agents.takeover import hand_over, hear_request
 from gazeway.core.kernel import kernel
-from gazeway.core.records import Row
+from gazeway.core.records import Array, Row
 from gazeway.core.time import STEP_RATE
 from gazeway.data.objects import ObjectKind
 from gazeway.data.sensors import AutomationMode
 from gazeway.engine.outcomes import begin_hazard
 from gazeway.engine.state import Episode, Setup, Status, TrialState
-from gazeway.scenarios import instructions as op
-from gazeway.sim.cars import EGO, NOBODY, Car, gap_between, is_present, overlaps_sideways, put, remove
+from gazeway.scenarios.instructions import Effect
+from gazeway.sim.cars import EGO, Car, begin_lane_change, gap_between, is_present, overlaps_sideways, put, remove
 from gazeway.sim.events import Event, log
 from gazeway.sim.road import Road, from_kerb
 from gazeway.sim.spawning import give_identity, set_flow_speed
-from gazeway.sim.traffic import SAFE_BRAKING, neighbours, slowing
-
-
-@kernel
-def observe(what: int, episode: Episode, cars: Row[Car], slot: int, road: Road) -> float:
-    """Of an absent actor every property but `present` is NaN, which makes any comparison false."""
-    car = cars[slot]
-    ego = cars[EGO]
-    if what == op.PRESENT:
-        return 1.0 * is_present(car)
-    if not is_present(car):
-        return math.nan
-    if what == op.SPEED:
-        return car.speed
-    if what == op.LANE:
-        return float(from_kerb(road, car.lane))
-    if what == op.X:
-        return car.s - ego.s
-    if what == op.VISIBLE:
-        return 1.0 - car.hidden
-    if what == op.BRAKED:
-        return 1.0 * (episode.outcome.brake_response_time >= 0)
-    if what == op.IS_AUTOMATED:
-        return 1.0 * (episode.automation.mode != AutomationMode.MANUAL)
-    if what == op.CHANGING_LANE:
-        return 1.0 * (
-            episode.driver.lane_change.phase == LaneChangePhase.MOVING if slot == EGO else car.change_progress < 1
-        )
-    gap = max(max(gap_between(ego, car), gap_between(car, ego)), 0.0)
-    closing = ego.speed - car.speed if car.s > ego.s else car.speed - ego.speed
-    if what == op.GAP:
-        return gap
-    return episode.scene.ttc if slot == EGO else gap / closing if closing > 0 else math.inf
-
-
-@kernel
-def room(cars: Row[Car], slot: int, lane: int) -> float:
-    """Metres between bumpers to the nearest object in `lane`, ahead or behind."""
-    behind, ahead = neighbours(cars, slot, lane)
-    gap_behind = math.inf if behind == NOBODY else gap_between(cars[behind], cars[slot])
-    return min(gap_behind, math.inf if ahead == NOBODY else gap_between(cars[slot], cars[ahead]))
+from gazeway.sim.traffic import SAFE_BRAKING, slowing
 
 
 @kernel
@@ -95,52 +52,60 @@ def place(
 
 @kernel
 def apply(
-    effect: int, value: float, trial_state: TrialState, episode: Episode, cars: Row[Car], slot: int, setup: Setup
+    effect: int, arguments: Array, trial_state: TrialState, episode: Episode, cars: Row[Car], slot: int, setup: Setup
 ) -> None:
+    value = arguments[0]
     driver = episode.driver
     automation = episode.automation
     clock = episode.clock
-    if effect <= op.REMOVE:
-        if is_present(cars[slot]):
-            _apply_to_actor(effect, value, cars[slot])
-    elif effect == op.SET_FLOW_SPEED:
+    if effect == Effect.PLACE:
+        lane = from_kerb(setup.road, round(arguments[2]))
+        place(trial_state, episode, cars, slot, setup.road, int(value), arguments[1], lane, arguments[3])
+    elif effect == Effect.SET_FLOW_SPEED:
         set_flow_speed(episode.flow, cars, max(value, 0.1))
-    elif effect == op.SET_CRUISE_SPEED:
+    elif effect == Effect.SET_CRUISE_SPEED:
         automation.set_speed = value
-    elif effect == op.SET_AUTOMATION:
+    elif effect == Effect.SET_AUTOMATION:
         hand_over(driver, automation, int(value))
-    elif effect == op.SET_SIDE_TASK:
+    elif effect == Effect.SET_SIDE_TASK:
         driver.side_task = int(value)
-    elif effect == op.SET_DURATION:
+    elif effect == Effect.SET_DURATION:
         episode.last_step = round(value * STEP_RATE)
-    elif effect == op.BEGIN_HAZARD:
+    elif effect == Effect.BEGIN_HAZARD:
         begin_hazard(episode.outcome, value, clock)
-    elif effect == op.REQUEST_TAKEOVER:
+    elif effect == Effect.REQUEST_TAKEOVER:
         automation.offered = AutomationMode.MANUAL
         automation.requesting = automation.mode == AutomationMode.AUTOMATED
         hear_request(driver, clock.time + delay(driver, setup.params, setup.params.notice_time), clock.time)
         log(clock, Event.TAKEOVER_REQUEST)
-    elif effect == op.LOG_EVENT:
+    elif effect == Effect.LOG_EVENT:
         log(clock, int(value))
-    else:
+    elif effect == Effect.END:
         trial_state.status = Status.TERMINATED
+    elif is_present(cars[slot]):
+        _apply_to_actor(effect, arguments, cars[slot], setup.road)
 
 
 @kernel
-def _apply_to_actor(effect: int, value: float, car: Car) -> None:
-    if effect == op.SET_CONTROL:
+def _apply_to_actor(effect: int, arguments: Array, car: Car, road: Road) -> None:
+    value = arguments[0]
+    if effect == Effect.SET_CONTROL:
         car.control = int(value)
-    elif effect == op.SET_DESIRED_SPEED:
+    elif effect == Effect.SET_DESIRED_SPEED:
         car.desired_speed = value
-    elif effect == op.SET_RATE:
+    elif effect == Effect.SET_MAX_ACCELERATION:
         car.max_acceleration = value
-    elif effect == op.SET_HEADWAY:
+    elif effect == Effect.SET_HEADWAY:
         car.headway = value
-    elif effect == op.SET_MAX_BRAKING:
+    elif effect == Effect.SET_MAX_BRAKING:
         car.max_braking = value
-    elif effect == op.SET_DETECTABLE:
+    elif effect == Effect.SET_DETECTABLE:
         car.missed = value == 0
-    elif effect == op.SET_BRAKE_LIGHTS:
+    elif effect == Effect.SET_BRAKE_LIGHTS:
         car.has_brake_lights = value != 0
-    else:
+    elif effect == Effect.CHANGE_LANE:
+        begin_lane_change(car, road, from_kerb(road, round(value)), arguments[1])
+    elif effect == Effect.REMOVE:
         remove(car)
+    else:
+        raise NotImplementedError("An Effect has no branch in engine/scenario_actions.py.")

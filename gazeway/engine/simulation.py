@@ -12,12 +12,14 @@ from gazeway.core.kernel import bind
 from gazeway.core.records import Array
 from gazeway.core.time import SAMPLES_PER_STEP
 from gazeway.data.cabin import cabin
-from gazeway.data.sensors import Detection, Sample
+from gazeway.data.sensors import CHANNELS, Detection, Sample
 from gazeway.engine.plan import Plan
 from gazeway.engine.state import ActionColumn, Episode, Status, TrialState, World
 from gazeway.engine.step import advance, queue_next_trial
 from gazeway.sim.cars import Car
 from gazeway.sim.tracker import CameraFrame, delay_length
+
+UNFILLED = np.inf  # a sensor channel until the simulation first writes it
 
 
 class Simulation:
@@ -108,7 +110,7 @@ def _allocate(plan: Plan, size: int) -> World:
         order=np.zeros((size, slots), np.uint16),
         values=np.zeros((size, len(plan.script.values) + plan.script.depth)),
         delay_lines=CameraFrame.zeros(size, delay_length(scenario.tracker.latency)),
-        samples=Sample.zeros(size, SAMPLES_PER_STEP),
+        samples=_unfilled_samples(size),
         detections=Detection.zeros(size, slots - 1),
         actions=np.zeros((size, len(ActionColumn))),
         setup=plan.setup.copy(),
@@ -121,3 +123,11 @@ def _allocate(plan: Plan, size: int) -> World:
         cabin=regions,
         sight=sight_weights(regions, scenario.driver.periphery),
     )
+
+
+def _unfilled_samples(size: int) -> Array:
+    samples = Sample.zeros(size, SAMPLES_PER_STEP)
+    for name in CHANNELS:
+        if samples.dtype[name].kind == "f":
+            samples[name] = UNFILLED
+    return samples

@@ -11,7 +11,7 @@ from gazeway.data.people import Split, split_of
 from gazeway.data.sensors import AutomationMode
 from gazeway.engine.outcomes import start_outcome
 from gazeway.engine.state import Episode, Setup, TrialState, World
-from gazeway.scenarios.instructions import DRIVER, TRIAL
+from gazeway.scenarios.instructions import BuiltIn
 from gazeway.sim.cars import EGO, NOBODY, remove
 from gazeway.sim.tracker import start_tracker
 
@@ -38,8 +38,8 @@ def clear_episode(world: World, index: int, setup: Setup) -> None:
         world.order[index, slot] = slot
     for value in range(setup.stack):
         world.values[index, value] = 0.0
-    world.values[index, DRIVER] = trial_state.driver
-    world.values[index, TRIAL] = trial_state.trial
+    world.values[index, BuiltIn.DRIVER] = trial_state.driver
+    world.values[index, BuiltIn.TRIAL] = trial_state.trial
     flow.first_slot = setup.first_traffic_slot
     flow.open_lanes = setup.traffic_lanes
     flow.speed = 1.0

@@ -18,7 +18,7 @@ from gazeway.engine.interpreter import run_script
 from gazeway.engine.outcomes import note_gaze, score_step
 from gazeway.engine.start import begin_driving, clear_episode
 from gazeway.engine.state import ActionColumn, Episode, Setup, Status, TrialState, World
-from gazeway.scenarios.instructions import TIME
+from gazeway.scenarios.instructions import BuiltIn
 from gazeway.sim import tracker
 from gazeway.sim.automation import MINIMAL_RISK_BRAKING, automate
 from gazeway.sim.cars import EGO, Car, Control, claim_lanes, move_others, sort_along_road
@@ -68,7 +68,7 @@ def _step(world: World, index: int, trial_state: TrialState, setup: Setup) -> No
     clock = episode.clock
     values = world.values[index]
     clock.count = 0
-    values[TIME] = clock.time
+    values[BuiltIn.TIME] = clock.time
     run_script(world.instructions, 0 if starting else setup.each_step, values, trial_state, episode, cars, setup)
     if trial_state.status == Status.FAULTY:
         return

@@ -12,12 +12,12 @@ from gazeway.data.areas import AREAS, GAZE_AREAS
 from gazeway.data.objects import OBJECT_KINDS
 from gazeway.data.people import REPLAYED
 from gazeway.data.schemas import COLUMNS
+from gazeway.data.sensors import CHANNELS
 from gazeway.engine.outcomes import SAFE_LATERAL_ACCELERATION, SAFE_TTC
 from gazeway.engine.recorder import Recorder
-from gazeway.engine.simulation import Simulation
+from gazeway.engine.simulation import UNFILLED, Simulation
 
 _BLOCK = 8192  # records
-_WHOLE = ("blink", "lane", "indicator", "hands_on", "automation", "takeover_request", "alert")
 
 
 def build_tables(simulation: Simulation, recorder: Recorder) -> dict[str, pa.Table]:
@@ -66,12 +66,11 @@ class _Builder:
         return self.rows(self.buffers.samples, firsts, counts, columns)
 
     def samples(self) -> dict[str, Array]:
-        columns = self.sampled(list(COLUMNS["samples"]))
-        return (
-            columns
-            | {name: columns[name].astype(np.int8) for name in _WHOLE}
-            | {"area": _named(columns["area"], GAZE_AREAS)}
-        )
+        columns = self.sampled(list(CHANNELS))
+        if unfilled := [name for name in CHANNELS if (columns[name][:1] == UNFILLED).any()]:
+            raise NotImplementedError(f"Nothing in the simulation fills the sensor channels {unfilled}.")
+        whole = {name: columns[name].astype(np.int8) for name, channel in CHANNELS.items() if channel.whole}
+        return columns | whole | {"area": _named(columns["area"], GAZE_AREAS)}
 
     def glances(self) -> dict[str, Array]:
         """A sample stands for the tick that ends with it, so the glances span the trial from 0."""

@@ -11,7 +11,7 @@ from gazeway.core.maths import clip
 from gazeway.core.records import Array, Row
 from gazeway.core.time import SAMPLES_PER_STEP
 from gazeway.data.areas import GAZE_AREAS, is_road
-from gazeway.data.sensors import Detection, Sample
+from gazeway.data.sensors import CHANNELS, Detection, Sample
 from gazeway.engine.state import Episode
 from gazeway.sim.cars import EGO, TOP_SPEED, Car
 from gazeway.sim.road import Road, lane_at
@@ -24,39 +24,93 @@ class Role(IntEnum):
 
 
 ROLES = names_of(Role)
+
+
+# An observation is a row of blocks. Each of these enums names the values of one.
+class Neighbour(IntEnum):
+    PRESENT = 0
+    X = 1
+    Y = 2
+    RELATIVE_SPEED = 3
+    LATERAL_SPEED = 4  # in the gaze role, the uncertainty
+
+
+class Status(IntEnum):
+    SPEED = 0
+    AUTOMATION = 1
+    TAKEOVER_REQUEST = 2
+
+
+class Motion(IntEnum):
+    ACCELERATION = 0
+    STEERING = 1
+    LANE_OFFSET = 2
+    LANE = 3
+
+
+class Controls(IntEnum):
+    THROTTLE = 0
+    BRAKE = 1
+    INDICATOR = 2
+    HANDS_ON = 3
+    ALERT = 4
+
+
+class Eye(IntEnum):
+    GAZE_YAW = 0
+    GAZE_PITCH = 1
+    GAZE_CONFIDENCE = 2
+    HEAD_YAW = 3
+    HEAD_PITCH = 4
+    BLINK = 5
+    ON_ROAD = 6
+
+
+class Mind(IntEnum):
+    TIME_AWAY = 0
+    URGENCY = 1
+    PHONE = 2
+
+
+class Course(IntEnum):
+    HEADING = 0
+    CURVATURE = 1
+    SET_SPEED = 2
+
+
 _PLACES = [f"{lane}_{end}" for lane in ("right", "own", "left") for end in ("behind", "ahead")]
-_EYE = ("gaze_yaw", "gaze_pitch", "gaze_confidence", "head_yaw", "head_pitch", "blink", "on_road")
-_CAR = ("speed", "automation", "takeover_request")
-_MOTION = ("acceleration", "steering", "lane_offset", "lane")
-_NEIGHBOUR = 5  # values
-
-
-def _neighbours(last: str) -> list[str]:
-    return [f"{place}_{name}" for place in _PLACES for name in ("present", "x", "y", "relative_speed", last)]
-
-
+_NEIGHBOURS = [f"{place}_{name}" for place in _PLACES for name in names_of(Neighbour)]
 OBSERVATION_NAMES = {
     "monitor": (
-        *_neighbours("lateral_speed"),
-        *_CAR,
-        *_MOTION,
-        *("throttle", "brake", "indicator", "hands_on", "alert"),
+        *_NEIGHBOURS,
+        *names_of(Status),
+        *names_of(Motion),
+        *names_of(Controls),
         *(f"share_{area}" for area in ("unknown", *GAZE_AREAS)),
-        *(f"{name}_{tick}" for tick in range(SAMPLES_PER_STEP) for name in _EYE),
+        *(f"{name}_{tick}" for tick in range(SAMPLES_PER_STEP) for name in names_of(Eye)),
     ),
     "gaze": (
-        *_neighbours("uncertainty"),
-        *_CAR,
-        *("time_away", "urgency", "phone"),
+        *(name.replace("lateral_speed", "uncertainty") for name in _NEIGHBOURS),
+        *names_of(Status),
+        *names_of(Mind),
         *(f"looking_{area}" for area in GAZE_AREAS),
     ),
-    "driver": (*_neighbours("lateral_speed"), *_CAR, *_MOTION, "heading", "curvature", "set_speed"),
+    "driver": (*_NEIGHBOURS, *names_of(Status), *names_of(Motion), *names_of(Course)),
 }
-_CAR_AT = len(_PLACES) * _NEIGHBOUR
-_MOTION_AT = _CAR_AT + len(_CAR)
-_REST_AT = _MOTION_AT + len(_MOTION)
+NOT_OBSERVED = ("time", "area", "lateral_acceleration")  # the channels with no value of their own in an observation
+if _missed := set(CHANNELS) - {*OBSERVATION_NAMES["monitor"], *names_of(Eye), *NOT_OBSERVED}:
+    raise NotImplementedError(f"Observe the sensor channels {sorted(_missed)}, or list them in NOT_OBSERVED.")
+
+_NEIGHBOUR_SIZE = len(Neighbour)
+_EYE_SIZE = len(Eye)
+_STATUS_AT = len(_NEIGHBOURS)
+_MOTION_AT = _STATUS_AT + len(Status)
+_MIND_AT = _STATUS_AT + len(Status)
+_CONTROLS_AT = _MOTION_AT + len(Motion)
+_COURSE_AT = _MOTION_AT + len(Motion)
 _SHARES_AT = OBSERVATION_NAMES["monitor"].index("share_front")
 _EYES_AT = OBSERVATION_NAMES["monitor"].index("gaze_yaw_0")
+_LOOKING_AT = OBSERVATION_NAMES["gaze"].index("looking_front")
 
 
 @kernel
@@ -75,29 +129,29 @@ def _offer(out: Array, lane: int, x: float, y: float, relative_speed: float, las
     """Keep an object if it is the nearest so far, ahead or behind, in the own lane or one beside it."""
     if abs(lane) > 1:
         return
-    at = (2 * (lane + 1) + int(x > 0)) * _NEIGHBOUR
+    at = (2 * (lane + 1) + int(x > 0)) * _NEIGHBOUR_SIZE
     distance = squash(x, 50.0)
-    if out[at] == 0 or abs(distance) < abs(out[at + 1]):
-        out[at] = 1.0
-        out[at + 1] = distance
-        out[at + 2] = squash(y, 4.0)
-        out[at + 3] = squash(relative_speed, 10.0)
-        out[at + 4] = last
+    if out[at + Neighbour.PRESENT] == 0 or abs(distance) < abs(out[at + Neighbour.X]):
+        out[at + Neighbour.PRESENT] = 1.0
+        out[at + Neighbour.X] = distance
+        out[at + Neighbour.Y] = squash(y, 4.0)
+        out[at + Neighbour.RELATIVE_SPEED] = squash(relative_speed, 10.0)
+        out[at + Neighbour.LATERAL_SPEED] = last
 
 
 @kernel
-def _car(out: Array, sample: Sample) -> None:
-    out[_CAR_AT] = sample.speed * (1 / TOP_SPEED)
-    out[_CAR_AT + 1] = sample.automation / 2
-    out[_CAR_AT + 2] = sample.takeover_request
+def _status(out: Array, sample: Sample) -> None:
+    out[_STATUS_AT + Status.SPEED] = sample.speed * (1 / TOP_SPEED)
+    out[_STATUS_AT + Status.AUTOMATION] = sample.automation / 2
+    out[_STATUS_AT + Status.TAKEOVER_REQUEST] = sample.takeover_request
 
 
 @kernel
 def _motion(out: Array, sample: Sample, road: Road) -> None:
-    out[_MOTION_AT] = squash(sample.acceleration, 3.0)
-    out[_MOTION_AT + 1] = squash(sample.steering, 20.0)
-    out[_MOTION_AT + 2] = squash(sample.lane_offset, 1.0)
-    out[_MOTION_AT + 3] = (2 * sample.lane + 1 - road.lanes) / (road.lanes + 1)
+    out[_MOTION_AT + Motion.ACCELERATION] = squash(sample.acceleration, 3.0)
+    out[_MOTION_AT + Motion.STEERING] = squash(sample.steering, 20.0)
+    out[_MOTION_AT + Motion.LANE_OFFSET] = squash(sample.lane_offset, 1.0)
+    out[_MOTION_AT + Motion.LANE] = (2 * sample.lane + 1 - road.lanes) / (road.lanes + 1)
 
 
 @kernel
@@ -108,24 +162,24 @@ def observe_as_monitor(out: Array, samples: Row[Sample], detections: Row[Detecti
         found = detections[index]
         if found.detected:
             _offer(out, found.lane, found.x, found.y, found.speed - last.speed, squash(found.lateral_speed, 1.0))
-    _car(out, last)
+    _status(out, last)
     _motion(out, last, road)
-    out[_REST_AT] = last.throttle
-    out[_REST_AT + 1] = last.brake
-    out[_REST_AT + 2] = last.indicator
-    out[_REST_AT + 3] = last.hands_on
-    out[_REST_AT + 4] = last.alert / 4
+    out[_CONTROLS_AT + Controls.THROTTLE] = last.throttle
+    out[_CONTROLS_AT + Controls.BRAKE] = last.brake
+    out[_CONTROLS_AT + Controls.INDICATOR] = last.indicator
+    out[_CONTROLS_AT + Controls.HANDS_ON] = last.hands_on
+    out[_CONTROLS_AT + Controls.ALERT] = last.alert / 4
     for tick in range(SAMPLES_PER_STEP):
         sample = samples[tick]
-        at = _EYES_AT + tick * len(_EYE)
+        at = _EYES_AT + tick * _EYE_SIZE
         out[_SHARES_AT + sample.area] = min(out[_SHARES_AT + sample.area] + 1 / SAMPLES_PER_STEP, 1.0)
-        out[at] = _angle(sample.gaze_yaw, 120.0)
-        out[at + 1] = _angle(sample.gaze_pitch, 60.0)
-        out[at + 3] = _angle(sample.head_yaw, 120.0)
-        out[at + 4] = _angle(sample.head_pitch, 60.0)
-        out[at + 2] = sample.gaze_confidence
-        out[at + 5] = sample.blink
-        out[at + 6] = is_road(sample.area)
+        out[at + Eye.GAZE_YAW] = _angle(sample.gaze_yaw, 120.0)
+        out[at + Eye.GAZE_PITCH] = _angle(sample.gaze_pitch, 60.0)
+        out[at + Eye.HEAD_YAW] = _angle(sample.head_yaw, 120.0)
+        out[at + Eye.HEAD_PITCH] = _angle(sample.head_pitch, 60.0)
+        out[at + Eye.GAZE_CONFIDENCE] = sample.gaze_confidence
+        out[at + Eye.BLINK] = sample.blink
+        out[at + Eye.ON_ROAD] = is_road(sample.area)
 
 
 @kernel
@@ -138,13 +192,13 @@ def observe_as_gaze(
         belief = beliefs[slot]
         if knows(belief, cars[slot]):
             lane = lane_at(road, belief.y) - ego.lane
-            doubt = squash(belief.position_sd, 5.0)
-            _offer(out, lane, belief.s - ego.s, belief.y - ego.y, belief.speed - ego.speed, doubt)
-    _car(out, last)
-    out[_MOTION_AT] = squash(last.time - max(episode.outcome.road_seen_at, 0.0), 2.0)
-    out[_MOTION_AT + 1] = squash(driver.braking.urgency, 0.3)
-    out[_MOTION_AT + 2] = driver.side_task == SideTask.PHONE
-    out[_MOTION_AT + 3 + driver.eyes.area] = 1.0
+            uncertainty = squash(belief.position_sd, 5.0)
+            _offer(out, lane, belief.s - ego.s, belief.y - ego.y, belief.speed - ego.speed, uncertainty)
+    _status(out, last)
+    out[_MIND_AT + Mind.TIME_AWAY] = squash(last.time - max(episode.outcome.road_seen_at, 0.0), 2.0)
+    out[_MIND_AT + Mind.URGENCY] = squash(driver.braking.urgency, 0.3)
+    out[_MIND_AT + Mind.PHONE] = driver.side_task == SideTask.PHONE
+    out[_LOOKING_AT + driver.eyes.area] = 1.0
 
 
 @kernel
@@ -155,8 +209,8 @@ def observe_as_driver(out: Array, episode: Episode, cars: Row[Car], last: Sample
         if not car.hidden:
             sideways = squash(car.lateral_speed, 1.0)
             _offer(out, car.lane - ego.lane, car.s - ego.s, car.y - ego.y, car.speed - ego.speed, sideways)
-    _car(out, last)
+    _status(out, last)
     _motion(out, last, road)
-    out[_REST_AT] = squash(episode.chassis.heading, 0.05)
-    out[_REST_AT + 1] = squash(episode.chassis.road_curvature, 0.001)
-    out[_REST_AT + 2] = episode.automation.set_speed / TOP_SPEED
+    out[_COURSE_AT + Course.HEADING] = squash(episode.chassis.heading, 0.05)
+    out[_COURSE_AT + Course.CURVATURE] = squash(episode.chassis.road_curvature, 0.001)
+    out[_COURSE_AT + Course.SET_SPEED] = episode.automation.set_speed / TOP_SPEED

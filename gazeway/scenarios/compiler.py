@@ -3,37 +3,43 @@
 import keyword
 import math
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 
 from gazeway.agents.state import SIDE_TASKS
 from gazeway.core.errors import UserError, check_choice
 from gazeway.core.time import STEP
-from gazeway.data.objects import OBJECT_KINDS, OBJECT_SIZES, ObjectKind
+from gazeway.data.objects import KINDS, OBJECT_KINDS, ObjectKind
 from gazeway.data.schemas import COLUMNS
 from gazeway.data.sensors import AUTOMATION_MODES
-from gazeway.scenarios import instructions as op
-from gazeway.scenarios.expressions import Assembler
-from gazeway.scenarios.schema import MAX_DURATION, Action, Scenario, Trigger
-from gazeway.sim.cars import CONTROLS, EGO, TOP_SPEED, Control
+from gazeway.scenarios.actions import ACTIONS, MAX_RATE, Action
+from gazeway.scenarios.expressions import Argument, Assembler, Expression
+from gazeway.scenarios.fields import MAX_DURATION
+from gazeway.scenarios.instructions import BUILT_IN, Effect, Instruction, Opcode, Script, Unary
+from gazeway.scenarios.schema import Scenario, Trigger
+from gazeway.sim.cars import CONTROLS, TOP_SPEED, Control
 from gazeway.sim.events import EVENTS
 
 FARTHEST = 10_000.0  # m from the ego at which an actor may be placed
-_TAKEN = ("ego", "true", "false", "split", *op.BUILT_IN)
+_TAKEN = ("ego", "true", "false", "split", *BUILT_IN)
 
 
-def compile_script(scenario: Scenario) -> op.Script:
+def compile_script(scenario: Scenario) -> Script:
+    """Check a scenario's names and expressions, and turn it into instructions."""
     _check_names(scenario)
-    compiler = _Compiler(scenario)
+    compiler = Compiler(scenario)
     compiler.set_up()
-    compiler.emit(op.STOP)
+    compiler.emit(Opcode.STOP)
     each_step = len(compiler.rows)
     for name, trigger in scenario.triggers.items():
         compiler.trigger(name, trigger)
-    compiler.emit(op.STOP)
-    instructions = np.array([tuple(row) for row in compiler.rows], op.Instruction.dtype)
-    events, depth = (*EVENTS, *scenario.triggers), compiler.depth + 4  # an action's earlier arguments lie beneath
-    return op.Script(instructions, each_step, depth, tuple(compiler.values), tuple(compiler.messages), events)
+    compiler.emit(Opcode.STOP)
+    instructions = np.array([tuple(vars(row).values()) for row in compiler.rows], Instruction.dtype)
+    depth = compiler.depth + int(instructions["arguments"].max()) + 1  # an effect's earlier arguments lie beneath
+    events = (*EVENTS, *scenario.triggers)
+    return Script(instructions, each_step, depth, tuple(compiler.values), tuple(compiler.messages), events)
 
 
 def _check_names(scenario: Scenario) -> None:
@@ -53,131 +59,124 @@ def _check_names(scenario: Scenario) -> None:
         raise UserError(f"traffic.use_lanes = {lanes} names none of the road's {scenario.road.lanes} lanes, from 0.")
 
 
-class _Compiler(Assembler):
+class Compiler(Assembler):
+    """Compiles the tables of a scenario. The functions in `actions` call it."""
+
     def __init__(self, scenario: Scenario) -> None:
         super().__init__(["ego", *scenario.actors], list(scenario.triggers))
         self.scenario = scenario
+        self._table = ""
 
-    def apply(self, effect: int, number: float, slot: int = EGO) -> None:
-        self.constant(number)
-        self.emit(op.APPLY, effect, slot)
+    @contextmanager
+    def within(self, table: str) -> Iterator[None]:
+        """Messages name the keys of the block as those of `table`."""
+        outer = self._table
+        self._table = f"{table}."
+        yield
+        self._table = outer
 
-    def apply_value(self, effect: int, key: str, value: float | str, low: float, high: float, slot: int = EGO) -> None:
-        self.value(key, value, low, high)
-        self.emit(op.APPLY, effect, slot)
+    def number(self, key: str, value: Expression, low: float = -math.inf, high: float = math.inf) -> Argument:
+        return Argument(self._table + key, value, low, high)
 
-    def lane(self, key: str, lane: float | str, shoulder: int) -> None:
+    def lane(self, lane: Expression, shoulders: bool = True) -> Argument:
         if isinstance(lane, float) and not lane.is_integer():
-            raise UserError(f"{key} = {lane:g} is not possible. Give a whole number; 0 is the lane by the kerb.")
-        self.value(key, lane, -shoulder, self.scenario.road.lanes - 1 + shoulder)
+            raise UserError(
+                f"{self._table}lane = {lane:g} is not possible. Give a whole number; 0 is the lane by the kerb."
+            )
+        return self.number("lane", lane, -shoulders, self.scenario.road.lanes - 1 + shoulders)
+
+    def apply(self, effect: Effect, *arguments: Argument | float, actor: str = "ego") -> None:
+        for argument in arguments:
+            if isinstance(argument, Argument):
+                self.push(argument)
+            else:
+                self.constant(argument)
+        self.emit(Opcode.APPLY, effect, self.slot(actor), len(arguments))
 
     def set_up(self) -> None:
         scenario = self.scenario
-        ego = self.scenario.ego
         for name in scenario.triggers:
             self.constant(math.nan)
             self.store(f"{name}.at")
         for name, value in scenario.variables.items():
-            self.value(f"variables.{name}", value, *scenario.limits.get(name, ()))
+            self.push(self.number(f"variables.{name}", value, *scenario.limits.get(name, ())))
             self.values.append(name)
             self.store(name)
-        self.apply_value(op.SET_DURATION, "duration", scenario.duration, 2 * STEP, MAX_DURATION)
-        self.constant(0)
-        self.lane("ego.lane", ego.lane, shoulder=0)
-        self.value("ego.speed", ego.profile[0][1] if ego.profile else ego.speed, 0, TOP_SPEED)
-        self.emit(op.PLACE, ObjectKind.CAR, EGO)
-        self.apply(op.SET_CONTROL, Control.PROFILE if ego.profile else Control.STEADY)
-        self.apply_value(op.SET_CRUISE_SPEED, "ego.set_speed", ego.set_speed, 0, TOP_SPEED)
-        self.apply(op.SET_AUTOMATION, AUTOMATION_MODES.index(ego.automation))
-        self.apply(op.SET_SIDE_TASK, SIDE_TASKS.index(ego.side_task))
-        self.apply_value(op.SET_FLOW_SPEED, "traffic.speed", scenario.traffic.speed, 0, TOP_SPEED)
+        self.apply(Effect.SET_DURATION, self.number("duration", scenario.duration, 2 * STEP, MAX_DURATION))
+        with self.within("ego"):
+            self._place_ego()
+        self.apply(Effect.SET_FLOW_SPEED, self.number("traffic.speed", scenario.traffic.speed, 0, TOP_SPEED))
         for name, actor in scenario.actors.items():
-            self.value(f"actors.{name}.present", actor.present)
-            with self.skipping():
+            self.push(self.number(f"actors.{name}.present", actor.present))
+            with self.if_true():
                 self.place(name)
+
+    def _place_ego(self) -> None:
+        ego = self.scenario.ego
+        speed = self.number("speed", ego.profile[0][1] if ego.profile else ego.speed, 0, TOP_SPEED)
+        self.apply(Effect.PLACE, ObjectKind.CAR, 0, self.lane(ego.lane, shoulders=False), speed)
+        self.apply(Effect.SET_CONTROL, Control.PROFILE if ego.profile else Control.STEADY)
+        self.apply(Effect.SET_CRUISE_SPEED, self.number("set_speed", ego.set_speed, 0, TOP_SPEED))
+        self.apply(Effect.SET_AUTOMATION, AUTOMATION_MODES.index(ego.automation))
+        self.apply(Effect.SET_SIDE_TASK, SIDE_TASKS.index(ego.side_task))
 
     def place(self, name: str) -> None:
         actor = self.scenario.actors[name]
-        key = f"actors.{name}"
-        slot = self.slot(name)
-        kind = OBJECT_KINDS.index(actor.kind)
-        if actor.x is not None:
-            self.value(f"{key}.x", actor.x, -FARTHEST, FARTHEST)
-        elif actor.gap is not None:
-            self.value(f"{key}.gap", actor.gap, -FARTHEST, FARTHEST)
-            self.emit(op.BEYOND, number=(OBJECT_SIZES[kind][0] + OBJECT_SIZES[ObjectKind.CAR][0]) / 2)
-        self.lane(f"{key}.lane", actor.lane, shoulder=1)
-        usual_speed = 0.0 if kind >= ObjectKind.OBSTACLE else "ego.speed"
-        self.value(f"{key}.speed", usual_speed if actor.speed is None else actor.speed, 0, TOP_SPEED)
-        self.emit(op.PLACE, kind, slot)
-        self.apply(op.SET_CONTROL, Control.PROFILE if actor.profile else CONTROLS.index(actor.control), slot)
-        self.apply_value(op.SET_HEADWAY, f"{key}.headway", actor.headway, 0.1, 20, slot)
-        self.apply_value(op.SET_MAX_BRAKING, f"{key}.max_braking", actor.max_braking, 0, 12, slot)
-        self.apply_value(op.SET_DETECTABLE, f"{key}.detectable", actor.detectable, 0, 1, slot)
-        self.apply_value(op.SET_BRAKE_LIGHTS, f"{key}.brake_lights", actor.brake_lights, 0, 1, slot)
+        kind = ObjectKind(OBJECT_KINDS.index(actor.kind))
+        usual_speed = "ego.speed" if KINDS[kind].is_vehicle else 0.0
+        with self.within(f"actors.{name}"):
+            self.constant(kind)
+            if actor.x is not None:
+                self.push(self.number("x", actor.x, -FARTHEST, FARTHEST))
+            elif actor.gap is not None:
+                self.push(self.number("gap", actor.gap, -FARTHEST, FARTHEST))
+                self.emit(Opcode.UNARY, Unary.LENGTHEN, number=(KINDS[kind].length + KINDS[ObjectKind.CAR].length) / 2)
+            self.push(self.lane(actor.lane))
+            self.push(self.number("speed", usual_speed if actor.speed is None else actor.speed, 0, TOP_SPEED))
+            self.emit(Opcode.APPLY, Effect.PLACE, self.slot(name), 4)
+            control = Control.PROFILE if actor.profile else CONTROLS.index(actor.control)
+            self.apply(Effect.SET_CONTROL, control, actor=name)
+            for effect, key, low, high in (
+                (Effect.SET_HEADWAY, "headway", 0.1, 20),
+                (Effect.SET_MAX_BRAKING, "max_braking", 0, MAX_RATE),
+                (Effect.SET_DETECTABLE, "detectable", 0, 1),
+                (Effect.SET_BRAKE_LIGHTS, "brake_lights", 0, 1),
+            ):
+                self.apply(effect, self.number(key, getattr(actor, key), low, high), actor=name)
 
     def trigger(self, name: str, trigger: Trigger) -> None:
         """`held` is true once it has fired, until a repeating trigger's condition is false again."""
+        condition = Argument(f"triggers.{name}.when", trigger.when)
 
         def fire() -> None:
             self.constant(1)
             self.store(f"{name}.held")
             self.load("time")
             self.store(f"{name}.at")
-            self.value(name, f"{name}.count + 1")
+            self.push(Argument(name, f"{name}.count + 1"))
             self.store(f"{name}.count")
             if not name.startswith("_"):
-                self.apply(op.LOG_EVENT, len(EVENTS) + self.triggers.index(name))
+                self.apply(Effect.LOG_EVENT, len(EVENTS) + self.triggers.index(name))
             for number, action in enumerate(trigger.actions):
-                self.action(f"triggers.{name}.actions.{number}", action)
+                self._action(f"triggers.{name}.actions.{number}", action)
 
         def if_due() -> None:
-            self.value(f"triggers.{name}.when", trigger.when)
-            with self.skipping():
+            self.push(condition)
+            with self.if_true():
                 fire()
 
         def rearm() -> None:
             if trigger.repeat:
-                self.value(f"triggers.{name}.when", trigger.when)
+                self.push(condition)
                 self.store(f"{name}.held")
 
         self.load(f"{name}.held")
         self.either(rearm, if_due)
 
-    def action(self, key: str, action: Action) -> None:
-        given = {name: value for name, value in action if value is not None}
-        for name, known in (("actor", self.scenario.actors), ("variable", self.scenario.variables)):
-            if name in given:
-                check_choice(f"{name} in {key}:", given[name], known)
-        slot = self.slot(given.get("actor", "ego"))
-        if "speed" in given:
-            effect = op.SET_FLOW_SPEED if action.do == "traffic_speed" else op.SET_DESIRED_SPEED
-            self.apply_value(effect, f"{key}.speed", given["speed"], 0, TOP_SPEED, slot)
-        match action.do:
-            case "place":
-                self.place(given["actor"])
-            case "remove":
-                self.apply(op.REMOVE, 0, slot)
-            case "set_speed":
-                self.apply(op.SET_CONTROL, Control.STEADY, slot)
-                self.apply_value(op.SET_RATE, f"{key}.rate", given.get("rate", 1.5), 0.01, 12, slot)
-            case "control":
-                self.apply(op.SET_CONTROL, CONTROLS.index(given["control"]), slot)
-                self.apply(op.SET_RATE, 1.5, slot)
-            case "change_lane":
-                self.lane(f"{key}.lane", given["lane"], shoulder=1)
-                self.value(f"{key}.duration", given.get("duration", 4.0), 0.5, 60)
-                self.emit(op.CHANGE_LANE, slot=slot)
-            case "hazard":
-                self.apply_value(op.BEGIN_HAZARD, f"{key}.duration", given["duration"], STEP, MAX_DURATION)
-            case "request_takeover":
-                self.apply(op.REQUEST_TAKEOVER, 0)
-            case "automation":
-                self.apply(op.SET_AUTOMATION, AUTOMATION_MODES.index(given["mode"]))
-            case "side_task":
-                self.apply(op.SET_SIDE_TASK, SIDE_TASKS.index(given["task"]))
-            case "set":
-                self.value(f"{key}.value", given["value"])
-                self.store(given["variable"])
-            case "end":
-                self.apply(op.END, 0)
+    def _action(self, table: str, action: Action) -> None:
+        if action.actor is not None:
+            check_choice(f"actor in {table}:", action.actor, self.scenario.actors)
+        if action.variable is not None:
+            check_choice(f"variable in {table}:", action.variable, self.scenario.variables)
+        with self.within(table):
+            ACTIONS[action.do](self, **action.arguments)

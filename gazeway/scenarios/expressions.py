@@ -4,74 +4,105 @@ import ast
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple, TypeAlias
 
 from gazeway.core.errors import UserError, check_choice
-from gazeway.scenarios import instructions as op
+from gazeway.scenarios.instructions import (
+    BUILT_IN,
+    EGO_ONLY,
+    MAX_CHOICES,
+    MAX_NESTING,
+    Binary,
+    Observable,
+    Opcode,
+    Unary,
+)
 
-_ARITHMETIC = {ast.Add: op.ADD, ast.Sub: op.SUBTRACT, ast.Mult: op.MULTIPLY, ast.Div: op.DIVIDE, ast.Mod: op.MODULO}
-_FUNCTIONS = {  # the instruction and its number of arguments; the last three are compiled in their own way
-    "uniform": (op.UNIFORM, 2),
-    "normal": (op.NORMAL, 2),
-    "exponential": (op.EXPONENTIAL, 1),
-    "shuffled": (op.SHUFFLED, 1),
-    "min": (op.MIN, 2),
-    "max": (op.MAX, 2),
-    "floor": (op.FLOOR, 1),
-    "abs": (op.ABS, 1),
-    "chance": (op.LESS, 1),
-    "choice": (op.CHOOSE, None),
-    "room": (op.ROOM, 2),
+Expression: TypeAlias = float | str
+
+_ARITHMETIC = {
+    ast.Add: Binary.ADD,
+    ast.Sub: Binary.SUBTRACT,
+    ast.Mult: Binary.MULTIPLY,
+    ast.Div: Binary.DIVIDE,
+    ast.Mod: Binary.MODULO,
 }
-_EGO_ONLY = ("braked", "automated")
+_UNARY = {"exponential": Unary.EXPONENTIAL, "shuffled": Unary.SHUFFLED, "floor": Unary.FLOOR, "abs": Unary.ABS}
+_BINARY = {"uniform": Binary.UNIFORM, "normal": Binary.NORMAL, "min": Binary.MIN, "max": Binary.MAX}
+_ARGUMENTS = dict.fromkeys([*_UNARY, "chance"], 1) | dict.fromkeys([*_BINARY, "room"], 2)
+
+
+@dataclass
+class Draft:
+    """An `Instruction` being assembled."""
+
+    code: Opcode
+    operand: int = 0
+    slot: int = 0
+    arguments: int = 0
+    number: float = 0.0
+    limit: float = 0.0
+
+
+class Argument(NamedTuple):
+    """A number or an expression from a file, with its key and its limits."""
+
+    key: str
+    value: Expression
+    low: float = -math.inf
+    high: float = math.inf
 
 
 class Assembler:
     """Collects instructions, and knows the names that an expression may use."""
 
     def __init__(self, actors: list[str], triggers: list[str]) -> None:
-        self.rows: list[list[float]] = []
-        self.values = [*op.BUILT_IN, *(f"{name}.{part}" for name in triggers for part in ("count", "at", "held"))]
+        self.rows: list[Draft] = []
+        self.values = [*BUILT_IN, *(f"{name}.{part}" for name in triggers for part in ("count", "at", "held"))]
         self.messages: list[str] = []
         self.actors = actors
         self.triggers = triggers
         self.depth = 0  # no expression pushes more values than it has instructions
         self._nesting = 0
 
-    def emit(self, code: int, operand: int = 0, slot: int = 0, number: float = 0.0, limit: float = 0.0) -> None:
-        self.rows.append([code, slot, operand, number, limit])
+    def emit(
+        self, code: Opcode, operand: int = 0, slot: int = 0, arguments: int = 0, number: float = 0, limit: float = 0
+    ) -> Draft:
+        self.rows.append(Draft(code, operand, slot, arguments, number, limit))
+        return self.rows[-1]
 
     def constant(self, number: float) -> None:
-        self.emit(op.CONSTANT, number=number)
+        self.emit(Opcode.CONSTANT, number=number)
 
     def load(self, name: str) -> None:
-        self.emit(op.LOAD, self.values.index(name))
+        self.emit(Opcode.LOAD, self.values.index(name))
 
     def store(self, name: str) -> None:
-        self.emit(op.STORE, self.values.index(name))
+        self.emit(Opcode.STORE, self.values.index(name))
 
     def slot(self, actor: object) -> int:
         check_choice("actor", actor, self.actors)
         return self.actors.index(str(actor))
 
     @contextmanager
-    def skipping(self, jump: int = op.JUMP_UNLESS) -> Iterator[None]:
-        """The instructions of the block are jumped over, by default unless the popped value is true."""
-        self.emit(jump)
-        row = self.rows[-1]
+    def if_true(self) -> Iterator[None]:
+        """The instructions of the block run only if the popped value is true."""
+        jump = self.emit(Opcode.JUMP_UNLESS)
         yield
-        row[2] = len(self.rows)
+        jump.operand = len(self.rows)
 
     def either(self, if_true: Callable[[], None], if_false: Callable[[], None]) -> None:
-        with self.skipping():
+        with self.if_true():
             if_true()
-            self.emit(op.JUMP)
-            past_else = self.rows[-1]
+            past_else = self.emit(Opcode.JUMP)
         if_false()
-        past_else[2] = len(self.rows)
+        past_else.operand = len(self.rows)
 
-    def value(self, key: str, value: float | str, low: float = -math.inf, high: float = math.inf) -> None:
-        """Push a number or an expression. Its limits are checked now, or when it is worked out in a trial."""
+    def push(self, argument: Argument) -> None:
+        """Its limits are checked now, or when it is worked out in a trial."""
+        key, value, low, high = argument
         limits = f"from {low:g} to {high:g}"
         if not isinstance(value, str):
             if not low <= value <= high:
@@ -86,13 +117,13 @@ class Assembler:
             raise UserError(f"{key}: {value!r} is not an expression. Write one such as 'uniform(20, 30)'.") from None
         self.depth = max(self.depth, len(self.rows) - first)
         if math.isfinite(low):
-            self.emit(op.CHECK, len(self.messages), number=low, limit=high)
+            self.emit(Opcode.CHECK, len(self.messages), number=low, limit=high)
             self.messages.append(f"{key} = {value!r} must lie {limits}.")
 
     def _node(self, node: ast.expr) -> None:
         self._nesting += 1
-        if self._nesting > op.MAX_NESTING:
-            raise UserError(f"It nests deeper than {op.MAX_NESTING}. Move a part into a variable.")
+        if self._nesting > MAX_NESTING:
+            raise UserError(f"It nests deeper than {MAX_NESTING}. Move a part into a variable.")
         match node:
             case ast.Constant(value=int() | float() as number):
                 self.constant(float(number))
@@ -104,7 +135,7 @@ class Assembler:
             case ast.Attribute(value=ast.Name(id=owner), attr=part):
                 self._attribute(owner, part)
             case ast.UnaryOp(op=ast.USub(), operand=operand):
-                self._binary(op.SUBTRACT, ast.Constant(0), operand)
+                self._binary(Binary.SUBTRACT, ast.Constant(0), operand)
             case ast.UnaryOp(op=ast.Not(), operand=operand):
                 self._branch(operand, ast.Constant(0), ast.Constant(1))
             case ast.BinOp(left=left, op=operator, right=right) if type(operator) in _ARITHMETIC:
@@ -123,10 +154,10 @@ class Assembler:
                 raise UserError(f"{ast.unparse(node)!r} is not part of the scenario language; see docs/scenarios.md.")
         self._nesting -= 1
 
-    def _binary(self, code: int, left: ast.expr, right: ast.expr) -> None:
+    def _binary(self, operation: Binary, left: ast.expr, right: ast.expr) -> None:
         self._node(left)
         self._node(right)
-        self.emit(code)
+        self.emit(Opcode.BINARY, operation)
 
     def _branch(self, test: ast.expr, body: ast.expr, otherwise: ast.expr) -> None:
         self._node(test)
@@ -135,11 +166,11 @@ class Assembler:
     def _compare(self, operator: ast.cmpop, left: ast.expr, right: ast.expr) -> None:
         match operator:
             case ast.Lt() | ast.LtE():
-                self._binary(op.LESS if isinstance(operator, ast.Lt) else op.LESS_OR_EQUAL, left, right)
+                self._binary(Binary.LESS if isinstance(operator, ast.Lt) else Binary.LESS_OR_EQUAL, left, right)
             case ast.Gt() | ast.GtE():
-                self._binary(op.LESS if isinstance(operator, ast.Gt) else op.LESS_OR_EQUAL, right, left)
+                self._binary(Binary.LESS if isinstance(operator, ast.Gt) else Binary.LESS_OR_EQUAL, right, left)
             case ast.Eq():
-                self._binary(op.EQUAL, left, right)
+                self._binary(Binary.EQUAL, left, right)
             case ast.NotEq():
                 self._node(ast.UnaryOp(ast.Not(), ast.Compare(left, [ast.Eq()], [right])))
             case _:
@@ -148,27 +179,34 @@ class Assembler:
     def _attribute(self, owner: str, part: str) -> None:
         check_choice("actor or trigger", owner, self.actors + self.triggers)
         if owner in self.actors:
-            known = [each for each in op.OBSERVABLES if owner == "ego" or each not in _EGO_ONLY]
+            known = [each.name.lower() for each in Observable if owner == "ego" or each not in EGO_ONLY]
             check_choice(f"property of {owner}", part, known)
-            return self.emit(op.OBSERVE, op.OBSERVABLES.index(part), self.slot(owner))
+            self.emit(Opcode.OBSERVE, Observable[part.upper()], self.slot(owner))
+            return None
         check_choice(f"property of {owner}", part, ("since", "count"))
         if part == "count":
             return self.load(f"{owner}.count")
         self.load("time")
         self.load(f"{owner}.at")
-        self.emit(op.SUBTRACT)
+        self.emit(Opcode.BINARY, Binary.SUBTRACT)
 
     def _call(self, name: str, arguments: list[ast.expr]) -> None:
-        check_choice("function", name, _FUNCTIONS)
-        code, count = _FUNCTIONS[name]
-        if len(arguments) != count and not (count is None and 1 <= len(arguments) <= op.MAX_CHOICES):
-            raise UserError(f"{name} takes {count or f'1 to {op.MAX_CHOICES}'} argument(s), not {len(arguments)}.")
-        slot = 0
-        if name == "room":
-            slot = self.slot(ast.unparse(arguments[0]))
-            arguments = arguments[1:]
+        check_choice("function", name, [*_ARGUMENTS, "choice"])
+        count = _ARGUMENTS.get(name)
+        if len(arguments) != count and not (count is None and 1 <= len(arguments) <= MAX_CHOICES):
+            raise UserError(f"{name} takes {count or f'1 to {MAX_CHOICES}'} argument(s), not {len(arguments)}.")
+        if name in _BINARY:
+            self._binary(_BINARY[name], *arguments)
         elif name == "chance":
-            arguments = [ast.Call(ast.Name("uniform"), [ast.Constant(0), ast.Constant(1)], []), *arguments]
-        for argument in arguments:
-            self._node(argument)
-        self.emit(code, len(arguments), slot)
+            lot = ast.Call(ast.Name("uniform"), [ast.Constant(0), ast.Constant(1)], [])
+            self._binary(Binary.LESS, lot, arguments[0])
+        elif name == "room":
+            self._node(arguments[1])
+            self.emit(Opcode.UNARY, Unary.ROOM, self.slot(ast.unparse(arguments[0])))
+        elif name == "choice":
+            for argument in arguments:
+                self._node(argument)
+            self.emit(Opcode.CHOOSE, arguments=len(arguments))
+        else:
+            self._node(arguments[0])
+            self.emit(Opcode.UNARY, _UNARY[name])

@@ -15,6 +15,9 @@ EGO = 0
 NOBODY = -1
 ABSENT = 1e9  # m: an empty slot is parked here, beyond every range, so that loops need not test for it
 TOP_SPEED = 70.0  # m/s
+USUAL_HEADWAY = 1.5  # s
+USUAL_ACCELERATION = 1.5  # m/s²
+USUAL_MAX_BRAKING = 9.0  # m/s²
 
 
 class Control(IntEnum):
@@ -90,9 +93,9 @@ def put(car: Car, road: Road, kind: int, s: float, lane: int, speed: float) -> N
     car.lane = car.target_lane = car.low_lane = car.high_lane = lane
     car.change_progress = 1.0
     car.control = Control.STEADY
-    car.headway = 1.5
-    car.max_acceleration = 1.5
-    car.max_braking = 9.0
+    car.headway = USUAL_HEADWAY
+    car.max_acceleration = USUAL_ACCELERATION
+    car.max_braking = USUAL_MAX_BRAKING
     car.has_brake_lights = True
     car.gap, car.hidden = ABSENT, True  # until the next survey
     car.missed = car.braking = car.touching = False

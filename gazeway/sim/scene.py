@@ -5,7 +5,7 @@ import math
 from gazeway.core.kernel import kernel
 from gazeway.core.records import Array, Record, Row
 from gazeway.core.time import STEP
-from gazeway.data.objects import ObjectKind, object_area
+from gazeway.data.objects import blocks_view, object_area
 from gazeway.sim.cars import EGO, NOBODY, Car, overlaps_sideways
 
 SIGHT = 300.0  # m
@@ -59,5 +59,5 @@ def _is_occluded(cars: Row[Car], order: Array, rank: int, own_rank: int) -> bool
     for between in range(min(rank, own_rank) + 1, max(rank, own_rank)):
         other = cars[order[between]]
         covers = abs(y * (other.s - ego.s) - (other.y - ego.y) * x) < abs(x) * other.width / 2
-        blocked |= covers & (other.width >= car.width) & (other.kind <= ObjectKind.OBSTACLE)
+        blocked |= covers & (other.width >= car.width) & blocks_view(other.kind)
     return blocked

@@ -15,7 +15,7 @@ from gazeway.core.kernel import source_hash
 from gazeway.core.time import SAMPLE_RATE, STEP_RATE
 from gazeway.core.version import VERSION
 from gazeway.data.people import REPLAYED, split_of
-from gazeway.data.schemas import TABLES
+from gazeway.data.schemas import NEVER_MISSING, TABLES
 from gazeway.engine.plan import Plan, make_plan
 from gazeway.engine.recorder import check_recording_memory, recording_size
 from gazeway.engine.recording import record
@@ -24,20 +24,6 @@ from gazeway.scenarios import Scenario
 
 MAX_TRIALS = 100_000_000
 SHARD_STEPS = 36_000  # an hour with 8 other vehicles; more vehicles shorten it, to keep the memory of a shard the same
-_NEVER_MISSING = {
-    "time",
-    "x",
-    "y",
-    "gap",
-    "speed",
-    "lateral_speed",
-    "acceleration",
-    "lateral_acceleration",
-    "brake",
-    "throttle",
-    "steering",
-    "lane_offset",
-}
 _USUAL_SLOTS = 12
 _PILOT_TRIALS = 16
 
@@ -152,7 +138,7 @@ def _with_split(trials: pa.Table, plan: Plan) -> pa.Table:
 def _with_required(rows: pa.Table) -> pa.Table:
     """Declare the columns that are never missing, which Parquet then writes a quarter faster."""
     fields = [
-        field.with_nullable(not (pa.types.is_integer(field.type) or field.name in _NEVER_MISSING))
+        field.with_nullable(not (pa.types.is_integer(field.type) or field.name in NEVER_MISSING))
         for field in rows.schema
     ]
     return pa.table(rows.columns, schema=pa.schema(fields))

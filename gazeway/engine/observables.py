@@ -1,0 +1,55 @@
+"""What a scenario's script can see of an episode."""
+
+import math
+
+from gazeway.agents.state import LaneChangePhase
+from gazeway.core.kernel import kernel
+from gazeway.core.records import Row
+from gazeway.data.sensors import AutomationMode
+from gazeway.engine.state import Episode
+from gazeway.scenarios.instructions import Observable
+from gazeway.sim.cars import EGO, NOBODY, Car, gap_between, is_present
+from gazeway.sim.road import Road, from_kerb
+from gazeway.sim.traffic import neighbours
+
+
+@kernel
+def observe(what: int, episode: Episode, cars: Row[Car], slot: int, road: Road) -> float:
+    """Of an absent actor every property but `present` is NaN, which makes any comparison false."""
+    car = cars[slot]
+    ego = cars[EGO]
+    if what == Observable.PRESENT:
+        return 1.0 * is_present(car)
+    if not is_present(car):
+        return math.nan
+    if what == Observable.SPEED:
+        return car.speed
+    if what == Observable.LANE:
+        return float(from_kerb(road, car.lane))
+    if what == Observable.X:
+        return car.s - ego.s
+    if what == Observable.VISIBLE:
+        return 1.0 - car.hidden
+    if what == Observable.BRAKED:
+        return 1.0 * (episode.outcome.brake_response_time >= 0)
+    if what == Observable.AUTOMATED:
+        return 1.0 * (episode.automation.mode != AutomationMode.MANUAL)
+    if what == Observable.CHANGING_LANE:
+        return 1.0 * (
+            episode.driver.lane_change.phase == LaneChangePhase.MOVING if slot == EGO else car.change_progress < 1
+        )
+    gap = max(max(gap_between(ego, car), gap_between(car, ego)), 0.0)
+    closing = ego.speed - car.speed if car.s > ego.s else car.speed - ego.speed
+    if what == Observable.GAP:
+        return gap
+    if what == Observable.TTC:
+        return episode.scene.ttc if slot == EGO else gap / closing if closing > 0 else math.inf
+    raise NotImplementedError("An Observable has no branch in engine/observables.py.")
+
+
+@kernel
+def room(cars: Row[Car], slot: int, lane: int) -> float:
+    """Metres between bumpers to the nearest object in `lane`, ahead or behind."""
+    behind, ahead = neighbours(cars, slot, lane)
+    gap_behind = math.inf if behind == NOBODY else gap_between(cars[behind], cars[slot])
+    return min(gap_behind, math.inf if ahead == NOBODY else gap_between(cars[slot], cars[ahead]))
