@@ -1,7 +1,6 @@
 """Running trials to their end, with or without a monitor, and keeping what happened."""
 
 from collections.abc import Collection, Sequence
-from typing import SupportsInt
 
 import numpy as np
 import pyarrow as pa
@@ -19,7 +18,7 @@ from gazeway.estimators.monitors.protocol import BaseMonitor, MinimalMonitor, as
 
 def record(
     plan: Plan,
-    keys: Array | Sequence[Sequence[SupportsInt]],
+    keys: Array | Sequence[Sequence[object]],
     seed: int,
     tables: Collection[str] = TABLES,
     monitor: MinimalMonitor | None = None,
