@@ -8,8 +8,10 @@ Both show a chosen trial: the first crash of a driver who took the lane for empt
 from pathlib import Path
 
 import gazeway
-from gazeway.viewer.playback.captions import captions_of, find_threat
-from gazeway.viewer.playback.recorded import playback_of, telling_moment
+from gazeway.viewer.playback.captions import captions_of
+from gazeway.viewer.playback.moments import still_moment
+from gazeway.viewer.playback.recorded import playback_of
+from gazeway.viewer.playback.threats import find_threat
 from gazeway.workflows.replay.rerunning import Rerunner
 
 MEDIA = Path(__file__).parents[1] / "docs" / "media"
@@ -23,7 +25,7 @@ def choose(data: gazeway.Dataset) -> tuple[tuple[int, int], float]:
     for trial in data.trials[data.trials["collided"]].dropna(subset="hazard_time").itertuples():
         key = (trial.driver, trial.trial)
         playback = playback_of(data.trial(*key))
-        frame = playback.frame(telling_moment(playback))
+        frame = playback.frame(still_moment(playback))
         belief = captions_of(playback, frame, find_threat(frame, playback.road.lane_width))[1]
         if frame.time > trial.hazard_time + UNSEEN and belief.headline == "The lane is empty":
             monitored = rerunner.side_by_side(playback, key)[1]

@@ -1,4 +1,4 @@
-"""Paints recorded frames with pygame, and reads input."""
+"""The viewer: `playback` turns a trial into frames, `drawing` paints them, and `input` holds the windows."""
 
 import os
 

@@ -13,7 +13,7 @@ import pygame
 from gazeway.core.errors import UserError
 from gazeway.core.progress import track
 from gazeway.viewer.drawing.painter import Painter
-from gazeway.viewer.drawing.timeline import Span, page_holding
+from gazeway.viewer.playback.spans import Span, page_holding
 
 FRAME_RATES = {".mp4": 30.0, ".gif": 20.0, ".png": 1.0}  # Hz; a GIF's delays are whole hundredths of a second
 LONGEST_PAGE = 150.0  # s of timeline
@@ -22,12 +22,25 @@ _H264 = ["-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2", "-pix_fmt", "yuv420p", "-crf", 
 
 
 def check_format(path: Path) -> None:
+    """Raise a UserError unless the suffix names a format that can be written."""
     if path.suffix.lower() not in FRAME_RATES:
         raise UserError(f"Cannot tell what to write to {path}. End its name in .mp4, .gif or .png.")
 
 
 def write_video(painter: Painter, path: Path, times: list[float], rate: float, span: Span) -> None:
-    """A frame for each of `times`, with a timeline over `span`."""
+    """A frame for each of `times`, with a timeline over `span`.
+
+    Parameters
+    ----------
+    painter
+        Holds the playbacks and the size.
+    path
+        An .mp4, a .gif, or a .png of the first of `times`.
+    times, span
+        In seconds of the trial.
+    rate
+        Frames a second.
+    """
     page = (span[0], min(span[1], span[0] + LONGEST_PAGE))
 
     def encode(shown: Iterable[float], *output: str | Path) -> None:

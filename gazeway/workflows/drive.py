@@ -20,7 +20,7 @@ from gazeway.estimators.monitors.protocol import checked_alerts
 from gazeway.scenarios.loading import ScenarioLike, load_scenario
 from gazeway.viewer.input.driving_window import DrivingWindow, Input
 from gazeway.viewer.input.window import checked_size, require_display
-from gazeway.viewer.live import LiveSource
+from gazeway.viewer.playback.live import LiveSource
 from gazeway.workflows.closed_loop.monitor_specs import monitor_spec
 
 # The engine goes on modelling a driver's eyes and mind. None of that was measured of the person, so it is not kept.

@@ -63,12 +63,12 @@ def test_only_the_area_under_the_mouse_is_sharp():
     seat = seated()
 
     def sharpness(area):
-        bounds = seat.cockpit.bounds(area).inflate(-8, -8)
+        bounds = seat.view.cockpit.bounds(area).inflate(-8, -8)
         blue = seat.picture().rgb()[bounds.top : bounds.bottom, bounds.left : bounds.right, 2].astype(int)
         return (np.abs(np.diff(blue, axis=0)) > 25).sum()
 
     for looked_at, other in ((areas.FRONT, areas.LEFT_MIRROR), (areas.LEFT_MIRROR, areas.FRONT)):
-        seat.handle(pygame.Event(pygame.MOUSEMOTION, pos=seat.cockpit.lens.middle(looked_at)))
+        seat.handle(pygame.Event(pygame.MOUSEMOTION, pos=seat.view.cockpit.projection.middle(looked_at)))
         assert sharpness(looked_at) > 50 and sharpness(other) == 0
 
 

@@ -11,11 +11,13 @@ import pygame
 from pygame import Rect
 
 from gazeway.core.records import Array
-from gazeway.viewer.drawing.raster import blank_steps, fill_polygons, place_polygons
+from gazeway.viewer.drawing.raster import coverage_buffer, fill_polygons, place_polygons
 from gazeway.viewer.drawing.shapes import Figure, box
-from gazeway.viewer.drawing.style import CARD, PAGE, TEXT, argb, lettering
+from gazeway.viewer.drawing.style import CARD, PAGE, TEXT, argb, render_text
 
-Size = tuple[int, int]
+Size = tuple[int, int]  # width and height in pixels
+
+CORNER_RADIUS = 8  # units
 
 
 @lru_cache
@@ -34,7 +36,7 @@ class Canvas:
         self.surface = pygame.image.frombuffer(self.pixels.data, size, "BGRA")
         self.surface.set_alpha(None)
         self._clip = (0, 0, *size)
-        self._steps = blank_steps(*size)
+        self._coverage = coverage_buffer(*size)
 
     @contextmanager
     def inside(self, area: Rect) -> Iterator[None]:
@@ -49,7 +51,8 @@ class Canvas:
         self._clip = (area.left, area.top, area.right, area.bottom)
 
     def paint(self, polygons: Array, colours: Array) -> None:
-        fill_polygons(self.pixels, self._steps, self._clip, np.ascontiguousarray(polygons, float), colours)
+        """Polygons [n, corner, xy], each in its 0xAARRGGBB colour."""
+        fill_polygons(self.pixels, self._coverage, self._clip, np.ascontiguousarray(polygons, float), colours)
 
     def fill(self, outlines: Any, colour: str, opacity: float = 1.0) -> None:
         """One outline, or an array of them."""
@@ -57,34 +60,47 @@ class Canvas:
         outlines = outlines[None] if outlines.ndim == 2 else outlines
         self.paint(outlines, np.array([argb(colour, opacity)] * len(outlines), np.uint32))
 
-    def stamp(self, shape: Figure, x: float, y: float, scale: float, y_scale: float = 0, turn: float = 0) -> None:
-        """A flat figure with its origin at (x, y), turned anticlockwise by `turn` degrees."""
-        numbers = map(float, (x, y, scale, y_scale or scale, math.radians(turn)))
+    def stamp(self, shape: Figure, x: float, y: float, scale: float, y_scale: float = 0, rotation: float = 0) -> None:
+        """A flat figure with its origin at (x, y), turned anticlockwise by `rotation` degrees."""
+        numbers = map(float, (x, y, scale, y_scale or scale, math.radians(rotation)))
         self.paint(place_polygons(shape.polygons, *numbers), shape.colours)
 
-    def card(self, area: Rect, colour: str = CARD, radius: float = 8, opacity: float = 1.0) -> None:
+    def card(self, area: Rect, colour: str = CARD, radius: float = CORNER_RADIUS, opacity: float = 1.0) -> None:
+        """A rectangle with rounded corners."""
         self.fill(box(area.x + area.w / 2, area.y + area.h / 2, area.w, area.h, radius * self.unit), colour, opacity)
 
     def round_corners(self, area: Rect) -> None:
-        self.fill(_corners(*area, 8 * self.unit), PAGE)
+        """Paint the page over the corners of a view."""
+        self.fill(_corners(*area, CORNER_RADIUS * self.unit), PAGE)
 
-    def letters(self, words: str, size: float, colour: str, bold: bool = False, room: Any = None) -> pygame.Surface:
-        return lettering(words, max(round(size * self.unit), 1), colour, bold, room and int(room))
+    def rendered(
+        self, words: str, size: float, colour: str, bold: bool = False, max_width: float | None = None
+    ) -> pygame.Surface:
+        """One line of text, not yet placed."""
+        return render_text(
+            words, max(round(size * self.unit), 1), colour, bold, None if max_width is None else int(max_width)
+        )
 
     def text(
-        self, words: str, size: float, colour: str = TEXT, bold: bool = False, room: Any = None, **anchor: Any
+        self,
+        words: str,
+        size: float,
+        colour: str = TEXT,
+        bold: bool = False,
+        max_width: float | None = None,
+        **anchor: Any,
     ) -> Rect:
         """Write one line, placed by an attribute of its rectangle such as `midleft=(x, y)`."""
-        letters = self.letters(words, size, colour, bold, room)
-        self.surface.blit(letters, place := letters.get_rect(**anchor))
+        label = self.rendered(words, size, colour, bold, max_width)
+        self.surface.blit(label, place := label.get_rect(**anchor))
         return place
 
-    def tag(self, words: str, size: float, colour: str, ground: str, within: Rect, **anchor: Any) -> Rect:
+    def tag(self, words: str, size: float, colour: str, background: str, within: Rect, **anchor: Any) -> Rect:
         """Text on a patch of colour, moved as far as needed to stay `within` an area."""
-        letters = self.letters(words, size, colour, True, within.w - 2 * size * self.unit)
-        patch = letters.get_rect().inflate(size * self.unit, 0.3 * size * self.unit).move_to(**anchor).clamp(within)
-        self.card(patch, ground, 0.35 * size)
-        self.surface.blit(letters, letters.get_rect(center=patch.center))
+        label = self.rendered(words, size, colour, True, within.w - 2 * size * self.unit)
+        patch = label.get_rect().inflate(size * self.unit, 0.3 * size * self.unit).move_to(**anchor).clamp(within)
+        self.card(patch, background, 0.35 * size)
+        self.surface.blit(label, label.get_rect(center=patch.center))
         return patch
 
     def rgb(self) -> Array:

@@ -1,4 +1,4 @@
-"""The inside of the car, laid out so that each road_user lies where the gaze areas put it."""
+"""The inside of the car, laid out so that each part lies where the gaze areas put it."""
 
 import math
 from functools import lru_cache
@@ -9,26 +9,33 @@ from pygame import Rect
 
 from gazeway.agents.state import SideTask
 from gazeway.core import palette
-from gazeway.data import areas
+from gazeway.data.areas import MIRRORS, Area
 from gazeway.data.sensors import AutomationMode
 from gazeway.viewer.drawing import shapes, style
 from gazeway.viewer.drawing.canvas import Canvas
-from gazeway.viewer.drawing.lens import Lens
-from gazeway.viewer.drawing.road_users import FLASHER, lights
-from gazeway.viewer.playback.captions import KM_H
-from gazeway.viewer.playback.frames import Frame
+from gazeway.viewer.drawing.projection import GazeProjection
+from gazeway.viewer.drawing.road_users.parts import INDICATOR, flashing_sides
+from gazeway.viewer.playback.frames import KM_H, Frame
 
-TRIM, DASHBOARD, DOOR, SCREEN, RIM, HAND = "#22272E", "#2B313A", "#1D2228", "#0B0D10", "#14171B", "#B08D74"
+TRIM = "#22272E"
+DASHBOARD = "#2B313A"
+DOOR = "#1D2228"
+SCREEN = "#0B0D10"
+RIM = "#14171B"
+HAND = "#B08D74"
 SLEEVE = "#3F4A58"
+GRIP_ANGLE = 62  # degrees from the top of the wheel to each hand
 ARMS_REACH = 45  # degrees; beyond it the wheel slides through the hands
-MIRRORS = (areas.REAR_MIRROR, areas.LEFT_MIRROR, areas.RIGHT_MIRROR)
+SILL_PITCH = -17  # degrees, of the side windows' lower edge
+WINDSCREEN_PITCH = -11  # degrees, of the windscreen's
+_MODE_LAMPS: dict[float, str] = {mode: mode.name for mode in AutomationMode if mode != AutomationMode.MANUAL}
 
 
 @lru_cache
 def _wheel() -> shapes.Figure:
     """Of radius 1."""
-    turn = np.linspace(0, 2 * np.pi, 65)
-    circle = np.stack([np.cos(turn), np.sin(turn)], axis=1)
+    angles = np.linspace(0, 2 * np.pi, 65)
+    circle = np.stack([np.cos(angles), np.sin(angles)], axis=1)
     return shapes.figure(
         [
             (shapes.box(0, 0.02, 1.85, 0.26, 0.1), RIM),
@@ -40,11 +47,11 @@ def _wheel() -> shapes.Figure:
 
 
 @lru_cache
-def _arms(turn: int) -> shapes.Figure:
-    """On a wheel of radius 1 that is turned by `turn` degrees. The elbows stay where they are."""
+def _arms(steering: int) -> shapes.Figure:
+    """On a wheel of radius 1 that is turned by `steering` degrees. The elbows stay where they are."""
     parts: list[shapes.Part] = []
     for side in (-1, 1):
-        angle = math.radians(90 - 62 * side + turn)
+        angle = math.radians(90 - GRIP_ANGLE * side + steering)
         cos, sin = math.cos(angle), math.sin(angle)
         x, y = 0.93 * cos, -0.93 * sin
         parts.append(
@@ -70,25 +77,29 @@ def _phone() -> shapes.Figure:
 
 
 class Interior:
-    def __init__(self, canvas: Canvas, lens: Lens) -> None:
+    """The cabin. `mirrors` holds the glass of each mirror, by gaze area."""
+
+    def __init__(self, canvas: Canvas, projection: GazeProjection) -> None:
         self.canvas = canvas
-        self.lens = lens
-        self.scale = min(lens.area.h, lens.area.w / 2.2)  # pixels by which fittings are sized
+        self.projection = projection
+        self.scale = min(projection.area.h, projection.area.w / 2.2)  # pixels by which fittings are sized
         self.mirrors: dict[int, Rect] = {area: self._mirror(area) for area in MIRRORS}
-        self.dials = Rect(0, 0, 0.42 * self.scale, 0.16 * self.scale).move_to(center=lens.middle(areas.INSTRUMENTS))
-        self.sill = round(lens.y(-17))  # the lowest row in which the world shows
+        self.dials = Rect(0, 0, 0.42 * self.scale, 0.16 * self.scale).move_to(
+            center=projection.middle(Area.INSTRUMENTS)
+        )
+        self.sill = round(projection.y(SILL_PITCH))  # the lowest row in which the world shows
         self._shell = self._paint_shell()
 
     def _mirror(self, area: int) -> Rect:
-        bounds = self.lens.bounds(area)
-        width = min(bounds.w, 0.52 * self.scale if area == areas.REAR_MIRROR else 0.36 * self.scale) * 0.96
-        height = 0.135 * self.scale if area == areas.REAR_MIRROR else 0.66 * width
-        return Rect(0, 0, width, height).move_to(center=self.lens.middle(area))
+        bounds = self.projection.bounds(area)
+        width = min(bounds.w, 0.52 * self.scale if area == Area.REAR_MIRROR else 0.36 * self.scale) * 0.96
+        height = 0.135 * self.scale if area == Area.REAR_MIRROR else 0.66 * width
+        return Rect(0, 0, width, height).move_to(center=self.projection.middle(area))
 
     def _paint_shell(self) -> pygame.Surface:
         """Roof, pillars and dashboard, with the windows left transparent."""
-        lens = self.lens
-        area = self.lens.area
+        projection = self.projection
+        area = self.projection.area
         scale = self.scale
         shell = Canvas(area.size, self.canvas.unit)
 
@@ -96,51 +107,56 @@ class Interior:
             shell.fill(np.asarray(outline) - area.topleft, colour)
 
         def at(yaw: float, y: float) -> tuple[float, float]:
-            return lens.x(lens.hand * yaw), y
+            return projection.x(projection.seat * yaw), y
 
-        edge = lens.y(-11)
+        base = projection.y(WINDSCREEN_PITCH)
         cowl = 0.035 * scale
-        ends = (area.left, area.right)[:: lens.hand]
-        fill(
-            [
-                (ends[0], self.sill),
-                at(33, edge),
-                at(-38, edge),
-                (ends[1], self.sill),
-                (ends[1], area.bottom),
-                (ends[0], area.bottom),
-            ],
-            DOOR,
-        )
-        fill([at(27, area.top), at(31.5, area.top), at(36, edge + cowl), at(31, edge + cowl)], TRIM)
-        fill([at(-40.5, area.top), at(-45, area.top), at(-42, edge + cowl), at(-36.5, edge + cowl)], TRIM)
-        sweep = np.linspace(-1, 1, 40)
-        x = np.interp(sweep, [-1, 1], [at(36, 0)[0], at(-42, 0)[0]])
+        near_side, far_side = (area.left, area.right)[:: projection.seat]
+        sills = [(near_side, self.sill), at(33, base), at(-38, base), (far_side, self.sill)]
+        fill([*sills, (far_side, area.bottom), (near_side, area.bottom)], DOOR)
+        near_pillar = [at(27, area.top), at(31.5, area.top), at(36, base + cowl), at(31, base + cowl)]
+        far_pillar = [at(-40.5, area.top), at(-45, area.top), at(-42, base + cowl), at(-36.5, base + cowl)]
+        fill(near_pillar, TRIM)
+        fill(far_pillar, TRIM)
+
+        across = np.linspace(-1, 1, 40)
+        x = np.interp(across, [-1, 1], [at(36, 0)[0], at(-42, 0)[0]])
         for drop, colour in ((0.0, style.mix(DASHBOARD, style.WHITE, 0.07)), (0.012, DASHBOARD)):
-            top = edge + cowl * (sweep**4 - 0.2) + drop * scale
-            flare = 0.3 * lens.hand * (area.bottom - top[0])
+            top = base + cowl * (across**4 - 0.2) + drop * scale
+            flare = 0.3 * projection.seat * (area.bottom - top[0])
             fill([*zip(x, top, strict=True), (x[-1] + flare, area.bottom), (x[0] - flare, area.bottom)], colour)
-        x = np.linspace(area.left, area.right, 40)
-        fill([*zip(x, area.top + scale * (0.02 + 0.035 * sweep**2), strict=True), area.topright, area.topleft], TRIM)
-        rear = self.mirrors[areas.REAR_MIRROR]
-        fill(shapes.bars(rear.centerx - 0.015 * scale, rear.centerx + 0.015 * scale, area.top, rear.top)[0], RIM)
-        fill(
-            shapes.box(*self.dials.center, self.dials.w + 0.03 * scale, self.dials.h + 0.03 * scale, 0.06 * scale), RIM
+        roof_edge = zip(
+            np.linspace(area.left, area.right, 40), area.top + scale * (0.02 + 0.035 * across**2), strict=True
         )
-        fill(shapes.box(*self.dials.center, *self.dials.size, 0.045 * scale), SCREEN)
-        fill(shapes.box(*lens.middle(areas.TASK), 0.3 * scale, 0.15 * scale, 0.025 * scale), TRIM)
+        fill([*roof_edge, area.topright, area.topleft], TRIM)
+
+        rear_mirror = self.mirrors[Area.REAR_MIRROR]
+        stalk = 0.015 * scale
+        fill(shapes.bars(rear_mirror.centerx - stalk, rear_mirror.centerx + stalk, area.top, rear_mirror.top)[0], RIM)
+        dials = self.dials
+        fill(shapes.box(*dials.center, dials.w + 0.03 * scale, dials.h + 0.03 * scale, 0.06 * scale), RIM)
+        fill(shapes.box(*dials.center, *dials.size, 0.045 * scale), SCREEN)
+        centre_console = shapes.box(*projection.middle(Area.TASK), 0.3 * scale, 0.15 * scale, 0.025 * scale)
+        fill(centre_console, TRIM)
         shell.surface.set_alpha(255)
         return shell.surface
 
     def draw_shell(self) -> None:
-        self.canvas.surface.blit(self._shell, self.lens.area, special_flags=pygame.BLEND_PREMULTIPLIED)
+        """The cabin, over the world."""
+        self.canvas.surface.blit(self._shell, self.projection.area, special_flags=pygame.BLEND_PREMULTIPLIED)
 
     def draw_mirror_rim(self, glass: Rect) -> None:
+        """The housing round a mirror's glass."""
         rim = max(0.014 * self.scale, 2.0)
         centre = (glass.x + glass.w / 2, glass.y + glass.h / 2)
-        self.canvas.fill(shapes.frame(*centre, glass.w + 2 * rim, glass.h + 2 * rim, 3.2 * rim, 1.3 * rim), RIM)
+        self.canvas.fill(shapes.border(*centre, glass.w + 2 * rim, glass.h + 2 * rim, 3.2 * rim, 1.3 * rim), RIM)
 
     def draw_controls(self, frame: Frame) -> None:
+        """The instruments, the wheel, the hands and the phone."""
+        self._draw_instruments(frame)
+        self._draw_wheel_and_hands(frame)
+
+    def _draw_instruments(self, frame: Frame) -> None:
         canvas = self.canvas
         scale = self.scale
         dials = self.dials
@@ -149,21 +165,23 @@ class Interior:
             x, y = dials.centerx + 0.025 * scale, dials.centery - 0.022 * scale
             place = canvas.text(f"{frame.speed * KM_H:.0f}", 0.075 * type_size, bold=True, midright=(x, y))
             canvas.text("km/h", 0.034 * type_size, style.FAINT, midleft=(place.right + 0.01 * scale, y + 0.012 * scale))
-        if frame.automation in (AutomationMode.CRUISE, AutomationMode.AUTOMATED):
-            words = (
-                "AutomationMode.AUTOMATED" if frame.automation == AutomationMode.AUTOMATED else "AutomationMode.CRUISE"
-            )
+        if mode := _MODE_LAMPS.get(frame.automation):
             canvas.text(
-                words, 0.032 * type_size, palette.SKY, True, center=(dials.centerx, dials.bottom - 0.035 * scale)
+                mode, 0.032 * type_size, palette.SKY, True, center=(dials.centerx, dials.bottom - 0.035 * scale)
             )
-        for side in lights(0, False, frame.indicator, frame.time)[1]:
+        for side in flashing_sides(frame.indicator, frame.time):
             arrow = np.array([(0.2, 0), (0.165, -0.028), (0.165, 0.028)]) * (-side * scale, scale) + dials.center
-            canvas.fill(arrow, FLASHER)
+            canvas.fill(arrow, INDICATOR)
+
+    def _draw_wheel_and_hands(self, frame: Frame) -> None:
+        canvas = self.canvas
+        scale = self.scale
+        dials = self.dials
         radius = 0.37 * scale
         hub = (dials.centerx, dials.top - 0.025 * scale + 0.86 * radius)
-        canvas.stamp(_wheel(), *hub, radius, turn=frame.steering)
+        canvas.stamp(_wheel(), *hub, radius, rotation=frame.steering)
         if frame.hands_on > 0:
             canvas.stamp(_arms(round(min(max(frame.steering, -ARMS_REACH), ARMS_REACH))), *hub, radius)
-        x, y = self.lens.middle(areas.TASK)
+        x, y = self.projection.middle(Area.TASK)
         if frame.side_task == SideTask.PHONE:
-            canvas.stamp(_phone(), x, y, 0.4 * scale * self.lens.hand, 0.4 * scale, turn=4)
+            canvas.stamp(_phone(), x, y, 0.4 * scale * self.projection.seat, 0.4 * scale, rotation=4)

@@ -1,200 +1,171 @@
 """The road from above, drawn straight, with the driver's field of view and beliefs."""
 
 import math
-from functools import lru_cache
 
 import numpy as np
 from pygame import Rect
 
-from gazeway.core import palette
 from gazeway.core.records import Array
-from gazeway.data import areas
-from gazeway.data.cabin import cabin
 from gazeway.data.objects import ObjectKind
 from gazeway.sim.road import SHOULDER
-from gazeway.viewer.drawing import road_users, shapes, style
+from gazeway.viewer.drawing import shapes, style
 from gazeway.viewer.drawing.canvas import Canvas
-from gazeway.viewer.playback.captions import KIND_NAMES, Threat, gap_to
-from gazeway.viewer.playback.frames import Frame, Playback, RoadUser
+from gazeway.viewer.drawing.field_of_view import MIRROR_COLOUR, FieldOfView, cone
+from gazeway.viewer.drawing.road_users.appearance import APPEARANCES, from_above, look_of
+from gazeway.viewer.drawing.road_users.parts import Look, flashing_sides
+from gazeway.viewer.drawing.style import DASH_LENGTH, DASH_PERIOD, LINE_WIDTH
+from gazeway.viewer.playback.frames import Frame, Playback
+from gazeway.viewer.playback.threats import Threat
+from gazeway.viewer.playback.traffic import RoadUser
+from gazeway.viewer.playback.wording import kind_name
 
-DASH, DASH_PERIOD = 3.0, 12.0  # m
 VERGE = "#232B29"
-OWN_PLACE = 0.27  # of the width lies behind the driver's car
-CONE = (9.0, 95.0)  # degrees to either side, and metres
-MIRROR_FIELDS: dict[int, tuple[int, int, int]] = {
-    areas.REAR_MIRROR: (180, 3, 45),
-    areas.LEFT_MIRROR: (168, 7, 32),
-    areas.RIGHT_MIRROR: (192, 7, 32),
-}
-THROUGH_GLASS = (*range(len(areas.ROAD_AREAS)), areas.LEFT_WINDOW, areas.RIGHT_WINDOW)
-DOUBT = 14.0  # m of uncertainty at which an outline has all but faded
-
-
-@lru_cache
-def _beam(half_angle: float, reach: float, colour: str, opacity: float, bands: int, turn: float = 0) -> shapes.Figure:
-    """A wedge that fades with distance, `turn` degrees to the left of x."""
-    angles = np.radians(np.linspace(-half_angle, half_angle, 3) - turn)
-    arc = np.stack([np.cos(angles), np.sin(angles)], axis=1) * reach / bands
-    return shapes.figure(
-        (np.concatenate([arc * band, arc[::-1] * (band + 1)]), colour, opacity * (1 - (band + 0.5) / bands) ** 1.3)
-        for band in range(bands)
-    )
-
-
-@lru_cache
-def _resting_mirrors() -> shapes.Figure:
-    """The fields of all mirrors, faintly."""
-    beams = [_beam(half, reach, palette.GREEN, 0.3, 7, turn) for turn, half, reach in MIRROR_FIELDS.values()]
-    return shapes.Figure(*map(np.concatenate, zip(*beams, strict=True)))
+SHARE_BEHIND = 0.27  # of the width lies behind the driver's car
+LEAST_LENGTH = 90.0  # m of road in the picture
+WANTED_LENGTH = 190.0  # m
+MOST_SHORTENING = 1.4  # of lengths along the road against widths, to fit that in
+FADED_UNCERTAINTY = 14.0  # m at which a belief's outline has all but faded
+LEAST_OUTLINE = 2.6  # m; a small road user is drawn about this large
+LINKED_ERROR = 2.5  # m between a belief and the truth from which a line joins them
+CRASHED_HEADING = 14.0  # degrees
+BRAKE_LIGHT_PEDAL = 0.02  # of the pedal's travel
+BRAKE_LIGHT_DECELERATION = 1.5  # m/s², when the automation brakes
 
 
 class Overhead:
+    """Paints the view from above in `area`. It keeps only the layout of the `playback`."""
+
     def __init__(self, canvas: Canvas, area: Rect, playback: Playback) -> None:
         self.canvas = canvas
         self.area = area
-        road = playback.road
-        self.road = road
+        self.road = playback.road
         self.has_beliefs = playback.has_beliefs
         self.pointer = playback.pointer
-        self.regions = cabin(road.side == "left")
-        self.middle = (road.lanes - 1) * road.lane_width / 2
-        self.across = min(area.h / (road.lanes * road.lane_width + 2 * SHOULDER + 1), area.w / 90)  # pixels in 1 m
-        self.along = min(max(area.w / 190, self.across / 1.4), self.across)
-        self.origin = area.x + OWN_PLACE * area.w
-        self.edges = (-road.lane_width / 2, (road.lanes - 0.5) * road.lane_width)
+        paved_width = self.road.lanes * self.road.lane_width + 2 * SHOULDER
+        self.y_scale = min(area.h / (paved_width + 1), area.w / LEAST_LENGTH)  # pixels in 1 m across the road
+        self.x_scale = min(max(area.w / WANTED_LENGTH, self.y_scale / MOST_SHORTENING), self.y_scale)  # and along it
+        self._own_x = area.x + SHARE_BEHIND * area.w
+        self._road_centre = (self.road.lanes - 1) * self.road.lane_width / 2
         self._dashes = self._dash_pattern()
+        self._field_of_view = FieldOfView(canvas, self.x_scale, self.y_scale, self.road.side)
 
     def point(self, x: float, y: float) -> tuple[float, float]:
         """The pixel that is `x` m ahead of the driver's car and `y` m left of the rightmost lane's centre."""
-        return self.origin + x * self.along, self.area.centery - (y - self.middle) * self.across
+        return self._own_x + x * self.x_scale, self.area.centery - (y - self._road_centre) * self.y_scale
 
     def _dash_pattern(self) -> Array:
-        starts = self.area.x + np.arange(0, self.area.w / self.along + 2 * DASH_PERIOD, DASH_PERIOD) * self.along
-        rows = np.round([[self.point(0, (n - 0.5) * self.road.lane_width)[1]] for n in range(1, self.road.lanes)])
-        rows = rows.reshape(-1, 1)
-        return shapes.bars(starts, starts + DASH * self.along, rows, rows + max(round(0.17 * self.across), 1))
+        starts = self.area.x + np.arange(0, self.area.w / self.x_scale + 2 * DASH_PERIOD, DASH_PERIOD) * self.x_scale
+        rows = np.round([self.point(0, y)[1] for y in self.road.lane_lines]).reshape(-1, 1)
+        return shapes.bars(starts, starts + DASH_LENGTH * self.x_scale, rows, rows + max(round(0.17 * self.y_scale), 1))
 
     def draw_background(self) -> None:
-        canvas = self.canvas
-        area = self.area
-        (right, left) = self.edges
-
-        def band(low: float, high: float, colour: str) -> None:
-            top, bottom = round(self.point(0, high)[1]), round(self.point(0, low)[1])
-            canvas.fill(shapes.bars(area.left, area.right, top, max(bottom, top + 1)), colour)
-
-        canvas.surface.fill(VERGE, area)
-        band(right - SHOULDER, left + SHOULDER, style.mix(style.ASPHALT, style.BLACK, 0.3))
-        band(right, left, style.mix(style.ASPHALT, style.BLACK, 0.12))
-        for edge, outward in ((right, -1), (left, 1)):
-            band(edge - 0.08, edge + 0.08, style.FAINT)
-            band(edge + outward * SHOULDER - 0.1, edge + outward * SHOULDER + 0.1, style.RULE)
+        """The road and the key."""
+        right = self.road.right_edge
+        left = self.road.left_edge
+        self.canvas.surface.fill(VERGE, self.area)
+        self._band(right - SHOULDER, left + SHOULDER, style.mix(style.ASPHALT, style.BLACK, 0.3))
+        self._band(right, left, style.mix(style.ASPHALT, style.BLACK, 0.12))
+        for edge, barrier in ((right, right - SHOULDER), (left, left + SHOULDER)):
+            self._band(edge - LINE_WIDTH / 2, edge + LINE_WIDTH / 2, style.FAINT)
+            self._band(barrier - 0.1, barrier + 0.1, style.RULE)
         self._draw_key()
+
+    def _band(self, right: float, left: float, colour: str) -> None:
+        top = round(self.point(0, left)[1])
+        bottom = round(self.point(0, right)[1])
+        self.canvas.fill(shapes.bars(self.area.left, self.area.right, top, max(bottom, top + 1)), colour)
 
     def _draw_key(self) -> None:
         """Away from the kerb, where cyclists ride."""
         canvas = self.canvas
-        unit = self.canvas.unit
-        far_shoulder = self.edges[0] - SHOULDER / 2 if self.road.side == "left" else self.edges[1] + SHOULDER / 2
+        unit = canvas.unit
+        road = self.road
+        far_shoulder = road.right_edge - SHOULDER / 2 if road.side == "left" else road.left_edge + SHOULDER / 2
         y = min(max(self.point(0, far_shoulder)[1], self.area.top + 9 * unit), self.area.bottom - 9 * unit)
-        place = canvas.text("20 m", 11, style.SOFT, midright=(self.area.right - 12 * unit, y))
-        end = place.left - 6 * unit
-        canvas.fill(shapes.bars(end - 20 * self.along, end, round(y), round(y) + 1), style.SOFT)
+        bar_end = canvas.text("20 m", 11, style.SOFT, midright=(self.area.right - 12 * unit, y)).left - 6 * unit
+        canvas.fill(shapes.bars(bar_end - 20 * self.x_scale, bar_end, round(y), round(y) + 1), style.SOFT)
         x = self.area.x + 12 * unit
-        for words, colour in (("pointer" if self.pointer else "gaze", style.GAZE), ("mirrors", palette.GREEN)):
-            canvas.stamp(_beam(16, 26, colour, 0.9, 8), x, y, unit)
+        for words, colour in (("pointer" if self.pointer else "gaze", style.GAZE), ("mirrors", MIRROR_COLOUR)):
+            canvas.stamp(cone(half_angle=16, reach=26, colour=colour, opacity=0.9, bands=8), x, y, unit)
             x = canvas.text(words, 11, style.SOFT, midleft=(x + 26 * unit, y)).right + 14 * unit
         if self.has_beliefs:
-            canvas.fill(shapes.frame(x + 10 * unit, y, 20 * unit, 10 * unit, 3.5 * unit, 1.4 * unit), style.BELIEF)
+            canvas.fill(shapes.border(x + 10 * unit, y, 20 * unit, 10 * unit, 3.5 * unit, 1.4 * unit), style.BELIEF)
             canvas.text("where the driver believes it is", 11, style.SOFT, midleft=(x + 26 * unit, y))
 
     def draw(self, frame: Frame, threat: Threat | None) -> None:
+        """All that moves."""
         canvas = self.canvas
-        own = self.point(0, frame.lateral_position)
+        own_place = self.point(0, frame.lateral_position)
         with canvas.inside(self.area):
-            passed = (frame.distance - OWN_PLACE * self.area.w / self.along) % DASH_PERIOD
-            canvas.fill(self._dashes - (passed * self.along, 0), style.FAINT)
-            self._draw_sight(frame, own)
-            shown = [road_user for road_user in frame.road_users if self._shows(road_user.x)]
-            for road_user in shown:
-                lit = road_users.lights(road_user.kind, bool(road_user.braking), road_user.indicator, frame.time)
-                shape = road_users.from_above(road_user.kind, road_users.paint_of(road_user), lit)
-                along = self.across if road_user.kind == ObjectKind.DEER else self.along
-                turn = 14 if road_user.kind == ObjectKind.OBSTACLE else road_user.heading
-                canvas.stamp(shape, *self.point(road_user.x, road_user.y), along, self.across, turn)
-            lit = road_users.lights(
-                ObjectKind.CAR, frame.brake > 0.02 or frame.acceleration < -1.5, frame.indicator, frame.time
-            )
-            canvas.stamp(
-                road_users.from_above(ObjectKind.CAR, style.OWN_CAR, lit), *own, self.along, self.across, frame.heading
-            )
+            dash_shift = (frame.distance - SHARE_BEHIND * self.area.w / self.x_scale) % DASH_PERIOD
+            canvas.fill(self._dashes - (dash_shift * self.x_scale, 0), style.FAINT)
+            self._field_of_view.draw(frame, own_place)
             for road_user in frame.road_users:
-                if road_user.known and self._shows(road_user.believed_x):
+                if self._is_in_picture(road_user.x, road_user.length):
+                    self._draw_road_user(road_user, frame.time)
+            braking = frame.brake > BRAKE_LIGHT_PEDAL or frame.acceleration < -BRAKE_LIGHT_DECELERATION
+            own_look = Look(style.OWN_CAR, braking, flashing_sides(frame.indicator, frame.time))
+            canvas.stamp(from_above(ObjectKind.CAR, own_look), *own_place, self.x_scale, self.y_scale, frame.heading)
+            for road_user in frame.road_users:
+                if road_user.known and self._is_in_picture(road_user.believed_x, road_user.length):
                     self._draw_belief(road_user)
-            self._label(frame, threat)
+            for road_user in frame.road_users:
+                is_threat = threat is not None and road_user is threat.road_user
+                if is_threat or (APPEARANCES[road_user.kind].is_hazard and road_user.x > 0):
+                    self._draw_label(frame, road_user, is_threat)
         canvas.round_corners(self.area)
 
-    def _shows(self, x: float) -> bool:
-        return self.area.left < self.origin + (x + 6) * self.along < self.area.right + 12 * self.along
+    def _is_in_picture(self, x: float, length: float) -> bool:
+        reach = max(length / 2, 6) * self.x_scale  # an outline or a glow may be larger than a small road user
+        return self.area.left - reach < self.point(x, 0)[0] < self.area.right + reach
 
-    def _draw_sight(self, frame: Frame, own: tuple[float, float]) -> None:
-        place = (*own, self.along, self.across)
-        self.canvas.stamp(_resting_mirrors(), *place, frame.heading)
-        if frame.area in MIRROR_FIELDS:
-            turn, half_angle, reach = MIRROR_FIELDS[frame.area]
-            self.canvas.stamp(_beam(half_angle, reach + 15, style.GAZE, 0.5, 16), *place, frame.heading + turn)
-        elif frame.area in THROUGH_GLASS:
-            yaw = self.regions[frame.area]["yaw"] if math.isnan(frame.gaze_yaw) else frame.gaze_yaw
-            self.canvas.stamp(_beam(*CONE, style.GAZE, 0.42, 24), *place, frame.heading + yaw)
-        elif frame.area != areas.UNKNOWN:  # the gaze ends inside the car
-            radius = 3.1 * max(self.along, self.across / 1.2)
-            self.canvas.fill(shapes.oval(*own, radius), style.GAZE, 0.16)
-            self.canvas.fill(shapes.ring(*own, radius, 1.3 * self.canvas.unit), style.GAZE, 0.8)
+    def _draw_road_user(self, road_user: RoadUser, time: float) -> None:
+        appearance = APPEARANCES[road_user.kind]
+        x_scale = self.y_scale if appearance.side_on else self.x_scale
+        heading = CRASHED_HEADING if appearance.is_crashed else road_user.heading
+        shape = from_above(road_user.kind, look_of(road_user, time))
+        self.canvas.stamp(shape, *self.point(road_user.x, road_user.y), x_scale, self.y_scale, heading)
 
     def _draw_belief(self, road_user: RoadUser) -> None:
         """The outline stretches and fades as the driver grows unsure."""
-        doubt = road_user.uncertainty if road_user.uncertainty > 0 else 0.0
         unit = self.canvas.unit
-        length = (max(road_user.length, 2.6) + min(doubt, DOUBT) / 2) * self.along + 7 * unit
-        width = max(road_user.width, 2.6 * (road_user.kind == ObjectKind.DEER)) * self.across + 7 * unit
-        outline = shapes.frame(0, 0, round(length), width, 6 * unit, 1.6 * unit)
-        centre = self.point(road_user.believed_x, road_user.believed_y)
-        opacity = 1 - 0.75 * min(doubt / DOUBT, 1)
-        self.canvas.fill(outline + centre, style.BELIEF, opacity)
-        if math.dist(centre, actual := self.point(road_user.x, road_user.y)) > 2.5 * self.along:
-            self.canvas.fill(shapes.strokes([centre, actual], unit), style.BELIEF, 0.6 * opacity)
+        uncertainty = min(road_user.uncertainty, FADED_UNCERTAINTY) if road_user.uncertainty > 0 else 0.0
+        length = max(road_user.length, LEAST_OUTLINE) + uncertainty / 2
+        width = LEAST_OUTLINE if APPEARANCES[road_user.kind].side_on else road_user.width
+        size = (round(length * self.x_scale + 7 * unit), width * self.y_scale + 7 * unit)
+        believed = self.point(road_user.believed_x, road_user.believed_y)
+        actual = self.point(road_user.x, road_user.y)
+        opacity = 1 - 0.75 * uncertainty / FADED_UNCERTAINTY
+        self.canvas.fill(shapes.border(0, 0, *size, 6 * unit, 1.6 * unit) + believed, style.BELIEF, opacity)
+        if math.dist(believed, actual) > LINKED_ERROR * self.x_scale:
+            self.canvas.fill(shapes.strokes([believed, actual], unit), style.BELIEF, 0.6 * opacity)
 
-    def _label(self, frame: Frame, threat: Threat | None) -> None:
-        """Name the threat, and any hazard that is still beyond the picture."""
+    def _draw_label(self, frame: Frame, road_user: RoadUser, is_threat: bool) -> None:
+        """Beside the road user, or at the edge while it is still beyond the picture."""
         canvas = self.canvas
-        room = self.area.inflate(-8 * self.canvas.unit, -4 * self.canvas.unit)
-        for road_user in frame.road_users:
-            urgent = threat is not None and road_user is threat.road_user
-            if not urgent and not (road_user.kind in (ObjectKind.DEER, ObjectKind.OBSTACLE) and road_user.x > 0):
-                continue
-            x, y = self.point(road_user.x, road_user.y)
-            words = KIND_NAMES[road_user.kind] + (", not seen" if self.has_beliefs and not road_user.known else "")
-            ground = style.DANGER if urgent else style.RULE
-            if x > self.area.right:
-                canvas.tag(
-                    f"{words}, {gap_to(road_user.x, road_user):.0f} m →", 12, style.TEXT, ground, room, center=(x, y)
-                )
-            elif frame.crashed and urgent:
-                canvas.stamp(
-                    _BURST, *self.point(road_user.x / 2, (road_user.y + frame.lateral_position) / 2), self.across
-                )
-            else:
-                clear = (road_user.length / 2 + 1) * self.along + 8 * canvas.unit
-                needed = clear + canvas.letters(words, 12, style.TEXT, True).width + 12 * canvas.unit
-                to_the_right = x + needed < room.right if road_user.x > 0 else x - needed < room.left
-                place = {"midleft": (x + clear, y)} if to_the_right else {"midright": (x - clear, y)}
-                canvas.tag(words, 12, style.TEXT, ground, room, **place)
+        unit = canvas.unit
+        bounds = self.area.inflate(-8 * unit, -4 * unit)
+        x, y = self.point(road_user.x, road_user.y)
+        words = kind_name(road_user.kind) + (", not seen" if self.has_beliefs and not road_user.known else "")
+        background = style.DANGER if is_threat else style.RULE
+        if x > self.area.right:
+            words = f"{words}, {road_user.gap_at(road_user.x):.0f} m →"
+            canvas.tag(words, 12, style.TEXT, background, bounds, center=(x, y))
+        elif frame.crashed and is_threat:
+            impact = self.point(road_user.x / 2, (road_user.y + frame.lateral_position) / 2)
+            canvas.stamp(_IMPACT, *impact, self.y_scale)
+        else:
+            clearance = (road_user.length / 2 + 1) * self.x_scale + 8 * unit
+            needed = clearance + canvas.rendered(words, 12, style.TEXT, bold=True).width + 12 * unit
+            to_the_right = x + needed < bounds.right if road_user.x > 0 else x - needed < bounds.left
+            anchor = {"midleft": (x + clearance, y)} if to_the_right else {"midright": (x - clearance, y)}
+            canvas.tag(words, 12, style.TEXT, background, bounds, **anchor)
 
 
-def _burst() -> shapes.Figure:
+def _star() -> shapes.Figure:
     angles = np.arange(18) * np.pi / 9
     star = np.stack([np.cos(angles), np.sin(angles)], axis=1) * np.resize([1.9, 0.8], 18)[:, None]
     return shapes.figure([(star, style.DANGER), (star * 0.55, style.GAZE)])
 
 
-_BURST = _burst()
+_IMPACT = _star()

@@ -1,8 +1,8 @@
 """Outlines as arrays of corners, and figures made of several."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -11,13 +11,15 @@ from gazeway.viewer.drawing.style import argb
 
 Part = tuple[Any, str] | tuple[Any, str, float]  # corners, colour and opacity
 
-_TURN = np.linspace(0, 2 * np.pi, 33)
-_CIRCLE = np.stack([np.cos(_TURN), np.sin(_TURN)], axis=1)
+_ANGLES = np.linspace(0, 2 * np.pi, 33)
+_CIRCLE = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=1)
 _CORNER_ARCS = np.concatenate([_CIRCLE[8 * quarter : 8 * quarter + 9 : 2] for quarter in range(4)])
 _CORNER_SIGNS = np.repeat([(1, 1), (-1, 1), (-1, -1), (1, -1)], 5, axis=0)
 
 
 class Figure(NamedTuple):
+    """Coloured polygons, in the order in which they are painted."""
+
     polygons: Array  # [part, corner, axis]
     colours: Array  # [part]
 
@@ -30,11 +32,18 @@ def figure(parts: Iterable[Part]) -> Figure:
     return Figure(np.array(polygons), np.array([argb(*part[1:]) for part in parts], np.uint32))
 
 
+def transformed(parts: Iterable[Part], move: Callable[[Array], Array]) -> list[Part]:
+    """The parts, with `move` applied to the corners of each."""
+    return [cast(Part, (move(np.asarray(part[0], float)), *part[1:])) for part in parts]
+
+
 def oval(x: float, y: float, radius: float, height_radius: float | None = None) -> Array:
+    """A circle about (x, y), or with a `height_radius` an ellipse."""
     return _CIRCLE * (radius, height_radius or radius) + (x, y)
 
 
 def ring(x: float, y: float, radius: float, width: float) -> Array:
+    """A circle's border, `width` thick."""
     return hollow(oval(x, y, radius), oval(x, y, radius - width))
 
 
@@ -47,14 +56,15 @@ def box(x: float, y: float, width: float, height: float, radius: float = 0.0) ->
 
 
 @lru_cache(1024)
-def frame(x: float, y: float, width: float, height: float, radius: float, line: float) -> Array:
-    """The border of a `box`."""
+def border(x: float, y: float, width: float, height: float, radius: float, line: float) -> Array:
+    """The border of a `box`, `line` thick."""
     return hollow(
         box(x, y, width, height, radius), box(x, y, width - 2 * line, height - 2 * line, max(radius - line, 0))
     )
 
 
 def hollow(outer: Array, inner: Array) -> Array:
+    """One outline with a hole."""
     return np.concatenate([outer, outer[:1], inner[:1], inner[::-1]])
 
 

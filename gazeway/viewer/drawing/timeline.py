@@ -1,75 +1,94 @@
 """A trial over time: events and phases, glances, speed and pedals, and the estimate against the truth."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
+from itertools import cycle
+from typing import NamedTuple
 
 import numpy as np
-from pygame import Rect
+from pygame import Color, Rect
 
-from gazeway.agents.state import STAGES, SideTask
+from gazeway.agents.state import SideTask, TakeoverStage
 from gazeway.core import palette
 from gazeway.core.records import Array
-from gazeway.data.areas import GAZE_AREAS
+from gazeway.data.areas import GAZE_AREAS, UNKNOWN, Area
+from gazeway.data.sensors import AutomationMode
 from gazeway.viewer.drawing import shapes, style
 from gazeway.viewer.drawing.canvas import Canvas
-from gazeway.viewer.playback.captions import KM_H
-from gazeway.viewer.playback.frames import Playback
+from gazeway.viewer.playback.frames import KM_H, Playback
+from gazeway.viewer.playback.spans import Span
+from gazeway.viewer.playback.wording import area_name, spaced
 
-Span = tuple[float, float]
 
-AREA_WORDS = ("road", *(name.replace("_", " ") for name in GAZE_AREAS[1:]), "")
-_MODE_WORDS = ("manual", "cruise control", "automated")
-_PHASE_WORDS = (*_MODE_WORDS, *STAGES[2:], "")
-_PHASE_COLOURS = (
-    *(style.mix(style.TRACK, style.FAINT, share) for share in (0.1, 0.25, 0.25, 0.5, 0.65, 0.5, 0.65)),
-    style.TRACK,
-)
-_THROTTLE = style.mix(palette.GREEN, style.WHITE, 0.25)
-_FIRST_LABELLED = ("collision", "hazard", "takeover_request", "alert", "takeover", "brake")
-_TICKS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1800, 3600, 18000)  # s
-# Each row's height, and the channels that it shows with the name and colour of each.
+class Patch(NamedTuple):
+    """How a stretch of one code looks in a strip."""
+
+    colour: str
+    words: str = ""
+
+
+class Row(NamedTuple):
+    height: int  # in the canvas's units
+    key: dict[str, Patch]  # the channels that it shows
+
+
+def _grey(share: float) -> str:
+    return style.mix(style.ROW, style.FAINT, share)
+
+
+AREA_PATCHES = {code: Patch(style.AREA_COLOURS[code], area_name(Area(code))) for code in range(len(GAZE_AREAS))}
+_MODE_PATCHES: dict[int, Patch] = {mode: Patch(_grey(0.25), spaced(mode.name)) for mode in AutomationMode} | {
+    AutomationMode.MANUAL: Patch(_grey(0.1), "manual"),
+    AutomationMode.CRUISE: Patch(_grey(0.25), "cruise control"),
+}
+_TAKING_OVER = [stage for stage in TakeoverStage if stage not in (TakeoverStage.DRIVING, TakeoverStage.SUPERVISING)]
+_STAGE_PATCHES: dict[int, Patch] = {
+    stage: Patch(_grey(share), spaced(stage.name)) for stage, share in zip(_TAKING_OVER, cycle((0.5, 0.65)))
+}
 _ROWS = {
-    "phase": (15, {"automation": ("Phase", style.SOFT)}),
-    "gaze": (18, {"area": ("Gaze", style.SOFT)}),
-    "yaw": (24, {"gaze_yaw": ("Gaze yaw", style.GAZE)}),
-    "tracker": (9, {"measured_area": ("as tracked", style.FAINT)}),
-    "speed": (
+    "phase": Row(15, {"automation": Patch(style.SOFT, "Phase")}),
+    "gaze": Row(18, {"area": Patch(style.SOFT, "Gaze")}),
+    "yaw": Row(24, {"gaze_yaw": Patch(style.GAZE, "Gaze yaw")}),
+    "tracker": Row(9, {"measured_area": Patch(style.FAINT, "as tracked")}),
+    "speed": Row(
         37,
-        {"speed": ("Speed", style.TEXT), "throttle": ("Throttle", _THROTTLE), "brake": ("Brake", style.DANGER_TEXT)},
+        {
+            "speed": Patch(style.TEXT, "Speed"),
+            "throttle": Patch(style.mix(palette.GREEN, style.WHITE, 0.25), "Throttle"),
+            "brake": Patch(style.DANGER_TEXT, "Brake"),
+        },
     ),
-    "risk": (
+    "risk": Row(
         39,
         {
-            "estimate": ("Estimated risk", style.ESTIMATE),
-            "distracted": ("Truly distracted", style.SOFT),
-            "awareness": ("True awareness", style.BELIEF),
+            "estimate": Patch(style.ESTIMATE, "Estimated risk"),
+            "distracted": Patch(style.SOFT, "Truly distracted"),
+            "awareness": Patch(style.BELIEF, "True awareness"),
         },
     ),
 }
-_EVENTS = 24
-_AXIS = 29
-_GAP = 3
-_GUTTER = 104
+_OVERVIEW_EVENTS = ("collision", "hazard")  # marked on the bar of the whole trial too
+_EVENT_COLOURS = dict.fromkeys((*_OVERVIEW_EVENTS, "takeover_request"), style.DANGER_TEXT) | {"alert": style.CAUTION}
+_LABEL_PRIORITY = (*_EVENT_COLOURS, "takeover", "brake")
+_TICKS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1800, 3600, 18000)  # s
+_YAW_RANGE = 120  # degrees over a row's height
+_PALE_GREEN = 150  # of 255: a colour with more green in it needs dark text
+# Lengths in the canvas's units.
+_EVENTS_HEIGHT = 24
+_AXIS_HEIGHT = 29
+_ROW_GAP = 3
+_KEY_WIDTH = 104
 
 
-def page_holding(time: float, page: Span, whole: Span) -> Span:
-    """`page`, or if `time` has left it the page that has `time` near its start. It never reaches beyond `whole`."""
-    length = min(page[1] - page[0], whole[1] - whole[0])
-    start = page[0] if page[0] <= time <= page[1] else time - 0.25 * length
-    if whole[0] <= page[0] == start and page[1] <= whole[1]:
-        return page
-    start = min(max(start, whole[0]), whole[1] - length)
-    return start, min(start + length, whole[1])
-
-
-def _rows(playback: Playback) -> dict[str, int]:
+def _row_heights(playback: Playback) -> dict[str, int]:
+    """The rows that have something to show. The yaw stands in for areas."""
     recorded = playback.channels.keys() - ({"gaze_yaw"} if "area" in playback.channels else set())
-    return {name: height for name, (height, shown) in _ROWS.items() if recorded & shown.keys()}
+    return {name: row.height for name, row in _ROWS.items() if recorded & row.key.keys()}
 
 
 def _runs(codes: Array) -> Iterator[tuple[int, int, int]]:
-    """(first, stop, code) of each stretch of equal codes; NaN counts as -1."""
-    codes = np.nan_to_num(codes, nan=-1).astype(int)
+    """(first, stop, code) of each stretch of equal codes; NaN counts as UNKNOWN."""
+    codes = np.nan_to_num(codes, nan=UNKNOWN).astype(int)
     edges = [0, *(np.flatnonzero(np.diff(codes)) + 1).tolist(), len(codes)]
     return zip(edges[:-1], edges[1:], codes[edges[:-1]].tolist(), strict=True)
 
@@ -79,7 +98,8 @@ class Timeline:
 
     @staticmethod
     def height(playback: Playback) -> int:
-        return _EVENTS + _AXIS + sum(height + _GAP for height in _rows(playback).values())
+        """The height that it would like, in the canvas's units."""
+        return _EVENTS_HEIGHT + _AXIS_HEIGHT + sum(height + _ROW_GAP for height in _row_heights(playback).values())
 
     def __init__(self, canvas: Canvas, area: Rect, playback: Playback, whole: Span) -> None:
         self.canvas = canvas
@@ -87,31 +107,37 @@ class Timeline:
         self.playback = playback
         self.whole = whole
         unit = canvas.unit
-        squeeze = area.h / self.height(playback)
+        scale = area.h / self.height(playback)
         self._chart = Canvas(area.size, unit)
         self._plot = Rect(
-            _GUTTER * unit, _EVENTS * squeeze, area.w - (_GUTTER + 18) * unit, area.h - (_EVENTS + _AXIS) * squeeze
+            _KEY_WIDTH * unit,
+            _EVENTS_HEIGHT * scale,
+            area.w - (_KEY_WIDTH + 18) * unit,
+            area.h - (_EVENTS_HEIGHT + _AXIS_HEIGHT) * scale,
         )
         self._rows = {}
         y = float(self._plot.y)
-        for name, height in _rows(playback).items():
-            self._rows[name] = Rect(self._plot.x, round(y), self._plot.w, round(height * squeeze))
-            y += (height + _GAP) * squeeze
-        self._bar = Rect(self._plot.x, area.h - 9 * squeeze, self._plot.w, max(4 * squeeze, 2))
+        for name, height in _row_heights(playback).items():
+            self._rows[name] = Rect(self._plot.x, round(y), self._plot.w, round(height * scale))
+            y += (height + _ROW_GAP) * scale
+        self._bar = Rect(self._plot.x, area.h - 9 * scale, self._plot.w, max(4 * scale, 2))
         speeds = playback.channels["speed"].values if "speed" in playback.channels else np.zeros(0)
         self._top_speed = float(speeds.max(initial=1, where=np.isfinite(speeds)))
         self._span: Span = (math.nan, math.nan)
-        phone = (task := playback.channels.get("side_task")) and (task.values == SideTask.PHONE).any()
-        self._area_words = ["phone" if phone and words == "task" else words for words in AREA_WORDS]
+        self._area_patches = dict(AREA_PATCHES)
+        if (task := playback.channels.get("side_task")) and (task.values == SideTask.PHONE).any():
+            self._area_patches[Area.TASK] = AREA_PATCHES[Area.TASK]._replace(words="phone")
 
     def time_at(self, x: float, span: Span) -> float:
         """The time under a pixel, on the chart or the bar beneath it, given the `span` that it covers."""
         return float(np.interp(x - self.area.x, (self._plot.left, self._plot.right), span))
 
     def on_whole_bar(self, y: float) -> bool:
+        """Whether a pixel row is on the bar of the whole trial, and not on the chart."""
         return y - self.area.y > self._bar.top - 6 * self.canvas.unit
 
     def draw(self, time: float, span: Span) -> None:
+        """The chart over `span`, with the playhead at `time`."""
         if span != self._span:
             self._span = span
             self._draw_chart()
@@ -142,40 +168,42 @@ class Timeline:
         chart.round_corners(chart.surface.get_rect())
         drawers: dict[str, Callable[[Rect], None]] = {
             "phase": self._draw_phases,
-            "gaze": lambda row: self._strip(row, self._values("area"), style.AREA_COLOURS, self._area_words),
-            "yaw": lambda row: self._line(row, 0.5 + self._values("gaze_yaw") / 120, style.GAZE),
-            "tracker": lambda row: self._strip(row, self._values("measured_area"), style.AREA_COLOURS, ()),
+            "gaze": lambda row: self._strip(row, self._values("area"), self._area_patches),
+            "yaw": lambda row: self._line(row, 0.5 + self._values("gaze_yaw") / _YAW_RANGE, style.GAZE),
+            "tracker": lambda row: self._strip(row, self._values("measured_area"), self._area_patches, named=False),
             "speed": self._draw_speed,
             "risk": self._draw_risk,
         }
         for name, row in self._rows.items():
-            chart.surface.fill(style.TRACK, row)
+            chart.surface.fill(style.ROW, row)
             with chart.inside(row):
                 drawers[name](row)
             self._draw_key(
-                row, [entry for channel, entry in _ROWS[name][1].items() if channel in self.playback.channels]
+                row, [entry for channel, entry in _ROWS[name].key.items() if channel in self.playback.channels]
             )
         self._draw_events()
         self._draw_axis()
 
-    def _strip(self, row: Rect, codes: Array, colours: Sequence[str], words: Sequence[str]) -> None:
+    def _strip(self, row: Rect, codes: Array, patches: Mapping[int, Patch], named: bool = True) -> None:
+        """A patch for each stretch of a code that has one."""
         chart = self._chart
         for first, stop, code in _runs(codes):
-            patch = chart.surface.fill(colours[code], (row.x + first, row.y, stop - first, row.h))
-            if words and patch.w > 24 * chart.unit:
-                pale = int(colours[code][3:5], 16) > 150
-                letters = chart.letters(words[code], 10, style.PAGE if pale else style.TEXT)
-                if letters.width + 6 * chart.unit < patch.w:
-                    chart.surface.blit(letters, letters.get_rect(midleft=(patch.x + 4 * chart.unit, patch.centery)))
+            if code not in patches:
+                continue
+            colour, words = patches[code]
+            patch = chart.surface.fill(colour, (row.x + first, row.y, stop - first, row.h))
+            if named and patch.w > 24 * chart.unit:
+                label = chart.rendered(words, 10, style.PAGE if Color(colour).g > _PALE_GREEN else style.TEXT)
+                if label.width + 6 * chart.unit < patch.w:
+                    chart.surface.blit(label, label.get_rect(midleft=(patch.x + 4 * chart.unit, patch.centery)))
 
     def _draw_phases(self, row: Rect) -> None:
+        """The stage while a takeover is under way, and otherwise the automation's mode."""
         stage = self._values("stage")
-        mode = self._values("automation")
-        phases = np.where(stage >= 2, stage + 1, np.where((mode >= 0) & (mode < len(_MODE_WORDS)), mode, np.nan))
-        self._strip(row, phases, _PHASE_COLOURS, _PHASE_WORDS)
-        self._shade(
-            Rect(row.topleft, (row.w, max(2 * self._chart.unit, 2))), self._values("hazard") > 0, style.DANGER, 1
-        )
+        self._strip(row, np.where(np.isin(stage, _TAKING_OVER), np.nan, self._values("automation")), _MODE_PATCHES)
+        self._strip(row, stage, _STAGE_PATCHES)
+        top_edge = Rect(row.topleft, (row.w, max(2 * self._chart.unit, 2)))
+        self._shade(top_edge, self._values("hazard") > 0, style.DANGER, 1)
 
     def _draw_speed(self, row: Rect) -> None:
         self._shade(row, self._values("throttle"), palette.GREEN, 0.6)
@@ -201,52 +229,49 @@ class Timeline:
         points = np.stack([row.x + np.arange(row.w), y], axis=1)[:: max(round(3 * self._chart.unit), 1)]
         self._chart.fill(shapes.strokes(points, width * self._chart.unit), colour)
 
-    def _draw_key(self, row: Rect, entries: list[tuple[str, str]]) -> None:
+    def _draw_key(self, row: Rect, entries: list[Patch]) -> None:
         reworded = {
             "Speed": f"0–{self._top_speed * KM_H:.0f} km/h",  # noqa: RUF001
             "Gaze": "Pointer" if self.playback.pointer else "Gaze",
         }
         unit = self._chart.unit
         step = min(row.h / len(entries), 13 * unit)
-        for index, (words, colour) in enumerate(entries):
+        for index, (colour, words) in enumerate(entries):
             place = (row.x - 8 * unit, row.centery + (index - (len(entries) - 1) / 2) * step)
             self._chart.text(reworded.get(words, words), 11 if step > 11 * unit else 10, colour, midright=place)
 
     def _draw_events(self) -> None:
-        """Every event gets a tick. Names go to the weightiest first, while there is room."""
+        """Every event gets a tick. Names go to the most important first, while there is room."""
         chart = self._chart
         plot = self._plot
         unit = self._chart.unit
         events = [(time, kind) for time, kind in self.playback.events if self._span[0] <= time <= self._span[1]]
-        events.sort(key=lambda event: (*_FIRST_LABELLED, event[1]).index(event[1]))
+        events.sort(key=lambda event: (*_LABEL_PRIORITY, event[1]).index(event[1]))
         taken: list[Rect] = []
         for time, kind in events:
             x = round(self._x(time))
-            colour = _event_colour(kind)
-            letters = chart.letters(kind.replace("_", " "), 11, colour, kind in _FIRST_LABELLED[:4], plot.w / 3)
+            colour = _EVENT_COLOURS.get(kind, style.SOFT)
+            label = chart.rendered(kind.replace("_", " "), 11, colour, kind in _EVENT_COLOURS, plot.w / 3)
             y = plot.top - 11 * unit
-            places = (letters.get_rect(midleft=(x + 4 * unit, y)), letters.get_rect(midright=(x - 3 * unit, y)))
-            free = [p for p in places if p.right < self.area.w and p.inflate(12 * unit, 0).collidelist(taken) < 0]
+            places = (label.get_rect(midleft=(x + 4 * unit, y)), label.get_rect(midright=(x - 3 * unit, y)))
+            inside = [place for place in places if place.right < self.area.w]
+            free = [place for place in inside if place.inflate(12 * unit, 0).collidelist(taken) < 0]
             named = bool(free) and Rect(x - 3 * unit, y, 6 * unit, 1).collidelist(taken) < 0
             if named:
-                taken.append(chart.surface.blit(letters, free[0]))
+                taken.append(chart.surface.blit(label, free[0]))
             rise = round((16 if named else 4) * unit)
             chart.surface.fill(colour, (x, plot.top - rise, max(round(unit), 1), rise))
 
     def _draw_axis(self) -> None:
         chart = self._chart
-        (start, end) = self._span
+        start, end = self._span
         bar = self._bar
         step = next((tick for tick in _TICKS if (end - start) / tick < self._plot.w / (70 * chart.unit)), end - start)
         for count in range(math.ceil(start / step), math.floor(end / step) + 1):
             place = (self._x(count * step), (self._plot.bottom + bar.top) / 2 - 2 * chart.unit)
             chart.text(f"{round(count * step, 1):.10g} s", 10, style.FAINT, center=place)
-        chart.card(bar, style.TRACK)
+        chart.card(bar, style.ROW)
         chart.fill(shapes.bars(self._x(start, True), self._x(end, True), bar.top, bar.bottom), style.FAINT, 0.7)
         for time, kind in self.playback.events:
-            if kind in _FIRST_LABELLED[:2]:
+            if kind in _OVERVIEW_EVENTS:
                 chart.surface.fill(style.DANGER, (self._x(time, True) - 1, bar.top - 1, 3, bar.h + 2))
-
-
-def _event_colour(kind: str) -> str:
-    return style.DANGER_TEXT if kind in _FIRST_LABELLED[:3] else style.CAUTION if kind == "alert" else style.SOFT

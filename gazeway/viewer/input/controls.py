@@ -6,7 +6,7 @@ import pygame
 
 from gazeway.data import areas
 from gazeway.data.cabin import area_at
-from gazeway.viewer.drawing.lens import Lens
+from gazeway.viewer.drawing.projection import GazeProjection
 
 GAZE_KEYS = {
     pygame.K_w: areas.REAR_MIRROR,
@@ -17,31 +17,35 @@ GAZE_KEYS = {
     pygame.K_s: areas.INSTRUMENTS,
     pygame.K_f: areas.TASK,
 }
-# A key is all or nothing, so the wheel and the pedals move towards it at a rate, in full travels a second.
-KEY_STEER = 0.7
-STEER_RATE = 0.9
-CENTRING_RATE = 4.0
+# A key is all or nothing, so the wheel and the pedals move towards its position at a limited rate.
+KEY_STEER = 0.7  # of full travel
 KEY_THROTTLE = 0.6
+STEER_RATE = 0.9  # full travels a second
+CENTRING_RATE = 4.0
 PEDAL_RATE = 2.5
 DEAD_ZONE = 0.12  # of a stick's or a trigger's travel
-STICK_YAW, STICK_PITCH = 70.0, 45.0  # degrees of gaze at full travel
+STICK_YAW = 70.0  # degrees of gaze at full travel
+STICK_PITCH = 45.0
+_FULL_TRAVEL = 32767  # as SDL reports it
 
 
-def _towards(value: float, goal: float, most: float) -> float:
-    return value + min(max(goal - value, -most), most)
+def _towards(value: float, target: float, max_change: float) -> float:
+    return value + min(max(target - value, -max_change), max_change)
 
 
 class Controls:
     """`steer` is left positive and `pedal` accelerates when positive; both lie in [-1, 1]."""
 
     def __init__(self) -> None:
-        self.steer = self.pedal = 0.0
+        self.steer = 0.0
+        self.pedal = 0.0
         self.engage = False  # asked to hand back to the automation, and not yet passed on
         self._held: list[int] = []
         self._axes: dict[int, float] = {}
         self._mouse: tuple[float, float] | None = None  # None until it moves, and after a gaze key or the stick
 
     def handle(self, event: pygame.Event) -> None:
+        """Note one event."""
         if event.type == pygame.KEYDOWN:
             self._held.append(event.key)
             self.engage |= event.key == pygame.K_RETURN
@@ -53,7 +57,7 @@ class Controls:
         elif event.type == pygame.CONTROLLERBUTTONDOWN:
             self.engage |= event.button == pygame.CONTROLLER_BUTTON_A
         elif event.type == pygame.CONTROLLERAXISMOTION:
-            travel = min(max(abs(event.value) / 32767 - DEAD_ZONE, 0) / (1 - DEAD_ZONE), 1)
+            travel = min(max(abs(event.value) / _FULL_TRAVEL - DEAD_ZONE, 0) / (1 - DEAD_ZONE), 1)
             self._axes[event.axis] = math.copysign(travel, event.value)
             if travel and event.axis in (pygame.CONTROLLER_AXIS_RIGHTX, pygame.CONTROLLER_AXIS_RIGHTY):
                 self._mouse = None
@@ -61,24 +65,34 @@ class Controls:
             self._axes.clear()
 
     def advance(self, seconds: float) -> None:
-        held = self._held
-        axis = self._axes.get
-        goal = KEY_STEER * ((pygame.K_LEFT in held) - (pygame.K_RIGHT in held))
-        rate = STEER_RATE if goal and goal * self.steer >= 0 else CENTRING_RATE
-        stick = -axis(pygame.CONTROLLER_AXIS_LEFTX, 0.0)
-        self.steer = stick * abs(stick) or _towards(self.steer, goal, rate * seconds)  # squared, for a fine centre
-        goal = -1.0 if pygame.K_DOWN in held else KEY_THROTTLE * (pygame.K_UP in held)
-        triggers = -axis(pygame.CONTROLLER_AXIS_TRIGGERLEFT, 0.0) or axis(pygame.CONTROLLER_AXIS_TRIGGERRIGHT, 0.0)
-        self.pedal = triggers or _towards(self.pedal * (goal * self.pedal > 0), goal, PEDAL_RATE * seconds)
+        """Move the wheel and the pedals. A controller comes before the keys."""
+        self.steer = self._next_steer(seconds)
+        self.pedal = self._next_pedal(seconds)
 
-    def look(self, lens: Lens) -> tuple[int, float, float]:
+    def _next_steer(self, seconds: float) -> float:
+        if stick := -self._axes.get(pygame.CONTROLLER_AXIS_LEFTX, 0.0):
+            return stick * abs(stick)  # squared, for a fine centre
+        target = KEY_STEER * ((pygame.K_LEFT in self._held) - (pygame.K_RIGHT in self._held))
+        rate = STEER_RATE if target and target * self.steer >= 0 else CENTRING_RATE
+        return _towards(self.steer, target, rate * seconds)
+
+    def _next_pedal(self, seconds: float) -> float:
+        if brake := self._axes.get(pygame.CONTROLLER_AXIS_TRIGGERLEFT):
+            return -brake
+        if throttle := self._axes.get(pygame.CONTROLLER_AXIS_TRIGGERRIGHT):
+            return throttle
+        target = -1.0 if pygame.K_DOWN in self._held else KEY_THROTTLE * (pygame.K_UP in self._held)
+        same_pedal = target * self.pedal > 0
+        return _towards(self.pedal if same_pedal else 0.0, target, PEDAL_RATE * seconds)
+
+    def look(self, projection: GazeProjection) -> tuple[int, float, float]:
         """The area, yaw and pitch: of a held key, else the mouse, else the right stick, which rests on the road."""
         if keyed := [GAZE_KEYS[key] for key in self._held if key in GAZE_KEYS]:
-            region = lens.regions[keyed[-1]]
+            region = projection.regions[keyed[-1]]
             yaw, pitch = float(region["yaw"]), float(region["pitch"])
         elif self._mouse:
-            yaw, pitch = lens.direction(*self._mouse)
+            yaw, pitch = projection.direction(*self._mouse)
         else:
             yaw = -STICK_YAW * self._axes.get(pygame.CONTROLLER_AXIS_RIGHTX, 0.0)
             pitch = -STICK_PITCH * self._axes.get(pygame.CONTROLLER_AXIS_RIGHTY, 0.0)
-        return int(area_at(lens.regions, yaw, pitch)), yaw, pitch
+        return int(area_at(projection.regions, yaw, pitch)), yaw, pitch

@@ -8,15 +8,19 @@ from gazeway.core.errors import UserError
 from gazeway.core.time import STEP
 from gazeway.viewer.drawing import style
 from gazeway.viewer.drawing.canvas import Canvas, Size
+from gazeway.viewer.drawing.help_card import draw_help
 from gazeway.viewer.drawing.painter import Painter
-from gazeway.viewer.drawing.timeline import AREA_WORDS, Timeline, page_holding
-from gazeway.viewer.input.window import Window, asks_to_close, draw_help
-from gazeway.viewer.playback.frames import Playback, whole_of
-from gazeway.viewer.playback.recorded import clip_of
+from gazeway.viewer.drawing.timeline import AREA_PATCHES, Timeline
+from gazeway.viewer.input.window import Window, asks_to_close
+from gazeway.viewer.playback.frames import Playback
+from gazeway.viewer.playback.moments import clip_of
+from gazeway.viewer.playback.spans import PAGE_LEAD_IN, page_holding, whole_of
 
 SPEEDS = (0.1, 0.25, 0.5, 1, 2, 4, 8, 16, 64)
-LEAP = 5.0  # s
-PAGE, LEAST_PAGE = 30.0, 2.0  # s of timeline
+LONG_STEP = 5.0  # s
+WHEEL_ZOOM = 0.8  # of the timeline's span is left after each notch
+PAGE = 30.0  # s of timeline
+LEAST_PAGE = 2.0  # s
 NOTICE_TIME = 3.0  # s
 KEYS = {
     "Space": "pause or play",
@@ -33,17 +37,18 @@ KEYS = {
 }
 _FOOTNOTE = "Yellow is the gaze. A blue outline is where the driver believes a vehicle is; it fades with doubt."
 
-Browse = Callable[
-    [int, bool], list[Playback]
-]  # a direction and whether to seek a crash; raises UserError if there is none
+# Takes a direction and whether to seek a crash, and raises UserError if there is no such trial.
+Browse = Callable[[int, bool], list[Playback]]
 
 
 class ReplayWindow:
+    """Plays one or two `playbacks` from `start` seconds, by default from shortly before the critical moment."""
+
     def __init__(self, playbacks: list[Playback], size: Size, browse: Browse, start: float | None = None) -> None:
         self.size = size
         self.browse = browse
         self.speed = 1.0
-        self.helping = False
+        self.shows_help = False
         self.closed = False
         self._notice = ""
         self._notice_left = 0.0
@@ -56,9 +61,11 @@ class ReplayWindow:
         self.playing = True
         self.whole = whole_of(playbacks)
         self.time = clip_of(playbacks)[0] if start is None else max(start, self.whole[0])
-        self.page = page_holding(self.time, (self.time - PAGE / 4, self.time + 3 * PAGE / 4), self.whole)
+        page_start = self.time - PAGE_LEAD_IN * PAGE
+        self.page = page_holding(self.time, (page_start, page_start + PAGE), self.whole)
 
     def run(self) -> None:
+        """Show the window until it is closed."""
         window = Window("Gazeway replay", self.size)
         pygame.key.set_repeat(300, 40)
         try:
@@ -66,45 +73,50 @@ class ReplayWindow:
                 for event in pygame.event.get():
                     self.handle(event)
                 self.resize(window.size)
-                self.advance(min(window.show(self.picture()), 0.25))
+                self.advance(window.show(self.picture()))
         finally:
             pygame.key.set_repeat(0)
             window.close()
 
     def resize(self, size: Size) -> None:
+        """Lay the picture out for another size."""
         if size != self.size:
             self.size = size
             self.painter = Painter(size, self.playbacks)
             self._dragged = None
 
     def advance(self, seconds: float) -> None:
+        """Let so much real time pass."""
         self._notice_left -= seconds
-        if self.playing and not (self.helping or self._dragged):
+        if self.playing and not (self.shows_help or self._dragged):
             self.seek(self.time + seconds * self.speed)
             self.playing = self.time < self.whole[1]
 
     def seek(self, time: float) -> None:
+        """Move the playhead."""
         self.time = min(max(time, self.whole[0]), self.whole[1])
         self.page = page_holding(self.time, self.page, self.whole)
 
     def picture(self) -> Canvas:
+        """The present picture."""
         state = [] if self.playing else ["paused"]
         speed = [] if self.speed == 1 else [f"speed × {self.speed:g}"]  # noqa: RUF001
         canvas = self.painter.paint(self.time, self.page, " · ".join([*state, *speed, "H for help"]))
         if self._notice_left > 0:
             whole = canvas.surface.get_rect()
             canvas.tag(self._notice, 16, style.PAGE, style.TEXT, whole, center=whole.center)
-        if self.helping:
-            draw_help(canvas, "Replay", KEYS, _FOOTNOTE, dict(zip(AREA_WORDS[:-1], style.AREA_COLOURS, strict=False)))
+        if self.shows_help:
+            draw_help(canvas, "Replay", KEYS, _FOOTNOTE, {patch.words: patch.colour for patch in AREA_PATCHES.values()})
         return canvas
 
     def handle(self, event: pygame.Event) -> None:
+        """Act on one event."""
         if asks_to_close(event):
             self.closed = True
         elif event.type == pygame.KEYDOWN:
-            self._press(event.key, backwards=bool(event.mod & pygame.KMOD_SHIFT))
+            self._press(event.key, shift=bool(event.mod & pygame.KMOD_SHIFT))
         elif event.type == pygame.MOUSEWHEEL:
-            self._zoom(0.8**event.y)
+            self._zoom(WHEEL_ZOOM**event.y)
         elif event.type == pygame.MOUSEBUTTONUP:
             self._dragged = None
         elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
@@ -115,20 +127,20 @@ class ReplayWindow:
             timeline, on_whole_bar = self._dragged
             self.seek(timeline.time_at(event.pos[0], self.whole if on_whole_bar else self.page))
 
-    def _press(self, key: int, backwards: bool) -> None:
-        direction = -1 if backwards else 1
+    def _press(self, key: int, shift: bool) -> None:
+        direction = -1 if shift else 1
         match key:
             case pygame.K_SPACE:
                 self.seek(self.whole[0] if self.time >= self.whole[1] else self.time)
                 self.playing = not self.playing
             case pygame.K_LEFT | pygame.K_RIGHT:
-                self.playing &= backwards
-                self.seek(self.time + (LEAP if backwards else STEP) * (1 if key == pygame.K_RIGHT else -1))
+                self.playing = self.playing and shift
+                self.seek(self.time + (LONG_STEP if shift else STEP) * (1 if key == pygame.K_RIGHT else -1))
             case pygame.K_UP | pygame.K_DOWN:
                 index = SPEEDS.index(self.speed) + (1 if key == pygame.K_UP else -1)
                 self.speed = SPEEDS[min(max(index, 0), len(SPEEDS) - 1)]
             case pygame.K_HOME | pygame.K_END:
-                self.seek(self.whole[key == pygame.K_END])
+                self.seek(self.whole[1] if key == pygame.K_END else self.whole[0])
             case pygame.K_PLUS | pygame.K_EQUALS | pygame.K_KP_PLUS:
                 self._zoom(0.5)
             case pygame.K_MINUS | pygame.K_KP_MINUS:
@@ -139,11 +151,11 @@ class ReplayWindow:
                 try:
                     self._open(self.browse(direction, key == pygame.K_c))
                 except UserError as error:
-                    self._tell(str(error))
+                    self._notify(str(error))
             case pygame.K_h | pygame.K_F1 | pygame.K_SLASH | pygame.K_QUESTION:
-                self.helping = not self.helping
-            case pygame.K_ESCAPE if self.helping:
-                self.helping = False
+                self.shows_help = not self.shows_help
+            case pygame.K_ESCAPE if self.shows_help:
+                self.shows_help = False
             case pygame.K_ESCAPE | pygame.K_q:
                 self.closed = True
 
@@ -155,7 +167,7 @@ class ReplayWindow:
             self.playing = False
             self.seek(min(beyond, key=lambda time: time * direction))
         else:
-            self._tell(f"There is no {'later' if direction > 0 else 'earlier'} event.")
+            self._notify(f"There is no {'later' if direction > 0 else 'earlier'} event.")
 
     def _zoom(self, factor: float) -> None:
         """About the playhead, which stays where it is."""
@@ -165,6 +177,6 @@ class ReplayWindow:
             page = (self.time - (self.time - start) * factor, self.time + (end - self.time) * factor)
             self.page = page_holding(self.time, page, self.whole)
 
-    def _tell(self, notice: str) -> None:
+    def _notify(self, notice: str) -> None:
         self._notice = notice
         self._notice_left = NOTICE_TIME

@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 import pygame
-from pygame import Rect
 
 from gazeway.core.errors import UserError
-from gazeway.viewer.drawing import style
 from gazeway.viewer.drawing.canvas import Canvas, Size
 
-LEAST_SIZE = (640, 360)
+LEAST_SIZE = (640, 360)  # to which a window can be dragged
+LONGEST_FRAME = 0.25  # s; after a longer stall a window goes on from where it was
 FRAME_RATE = 60  # Hz
 
 
@@ -33,6 +32,8 @@ def require_display(remedy: str) -> None:
 
 
 class Window:
+    """A resizable window."""
+
     def __init__(self, title: str, size: Size) -> None:
         pygame.display.init()
         self._window = pygame.Window(title, size, resizable=True)
@@ -49,33 +50,12 @@ class Window:
         """Show the picture, wait for the next frame's turn, and return the seconds since the last."""
         self._window.get_surface().blit(canvas.surface)
         self._window.flip()
-        return self._clock.tick(FRAME_RATE) / 1000
+        return min(self._clock.tick(FRAME_RATE) / 1000, LONGEST_FRAME)
 
     def close(self) -> None:
         self._window.destroy()
 
 
 def asks_to_close(event: pygame.Event) -> bool:
+    """Whether the event is the window's close button, or a request to quit."""
     return event.type in (pygame.QUIT, pygame.WINDOWCLOSE)
-
-
-def draw_help(canvas: Canvas, title: str, keys: dict[str, str], footnote: str, colours: dict[str, str]) -> None:
-    """A card of keys and what they do, and of colours and what they mean, over the dimmed picture."""
-    unit = canvas.unit
-    whole = canvas.surface.get_rect()
-    canvas.card(whole, style.PAGE, 0, 0.72)
-    step = 27 * unit
-    card = Rect(0, 0, (700 if colours else 560) * unit, step * (len(keys) + 4.2)).move_to(center=whole.center)
-    canvas.card(card.inflate(2, 2), style.RULE, 12)
-    canvas.card(card, style.CARD, 12)
-    x, y = card.x + 28 * unit, card.y + 1.3 * step
-    canvas.text(title, 20, bold=True, midleft=(x, y))
-    for row, (key, meaning) in enumerate(keys.items()):
-        canvas.text(key, 14, style.GAZE, True, midleft=(x, y + (row + 1.4) * step))
-        canvas.text(meaning, 14, style.SOFT, midleft=(x + 170 * unit, y + (row + 1.4) * step))
-    for row, (meaning, colour) in enumerate(colours.items()):
-        place = canvas.text(meaning, 13, style.SOFT, midleft=(x + 540 * unit, y + (0.9 * row + 1.4) * step))
-        swatch = Rect(0, 0, 14 * unit, 14 * unit).move_to(midright=(place.x - 8 * unit, place.centery))
-        canvas.card(swatch.inflate(2, 2), style.RULE, 4)
-        canvas.card(swatch, colour, 3)
-    canvas.text(footnote, 12, style.FAINT, room=card.w - 56 * unit, midleft=(x, card.bottom - step))

@@ -17,11 +17,13 @@ from gazeway.data.dataset import Dataset
 from gazeway.data.loading import load
 from gazeway.data.tables import Key, Name
 from gazeway.viewer.drawing.painter import Painter
-from gazeway.viewer.drawing.timeline import Span, page_holding
 from gazeway.viewer.input.replay_window import PAGE, ReplayWindow
 from gazeway.viewer.input.window import checked_size, require_display
-from gazeway.viewer.playback.frames import Channel, Playback, whole_of
-from gazeway.viewer.playback.recorded import clip_of, playback_of, telling_moment
+from gazeway.viewer.playback.channels import Channel
+from gazeway.viewer.playback.frames import Playback
+from gazeway.viewer.playback.moments import clip_of, still_moment
+from gazeway.viewer.playback.recorded import playback_of
+from gazeway.viewer.playback.spans import Span, page_holding, whole_of
 from gazeway.viewer.video import FRAME_RATES, check_format, write_video
 
 CRASH_HOLD = 1.5  # s for which a clip rests on a collision
@@ -69,7 +71,7 @@ def replay(
     else:
         rate = fps or FRAME_RATES[path.suffix.lower()]
         if path.suffix.lower() == ".png":
-            times = [telling_moment(playbacks[0]) if start is None else span[0]]
+            times = [still_moment(playbacks[0]) if start is None else span[0]]
             if end is None and not clip:
                 span = page_holding(times[0], (times[0] - 2 / 3 * PAGE, times[0] + PAGE / 3), whole_of(playbacks))
         else:

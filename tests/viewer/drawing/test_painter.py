@@ -6,11 +6,15 @@ import pytest
 import gazeway
 from gazeway.data.areas import GAZE_AREAS, TASK, UNKNOWN
 from gazeway.data.cabin import area_at
-from gazeway.viewer.drawing import road_users, style
-from gazeway.viewer.drawing.lens import Lens
+from gazeway.viewer.drawing import style
 from gazeway.viewer.drawing.painter import Painter
-from gazeway.viewer.playback.captions import captions_of, find_threat
-from gazeway.viewer.playback.recorded import playback_of, telling_moment
+from gazeway.viewer.drawing.projection import GazeProjection
+from gazeway.viewer.drawing.road_users.obstacles import FUR
+from gazeway.viewer.drawing.road_users.parts import BRAKE_LIGHT
+from gazeway.viewer.playback.captions import captions_of
+from gazeway.viewer.playback.moments import still_moment
+from gazeway.viewer.playback.recorded import playback_of
+from gazeway.viewer.playback.threats import find_threat
 
 
 def pixels_of(picture, area, colour):
@@ -34,7 +38,7 @@ def painted(playback, time=1.0, size=(1280, 720)):
     return painter.paint(time).rgb(), painter.panes[0]
 
 
-def story(playback, time):
+def captions_at(playback, time):
     frame = playback.frame(time)
     return captions_of(playback, frame, find_threat(frame, playback.road.lane_width))
 
@@ -43,10 +47,10 @@ def story(playback, time):
 @pytest.mark.parametrize(("x", "y"), [(25.0, 0.0), (40.0, 3.6)])
 def test_the_hazard_is_where_the_data_puts_it(size, x, y):
     picture, pane = painted(staged({"kind": "deer", "x": x, "y": y}), size=size)
-    above, lens = pane.overhead, pane.cockpit.lens
-    own, deer = (pixels_of(picture, above.area, colour).mean(axis=0) for colour in (style.OWN_CAR, road_users.FUR))
-    assert (deer - own) / (above.along, -above.across) == pytest.approx((x, y), abs=0.6)
-    yaw, pitch = lens.direction(*pixels_of(picture, pane.cockpit.ahead.camera.area, road_users.FUR).mean(axis=0))
+    above, projection = pane.overhead, pane.cockpit.projection
+    own, deer = (pixels_of(picture, above.area, colour).mean(axis=0) for colour in (style.OWN_CAR, FUR))
+    assert (deer - own) / (above.x_scale, -above.y_scale) == pytest.approx((x, y), abs=0.6)
+    yaw, pitch = projection.direction(*pixels_of(picture, pane.cockpit.ahead.camera.area, FUR).mean(axis=0))
     assert yaw == pytest.approx(np.degrees(np.arctan(y / x)), abs=0.6) and -1.5 < pitch < 0
 
 
@@ -54,17 +58,17 @@ def test_the_hazard_is_where_the_data_puts_it(size, x, y):
 def test_the_gaze_point_is_where_the_data_puts_it(yaw, pitch):
     picture, pane = painted(staged(gaze_yaw=float(yaw), gaze_pitch=float(pitch)))
     centre = pixels_of(picture, pane.cockpit.area, style.GAZE).mean(axis=0)
-    assert pane.cockpit.lens.direction(*centre) == pytest.approx((yaw, pitch), abs=0.7)
-    assert np.sign(round(pane.cockpit.lens.centre[0] - centre[0])) == np.sign(yaw)
+    assert pane.cockpit.projection.direction(*centre) == pytest.approx((yaw, pitch), abs=0.7)
+    assert np.sign(round(pane.cockpit.projection.centre[0] - centre[0])) == np.sign(yaw)
 
 
 @pytest.mark.parametrize("side", ["right", "left"])
 def test_each_area_is_drawn_where_a_look_at_it_lands(side):
-    lens = Lens(pygame.Rect(12, 40, 900, 330), side)
+    projection = GazeProjection(pygame.Rect(12, 40, 900, 330), side)
     for area in range(TASK + 1):
-        assert area_at(lens.regions, *lens.direction(*lens.bounds(area).center)) == area
-    assert lens.middle(GAZE_AREAS.index("left_mirror"))[0] < lens.centre[0]
-    assert (lens.middle(TASK)[0] > lens.centre[0]) == (side == "right")
+        assert area_at(projection.regions, *projection.direction(*projection.bounds(area).center)) == area
+    assert projection.middle(GAZE_AREAS.index("left_mirror"))[0] < projection.centre[0]
+    assert (projection.middle(TASK)[0] > projection.centre[0]) == (side == "right")
 
 
 def test_a_car_behind_on_the_left_shows_in_the_left_mirror_only():
@@ -80,7 +84,7 @@ def test_brake_lights_show_in_both_views_only_while_braking():
     for braking in (False, True):
         picture, pane = painted(staged({"x": 20.0, "y": 0.0, "braking": braking}))
         for area in (pane.overhead.area, pane.cockpit.area):
-            assert bool(len(pixels_of(picture, area, road_users.BRAKE_LIGHT))) == braking
+            assert bool(len(pixels_of(picture, area, BRAKE_LIGHT))) == braking
 
 
 def test_a_belief_is_outlined_where_it_is_held_and_fades_with_doubt():
@@ -94,8 +98,8 @@ def test_a_belief_is_outlined_where_it_is_held_and_fades_with_doubt():
 
 def test_the_still_of_a_crash_tells_its_cause(crash):
     playback = playback_of(crash)
-    time = telling_moment(playback)
-    eyes, belief, monitor = story(playback, time)
+    time = still_moment(playback)
+    eyes, belief, monitor = captions_at(playback, time)
     assert eyes.headline == "On the phone" and eyes.warning
     assert float(eyes.detail.split()[0]) == pytest.approx(time - 2, abs=0.3)
     assert "Deer" not in belief.headline and belief.detail.startswith("In fact: a deer") and belief.warning
@@ -116,12 +120,12 @@ def test_the_glance_strip_shows_each_area_at_its_time(crash):
 def test_a_gap_between_glances_is_unknown_and_no_time_off_the_road():
     rows = {"start": [0.0, 1.0, 6.0], "end": [1.0, 2.0, 8.0], "area": ["front", "task", "task"]}
     playback = playback_of(gazeway.Dataset({"glances": pd.DataFrame({"driver": 7, "trial": 1} | rows)}))
-    assert playback.frame(4).area == UNKNOWN and playback.frame(7).away == pytest.approx(1)
-    assert story(playback, 7)[1].headline == "Not recorded" and playback.subtitle == "driver 7, trial 1"
+    assert playback.frame(4).area == UNKNOWN and playback.frame(7).time_off_road == pytest.approx(1)
+    assert captions_at(playback, 7)[1].headline == "Not recorded" and playback.subtitle == "driver 7, trial 1"
     picture, pane = painted(playback, 7)
     assert pane.overhead is None
     marked = pixels_of(picture, pane.cockpit.area, style.GAZE).mean(axis=0)
-    assert area_at(pane.cockpit.lens.regions, *pane.cockpit.lens.direction(*marked)) == TASK
+    assert area_at(pane.cockpit.projection.regions, *pane.cockpit.projection.direction(*marked)) == TASK
 
 
 @pytest.mark.parametrize("size", [(320, 180), (641, 363), (500, 900), (1440, 360)])
@@ -140,4 +144,4 @@ def test_objects_without_identities_stay_where_they_were_recorded():
     objects = pd.DataFrame(keys | {"time": time.repeat(2), "x": [30.0, 60.0] * 20, "indicator": [np.nan, 1] * 20})
     playback = playback_of(gazeway.Dataset({"samples": pd.DataFrame(keys | {"time": time}), "objects": objects}))
     assert [road_user.x for road_user in playback.frame(1.05).road_users] == [30, 60]
-    assert story(playback, 1.05)[1].headline == "Car 25 m ahead"
+    assert captions_at(playback, 1.05)[1].headline == "Car 25 m ahead"

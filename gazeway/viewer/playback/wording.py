@@ -1,0 +1,64 @@
+"""The viewer's words for codes. A code is called by its name unless it has other words here."""
+
+from gazeway.data.alerts import Alert
+from gazeway.data.areas import Area
+from gazeway.data.objects import ObjectKind
+
+_KINDS = {ObjectKind.OBSTACLE: "crashed car"}
+_AREAS = {Area.FRONT: "road"}
+_ALERTS = {
+    Alert.NOTHING: "No alert",
+    Alert.REMINDER: "Attention reminder",
+    Alert.URGENT: "Urgent alert",
+    Alert.LANE_CHANGE_WARNING: "Lane-change warning",
+    Alert.MINIMAL_RISK_STOP: "Minimal-risk stop",
+}
+_ALERT_MESSAGES = {
+    Alert.REMINDER: "Watch the road",
+    Alert.URGENT: "Attention now",
+    Alert.LANE_CHANGE_WARNING: "Vehicle alongside",
+    Alert.MINIMAL_RISK_STOP: "Stopping the car",
+}
+_GLANCES = {
+    Area.FRONT: "On the road",
+    Area.FRONT_LEFT: "On the road, left",
+    Area.FRONT_RIGHT: "On the road, right",
+    Area.REAR_MIRROR: "In the rear mirror",
+    Area.LEFT_MIRROR: "In the left mirror",
+    Area.RIGHT_MIRROR: "In the right mirror",
+    Area.LEFT_WINDOW: "Out of the left window",
+    Area.RIGHT_WINDOW: "Out of the right window",
+    Area.TASK: "On a side task",
+    Area.OTHER: "Elsewhere",
+    Area.EYES_CLOSED: "Closed",
+}
+
+
+def spaced(name: str) -> str:
+    """A code's or an event's name as words."""
+    return name.lower().replace("_", " ")
+
+
+def kind_name(kind: int) -> str:
+    """What a road user is called."""
+    return _KINDS.get(ObjectKind(kind)) or spaced(ObjectKind(kind).name)
+
+
+def area_name(area: Area) -> str:
+    """What a gaze area is called in the timeline."""
+    return _AREAS.get(area) or spaced(area.name)
+
+
+def glance_phrase(area: Area) -> str:
+    """Where the eyes are."""
+    return _GLANCES.get(area) or f"On the {area_name(area)}"
+
+
+def alert_name(alert: Alert) -> str:
+    """What a monitor's action is called."""
+    return _ALERTS.get(alert) or spaced(alert.name).capitalize()
+
+
+def alert_message(alert: Alert) -> str:
+    """What the car tells the driver."""
+    return _ALERT_MESSAGES.get(alert) or alert_name(alert)
