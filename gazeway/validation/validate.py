@@ -1,15 +1,21 @@
-"""The scorecard: the simulated driver beside measured people."""
+"""The simulated driver against the laws of common sense, and beside measured people."""
 
-from collections.abc import Mapping
+from collections.abc import Collection
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-from gazeway.core.errors import UserError
+import numpy as np
+
+from gazeway.core.errors import UserError, check_choice
 from gazeway.core.output import REPORT, Output
+from gazeway.core.parallel import run_jobs
 from gazeway.core.progress import track
+from gazeway.validation.laws import avoidance, hard_braking, monotonic
+from gazeway.validation.laws.law import Law
 from gazeway.validation.scorecard import conflicts, following, gaze, takeovers
-from gazeway.validation.scorecard.rows import Bench
+from gazeway.validation.scorecard.rows import Bench, Score, ScorecardRow, Settings
 
+LAWS = (*avoidance.LAWS, hard_braking.LAW, *monotonic.LAWS)
 SITUATIONS = (
     gaze.manual_glances,
     conflicts.rear_end_braking,
@@ -31,23 +37,60 @@ SITUATIONS = (
 def validate(
     data: str | Path | None = None,
     out: str | Path | None = None,
-    settings: Mapping[str, Any] | None = None,
+    settings: Settings | None = None,
     seed: int = 0,
     overwrite: bool = False,
-) -> list[dict[str, Any]]:
-    """One row for each human figure, with `name`, `simulated`, `reference`, `interval`, `kind`, `source` and `ok`.
+    *,
+    only: str | Collection[str] = (),
+    workers: int | None = None,
+) -> list[Score]:
+    """Score the simulated driver against human figures, and try the laws on it.
 
-    `data` is a folder that holds `100car/`: those figures are then recomputed, and the conflicts replayed. `settings`
-    change the driver. `out` is a folder for `report.html`.
+    Parameters
+    ----------
+    data
+        A folder that holds `100car/`. Those figures are then recomputed, and the conflicts replayed.
+    out
+        A folder for `report.html`.
+    settings
+        Changes to the driver.
+    seed
+        Picks the drivers, and the combinations of conditions in which the laws are tried.
+    overwrite
+        Whether an earlier report in `out` may be replaced.
+    only
+        The names of the laws and situations to run, or `laws` or `scorecard` for all of either. By default, all.
+    workers
+        The number of cores for the laws; all by default. It does not change the result.
+
+    Returns
+    -------
+    list of Score
+        A row for each human figure, then one for each law.
     """
+    names = {only} if isinstance(only, str) else set(only or ("scorecard", "laws"))
+    known = ["laws", "scorecard", *(law.name for law in LAWS), *(each.__name__ for each in SITUATIONS)]
+    for name in names:
+        check_choice("law or situation", name, known)
     bench = Bench(seed, settings or {}, data_folder(data))
     output = None if out is None else Output.report(out, overwrite, [data] if data else [])
-    rows = [row for situation in track(SITUATIONS, "Running the situations") for row in situation(bench)]
+    rows: list[ScorecardRow] = []
+    if situations := [each for each in SITUATIONS if names & {"scorecard", each.__name__}]:
+        rows += [row for situation in track(situations, "Running the situations") for row in situation(bench)]
+    if laws := [law for law in LAWS if names & {"laws", law.name}]:
+        rows += [_try_law(law, bench, workers) for law in track(laws, "Trying the laws")]
+    scores = [row.score() for row in rows]
     if output:
-        from gazeway.validation.scorecard.report import scorecard_report
+        from gazeway.validation.scorecard.report import scorecard_report  # Matplotlib is slow to import
 
-        output.write({REPORT: scorecard_report(rows, bench).html()})
-    return [row.as_dict() for row in rows]
+        output.write({REPORT: scorecard_report(scores, bench).html()})
+    return scores
+
+
+def _try_law(law: Law, bench: Bench, workers: int | None) -> ScorecardRow:
+    series = law.design(np.random.default_rng([bench.seed, *law.name.encode()]))
+    judged = run_jobs(partial(law.judge, bench), series, workers, threads=True)
+    return law.row([cell for cells in judged for cell in cells])
 
 
 def data_folder(data: str | Path | None) -> Path | None:

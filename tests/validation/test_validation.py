@@ -33,7 +33,7 @@ def conflict_file(path, lead_braking=4.0, rate_factor=1.0):
 
 
 def test_every_fit_and_built_in_row_holds(cli, reference_data, tmp_path):
-    result = cli("validate", reference_data, "--json", "--out", tmp_path)
+    result = cli("validate", reference_data, "--only", "scorecard", "--json", "--out", tmp_path)
     rows = {row["name"]: row for row in json.loads(result.stdout)}
     assert [name for name, row in rows.items() if not row["ok"] and row["kind"] != "check"] == []
     assert rows["brake_onset_error"]["simulated"] < rows["brake_onset_error"]["reference"] == pytest.approx(0.5)

@@ -41,7 +41,7 @@ def test_the_command_takes_numbers_text_and_expressions(cli, tmp_path):
     rows = json.loads(result.stdout)
     assert rows[-1]["settings"] == {"time_to_collision": "uniform(6, 7)", "name": "<b>a,b", "duration": 3}
     trials = pd.read_csv(tmp_path / "trials.csv")
-    assert trials.query("set_time_to_collision != '4'")["time_to_collision"].between(6, 7).all()
+    assert trials.query("time_to_collision != '4'")["result_time_to_collision"].between(6, 7).all()
     assert set(trials["name"]) == {"'=1+1", "<b>a,b"}
     summary = pd.read_csv(tmp_path / "summary.csv")
     assert (summary["crash_rate_high"] > summary["crash_rate"]).tolist() == [True] * 8

@@ -9,7 +9,8 @@ from scipy.stats import lognorm
 
 from gazeway.core import palette
 from gazeway.reports.page import Report
-from gazeway.validation.scorecard.rows import BUILT_IN, CHECK, FIT, Bench, Distribution, ScorecardRow, display
+from gazeway.validation.laws.report import add_laws
+from gazeway.validation.scorecard.rows import BUILT_IN, CHECK, FIT, Bench, Distribution, RowKind, Score, display
 
 _KINDS = {
     FIT: ("Fit rows", "The parameters were set to match these, so a match shows only that one set can do it all."),
@@ -19,21 +20,24 @@ _KINDS = {
 _COLUMNS = 3
 
 
-def scorecard_report(rows: Sequence[ScorecardRow], bench: Bench) -> Report:
-    matched = {kind: [row.ok for row in rows if row.kind == kind] for kind in _KINDS}
-    tally = ", ".join(f"{sum(oks)} of {len(oks)} {kind} rows" for kind, oks in matched.items())
+def scorecard_report(rows: Sequence[Score], bench: Bench) -> Report:
+    by_kind = {kind: own for kind in RowKind if (own := [row for row in rows if row.kind == kind])}
+    tally = ", ".join(f"{sum(row.ok for row in own)} of {len(own)} {kind} rows" for kind, own in by_kind.items())
     figures = "recomputed from the recordings" if bench.data else "the published ones"
     report = Report("How human is the driver?", f"It matches {tally}. The 100-Car figures are {figures}.")
-    lines = math.ceil(len(bench.distributions) / _COLUMNS)
-    caption = "Where only a human mean and SD are known, the line is a log-normal curve through them."
-    with report.figure(caption, 10, 2.6 * lines) as figure:
-        for place, distribution in enumerate(bench.distributions):
-            _draw(figure.add_subplot(lines, _COLUMNS, place + 1), distribution)
-    for kind, (heading, explanation) in _KINDS.items():
+    if laws := by_kind.pop(RowKind.LAW, []):
+        add_laws(report, laws)
+    if lines := math.ceil(len(bench.distributions) / _COLUMNS):
+        report.heading("Simulated and human distributions")
+        caption = "Where only a human mean and SD are known, the line is a log-normal curve through them."
+        with report.figure(caption, 10, 2.6 * lines) as figure:
+            for place, distribution in enumerate(bench.distributions):
+                _draw(figure.add_subplot(lines, _COLUMNS, place + 1), distribution)
+    for kind, own in by_kind.items():
+        heading, explanation = _KINDS[kind]
         report.heading(heading)
         report.text(explanation)
-        shown = [display(row.as_dict()) for row in rows if row.kind == kind]
-        report.table([{key: value for key, value in row.items() if key != "kind"} for row in shown])
+        report.table([{key: value for key, value in display(row).items() if key != "kind"} for row in own])
     return report
 
 

@@ -3,51 +3,140 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy.stats import binomtest
 
 from gazeway.core.records import Array
+from gazeway.core.results import Result, optional
 from gazeway.data.dataset import Dataset
 from gazeway.engine.plan import make_plan
 from gazeway.engine.recording import record
+from gazeway.estimators.monitors.protocol import MinimalMonitor
 from gazeway.scenarios import BUNDLED, load_scenario
 from gazeway.scenarios.loading import ScenarioLike
 
-FIT = "fit"
-CHECK = "check"
-BUILT_IN = "built-in"
+Settings: TypeAlias = Mapping[str, object]
+
 MEAN_TOLERANCE = 0.15
+FEWEST_DRIVERS = 5
+
+
+class RowKind(StrEnum):
+    """A fit row may set parameters and a check row may not. A built-in row only restates a mechanism."""
+
+    FIT = "fit"
+    CHECK = "check"
+    BUILT_IN = "built-in"
+    LAW = "law"
+
+
+FIT = RowKind.FIT
+CHECK = RowKind.CHECK
+BUILT_IN = RowKind.BUILT_IN
+
+
+class LawCell(Result):
+    """One point at which a law was tried.
+
+    Attributes
+    ----------
+    series
+        The situation and its settings.
+    factor, level
+        What varies along the series, and its value here.
+    trials, value
+        How many trials ran, and the share of them that failed.
+    limit
+        The share that it is held against. NaN where cells are compared with each other and no doubt arose.
+    ok
+        Whether the law holds here.
+    """
+
+    series: str
+    factor: str
+    level: float | str
+    trials: int
+    value: float
+    limit: float
+    ok: bool
+
+
+class Score(Result):
+    """A row of `validate`.
+
+    Attributes
+    ----------
+    simulated, reference
+        The driver's figure and the human one. For a law, the number of cells that break it, and 0.
+    interval, ok
+        The simulated values that match, and whether this one does.
+    kind
+        `fit`, `check`, `built-in` or `law`.
+    measure, cells
+        For a law: what counts as failing, and every point at which it was tried.
+    conflicts, no_response, gain_interval, coverage_80
+        For the brake onset: how many conflicts were replayed, in how many most drivers never braked, the 95% interval
+        of the gain on the threshold rule, and the share of real onsets in the simulated 80% interval.
+    """
+
+    name: str
+    simulated: float
+    reference: float
+    interval: list[float]
+    ok: bool
+    kind: str
+    meaning: str
+    source: str
+    measure: str | None = optional()
+    cells: list[LawCell] | None = optional()
+    conflicts: int | None = optional()
+    no_response: int | None = optional()
+    gain_interval: list[float] | None = optional()
+    coverage_80: float | None = optional()
 
 
 @dataclass(frozen=True)
 class ScorecardRow:
-    """A fit row may set parameters and a check row may not. A built-in row only restates a mechanism."""
-
     name: str
-    kind: str
+    kind: RowKind
     simulated: float
     reference: float
     low: float  # the simulated value matches from here to `high`
     high: float
     meaning: str
     source: str
-    details: Mapping[str, Any] = field(default_factory=dict)
+    details: Mapping[str, Any] = field(default_factory=dict)  # the optional fields of `Score`
 
     @property
     def ok(self) -> bool:
         return bool(self.low <= self.simulated <= self.high)
 
-    def as_dict(self) -> dict[str, Any]:
-        figures = {"simulated": float(self.simulated), "reference": float(self.reference)}
-        verdict = {"interval": [float(self.low), float(self.high)], "ok": self.ok, "kind": self.kind}
-        return {"name": self.name, **figures, **verdict, "meaning": self.meaning, "source": self.source, **self.details}
+    def score(self) -> Score:
+        return Score(
+            name=self.name,
+            simulated=float(self.simulated),
+            reference=float(self.reference),
+            interval=[float(self.low), float(self.high)],
+            ok=self.ok,
+            kind=self.kind.value,
+            meaning=self.meaning,
+            source=self.source,
+            **self.details,
+        )
 
 
 def mean_row(
-    name: str, kind: str, simulated: float, reference: float, meaning: str, source: str, interval: Sequence[float] = ()
+    name: str,
+    kind: RowKind,
+    simulated: float,
+    reference: float,
+    meaning: str,
+    source: str,
+    interval: Sequence[float] = (),
 ) -> ScorecardRow:
     """A mean matches within 15%, or within the study's 95% interval."""
     bounds = [reference * (1 - MEAN_TOLERANCE), reference * (1 + MEAN_TOLERANCE), *interval]
@@ -55,14 +144,14 @@ def mean_row(
 
 
 def share_row(
-    name: str, kind: str, simulated: float, count: int, total: int, meaning: str, source: str
+    name: str, kind: RowKind, simulated: float, count: int, total: int, meaning: str, source: str
 ) -> ScorecardRow:
     """A proportion matches within the study's 95% (Wilson) interval."""
     low, high = binomtest(count, total).proportion_ci(method="wilson")
     return ScorecardRow(name, kind, simulated, count / total, low, high, meaning, source)
 
 
-def direction_row(name: str, kind: str, difference: float, meaning: str, source: str) -> ScorecardRow:
+def direction_row(name: str, kind: RowKind, difference: float, meaning: str, source: str) -> ScorecardRow:
     """A finding that gives only a direction: the difference must be above 0."""
     return ScorecardRow(name, kind, difference, 0.0, math.ulp(0), math.inf, meaning, source)
 
@@ -81,7 +170,7 @@ class Distribution:
 @dataclass
 class Bench:
     seed: int = 0
-    settings: Mapping[str, Any] = field(default_factory=dict)
+    settings: Settings = field(default_factory=dict)
     data: Path | None = None  # a folder that holds 100car/
     scale: float = 1.0  # on the number of drivers
     distributions: list[Distribution] = field(default_factory=list)
@@ -93,26 +182,38 @@ class Bench:
         tables: Sequence[str] = (),
         trials: Sequence[int] = (0,),
         first_driver: int = 0,
-        **settings: Any,
+        monitor: MinimalMonitor | None = None,
+        settings: Settings | None = None,
+        **more_settings: Any,
     ) -> Dataset:
         """`scenario` may also name a file of situations/. The situation's `settings` come after the user's."""
         if isinstance(scenario, str) and scenario not in BUNDLED:
             scenario = Path(__file__).with_name("situations") / f"{scenario}.toml"
-        plan = make_plan(load_scenario(scenario, settings={**self.settings, **settings}))
-        people = first_driver + np.arange(max(round(drivers * self.scale), 5))
+        plan = make_plan(load_scenario(scenario, settings={**self.settings, **(settings or {}), **more_settings}))
+        people = first_driver + np.arange(max(round(drivers * self.scale), FEWEST_DRIVERS))
         keys = [(driver, trial) for driver in people for trial in trials]
-        return Dataset(record(plan, keys, self.seed, ("trials", *tables)))
+        return Dataset(record(plan, keys, self.seed, ("trials", *tables), monitor))
 
 
-def display(row: Mapping[str, Any]) -> dict[str, Any]:
+def display(row: Score) -> dict[str, str | float]:
     """A row of `validate`, as people read it."""
-    low, high = row["interval"]
-    figures = {"simulated": row["simulated"], "human": row["reference"], "interval": f"{low:.3g} to {high:.3g}"}
+    low, high = row.interval
+    human: str | float = row.reference
+    interval = f"{low:.3g} to {high:.3g}"
+    meaning = row.meaning
     if math.isinf(high):
-        figures |= {"human": "above 0", "interval": ""}
-    meaning = row["meaning"]
-    if "gain_interval" in row:
-        gain = "{:.2f} to {:.2f}".format(*row["gain_interval"])
-        meaning += f"; gain {gain} s; {row['coverage_80']:.0%} of real onsets lie in the simulated 80% interval"
-    verdict = {"kind": row["kind"], "verdict": "ok" if row["ok"] else "MISS"}
-    return {"name": row["name"], **figures, **verdict, "meaning": meaning, "source": row["source"]}
+        human = "above 0"
+    if math.isinf(high) or row.kind == RowKind.LAW:
+        interval = ""
+    if row.gain_interval:
+        meaning += "; gain {:.2f} to {:.2f} s".format(*row.gain_interval)
+    return {
+        "name": row.name,
+        "simulated": row.simulated,
+        "human": human,
+        "interval": interval,
+        "kind": row.kind,
+        "verdict": "ok" if row.ok else "MISS",
+        "meaning": meaning,
+        "source": row.source,
+    }

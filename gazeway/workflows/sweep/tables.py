@@ -13,20 +13,21 @@ from gazeway.workflows.sweep.grid import Cell, is_numeric, label
 def tidy_tables(rows: Sequence[Mapping[str, Any]], trials: Sequence[pd.DataFrame]) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The summary, with a line for each of `rows`, and the table of all their `trials`.
 
-    A setting's column is named by its key. Where a result has that name and other values, as a variable that is drawn
-    from an expression does, the setting's column is `set_<key>`.
+    A setting's column is named by its key. A result of the same name with other values, such as a variable that is
+    drawn from an expression, becomes `result_<key>`.
     """
     labels = _settings_table([row["settings"] for row in rows])
     summary = pd.DataFrame([_summary_line(row) for row in rows])
     owners = np.repeat(np.arange(len(rows)), [len(each) for each in trials])
     results = pd.concat(trials, ignore_index=True).rename(columns={"monitor": "variables.monitor"})
     results.insert(0, "monitor", summary["monitor"].to_numpy()[owners])
-    for key in list(labels):
-        if key in summary or (key in results and not np.array_equal(results[key], labels[key].to_numpy()[owners])):
-            labels = labels.rename(columns={key: f"set_{key}"})
-        elif key in results:
-            del results[key]
-    return labels.join(summary), labels.iloc[owners].reset_index(drop=True).join(results)
+    return _joined(labels, summary), _joined(labels.iloc[owners].reset_index(drop=True), results)
+
+
+def _joined(labels: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
+    shared = [key for key in labels if key in results]
+    repeated = [key for key in shared if np.array_equal(labels[key], results[key])]
+    return labels.join(results.drop(columns=repeated).rename(columns={key: f"result_{key}" for key in shared}))
 
 
 def _settings_table(cells: Sequence[Cell]) -> pd.DataFrame:
