@@ -12,7 +12,15 @@ from gazeway.core.parallel import run_jobs
 from gazeway.core.progress import track
 from gazeway.validation.laws import avoidance, hard_braking, monotonic
 from gazeway.validation.laws.law import Law
-from gazeway.validation.scorecard import conflicts, following, gaze, takeovers
+from gazeway.validation.scorecard import (
+    conflicts,
+    following,
+    gaze,
+    lane_changes,
+    stopping_lead,
+    takeover_times,
+    takeovers,
+)
 from gazeway.validation.scorecard.rows import Bench, Score, ScorecardRow, Settings
 
 LAWS = (*avoidance.LAWS, hard_braking.LAW, *monotonic.LAWS)
@@ -22,6 +30,12 @@ SITUATIONS = (
     conflicts.brake_onset,
     takeovers.requested_takeover,
     takeovers.takeover_conditions,
+    stopping_lead.stopping_lead,
+    stopping_lead.steering_first,
+    takeover_times.time_to_spare,
+    takeover_times.partial_automation,
+    takeover_times.input_after_alert,
+    lane_changes.lane_changes,
     gaze.gaze_spread,
     gaze.manual_gaze_spread,
     following.release_under_load,

@@ -8,8 +8,9 @@ import gazeway
 from gazeway.data.alerts import Alert
 from gazeway.validation.laws import verdicts
 from gazeway.validation.laws.conditions import balanced
-from gazeway.validation.laws.law import Level, Series, SingleWarning, levels_of, series_in_words
+from gazeway.validation.laws.law import Level, Series, levels_of, series_in_words
 from gazeway.validation.scorecard.rows import Bench
+from gazeway.validation.single_warning import SingleWarning
 from gazeway.validation.validate import LAWS
 
 each_law = pytest.mark.parametrize("law", LAWS, ids=lambda law: law.name)

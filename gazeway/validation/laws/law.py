@@ -10,29 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from gazeway.core.records import Array
-from gazeway.core.time import STEP
-from gazeway.data.alerts import NO_ALERT, Alert
 from gazeway.data.dataset import Dataset
 from gazeway.scenarios import BUNDLED
 from gazeway.validation.scorecard.rows import Bench, LawCell, RowKind, ScorecardRow, Settings
+from gazeway.validation.single_warning import SingleWarning
 from gazeway.workflows.sweep.grid import describe, label
 
 SITUATIONS = Path(__file__).with_name("situations")
-WARNING_LENGTH = 1.0  # s
-
-
-class SingleWarning(NamedTuple):
-    """A monitor that sounds once."""
-
-    alert: Alert
-    time: float  # s
-
-    def reset(self, mask: Array) -> None:
-        pass
-
-    def act(self, samples: Array, objects: Array) -> Array:
-        since = samples["time"][:, -1] - self.time + STEP / 2
-        return np.where((since >= 0) & (since < WARNING_LENGTH), self.alert, NO_ALERT)
 
 
 class Level(NamedTuple):

@@ -20,9 +20,10 @@ from gazeway.validation.laws.conditions import (
     TASKS,
     balanced,
 )
-from gazeway.validation.laws.law import Law, Level, Series, SingleWarning, levels_of
+from gazeway.validation.laws.law import Law, Level, Series, levels_of
 from gazeway.validation.laws.verdicts import never_more
 from gazeway.validation.scorecard.rows import Settings
+from gazeway.validation.single_warning import SingleWarning
 
 ONSET = 3.0  # s
 UNWARNED = 7.0  # s to collision at which an object appears that is warned of later
@@ -124,7 +125,7 @@ def _stronger_warning(random: np.random.Generator) -> list[Series]:
     return [
         Series("object-ahead", each, f"at {seconds:g} s", [_warned(one.name.lower(), one, seconds) for one in alerts])
         for seconds in WARNING_TIMES[1:4]
-        for each in _distracted(random, 4)
+        for each in _distracted(random, 8)
     ]
 
 

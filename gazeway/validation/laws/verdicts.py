@@ -15,8 +15,8 @@ Failures = Callable[[Bench, Series, Level, range], Array]  # whether each of the
 
 SCREENED = 150  # drivers
 SETTLED = 1000  # drivers
-SUSPECT = 0.02  # the one-sided p-value at which a difference is tried again on new drivers
-CERTAIN = 0.001  # and that at which it then counts, so that noise breaks at most 1 comparison in 50,000
+SUSPECT = 0.065  # the one-sided p-value at which a difference is tried again on new drivers
+CERTAIN = 0.001  # and that at which it then counts, so that noise breaks at most 1 comparison in 15,000
 
 
 def crashes(bench: Bench, series: Series, level: Level, drivers: range) -> Array:

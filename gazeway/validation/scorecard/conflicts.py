@@ -1,25 +1,27 @@
 """Braking in real rear-end conflicts: how urgent things are at the press, how hard it is, and when it comes."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from gazeway.core.records import Array
+from gazeway.core.statistics import bootstrap_rows, percentile_interval
 from gazeway.data.dataset import Dataset
 from gazeway.data.objects import OBJECT_SIZES, ObjectKind
 from gazeway.validation.recorded_conflicts.tracks import Conflict, read_conflicts
-from gazeway.validation.scorecard.rows import CHECK, FIT, Bench, Distribution, ScorecardRow, mean_row
+from gazeway.validation.scorecard.rows import CHECK, FIT, Bench, Distribution, ScorecardRow, Settings, mean_row
 
 SOURCE = "100-Car rear-end conflicts"
 FOLDS = Path(__file__).with_name("conflict_folds.json")
 DRIVERS_EACH = 41
 PRESS_TO_HARD = 0.3  # s, the median from a real press to 3 m/s²
-RESAMPLES = 2000
+LEAST_GAP = 0.5  # m, so that inverse tau stays finite
+NO_RESPONSE = 1e3  # s that stand for none, so that differences stay finite
+LEAST_COVERAGE = 0.6  # of the real onsets, by the simulated 80% interval
 
 # Meaning, the figure, and its 95% interval from resampling the drivers of the 59 conflicts.
 _FIGURES = {
@@ -59,14 +61,14 @@ def _responses(data: Dataset) -> pd.DataFrame:
         own = owner == drivers[place]
         if own.sum() > 1:
             looming[place] = np.interp(
-                press[place], time[own], -np.gradient(gap[own], time[own]) / np.maximum(gap[own], 0.5)
+                press[place], time[own], -np.gradient(gap[own], time[own]) / np.maximum(gap[own], LEAST_GAP)
             )
     peak = np.where(np.isfinite(onset), data.arrow("trials")["peak_deceleration"].to_numpy(), np.nan)
     return pd.DataFrame({"onset": onset, "looming": looming, "peak": peak})
 
 
 def replay(
-    bench: Bench, conflicts: Sequence[Conflict], fold_settings: Mapping[str, Any] | None = None
+    bench: Bench, conflicts: Sequence[Conflict], fold_settings: Mapping[str, Settings] | None = None
 ) -> list[pd.DataFrame]:
     """Simulated drivers in each conflict. They see the scene and have the real glances, and nothing else."""
     responses = []
@@ -76,7 +78,7 @@ def replay(
         scenario = conflict.scenario(interruptible=False)
         first = 1000 * number
         responses.append(
-            _responses(bench.run(scenario, DRIVERS_EACH, ["events", "objects"], first_driver=first, **chosen))
+            _responses(bench.run(scenario, DRIVERS_EACH, ["events", "objects"], first_driver=first, settings=chosen))
         )
     return responses
 
@@ -92,18 +94,15 @@ def _figures(looming: Array, peak: Array) -> Array:
     return np.array([*np.nanpercentile(looming, [10, 50, 90]), np.nanmean(peak), np.nanstd(peak, ddof=1)])
 
 
-def _resampled(conflicts: Sequence[Conflict]) -> list[Array]:
-    """Indices of conflicts, from drawing drivers with replacement."""
-    people = list(pd.Series(0, range(len(conflicts))).groupby([each.driver for each in conflicts]).indices.values())
-    picks = np.random.default_rng(0).integers(len(people), size=(RESAMPLES, len(people)))
-    return [np.concatenate([people[person] for person in pick]) for pick in picks]
+def _resampled(conflicts: Sequence[Conflict]) -> Iterator[Array]:
+    return bootstrap_rows([str(each.driver) for each in conflicts])
 
 
 @cache
 def _real_figures(conflicts: tuple[Conflict, ...]) -> tuple[Array, Array, Array, Array]:
     looming, peak = np.array([(each.looming_at_onset, each.peak_deceleration) for each in conflicts]).T
     resampled = [_figures(looming[pick], peak[pick]) for pick in _resampled(conflicts)]
-    return looming, peak, _figures(looming, peak), np.percentile(resampled, [2.5, 97.5], axis=0).T
+    return looming, peak, _figures(looming, peak), np.apply_along_axis(percentile_interval, 0, resampled).T
 
 
 def braking_rows(bench: Bench, simulated: pd.DataFrame, conflicts: Sequence[Conflict] = ()) -> list[ScorecardRow]:
@@ -143,16 +142,16 @@ def brake_onset(bench: Bench) -> list[ScorecardRow]:
     responses = replay(bench, conflicts, {driver: fold["settings"] for fold in folds for driver in fold["held_out"]})
     ours = onset_errors(conflicts, responses)
     rule = np.array([each.threshold_rule_onset() - each.onset for each in conflicts])
-    missed = 1e3  # s: stands for no response, so that differences stay finite
-    sizes = np.minimum(np.abs([ours, rule]), missed)
+    sizes = np.minimum(np.abs([ours, rule]), NO_RESPONSE)
     gains = [np.diff(np.median(sizes[:, pick], axis=1))[0] for pick in _resampled(conflicts)]
-    spans = np.array([np.percentile(np.minimum(each["onset"], missed), [10, 90]) for each in responses])
+    spans = np.array([np.percentile(np.minimum(each["onset"], NO_RESPONSE), [10, 90]) for each in responses])
     real = np.array([each.onset for each in conflicts])
+    coverage = float(np.mean((spans[:, 0] <= real) & (real <= spans[:, 1])))
     details = {
         "conflicts": len(conflicts),
         "no_response": int(np.isinf(ours).sum()),
-        "gain_interval": np.percentile(gains, [2.5, 97.5]).tolist(),
-        "coverage_80": float(np.mean((spans[:, 0] <= real) & (real <= spans[:, 1]))),
+        "gain_interval": percentile_interval(gains),
+        "coverage_80": coverage,
     }
     bench.distributions.append(
         Distribution(
@@ -161,4 +160,8 @@ def brake_onset(bench: Bench) -> list[ScorecardRow]:
     )
     error, reference = np.median(sizes, axis=1)
     meaning = "s, the median error on unseen drivers, against the threshold rule's"
-    return [ScorecardRow("brake_onset_error", FIT, error, reference, 0.0, reference - 1e-6, meaning, SOURCE, details)]
+    covered = "share of real onsets in the simulated 80% interval"
+    return [
+        ScorecardRow("brake_onset_error", FIT, error, reference, 0.0, reference - 1e-6, meaning, SOURCE, details),
+        ScorecardRow("brake_onset_coverage", FIT, coverage, 0.8, LEAST_COVERAGE, 1.0, covered, SOURCE),
+    ]

@@ -1,23 +1,21 @@
 """Following a lead: noticing that it slows, and what cognitive load does."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from gazeway.agents.braking import expansion
 from gazeway.analysis import steering_errors
 from gazeway.data.objects import OBJECT_SIZES, ObjectKind
-from gazeway.validation.scorecard.rows import BUILT_IN, FIT, Bench, ScorecardRow, direction_row, mean_row
+from gazeway.validation.scorecard.rows import BUILT_IN, FIT, Bench, ScorecardRow, Settings, direction_row, mean_row
 
 _NOTICED_AT = {20: 0.00358, 40: 0.00215}  # rad/s, by the gap in metres
 _LOAD_SOURCE = "Liang and Lee 2010; Reyes and Lee 2008"
-_STEADY_TASK: dict[str, Any] = {"ticker": False, "swerve_interval": 1e9, "tracker": "ideal"}
+_STEADY_TASK: Settings = {"ticker": False, "swerve_interval": 1e9, "tracker": "ideal"}
 
 
 def noticing(bench: Bench) -> list[ScorecardRow]:
     rows = []
-    (length, width) = OBJECT_SIZES[ObjectKind.CAR]
+    length, width = OBJECT_SIZES[ObjectKind.CAR]
     for gap, reference in _NOTICED_AT.items():
         lead = bench.run("gentle-slowing", 300, ["traffic"], following_gap=gap).traffic
         speed = lead["speed"].iloc[0]
@@ -31,7 +29,7 @@ def noticing(bench: Bench) -> list[ScorecardRow]:
 
 def release_under_load(bench: Bench) -> list[ScorecardRow]:
     free, loaded = (
-        bench.run("lead-braking", 800, side_task=task, hazard=True, lead_in=5, **_STEADY_TASK)
+        bench.run("lead-braking", 800, side_task=task, hazard=True, lead_in=5, settings=_STEADY_TASK)
         .trials["release_time"]
         .mean()
         for task in ("none", "cognitive")
@@ -44,7 +42,7 @@ def release_under_load(bench: Bench) -> list[ScorecardRow]:
 
 def driving_under_load(bench: Bench) -> list[ScorecardRow]:
     def measures(task: str) -> pd.Series:
-        data = bench.run("lead-braking", 100, ["samples"], side_task=task, hazard=False, **_STEADY_TASK)
+        data = bench.run("lead-braking", 100, ["samples"], side_task=task, hazard=False, settings=_STEADY_TASK)
         drives = data.samples.groupby("driver")
         errors = [np.nanmean(np.abs(steering_errors(rows["time"], rows["steering"]))) for _, rows in drives]
         return pd.Series(

@@ -4,12 +4,14 @@ import numpy as np
 import pandas as pd
 
 from gazeway.core.records import Array
+from gazeway.core.statistics import bootstrap_rows, percentile_interval
 from gazeway.data.areas import ROAD_AREAS
 from gazeway.data.dataset import Dataset
 from gazeway.data.loading import load
 from gazeway.validation.scorecard.rows import CHECK, FIT, Bench, Distribution, ScorecardRow, mean_row, share_row
 
 EPOCH = 6.0  # s, as in the 100-Car baselines
+LONG_GLANCE = 2.0  # s
 RESAMPLES = 300
 BASELINES = "100-Car baselines"
 GOODRIDGE = "Goodridge et al."
@@ -39,12 +41,15 @@ def _glance_figures(glances: pd.DataFrame) -> Array:
     length, known, away, mirror, whole = (glances[name].to_numpy() for name in glances.columns[1:])
     looks = length[away & whole]
     on_road = 1 - length[away].sum() / length[known].sum()
-    return np.array([on_road, *np.percentile(looks, [50, 95]), np.mean(looks > 2), np.median(length[mirror & whole])])
+    return np.array(
+        [on_road, *np.percentile(looks, [50, 95]), np.mean(looks > LONG_GLANCE), np.median(length[mirror & whole])]
+    )
 
 
 def manual_glances(bench: Bench) -> list[ScorecardRow]:
     generated = bench.run("highway", 300, ["glances"], tracker="ideal").glances
-    first, last = generated["start"] // EPOCH, generated["end"] // EPOCH
+    first = generated["start"] // EPOCH
+    last = generated["end"] // EPOCH
     simulated = _in_epochs(generated, ((first == last) & (generated["start"] > 0)).to_numpy())
     _, references, intervals = zip(*_GLANCE_FIGURES.values(), strict=True)
     human = None
@@ -52,12 +57,10 @@ def manual_glances(bench: Bench) -> list[ScorecardRow]:
         recorded = load(bench.data / "100car" / "baseline_glances.csv").glances
         epochs = recorded.groupby(["driver", "trial"])
         real = _in_epochs(recorded, ((epochs.cumcount() > 0) & (epochs.cumcount(ascending=False) > 0)).to_numpy())
-        people = list(real.groupby("driver").indices.values())
-        random = np.random.default_rng(0)
-        picks = random.integers(len(people), size=(RESAMPLES, len(people)))
-        resampled = [_glance_figures(real.iloc[np.concatenate([people[each] for each in pick])]) for pick in picks]
+        picks = bootstrap_rows(real["driver"], resamples=RESAMPLES)
+        resampled = np.array([_glance_figures(real.iloc[pick]) for pick in picks])
         references = tuple(_glance_figures(real))
-        intervals = tuple(np.percentile(resampled, [2.5, 97.5], axis=0).T)
+        intervals = tuple(map(percentile_interval, resampled.T))
         human = real.query("away and whole")["length"].to_numpy()
     bench.distributions.append(
         Distribution("Glances away (s)", simulated.query("away and whole")["length"].to_numpy(), human)

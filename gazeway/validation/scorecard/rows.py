@@ -22,6 +22,7 @@ from gazeway.scenarios.loading import ScenarioLike
 Settings: TypeAlias = Mapping[str, object]
 
 MEAN_TOLERANCE = 0.15
+Z_95 = 1.96  # standard errors in half of a 95% interval
 FEWEST_DRIVERS = 5
 
 
@@ -184,7 +185,7 @@ class Bench:
         first_driver: int = 0,
         monitor: MinimalMonitor | None = None,
         settings: Settings | None = None,
-        **more_settings: Any,
+        **more_settings: object,
     ) -> Dataset:
         """`scenario` may also name a file of situations/. The situation's `settings` come after the user's."""
         if isinstance(scenario, str) and scenario not in BUNDLED:
@@ -202,7 +203,9 @@ def display(row: Score) -> dict[str, str | float]:
     interval = f"{low:.3g} to {high:.3g}"
     meaning = row.meaning
     if math.isinf(high):
-        human = "above 0"
+        human = f"above {row.reference:g}"
+    if row.kind == RowKind.LAW:
+        human = ""
     if math.isinf(high) or row.kind == RowKind.LAW:
         interval = ""
     if row.gain_interval:

@@ -1,6 +1,6 @@
 """Taking over from the automation: on request, before an obstacle, and after a silent failure."""
 
-from typing import Any
+import math
 
 import pandas as pd
 
@@ -12,6 +12,7 @@ from gazeway.validation.scorecard.rows import (
     Bench,
     Distribution,
     ScorecardRow,
+    Settings,
     direction_row,
     mean_row,
     share_row,
@@ -21,7 +22,7 @@ ZHANG = "Zhang et al. 2019"
 HAYASHI = "Hayashi et al. 2021"
 SCHWARZ = "Schwarz et al. 2023"
 _REQUESTED = {3: (1.26, 0.39), 5: (1.30, 0.47)}  # the mean and SD of the response, by seconds to collision
-_SHORT: dict[str, Any] = {"lead_in": 20, "hazard": True}
+_SHORT: Settings = {"lead_in": 20, "hazard": True}
 
 
 def _responses(bench: Bench, seconds: int, side_task: str = "none") -> pd.Series:
@@ -49,21 +50,18 @@ def takeover_conditions(bench: Bench) -> list[ScorecardRow]:
     change = loaded.mean() - free.mean()
     return [
         ScorecardRow("takeover_time_load", CHECK, change, 0.0, -0.1, 0.1, "s later with a 2-back task", GOODRIDGE),
-        direction_row("takeover_slower_with_phone", BUILT_IN, phone.mean() - free.mean(), "s", ZHANG),
-        direction_row("takeover_faster_with_urgency", BUILT_IN, free[5].mean() - free[3].mean(), "s", ZHANG),
         direction_row("takeover_spread_grows", BUILT_IN, phone.std() - free.std(), "s more SD with the phone", ZHANG),
     ]
 
 
 def obstacle_takeover(bench: Bench) -> list[ScorecardRow]:
-    data = bench.run(
-        "takeover", 1000, ["glances", "events"], tracker="ideal", vehicles=0, pattern="choice(3, 4, 5, 6)", **_SHORT
-    )
+    settings = {**_SHORT, "tracker": "ideal", "vehicles": 0, "pattern": "choice(3, 4, 5, 6)"}
+    data = bench.run("takeover", 1000, ["glances", "events"], settings=settings)
     trials = data.trials.set_index("driver")
     moved = data.events.query("kind == 'lane_change'").groupby("driver")["time"].min().reindex(trials.index)
     mirror = data.glances.query("area == 'right_mirror'")
     in_time = mirror["start"].between(
-        mirror["driver"].map(trials["hazard_time"]), mirror["driver"].map(moved.fillna(1e9))
+        mirror["driver"].map(trials["hazard_time"]), mirror["driver"].map(moved.fillna(math.inf))
     )
     safe = trials["safe"]
     checked = trials.index.isin(mirror["driver"][in_time])
@@ -79,7 +77,7 @@ def obstacle_takeover(bench: Bench) -> list[ScorecardRow]:
 
 
 def deer(bench: Bench) -> list[ScorecardRow]:
-    trials = bench.run("silent-failure", 1500, **_SHORT).trials
+    trials = bench.run("silent-failure", 1500, settings=_SHORT).trials
     looks = trials["glance_response_time"].fillna(trials["duration"] - trials["hazard_time"])
     hit = trials["collided"]
     bench.distributions.append(Distribution("First look up after the deer's reveal (s)", looks.dropna().to_numpy()))
@@ -90,16 +88,16 @@ def deer(bench: Bench) -> list[ScorecardRow]:
 
 
 def trusting_drivers(bench: Bench) -> list[ScorecardRow]:
-    watching: dict[str, Any] = {"gaze.glances": [[0, "front"]], "side_task": "none", "population": "high-trust"}
-    crashes = bench.run("silent-failure", 1000, **_SHORT, **watching).trials["collided"].mean()
+    watching: Settings = {"gaze.glances": [[0, "front"]], "side_task": "none", "population": "high-trust"}
+    crashes = bench.run("silent-failure", 1000, settings={**_SHORT, **watching}).trials["collided"].mean()
     return [
         share_row("high_trust_crashes", FIT, crashes, 21, 76, "share, with eyes on the hazard", "Victor et al. 2018")
     ]
 
 
 def cruise_failure(bench: Bench) -> list[ScorecardRow]:
-    def braking(**settings: Any) -> float:
-        return bench.run("cruise-failure", 500, **settings).trials["brake_response_time"].median()
+    def braking(**settings: object) -> float:
+        return bench.run("cruise-failure", 500, settings=settings).trials["brake_response_time"].median()
 
     automated = braking()
     source = "Bianchi Piccinini et al. 2020"
