@@ -1,6 +1,6 @@
 """`gazeway compare`."""
 
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -22,6 +22,10 @@ from gazeway.cli.common import (
     print_json,
     print_table,
 )
+
+if TYPE_CHECKING:
+    from gazeway.workflows.closed_loop.measures import MeasureSummary
+    from gazeway.workflows.compare.results import Comparison
 
 
 def command(
@@ -66,10 +70,10 @@ def command(
     from gazeway.workflows.closed_loop.measures import measure_table
 
     print_table(measure_table(rows))
-    first = rows[0]["monitor"]
+    first = rows[0].monitor
     for row in rows[1:]:
-        print(f"{row['monitor']} against {first}: {row['versus'][first]['verdict']}")
-    if "bounds" in rows[0]:
+        print(f"{row.monitor} against {first}: {row.versus[first].verdict}")
+    if rows[0].bounds:
         print_table(_curves(rows))
     print(
         f"Report: {out.rstrip('/')}/report.html"
@@ -78,13 +82,15 @@ def command(
     )
 
 
-def _curves(rows: list[dict[str, Any]]) -> list[dict[str, str]]:
-    points = {f"{row['monitor']} at {point['threshold']:g}": point for row in rows for point in row["curve"]}
-    points |= {
-        f"random, as often as {row['monitor']}": row["bounds"]["random"] for row in rows if row["alerts_per_hour"]
+def _curves(rows: "Comparison") -> list[dict[str, str]]:
+    points: dict[str, MeasureSummary] = {
+        f"{row.monitor} at {point.threshold:g}": point for row in rows for point in row.curve or ()
     }
-    points |= {name: rows[0]["bounds"][name] for name in ("always", "truth")}
+    for row in rows:
+        if row.bounds and row.alerts_per_hour:
+            points[f"random, as often as {row.monitor}"] = row.bounds["random"]
+    points |= {name: point for name, point in (rows[0].bounds or {}).items() if name in ("always", "truth")}
     return [
-        {"": name, "Crash rate": f"{point['crash_rate']:.1%}", "Alerts per hour": f"{point['alerts_per_hour']:.0f}"}
+        {"": name, "Crash rate": f"{point.crash_rate:.1%}", "Alerts per hour": f"{point.alerts_per_hour:.0f}"}
         for name, point in points.items()
     ]

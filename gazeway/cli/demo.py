@@ -23,5 +23,5 @@ def command(
     if json:
         print_json(result)
         return
-    print(headline(result["comparisons"]["silent-failure"]))
-    print(f"Open {result['report']} in a browser.")
+    print(headline(result.comparisons["silent-failure"]))
+    print(f"Open {result.report} in a browser.")

@@ -53,14 +53,14 @@ def command(
     if json:
         print_json(result)
         return
-    print(f"{result['estimator']} ({result['method']}): {result['examples']:,} examples, {result['drivers']} drivers")
+    print(f"{result.estimator} ({result.method}): {result.examples:,} examples, {result.drivers} drivers")
     print_table(
         [
             {"score": name, "value": f"{result[name]:.3f}", "95% interval": f"{low:.3f} to {high:.3f}"}
-            for name, (low, high) in result["intervals"].items()
+            for name, (low, high) in result.intervals.items()
         ]
     )
-    if result["left_out"]:
-        print(f"Left out, since the data cannot give them: {', '.join(result['left_out'])}")
+    if result.left_out:
+        print(f"Left out, since the data cannot give them: {', '.join(result.left_out)}")
     if out:
-        print(f"Report: {result['report']}")
+        print(f"Report: {result.report}")

@@ -45,9 +45,5 @@ def command(
     if json:
         print_json(result)
     elif video:
-        when = (
-            f"at {result['start']:.1f} s"
-            if result["frames"] == 1
-            else f"{result['start']:.1f} to {result['end']:.1f} s"
-        )
-        print(f"Wrote {video}: driver {result['driver']}, trial {result['trial']}, {when}.")
+        when = f"at {result.start:.1f} s" if result.frames == 1 else f"{result.start:.1f} to {result.end:.1f} s"
+        print(f"Wrote {video}: driver {result.driver}, trial {result.trial}, {when}.")

@@ -24,6 +24,6 @@ def command(
         print_json(result)
     else:
         print_table(
-            [{name: "n/a" if cell is None else cell for name, cell in row.items()} for row in result["comparison"]]
+            [{name: "n/a" if cell is None else cell for name, cell in row.items()} for row in result.comparison]
         )
-        print(f"Report: {result['report']}")
+        print(f"Report: {result.report}")

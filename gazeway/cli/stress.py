@@ -1,6 +1,6 @@
 """`gazeway stress`."""
 
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -20,6 +20,9 @@ from gazeway.cli.common import (
     print_json,
     print_table,
 )
+
+if TYPE_CHECKING:
+    from gazeway.workflows.stress.results import StressResult
 
 
 def command(
@@ -63,16 +66,16 @@ def command(
         seed=seed,
     )
     (print_json if json else _print)(result)
-    if not result["passed"]:
-        worst = f"{result['worst_crash_rate']:.1%} with {result['worst_condition']}"
+    if not result.passed:
+        worst = f"{result.worst_crash_rate:.1%} with {result.worst_condition}"
         typer.echo(f"Failed: the crash rate is {worst}, above the limit of {max_crash_rate:.1%}.", err=True)
         raise typer.Exit(1)
 
 
-def _print(result: dict[str, Any]) -> None:
+def _print(result: "StressResult") -> None:
     from gazeway.workflows.stress.report import condition_line
 
-    print_table([condition_line(row) for row in [result["baseline"], *result["weaknesses"], *result["found"]]])
-    for case in result["worst_cases"]:
-        print(f"A crash at {case['impact_speed']:.1f} m/s with {case['condition']}:\n  {case['replay']}")
-    print(f"Report: {result['report']}")
+    print_table([condition_line(row) for row in [result.baseline, *result.weaknesses, *result.found]])
+    for case in result.worst_cases:
+        print(f"A crash at {case.impact_speed:.1f} m/s with {case.condition}:\n  {case.replay}")
+    print(f"Report: {result.report}")

@@ -16,7 +16,7 @@ from gazeway.engine.recorder import Recorder
 from gazeway.engine.simulation import Simulation
 from gazeway.engine.state import ActionColumn
 from gazeway.engine.tables import build_tables
-from gazeway.estimators.monitors.protocol import checked_alerts
+from gazeway.estimators.monitors.protocol import MonitorLike, checked_alerts
 from gazeway.scenarios.loading import ScenarioLike, load_scenario
 from gazeway.viewer.input.driving_window import DrivingWindow, Input
 from gazeway.viewer.input.window import checked_size, require_display
@@ -48,14 +48,38 @@ def drive(
     out: str | Path | None = None,
     seed: int = 0,
     *,
-    monitor: Any = None,
+    monitor: MonitorLike = None,
     driver: str = "person",
     settings: Mapping[str, Any] | None = None,
     size: Sequence[int] | str = (1280, 720),
 ) -> Dataset | None:
-    """Open a window in which a person drives one trial, and save it under the name `driver`.
+    """Open a window in which a person drives one trial, and save it as a dataset.
 
-    `out` is a new folder; by default one named for the time. Returns None if the drive was never begun.
+    Parameters
+    ----------
+    scenario
+        A bundled name, a TOML file, or a scenario's content.
+    out
+        A new folder; by default one named for the time.
+    seed
+        Decides the traffic.
+    monitor
+        A monitor that takes the pointer for the gaze, and alerts.
+    driver
+        The name to save the drive under.
+    settings
+        Changes to the scenario, such as `{"road.lanes": 3}`.
+    size
+        The window's width and height in pixels.
+
+    Returns
+    -------
+    Dataset or None
+        None if the drive was never begun.
+
+    Examples
+    --------
+    >>> gazeway.drive("takeover", "my-drive", monitor="attend")  # doctest: +SKIP
     """
     size = checked_size(size)
     folder = Path(out or f"drive-{datetime.now():%Y%m%d-%H%M%S}").expanduser()
@@ -79,16 +103,20 @@ class PersonsTrip:
     """One trial with a person's hands, feet and pointer in the driver's place."""
 
     def __init__(
-        self, scenario: ScenarioLike, seed: int = 0, monitor: Any = None, settings: Mapping[str, Any] | None = None
+        self,
+        scenario: ScenarioLike,
+        seed: int = 0,
+        monitor: MonitorLike = None,
+        settings: Mapping[str, Any] | None = None,
     ) -> None:
         plan = make_plan(load_scenario(scenario, False, settings))
         self.simulation = Simulation(plan, 1, gaze_given=True, controls_given=True)
         self.simulation.start(seed, 0, 0)
-        watcher = monitor_spec(monitor)
-        self.monitor = None if watcher.is_silent else watcher.build()
-        self.monitor_name = "" if watcher.is_silent else watcher.name
+        spec = monitor_spec(monitor)
+        self.monitor = None if spec.is_silent else spec.build()
+        self.monitor_name = "" if spec.is_silent else spec.name
         if self.monitor is not None and self.monitor.reads_simulation:
-            raise UserError(f"{watcher.name} reads a simulated driver's mind, not a person's. Choose another monitor.")
+            raise UserError(f"{spec.name} reads a simulated driver's mind, not a person's. Choose another monitor.")
         if self.monitor is not None:
             self.monitor.reset(np.ones(1, bool))
         self.seed = seed
@@ -98,20 +126,20 @@ class PersonsTrip:
         self._steps: list[Any] = []
         self._keep(Input(steer=0, pedal=0, engage=False, area=0, yaw=0, pitch=0))
 
-    def step(self, given: Input) -> None:
+    def step(self, inputs: Input) -> None:
         columns = [ActionColumn.AREA, ActionColumn.STEER, ActionColumn.PEDAL, ActionColumn.ENGAGE]
-        self.simulation.world.actions[0, columns] = given.area, given.steer, given.pedal, given.engage
+        self.simulation.world.actions[0, columns] = inputs.area, inputs.steer, inputs.pedal, inputs.engage
         self.simulation.step()
-        self._keep(given)
+        self._keep(inputs)
         self.begun = True
 
-    def _keep(self, given: Input) -> None:
+    def _keep(self, inputs: Input) -> None:
         """Put the pointer in place of the modelled eyes, ask the monitor, and record the step."""
         world = self.simulation.world
         world.episodes["driver"]["suspended_until"] = -np.inf  # whether to put the phone down is the person's choice
-        world.samples["area"] = given.area
-        world.samples["gaze_yaw"] = given.yaw
-        world.samples["gaze_pitch"] = given.pitch
+        world.samples["area"] = inputs.area
+        world.samples["gaze_yaw"] = inputs.yaw
+        world.samples["gaze_pitch"] = inputs.pitch
         for name in _OF_THE_EYES:
             world.samples[name] = np.nan
         if self.monitor is not None:

@@ -9,14 +9,36 @@ from gazeway.core.progress import track
 from gazeway.data.csv_files import write_csv
 from gazeway.data.dataset import Dataset
 from gazeway.data.loading import load
+from gazeway.workflows.arguments import DataLike
 
 
 def export(
-    data: Dataset | Location, out: Location, tables: Sequence[str] | None = None, overwrite: bool = False
+    data: DataLike, out: Location, tables: Sequence[str] | None = None, overwrite: bool = False
 ) -> dict[str, int]:
-    """Write `<table>.csv` for each table to the folder `out`, and return the rows in each file.
+    """Write a dataset's tables as CSV files, for R and spreadsheets.
 
     Text that a spreadsheet would take for a formula gets an apostrophe before it.
+
+    Parameters
+    ----------
+    data
+        A dataset or recordings, or their path.
+    out
+        The folder for a `<table>.csv` of each table.
+    tables
+        The tables to write; by default all.
+    overwrite
+        Whether the folder may hold other files. Those of the same names are replaced.
+
+    Returns
+    -------
+    dict
+        The number of rows in each file, by its name.
+
+    Examples
+    --------
+    >>> gazeway.export(gazeway.generate("takeover", drivers=3), "csv", ["trials"])
+    {'trials.csv': 3}
     """
     dataset = load(data)
     names = [tables] if isinstance(tables, str) else list(tables or dataset.tables)

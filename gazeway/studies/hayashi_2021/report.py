@@ -20,6 +20,7 @@ METHOD_NAMES = {
     "standard-glance": "Standard-glance rule",
     "default": "Gazeway's default",
 }
+DRIVERS_LISTED = 24
 MAP_AREAS = (
     *("left_mirror", "left_blind_spot", "left_window", "front_left", "front", "front_right"),
     *("right_window", "right_blind_spot", "right_mirror", "rear_mirror", "task"),
@@ -92,7 +93,7 @@ def _add_performance(report: Report, result: Mapping[str, Any], trials: pd.DataF
     grid = outcomes.pivot(index="driver", columns="pattern", values="outcome").rename(columns="P{:.0f}".format)
     share = result["safe_share"]
     report.table(
-        grid.rename_axis("Driver").reset_index().head(24).to_dict("records"),
+        grid.rename_axis("Driver").reset_index().head(DRIVERS_LISTED).to_dict("records"),
         f"{_percent(share['simulated'])} of patterns 3 to 6 were good, against the published "
         f"{_percent(share['published'])}. Odd patterns leave 7 s and even ones 10 s. P1 and P2 have no follower, P3 "
         "and P4 one with room ahead of it, and P5 and P6 one that must be let past.",
@@ -123,7 +124,8 @@ def _add_glance_maps(report: Report, data: Dataset) -> None:
 
 def _draw_glance_map(axes: Axes, trial: Dataset) -> None:
     steps = phases(next(trial_arrays(trial))).query(f"0 < phase <= {SETTLING}")
-    start, end = steps["time"].min(), steps["time"].max()
+    start = steps["time"].min()
+    end = steps["time"].max()
     row_of = {area: MAP_AREAS.index(area if area in MAP_AREAS else "task") for area in AREAS}
     objects = trial.objects[trial.objects["time"].between(start, end)]
     layers = [

@@ -17,6 +17,7 @@ from gazeway.estimators.examples import Examples
 from gazeway.estimators.scoring import held_out, predictions, reduction, scores
 from gazeway.reports.page import Report
 from gazeway.studies.hayashi_2021.report import takeover_report
+from gazeway.studies.results import ComparedScore, Reproduction
 from gazeway.workflows.generate.generation import generate
 
 DRIVERS = 12
@@ -29,39 +30,54 @@ PUBLISHED_BY_SUBJECT = 0.52
 PUBLISHED_KEPT = 14
 LATERAL_LIMITS = (2.0, 3.0, 4.0)  # m/s²
 TTC_LIMITS = (1.0, 1.5, 2.0)  # s
+FEWEST_OF_EACH_OUTCOME = 3
 
 
-def reproduce(drivers: int | None, full: bool, seed: int) -> tuple[dict[str, Any], Report]:
+class TakeoverReproduction(Reproduction):
+    takeovers: int
+    safe_share: dict[str, float]  # published and simulated
+    majority_baseline: float
+    shuffles: int
+    leave_one_subject_out: dict[str, float]
+    variables_kept: dict[str, int]
+    accuracy_by_variables: list[float]
+    contributions: list[dict[str, Any]]
+    safe_share_by_limits: list[dict[str, float]]
+    further_drivers: dict[str, Any]
+
+
+def reproduce(drivers: int | None, full: bool, seed: int) -> tuple[Reproduction, Report]:
     drivers = drivers or DRIVERS
     say("Simulating the study")
     everyone = generate("takeover", drivers=drivers + FURTHER_DRIVERS[full], study=True, seed=seed)
     data = everyone.select(everyone.drivers[:drivers])
     examples = analysed_examples(Awareness("hayashi"), data)
     safe = examples.labels > 0.5
-    if min(safe.sum(), (~safe).sum()) < 3:
+    if min(safe.sum(), (~safe).sum()) < FEWEST_OF_EACH_OUTCOME:
         raise UserError(f"{safe.sum()} of {len(safe)} takeovers were safe: too one-sided. Use more --drivers.")
 
     found = _search("hayashi", examples.features, safe)
     random = np.random.default_rng(seed)
     shuffles = [random.permutation(safe) for _ in range(SHUFFLES[full])]
     comparison = [_compare(method, data, found, shuffles, seed) for method in PUBLISHED]
-    result = {
-        "drivers": drivers,
-        "takeovers": len(safe),
-        "safe_share": {"published": PUBLISHED_SAFE, "simulated": float(safe.mean())},
-        "majority_baseline": float(max(safe.mean(), 1 - safe.mean())),
-        "comparison": comparison,
-        "shuffles": len(shuffles),
-        "leave_one_subject_out": {"published": PUBLISHED_BY_SUBJECT, "same_protocol": _by_subject(found, examples)},
-        "variables_kept": {"published": PUBLISHED_KEPT, "simulated": found.kept},
-        "accuracy_by_variables": found.accuracies.tolist(),
-        "contributions": [
+    result = TakeoverReproduction(
+        scenario="takeover",
+        drivers=drivers,
+        takeovers=len(safe),
+        safe_share={"published": PUBLISHED_SAFE, "simulated": float(safe.mean())},
+        majority_baseline=float(max(safe.mean(), 1 - safe.mean())),
+        comparison=comparison,
+        shuffles=len(shuffles),
+        leave_one_subject_out={"published": PUBLISHED_BY_SUBJECT, "same_protocol": _by_subject(found, examples)},
+        variables_kept={"published": PUBLISHED_KEPT, "simulated": found.kept},
+        accuracy_by_variables=found.accuracies.tolist(),
+        contributions=[
             {"number": int(column) + 1, "variable": VARIABLES[column], "rate": float(rate), "kept": rank < found.kept}
             for rank, (column, rate) in enumerate(zip(found.columns, found.contributions, strict=True))
         ],
-        "safe_share_by_limits": _safe_share_by_limits(everyone.trials),
-        "further_drivers": _on_further_drivers(everyone.select(everyone.drivers[drivers:]), seed),
-    }
+        safe_share_by_limits=_safe_share_by_limits(everyone.trials),
+        further_drivers=_on_further_drivers(everyone.select(everyone.drivers[drivers:]), seed),
+    )
     return result, takeover_report(result, data)
 
 
@@ -73,12 +89,13 @@ def analysed_examples(estimator: Awareness, data: Dataset) -> Examples:
     return examples[patterns.loc[rows].to_numpy() >= FIRST_ANALYSED_PATTERN]
 
 
-def _compare(method: str, data: Dataset, found: Search, shuffles: list[Array], seed: int) -> dict[str, Any]:
+def _compare(method: str, data: Dataset, found: Search, shuffles: list[Array], seed: int) -> ComparedScore:
     estimator = Awareness(method, seed=seed)
     examples = analysed_examples(estimator, data)
     folds = min(len(data.drivers), DRIVERS)
     accuracy = scores(predictions(held_out(estimator, examples, folds, seed=seed)), seed)["accuracy"]
-    same = control = None
+    same = None
+    control = None
     if method != "default":
         features = examples.features
         same = (
@@ -86,8 +103,9 @@ def _compare(method: str, data: Dataset, found: Search, shuffles: list[Array], s
         )
         runs = track(shuffles, f"Running the published protocol of {method} on shuffled labels")
         control = float(np.mean([_leave_one_out(method, features, labels) for labels in runs]))
-    row = {"method": method, "published": PUBLISHED[method], "same_protocol": same}
-    return row | {"held_out": accuracy, "shuffled_labels": control}
+    return ComparedScore(
+        method=method, published=PUBLISHED[method], same_protocol=same, held_out=accuracy, shuffled_labels=control
+    )
 
 
 def _search(method: str, features: Array, safe: Array) -> Search:
@@ -106,25 +124,29 @@ def _leave_one_out(method: str, features: Array, safe: Array) -> float:
 
 def _by_subject(found: Search, examples: Examples) -> float:
     """The study's second score: each driver is left out in turn, but the variables were chosen with them."""
-    right = 0
+    correct = 0
     for driver in np.unique(examples.driver):
         own = examples[examples.driver == driver]
         others = examples[examples.driver != driver]
         safe = others.labels > 0.5
         answers = found.fit(others.features, safe).decision(own.features) > 0 if 0 < safe.mean() < 1 else safe[0]
-        right += np.sum(answers == (own.labels > 0.5))
-    return right / len(examples)
+        correct += np.sum(answers == (own.labels > 0.5))
+    return correct / len(examples)
 
 
 def _safe_share_by_limits(trials: pd.DataFrame) -> list[dict[str, float]]:
     trials = trials[trials["pattern"] >= FIRST_ANALYSED_PATTERN]
     lateral = trials["peak_lateral_acceleration"]
     ttc = trials["min_ttc"]
-    whole = ~trials["collided"]
+    no_crash = ~trials["collided"]
     return [
-        {"lateral_limit": smooth, "ttc_limit": far, "safe": (performed_well(lateral, ttc, smooth, far) & whole).mean()}
-        for smooth in LATERAL_LIMITS
-        for far in TTC_LIMITS
+        {
+            "lateral_limit": most_lateral,
+            "ttc_limit": least_ttc,
+            "safe": (performed_well(lateral, ttc, most_lateral, least_ttc) & no_crash).mean(),
+        }
+        for most_lateral in LATERAL_LIMITS
+        for least_ttc in TTC_LIMITS
     ]
 
 

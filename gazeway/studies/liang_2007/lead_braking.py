@@ -14,23 +14,35 @@ from gazeway.estimators.scoring import held_out, predictions, reduction, scores
 from gazeway.reports.page import Report
 from gazeway.studies.liang_2007.model_grid import BEST_CELL, PROTOCOLS, sweep
 from gazeway.studies.liang_2007.report import lead_braking_report
+from gazeway.studies.results import ComparedScore, Reproduction
 from gazeway.workflows.generate.generation import generate
 
 DRIVERS = 10
 PUBLISHED = {"svm": {"accuracy": 0.811, "d_prime": 1.54}, "logistic": {"accuracy": 0.727, "d_prime": 1.37}}
 PUBLISHED_BEST = 0.961
 SCORED_EVERY = 2.0  # s, across drivers
+LONGER_WINDOWS = (10, 20, 40)  # s
 
 
-def reproduce(drivers: int | None, full: bool, seed: int) -> tuple[dict[str, Any], Report]:
+class LeadBrakingReproduction(Reproduction):
+    models: int
+    full: bool
+    published: dict[str, dict[str, float]]
+    by_method: list[dict[str, Any]]
+    findings: list[dict[str, Any]]
+    unseen_drivers: dict[str, Any]
+    driving: list[dict[str, Any]]
+
+
+def reproduce(drivers: int | None, full: bool, seed: int) -> tuple[Reproduction, Report]:
     say("Simulating the study")
     tables = ["samples", "events", "truth"]
     data = generate("lead-braking", drivers=drivers or DRIVERS, study=True, seed=seed, tables=tables)
     models = sweep(data, full, seed)
     typical = models[models["in_sample"]]
-    contenders = stage_contenders(seed)
+    estimators = stage_contenders(seed)
     predicted = at_same_moments(
-        {name: predictions(held_out(each, data, seed=seed)) for name, each in contenders.items()}
+        {name: predictions(held_out(each, data, seed=seed)) for name, each in estimators.items()}
     )
     unseen = compare_with_default(predicted, seed)
     best = models[(models[list(BEST_CELL)] == pd.Series(BEST_CELL)).all(axis=1) & (models["method"] == "svm")]
@@ -41,22 +53,29 @@ def reproduce(drivers: int | None, full: bool, seed: int) -> tuple[dict[str, Any
         ),
         _row("svm, published best settings", PUBLISHED_BEST, best),
         *(
-            _row(f"{name}, STAGE, unseen drivers", None, best[:0]) | {"held_out": unseen["scores"][name]["accuracy"]}
+            ComparedScore(
+                method=f"{name}, STAGE, unseen drivers",
+                published=None,
+                same_protocol=None,
+                held_out=unseen["scores"][name]["accuracy"],
+                shuffled_labels=None,
+            )
             for name in (unseen["baseline"], "default")
         ),
     ]
     by_method = typical.groupby(["method", "protocol"], sort=False)[["accuracy", "d_prime", "beta"]].mean()
-    result = {
-        "drivers": len(data.drivers),
-        "models": int((typical["protocol"] == "same_protocol").sum()),
-        "full": full,
-        "comparison": comparison,
-        "published": PUBLISHED,
-        "by_method": by_method.reset_index().to_dict("records"),
-        "findings": _findings(typical),
-        "unseen_drivers": unseen,
-        "driving": _driving(data),
-    }
+    result = LeadBrakingReproduction(
+        scenario="lead-braking",
+        drivers=len(data.drivers),
+        models=int((typical["protocol"] == "same_protocol").sum()),
+        full=full,
+        comparison=comparison,
+        published=PUBLISHED,
+        by_method=by_method.reset_index().to_dict("records"),
+        findings=_findings(typical),
+        unseen_drivers=unseen,
+        driving=_driving(data),
+    )
     return result, lead_braking_report(result, typical, predicted)
 
 
@@ -65,7 +84,7 @@ def stage_contenders(seed: int = 0) -> dict[str, Distraction]:
     return {"default": Distraction(seed=seed)} | {
         f"{method}, {window} s": Distraction(method, seed=seed, window=window, overlap=1 - SCORED_EVERY / window)
         for method in PUBLISHED
-        for window in (10, 20, 40)
+        for window in LONGER_WINDOWS
     }
 
 
@@ -85,9 +104,9 @@ def compare_with_default(predicted: Mapping[str, pd.DataFrame], seed: int = 0) -
     return {"scores": {name: scores(each, seed) for name, each in predicted.items()}, "baseline": baseline} | saved
 
 
-def _row(method: str, published: float | None, models: pd.DataFrame) -> dict[str, Any]:
+def _row(method: str, published: float | None, models: pd.DataFrame) -> ComparedScore:
     means = models.groupby("protocol")["accuracy"].mean()
-    return {"method": method, "published": published} | {protocol: means.get(protocol) for protocol in PROTOCOLS}
+    return ComparedScore(method=method, published=published, **{each: means.get(each) for each in PROTOCOLS})
 
 
 def _findings(models: pd.DataFrame) -> list[dict[str, Any]]:

@@ -22,13 +22,15 @@ from gazeway.estimators.scoring import signal_detection
 
 WINDOWS = (5, 10, 20, 40)  # s
 OVERLAPS = (0.01, 0.25, 0.5, 0.75, 0.95)
+LEAST_LONG_OVERLAP = 0.5  # with less, the longest windows are too few to learn from
+MOST_LEARNT = 0.75  # the share of the rarer class that is learnt from
 PROTOCOLS = ("same_protocol", "held_out", "shuffled_labels")
 BEST_CELL = {"definition": "drive", "feature_set": "eye-plus-driving", "window": 40, "overlap": 0.95}
 GRID = {False: 4, True: 11}  # values of C and of gamma, by `full`
 QUICK_SHARE = 3  # without `full`, each driver takes one setting in this many, in turn
 
 
-class Job(NamedTuple):
+class GridJob(NamedTuple):
     cell: dict[str, Any]  # settings of Distraction
     examples: Examples  # of one driver
     in_sample: bool  # false where it is run only for being the published best
@@ -38,19 +40,23 @@ class Job(NamedTuple):
 
 def sweep(data: Dataset, full: bool, seed: int) -> pd.DataFrame:
     """A row of scores for each model under each protocol."""
-    jobs: list[Job] = []
+    jobs: list[GridJob] = []
     for number, (cell, examples) in enumerate(_cells(data)):
         for place, driver in enumerate(data.drivers):
             # The number's base-3 digits are summed, so that no driver keeps to one feature set.
             in_sample = full or (sum(map(int, np.base_repr(number, QUICK_SHARE))) + place) % QUICK_SHARE == 0
             if in_sample or cell == BEST_CELL:
-                jobs.append(Job(cell, examples[examples.driver == driver], in_sample, GRID[full], seed + len(jobs)))
+                jobs.append(GridJob(cell, examples[examples.driver == driver], in_sample, GRID[full], seed + len(jobs)))
     done = track(run_jobs(score_models, jobs), f"Fitting {len(jobs)} pairs of models three ways", total=len(jobs))
     return pd.DataFrame(itertools.chain.from_iterable(done))
 
 
 def _cells(data: Dataset) -> Iterator[tuple[dict[str, Any], Examples]]:
-    summaries = [(w, o) for w in WINDOWS for o in (*OVERLAPS, None) if w < 40 or o is None or o >= 0.5]
+    summaries = [
+        (window, overlap)
+        for window, overlap in itertools.product(WINDOWS, (*OVERLAPS, None))
+        if window < max(WINDOWS) or overlap is None or overlap >= LEAST_LONG_OVERLAP
+    ]
     for window, overlap in track(summaries, "Summarising windows"):
         for definition, examples in _labelled(data, window, overlap).items():
             for feature_set, measures in FEATURE_SETS.items():
@@ -75,7 +81,7 @@ def _labelled(data: Dataset, window: int, overlap: float | None) -> dict[str, Ex
     return {name: replace(examples, labels=each) for name, each in zip(DEFINITIONS, labels, strict=False)}
 
 
-def score_models(job: Job) -> list[dict[str, Any]]:
+def score_models(job: GridJob) -> list[dict[str, Any]]:
     """Both methods on one driver's windows, with the same training rows."""
     settings: dict[str, Any] = job.cell | {"grid": job.grid, "instances": INSTANCES_PER_DRIVER}
     settings["overlap"] = settings["overlap"] or 0
@@ -96,11 +102,11 @@ def score_models(job: Job) -> list[dict[str, Any]]:
     return rows
 
 
-def _at_random(examples: Examples, job: Job) -> list[tuple[Examples, Examples]]:
+def _at_random(examples: Examples, job: GridJob) -> list[tuple[Examples, Examples]]:
     """As published: 200 windows, or a quarter of the brakings, to learn from. A rare class keeps a quarter to test."""
     positive = examples.labels > 0.5
     wanted = len(examples) // 4 if job.cell["definition"] == "rt" else INSTANCES_PER_DRIVER
-    count = min(wanted, int(1.5 * min(positive.sum(), (~positive).sum())))
+    count = min(wanted, int(2 * MOST_LEARNT * min(positive.sum(), (~positive).sum())))
     if count < 2:
         return []
     train = balanced_rows(positive, count, np.random.default_rng(job.seed))
@@ -115,7 +121,10 @@ def _by_drive(examples: Examples) -> list[tuple[Examples, Examples]]:
 
 @np.errstate(invalid="ignore", divide="ignore")
 def _scores(truth: Array, answers: Array) -> dict[str, float]:
-    hits, positives, false_alarms, negatives = map(np.sum, (answers & truth, truth, answers & ~truth, ~truth))
+    positives = np.sum(truth)
+    negatives = np.sum(~truth)
+    hits = np.sum(answers & truth)
+    false_alarms = np.sum(answers & ~truth)
     d_prime, beta = signal_detection(hits, positives, false_alarms, negatives)
     return {
         "accuracy": np.mean(answers == truth),

@@ -1,5 +1,6 @@
 """The report of `reproduce silent-failure`."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -17,6 +18,7 @@ from gazeway.workflows.fit_gaze.figures import add_area_legend, draw_index_plot
 from gazeway.workflows.fit_gaze.report import add_behaviours, add_hmms
 
 _TIME_TO_HAZARD = 4.8  # s
+_MOST_TICKS = 30
 _SHOWN = 240  # s before the hazard
 
 
@@ -89,7 +91,7 @@ def _draw_responses(figure: Figure, responses: pd.DataFrame, simulated: Array, n
         observed = responses["observed"][chosen]
         marks.append(axes.scatter(places[chosen], observed, 55, palette.INK, marker=marker, label=label, zorder=3))
     axes.axhline(_TIME_TO_HAZARD, color=palette.GREY, linestyle="--")
-    every = -(-len(places) // 30)
+    every = math.ceil(len(places) / _MOST_TICKS)
     axes.set_xticks(places[::every], responses["driver"].astype(str)[::every])
     axes.set(xlabel="Driver", ylabel="Glance response time, s")
     figure.legend(handles=[*handles, *marks], loc="outside lower center", ncols=6, fontsize=9)
@@ -105,7 +107,7 @@ def _add_forecast_scores(report: Report, forecasts: Mapping[str, Any]) -> None:
         for method in ("schwarz", "default")
     ]
     saved = forecasts["crps"]["reduction"]
-    (low, high) = forecasts["crps"]["interval"]
+    low, high = forecasts["crps"]["interval"]
     report.table(
         rows,
         "Forecasts for held-out drivers at every half second of looking away, with 95% intervals from resampling "

@@ -23,6 +23,7 @@ from gazeway.estimators.attentiveness.waits import HORIZON
 from gazeway.estimators.learning import group_folds
 from gazeway.estimators.scoring import held_out, predictions, reduction, scores
 from gazeway.reports.page import Report
+from gazeway.studies.results import ComparedScore, Reproduction
 from gazeway.studies.schwarz_2023.report import silent_failure_report
 from gazeway.workflows.fit_gaze.fitting import compare_states
 from gazeway.workflows.generate.generation import generate
@@ -30,9 +31,21 @@ from gazeway.workflows.generate.generation import generate
 DRIVERS = 24
 SIMULATIONS = 100
 FOLDS = 4
+CENTRAL_90 = (0.05, 0.95)
 
 
-def reproduce(drivers: int | None, full: bool, seed: int) -> tuple[dict[str, Any], Report]:
+class SilentFailureReproduction(Reproduction):
+    windows: int
+    state_counts: list[dict[str, Any]]
+    collisions: int
+    collisions_among_slowest: int
+    engaged_before: int  # drivers in the engaged behaviour at the reveal
+    within_forecast: float  # the share of responses in the central 90% of their simulations
+    responses: list[dict[str, Any]]
+    forecasts: dict[str, Any]
+
+
+def reproduce(drivers: int | None, full: bool, seed: int) -> tuple[Reproduction, Report]:
     """The paper has no sweep to leave out, so `full` changes nothing."""
     with tempfile.TemporaryDirectory() as folder:
         tables = ["samples", "glances", "truth"]
@@ -42,7 +55,7 @@ def reproduce(drivers: int | None, full: bool, seed: int) -> tuple[dict[str, Any
         return analyse(data, seed)
 
 
-def analyse(data: Dataset, seed: int) -> tuple[dict[str, Any], Report]:
+def analyse(data: Dataset, seed: int) -> tuple[Reproduction, Report]:
     say("Clustering the scan paths")
     paths, keys = habitual_paths(data, schwarz.RATE)
     fit = schwarz.fit_paper_model(paths, seed)
@@ -53,34 +66,41 @@ def analyse(data: Dataset, seed: int) -> tuple[dict[str, Any], Report]:
     responses, simulated = glance_responses(data, fit, seed)
     forecasts = _score_forecasts(data, seed)
 
-    low, high = np.quantile(simulated, [0.05, 0.95], axis=1)
-    within = float(responses["observed"].between(low - 0.5 / schwarz.RATE, high + 0.5 / schwarz.RATE).mean())
+    low, high = np.quantile(simulated, CENTRAL_90, axis=1)
+    half_step = 0.5 / schwarz.RATE
+    within = float(responses["observed"].between(low - half_step, high + half_step).mean())
     collisions = int(responses["collided"].sum())
     slowest = responses["observed"].fillna(np.inf).rank(ascending=False, method="first") <= collisions
-    recovery = {
-        "method": "Balanced accuracy, cluster by HMM likelihood",
-        "published": "0.81 to 0.87",
-        "same_protocol": _accuracy(fit.windows, fit.clustering.labels, folds[0][fit.source], seed),
-        "held_out": float(np.nanmean(unseen)),
-        "shuffled_labels": _accuracy(fit.windows, shuffled, folds[0][fit.source], seed),
-    }
+    recovery = ComparedScore(
+        method="Balanced accuracy, cluster by HMM likelihood",
+        published="0.81 to 0.87",
+        same_protocol=_accuracy(fit.windows, fit.clustering.labels, folds[0][fit.source], seed),
+        held_out=float(np.nanmean(unseen)),
+        shuffled_labels=_accuracy(fit.windows, shuffled, folds[0][fit.source], seed),
+    )
     waits = [
-        {"method": f"AUC, no front glance within 2 s: {method}", "published": None, "same_protocol": None}
-        | {"held_out": forecasts[method]["auc"], "shuffled_labels": forecasts[method]["shuffled_auc"]}
+        ComparedScore(
+            method=f"AUC, no front glance within 2 s: {method}",
+            published=None,
+            same_protocol=None,
+            held_out=forecasts[method]["auc"],
+            shuffled_labels=forecasts[method]["shuffled_auc"],
+        )
         for method in Attentiveness.methods[::-1]
     ]
-    result = {
-        "drivers": len(data.drivers),
-        "windows": len(fit.windows),
-        "comparison": [recovery, *waits],
-        "state_counts": state_counts,
-        "collisions": collisions,
-        "collisions_among_slowest": int((slowest & responses["collided"]).sum()),
-        "engaged_before": int((responses["behaviour"] == "engaged").sum()),
-        "within_forecast": within,
-        "responses": responses.to_dict("records"),
-        "forecasts": forecasts,
-    }
+    result = SilentFailureReproduction(
+        scenario="silent-failure",
+        drivers=len(data.drivers),
+        windows=len(fit.windows),
+        comparison=[recovery, *waits],
+        state_counts=state_counts,
+        collisions=collisions,
+        collisions_among_slowest=int((slowest & responses["collided"]).sum()),
+        engaged_before=int((responses["behaviour"] == "engaged").sum()),
+        within_forecast=within,
+        responses=responses.to_dict("records"),
+        forecasts=forecasts,
+    )
     return result, silent_failure_report(result, schwarz.in_paper_alphabet(paths), fit, responses, simulated)
 
 

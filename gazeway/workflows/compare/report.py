@@ -1,10 +1,9 @@
 """The report of a comparison: crashes against alerts, then every measure."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import cycle
 from operator import itemgetter
-from typing import Any, TypeAlias
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -14,8 +13,7 @@ from gazeway.core import palette
 from gazeway.reports.page import Report
 from gazeway.scenarios import Scenario
 from gazeway.workflows.closed_loop.measures import TITLES, in_words, measure_table
-
-Row: TypeAlias = Mapping[str, Any]
+from gazeway.workflows.compare.results import MonitorResult
 
 SIMULATED = (
     "All drivers are simulated, and how alerts wear off with use is assumed. The figures rank monitors in this model; "
@@ -24,7 +22,7 @@ SIMULATED = (
 FEW_CRASHES = 5  # with no more than this, the curve shows response times instead
 
 
-def comparison_report(rows: Sequence[Row], scenario: Scenario, notes: Sequence[str], seed: int) -> Report:
+def comparison_report(rows: Sequence[MonitorResult], scenario: Scenario, notes: Sequence[str], seed: int) -> Report:
     report = Report(f"Monitors in {scenario.name}", headline(rows))
     for note in notes:
         report.text(note)
@@ -32,36 +30,36 @@ def comparison_report(rows: Sequence[Row], scenario: Scenario, notes: Sequence[s
     report.heading("What each monitor prevents and costs")
     add_measures(report, rows)
     if len(rows) > 1:
-        report.heading(f"Differences from {rows[0]['monitor']}")
+        report.heading(f"Differences from {rows[0].monitor}")
         add_differences(report, rows)
     report.heading("Method")
     report.text(
-        f"{scenario.description} Each monitor met the same {rows[0]['trials']:,} trials (seed {seed}), with the "
+        f"{scenario.description} Each monitor met the same {rows[0].trials:,} trials (seed {seed}), with the "
         f"{scenario.driver.population} population and the {scenario.tracker.kind} eye tracker. Drivers start each "
-        f"trial as dulled to alerts as the monitor's long-run alert rate implies. {SIMULATED}"
+        f"trial as habituated to alerts as the monitor's long-run alert rate implies. {SIMULATED}"
     )
     return report
 
 
-def headline(rows: Sequence[Row]) -> str:
+def headline(rows: Sequence[MonitorResult]) -> str:
     each = (
-        f"{row['crash_rate']:.1%} with {row['monitor']} ({row['alerts_per_hour']:.0f} alerts an hour)"
-        if row["monitor"] != "none"
-        else f"{row['crash_rate']:.1%} with no monitor"
+        f"{row.crash_rate:.1%} with {row.monitor} ({row.alerts_per_hour:.0f} alerts an hour)"
+        if row.monitor != "none"
+        else f"{row.crash_rate:.1%} with no monitor"
         for row in rows
     )
     return f"Trials that end in a crash: {', '.join(each)}."
 
 
-def add_curve(report: Report, rows: Sequence[Row]) -> None:
-    timed = max(row["crashes"] for row in rows) <= FEW_CRASHES and not math.isnan(rows[0]["response_time"])
-    measure = "response_time" if timed else "crash_rate"
+def add_curve(report: Report, rows: Sequence[MonitorResult]) -> None:
+    shows_times = max(row.crashes for row in rows) <= FEW_CRASHES and not math.isnan(rows[0].response_time)
+    measure = "response_time" if shows_times else "crash_rate"
     caption = (
         f"{TITLES[measure]} against alerts; lower and further left is better. Large dots are the monitors as they "
         "are, with 95% intervals. An alert is needless if the driver had just looked at the road and no conflict "
         "follows."
     )
-    if "bounds" in rows[0]:
+    if rows[0].bounds:
         caption += " Lines sweep each threshold. A cross is random alerting at the rate of the monitor of its colour."
     with report.figure(caption, height=4.4) as figure:
         axes = figure.subplots(1, 2, sharey=True, width_ratios=[3, 2])
@@ -72,21 +70,26 @@ def add_curve(report: Report, rows: Sequence[Row]) -> None:
         figure.legend(handles, labels, loc="outside upper center", ncols=min(len(labels), 4))
 
 
-def _draw_curve(axes: Axes, rows: Sequence[Row], rate: str, measure: str) -> None:
+def _draw_curve(axes: Axes, rows: Sequence[MonitorResult], rate: str, measure: str) -> None:
     colours = cycle(colour for colour in palette.SERIES if colour not in (palette.INK, palette.GREY))
     for row in rows:
-        colour = palette.GREY if row["monitor"] == "none" else next(colours)
-        curve = sorted([row, *row.get("curve", [])], key=itemgetter("alerts_per_hour"))
+        colour = palette.GREY if row.monitor == "none" else next(colours)
+        curve = sorted([row, *(row.curve or [])], key=itemgetter("alerts_per_hour"))
         axes.plot([point[rate] for point in curve], [point[measure] for point in curve], ".-", color=colour)
-        axes.vlines(row[rate], *row["intervals"][measure], color=colour, clip_on=False)
-        axes.plot(row[rate], row[measure], "o", color=colour, markersize=9, label=row["monitor"], clip_on=False)
-        if "bounds" in row and row["alerts_per_hour"] > 0:
-            random = row["bounds"]["random"]
+        low, high = row.intervals[measure]
+        axes.vlines(row[rate], low, high, color=colour, clip_on=False)
+        axes.plot(row[rate], row[measure], "o", color=colour, markersize=9, label=row.monitor, clip_on=False)
+        if row.bounds and row.alerts_per_hour > 0:
+            random = row.bounds["random"]
             axes.plot(random[rate], random[measure], "x", color=colour, markersize=8, markeredgewidth=2)
-    if bounds := rows[0].get("bounds"):
+    if baselines := rows[0].bounds:
         axes.plot([], [], "x", color=palette.INK, markeredgewidth=2, label="random, at the same rate")
-        axes.plot(bounds["always"][rate], bounds["always"][measure], "s", color=palette.INK, label="always alerting")
-        axes.axhline(bounds["truth"][measure], color=palette.INK, linestyle="--", linewidth=1, label="reads the truth")
+        axes.plot(
+            baselines["always"][rate], baselines["always"][measure], "s", color=palette.INK, label="always alerting"
+        )
+        axes.axhline(
+            baselines["truth"][measure], color=palette.INK, linestyle="--", linewidth=1, label="reads the truth"
+        )
     axes.set_xlabel(TITLES[rate])
     axes.set_xlim(left=0)
     if measure == "crash_rate":
@@ -94,7 +97,7 @@ def _draw_curve(axes: Axes, rows: Sequence[Row], rate: str, measure: str) -> Non
         axes.yaxis.set_major_formatter(PercentFormatter(1))
 
 
-def add_measures(report: Report, rows: Sequence[Row]) -> None:
+def add_measures(report: Report, rows: Sequence[MonitorResult]) -> None:
     report.table(
         measure_table(rows),
         "With 95% intervals from resampling drivers. Alerts are counted over hazard-free time. Detection delay runs "
@@ -102,16 +105,16 @@ def add_measures(report: Report, rows: Sequence[Row]) -> None:
     )
 
 
-def add_differences(report: Report, rows: Sequence[Row]) -> None:
-    pairs = {row["monitor"]: row["versus"][rows[0]["monitor"]] for row in rows[1:]}
-    table = [{"": "Verdict"} | {monitor: pair["verdict"] for monitor, pair in pairs.items()}]
+def add_differences(report: Report, rows: Sequence[MonitorResult]) -> None:
+    pairs = {row.monitor: row.versus[rows[0].monitor] for row in rows[1:]}
+    table = [{"": "Verdict"} | {monitor: pair.verdict for monitor, pair in pairs.items()}]
     table += [
         {"": title}
         | {
-            monitor: in_words(name, pair["differences"][name], pair["intervals"][name], sign="+")
+            monitor: in_words(name, pair.differences[name], pair.intervals[name], sign="+")
             for monitor, pair in pairs.items()
         }
         for name, title in TITLES.items()
-        if np.nan_to_num([pair["differences"][name] for pair in pairs.values()]).any()
+        if np.nan_to_num([pair.differences[name] for pair in pairs.values()]).any()
     ]
     report.table(table, "With 95% intervals that keep each driver paired. The verdict is a sign test on crashes.")

@@ -1,25 +1,28 @@
 """The whole job on the bundled models: simulate, train, score on unseen drivers, close the loop, and report."""
 
+import math
 import tempfile
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from gazeway.core.output import REPORT, Output
 from gazeway.core.parallel import run_jobs
 from gazeway.core.progress import say, showing_progress
+from gazeway.core.results import Result
 from gazeway.core.time import SAMPLES_PER_STEP
 from gazeway.data.dataset import Dataset
 from gazeway.data.sensors import Detection, Sample
 from gazeway.engine.plan import make_plan
 from gazeway.engine.recording import record
 from gazeway.estimators.monitors.parser import make_monitor
+from gazeway.estimators.monitors.protocol import MonitorLike
 from gazeway.scenarios import load_scenario
 from gazeway.workflows.closed_loop.monitor_specs import monitor_spec
 from gazeway.workflows.closed_loop.runs import Run, Runner, run_batch
-from gazeway.workflows.compare.comparison import Comparison, compare
+from gazeway.workflows.compare.comparison import compare
+from gazeway.workflows.compare.results import Comparison
 from gazeway.workflows.demo.report import TITLE, demo_report
 from gazeway.workflows.evaluate.evaluation import evaluate
 from gazeway.workflows.generate.generation import generate
@@ -31,6 +34,16 @@ THRESHOLDS = (0.3, 0.7, 0.85)
 TRIALS_PER_TRAINING_DRIVER = 10
 CLIP_SIZE = (960, 540)
 CLIP_RATE = 10  # frames per second
+FEWEST_TRAINING_DRIVERS = 12
+LEAD_BRAKING_SHARE = 1 / 3  # of the trials, since its trials are longer
+
+
+class DemoResult(Result):
+    """What the demo found."""
+
+    report: str
+    comparisons: dict[str, Comparison]  # by scenario
+    distraction: dict[str, float]  # the new estimator's `drivers`, `balanced_accuracy` and `auc`
 
 
 def demo(
@@ -40,8 +53,32 @@ def demo(
     trials: int = 500,
     workers: int | None = None,
     overwrite: bool = False,
-) -> dict[str, Any]:
-    """Write `out`/report.html. `trials` is how many each monitor meets in silent-failure; the rest scales with it."""
+) -> DemoResult:
+    """Simulate drivers, train an estimator, put monitors in the car, and write a report.
+
+    Parameters
+    ----------
+    out
+        A folder for report.html.
+    seed
+        Decides the drivers and the traffic.
+    trials
+        How many trials each monitor meets in silent-failure. The rest scales with it.
+    workers
+        The cores to use; by default all.
+    overwrite
+        Whether a report that is not a demo's may be replaced.
+
+    Returns
+    -------
+    DemoResult
+        The path of the `report`, the `comparisons` by scenario, and the new estimator's scores.
+
+    Examples
+    --------
+    >>> gazeway.demo("my-demo").report  # doctest: +SKIP
+    'my-demo/report.html'
+    """
     page = Path(out) / REPORT
     is_earlier_demo = page.is_file() and f"<title>{TITLE}</title>".encode() in page.read_bytes()
     runner = Runner(trials, seed, workers)
@@ -51,10 +88,11 @@ def demo(
     say("1/6 Compiling the simulator and the estimators. Only the first run waits for this.")
     list(run_jobs(_compile, ["simulator", "estimators"], workers))
 
-    drivers = max(trials // TRIALS_PER_TRAINING_DRIVER, 12)
+    drivers = max(trials // TRIALS_PER_TRAINING_DRIVER, FEWEST_TRAINING_DRIVERS)
     say(f"2/6 Simulating {2 * drivers} drivers, to train a distraction estimator on half and score it on the others.")
     with showing_progress(False):
-        data = generate("lead-braking", 2 * drivers, seed ^ 1, tables=["samples", "truth"], workers=workers)
+        training_seed = seed ^ 1  # other people than the monitors meet
+        data = generate("lead-braking", 2 * drivers, training_seed, tables=["samples", "truth"], workers=workers)
         estimator = train("distraction", data.select(data.drivers[:drivers]), seed=seed)
         evaluation = evaluate(estimator, data.select(data.drivers[drivers:]), seed=seed)
 
@@ -64,8 +102,8 @@ def demo(
 
     say("4/6 Putting the new estimator and default in the car in lead-braking, and default in takeover.")
     with showing_progress(False):
-        monitors = {"none": "none", "new estimator": estimator, "default": "default"}
-        comparisons["lead-braking"] = closed_loop("lead-braking", monitors, (trials + 2) // 3)
+        monitors: dict[str, MonitorLike] = {"none": "none", "new estimator": estimator, "default": "default"}
+        comparisons["lead-braking"] = closed_loop("lead-braking", monitors, math.ceil(trials * LEAD_BRAKING_SHARE))
         comparisons["takeover"] = closed_loop("takeover", ["none", "default"], trials)
 
     say("5/6 Drawing a near-miss.")
@@ -75,7 +113,7 @@ def demo(
     say("6/6 Writing the report.")
     output.write({REPORT: demo_report(comparisons, evaluation, clip, seed).html()})
     scores = {name: evaluation[name] for name in ("drivers", "balanced_accuracy", "auc")}
-    return {"report": str(page), "comparisons": comparisons, "distraction": scores}
+    return DemoResult(report=str(page), comparisons=comparisons, distraction=scores)
 
 
 def _compile(part: str) -> None:

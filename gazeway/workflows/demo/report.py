@@ -6,10 +6,10 @@ from matplotlib.ticker import PercentFormatter
 
 from gazeway.reports.page import Report
 from gazeway.workflows.closed_loop.measures import TITLES, in_words
-from gazeway.workflows.compare.comparison import Comparison
 from gazeway.workflows.compare.report import SIMULATED, add_curve, add_measures, headline
-from gazeway.workflows.evaluate.evaluation import Evaluation
+from gazeway.workflows.compare.results import Comparison
 from gazeway.workflows.evaluate.report import draw_calibration, draw_roc
+from gazeway.workflows.evaluate.results import Evaluation
 
 TITLE = "What a driver monitor prevents and costs"
 _OTHERS = {
@@ -25,13 +25,13 @@ gazeway replay takeovers"""
 
 def demo_report(comparisons: Mapping[str, Comparison], evaluation: Evaluation, clip: bytes | None, seed: int) -> Report:
     rows = comparisons["silent-failure"]
-    story = "The lead swerves and reveals a deer that the automation misses, while the driver is on the phone."
-    report = Report(TITLE, f"{story} {headline(rows)}")
+    setting = "The lead swerves and reveals a deer that the automation misses, while the driver is on the phone."
+    report = Report(TITLE, f"{setting} {headline(rows)}")
     add_curve(report, rows)
     report.text(
         "attend and euro-ncap are modelled on published rules, which time looks away from the road. default is the "
         "bundled monitor: it also reads the traffic, though it cannot see the deer either. Each met the same "
-        f"{rows[0]['trials']:,} drivers (seed {seed}). {SIMULATED}"
+        f"{rows[0].trials:,} drivers (seed {seed}). {SIMULATED}"
     )
     if clip:
         report.heading("One driver, twice")
@@ -48,15 +48,15 @@ def demo_report(comparisons: Mapping[str, Comparison], evaluation: Evaluation, c
 
 
 def _add_others(report: Report, comparisons: Mapping[str, Comparison]) -> None:
-    captions = (story for _, story in _OTHERS.values())
+    captions = (setting for _, setting in _OTHERS.values())
     with report.figure(f"{' '.join(captions)} Bars are 95% intervals.", height=2.4) as figure:
         for axes, (name, (measure, _)) in zip(figure.subplots(1, 2), _OTHERS.items(), strict=True):
             for place, row in enumerate(comparisons[name]):
-                axes.plot(row["intervals"][measure], [place, place], color="C0")
+                axes.plot(row.intervals[measure], [place, place], color="C0")
                 axes.plot(row[measure], place, "o", color="C0")
                 label = in_words(measure, row[measure], (0, 0))
                 axes.annotate(label, (row[measure], place), (0, 6), textcoords="offset points", ha="center")
-            names = [f"{row['monitor']}\n{row['alerts_per_hour']:.0f} alerts/h" for row in comparisons[name]]
+            names = [f"{row.monitor}\n{row.alerts_per_hour:.0f} alerts/h" for row in comparisons[name]]
             axes.set_yticks(range(len(names)), names)
             if measure == "safe_share":
                 axes.xaxis.set_major_formatter(PercentFormatter(1))
@@ -64,11 +64,11 @@ def _add_others(report: Report, comparisons: Mapping[str, Comparison]) -> None:
 
 
 def _add_estimator(report: Report, evaluation: Evaluation) -> None:
-    low, high = evaluation["intervals"]["balanced_accuracy"]
+    low, high = evaluation.intervals["balanced_accuracy"]
     report.text(
         "It tells from eye movements and steering whether a driver in lead-braking is listening to the ticker. On "
-        f"{evaluation['drivers']} simulated drivers that it never saw, its balanced accuracy is "
-        f"{evaluation['balanced_accuracy']:.0%} ({low:.0%} to {high:.0%}), where guessing gives 50%. It is the new "
+        f"{evaluation.drivers} simulated drivers that it never saw, its balanced accuracy is "
+        f"{evaluation.balanced_accuracy:.0%} ({low:.0%} to {high:.0%}), where guessing gives 50%. It is the new "
         "estimator in the figure above."
     )
     with report.figure(

@@ -4,8 +4,6 @@ import math
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from gazeway.core.errors import UserError
 from gazeway.core.folder import Location
 from gazeway.core.output import REPORT, Output
@@ -17,20 +15,17 @@ from gazeway.estimators.base import Estimator, longest_drives
 from gazeway.estimators.factory import is_fitted, make_estimator, named_files
 from gazeway.estimators.monitors.rules import Rule
 from gazeway.estimators.scoring import Fold, driver_scores, held_out, importance, predictions, scores
+from gazeway.workflows.arguments import DataLike
+from gazeway.workflows.evaluate.results import Evaluation
 
+SAME_RATE = 0.2  # the share by which two sample rates may differ without a note
 SAME_DRIVE = 1.0  # s by which a copy at a lower rate may be shorter
-
-
-class Evaluation(dict[str, Any]):
-    """The scores, as `gazeway evaluate --json` prints them. `predictions` has a row for each held-out example."""
-
-    predictions: pd.DataFrame
 
 
 def evaluate(
     estimator: Any,
-    data: Dataset | Location,
-    out: str | Path | None = None,
+    data: DataLike,
+    out: Location | None = None,
     *,
     method: str | None = None,
     label: str | None = None,
@@ -43,11 +38,51 @@ def evaluate(
     seed: int = 0,
     **settings: Any,
 ) -> Evaluation:
-    """Score `estimator` on unseen drivers, and write `out`/report.html.
+    """Score an estimator on people whom it has not seen.
 
-    An estimator's name or a scikit-learn classifier is fitted anew in each of `folds`. A rule is scored as it is, and
-    so is a trained model, on the drivers that it was not trained on; `new_drivers` says that equal names are other
-    people. `per_driver` fits a model to each driver and holds out whole drives. `shuffle_labels` is a control.
+    An estimator that is not trained is fitted anew in each fold. A rule is scored as it is, and so is a trained model,
+    on the people whom it was not trained on.
+
+    Parameters
+    ----------
+    estimator
+        "awareness", "distraction", "attentiveness", a rule's name, a saved model's path, `module:object`, or an object,
+        which may be a scikit-learn classifier.
+    data
+        A dataset or recordings, or their path.
+    out
+        A folder for report.html, or the page's own path.
+    method
+        A published method in place of the default one.
+    label
+        The label column, of 0 and 1, in place of the usual one.
+    target
+        For a scikit-learn classifier, the estimator whose features it learns from; by default "distraction".
+    folds
+        How many groups of people are held out in turn.
+    per_driver
+        Fit a model to each driver, and hold out whole drives.
+    shuffle_labels
+        Move the labels between drives: a control that should score at chance.
+    new_drivers
+        Drivers who are named as in a trained model's training data are other people.
+    overwrite
+        Whether an earlier report may be replaced.
+    seed
+        Decides the folds, the fitting and the resampling.
+    **settings
+        Go to the estimator.
+
+    Returns
+    -------
+    Evaluation
+        The scores with their `intervals`, and the held-out `predictions`.
+
+    Examples
+    --------
+    >>> data = gazeway.generate("lead-braking", drivers=6)
+    >>> gazeway.evaluate("distraction", data, folds=2).drivers
+    6
     """
     chosen = make_estimator(estimator, target, method=method, label=label, seed=seed, **settings)
     data = load(data)
@@ -77,6 +112,7 @@ def evaluate(
         raise UserError(
             f"{chosen.method} can compute nothing from this data. Check its gaze columns and trial lengths."
         )
+    measured = scores(predicted, seed)
     result = Evaluation(
         estimator=chosen.name,
         method=chosen.method if chosen.learner is None else type(chosen.learner).__name__,
@@ -85,16 +121,17 @@ def evaluate(
         simulated="seed" in data.manifest,
         drivers=predicted["person"].nunique(),
         examples=len(predicted),
-        **scores(predicted, seed),
+        **{name: value for name, value in measured.items() if name in Evaluation.__annotations__},
         left_out=left_out,
         importance=importance(scored, seed),
         per_driver=driver_scores(predicted).to_dict("records"),
+        predictions=predicted,
     )
-    result.predictions = predicted
+    result.update(measured)  # an estimator may add losses of its own
     if output:
         from gazeway.workflows.evaluate.report import evaluation_report  # Matplotlib is slow to import
 
-        result["report"] = output.write({page: evaluation_report(result, predicted).html()})
+        result.report = output.write({page: evaluation_report(result).html()})
     return result
 
 
@@ -122,7 +159,7 @@ def _as_it_is(
     protocol = f"Scored as it is on {len(set(examples.person))} drivers that it was not trained on."
     if skipped:
         protocol += f" Left aside: {skipped} that it was trained on."
-    if not math.isclose(rate := getattr(estimator, "rate_", examples.rate), examples.rate, rel_tol=0.2):
+    if not math.isclose(rate := getattr(estimator, "rate_", examples.rate), examples.rate, rel_tol=SAME_RATE):
         protocol += f" It was trained at {rate:g} Hz, and this data has {examples.rate:g} Hz."
     return protocol, [(estimator, examples.shuffled(seed) if shuffle else examples)]
 

@@ -1,8 +1,5 @@
 """The page that `evaluate` writes, and the pieces of it that other reports use."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -10,6 +7,7 @@ from sklearn.metrics import roc_curve
 
 from gazeway.core import palette
 from gazeway.reports.page import Report
+from gazeway.workflows.evaluate.results import Evaluation
 
 SCORE_NAMES = {
     "accuracy": "Accuracy",
@@ -25,11 +23,11 @@ MEASURES_SHOWN = 15
 DRIVERS_LISTED = 10
 
 
-def evaluation_report(result: Mapping[str, Any], predicted: pd.DataFrame) -> Report:
-    who = "simulated drivers" if result["simulated"] else "drivers"
+def evaluation_report(result: Evaluation) -> Report:
+    who = "simulated drivers" if result.simulated else "drivers"
     report = Report(
-        f"{result['estimator'].capitalize()} ({result['method']}) on unseen drivers",
-        f"{result['examples']:,} examples of “{result['label']}” from {result['drivers']} {who}. {result['protocol']}",
+        f"{result.estimator.capitalize()} ({result.method}) on unseen drivers",
+        f"{result.examples:,} examples of “{result.label}” from {result.drivers} {who}. {result.protocol}",
     )
     rows = [
         {
@@ -37,22 +35,22 @@ def evaluation_report(result: Mapping[str, Any], predicted: pd.DataFrame) -> Rep
             "Value": f"{result[name]:.3f}",
             "95% interval": f"{low:.3f} to {high:.3f}",
         }
-        for name, (low, high) in result["intervals"].items()
+        for name, (low, high) in result.intervals.items()
     ]
     report.table(rows, "Intervals come from resampling drivers, or the drives of a single driver.")
-    if result["left_out"]:
-        report.text(f"Left out, since the data cannot give them: {', '.join(result['left_out'])}.")
+    if result.left_out:
+        report.text(f"Left out, since the data cannot give them: {', '.join(result.left_out)}.")
     report.heading("Discrimination and calibration")
     with report.figure(
         "On the right, each point is a tenth of the examples. Calibrated ones lie on the line."
     ) as figure:
         left, right = figure.subplots(1, 2)
-        draw_roc(left, predicted)
-        draw_calibration(right, predicted)
-    _add_drivers(report, pd.DataFrame(result["per_driver"]))
-    if len(result["importance"]) > 1:
+        draw_roc(left, result.predictions)
+        draw_calibration(right, result.predictions)
+    _add_drivers(report, pd.DataFrame(result.per_driver))
+    if len(result.importance) > 1:
         report.heading("Feature importance")
-        shown = dict(list(result["importance"].items())[:MEASURES_SHOWN])
+        shown = dict(list(result.importance.items())[:MEASURES_SHOWN])
         caption = "Measures that carry the same information hide each other's importance."
         with report.figure(caption, height=1 + 0.22 * len(shown)) as figure:
             axes = figure.subplots()

@@ -1,6 +1,6 @@
 """Generate a dataset, in memory or shard by shard into a folder."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Generator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -27,9 +27,13 @@ from gazeway.data.shards import (
 )
 from gazeway.data.writing import complete, dataset_output, fingerprint, finish, mark_unfinished
 from gazeway.scenarios.loading import ScenarioLike, load_scenario, scenario_files
+from gazeway.workflows.arguments import GazeLike, with_tracker
 from gazeway.workflows.generate.recipes import Recipe, make_recipe, simulator_hash
 
 WORTH_PROCESSES = 50  # shards; processes scale to more cores than threads, but take seconds to start
+SAMPLED_SHARE = 0.1  # of a shard, from which the whole dataset's size is estimated
+
+RunJobs = Callable[..., Generator[Any, None, None]]  # `run_jobs`, with its workers chosen
 
 
 def generate(
@@ -40,7 +44,7 @@ def generate(
     *,
     study: bool = False,
     settings: Mapping[str, Any] | None = None,
-    gaze: Any = None,
+    gaze: GazeLike = None,
     tracker: str | None = None,
     tables: Collection[str] | None = None,
     sample_rate: float | None = None,
@@ -49,18 +53,51 @@ def generate(
     scheduler: str | None = None,
     overwrite: bool = False,
 ) -> Dataset:
-    """Simulate `drivers` people (by default the scenario's own number) in a scenario.
+    """Simulate drivers in a scenario, and return the dataset.
 
-    `scenario` is a bundled name, a TOML file, or the `manifest.json` of a dataset to make again; then the manifest
-    gives whatever is not given here. Otherwise the seed is 0, and all tables are kept at their full rates: `samples`
-    at 60 Hz, and `objects`, `truth` and `traffic` at a `step_rate` of 10 Hz.
+    Parameters
+    ----------
+    scenario
+        A bundled name, a TOML file, or a scenario's content. A dataset's `manifest.json` makes that dataset again, and
+        gives whatever is not given here.
+    drivers
+        How many people; by default the scenario's own number.
+    seed
+        Decides the drivers and the traffic; by default 0.
+    out
+        A path or URL to write to, shard by shard. The same call resumes an interrupted one. Without it, the dataset
+        stays in memory.
+    study
+        Run the published study's full design.
+    settings
+        Changes to the scenario, such as `{"road.lanes": 3}`.
+    gaze
+        A gaze model, or recordings to replay, or the path of either. By default the bundled models.
+    tracker
+        The eye tracker: "ideal", "lab" or "vehicle".
+    workers, scheduler
+        The cores to use, by default all, or the address of a Dask scheduler. They never change the result.
+    overwrite
+        Whether an earlier result in `out` may be replaced.
+    tables
+        The tables to keep beside `trials`; by default all.
+    sample_rate
+        Hz of `samples`; by default 60.
+    step_rate
+        Hz of `objects`, `truth` and `traffic`; by default 10.
 
-    With `out`, a path or URL, the dataset is written there in shards, and the same call resumes an interrupted one.
-    The rows are the same for any number of `workers` (by default one a core), and on the Dask cluster at `scheduler`.
+    Returns
+    -------
+    Dataset
+
+    Examples
+    --------
+    >>> gazeway.generate("takeover", drivers=3, tables=["samples"])
+    Dataset(3 drivers, 3 trials; trials, samples)
     """
     given = {"drivers": drivers, "seed": seed, "gaze": gaze}
     given |= {"tables": tables, "sample_rate": sample_rate, "step_rate": step_rate}
-    changes = {**({"tracker": tracker} if tracker else {}), **(settings or {})}
+    changes = with_tracker(settings, tracker)
     recipe = _recipe(scenario, study, changes, {key: value for key, value in given.items() if value is not None})
     if workers is not None:
         check_count("workers", workers)
@@ -109,14 +146,14 @@ def _recipe(source: ScenarioLike, study: bool, settings: dict[str, Any], given: 
 
 def _expected(recipe: Recipe) -> tuple[float, float, float]:
     """The whole dataset's seconds, bytes in memory and bytes on disk, from a few trials."""
-    count = min(max(recipe.trials_per_shard // 10, 1), recipe.trials)
+    count = min(max(int(recipe.trials_per_shard * SAMPLED_SHARE), 1), recipe.trials)
     tables = recipe.simulate(0, count)
     scale = recipe.trials / count
     in_memory = sum(rows.nbytes for rows in tables.values())
     return scale * make_receipt(tables)["counts"]["seconds"], scale * in_memory, scale * stored_size(tables)
 
 
-def _in_memory(recipe: Recipe, run: Any) -> Dataset:
+def _in_memory(recipe: Recipe, run: RunJobs) -> Dataset:
     if recipe.shards * recipe.shard_size > memory_limit():
         check_memory("This dataset", _expected(recipe)[1], "Give `out`, to write it to a folder.")
     shards = list(track(run(recipe.shard, range(recipe.shards)), f"Simulating {recipe.trials:,} trials", recipe.shards))
@@ -124,7 +161,7 @@ def _in_memory(recipe: Recipe, run: Any) -> Dataset:
     return Dataset(tables, complete(recipe.description, list(tables), [make_receipt(shard) for shard in shards]))
 
 
-def _into_folder(recipe: Recipe, output: Output, overwrite: bool, run: Any) -> None:
+def _into_folder(recipe: Recipe, output: Output, overwrite: bool, run: RunJobs) -> None:
     """Shards go straight into the folder, where a rerun finds them, unless they would damage a finished dataset."""
     folder = output.folder
     with output.claimed() as claim:
@@ -145,7 +182,7 @@ def _into_folder(recipe: Recipe, output: Output, overwrite: bool, run: Any) -> N
         _write_shards(recipe, claim, folder, receipts, run)
 
 
-def _write_shards(recipe: Recipe, claim: Claim, folder: Folder, receipts: list[Any], run: Any) -> None:
+def _write_shards(recipe: Recipe, claim: Claim, folder: Folder, receipts: list[Any], run: RunJobs) -> None:
     waiting = [number for number, receipt in enumerate(receipts) if receipt is None]
     written = run(partial(_write, recipe, claim, folder), waiting)
     try:

@@ -21,11 +21,13 @@ from gazeway.engine.recorder import check_recording_memory, recording_size
 from gazeway.engine.recording import record
 from gazeway.engine.simulation import Simulation
 from gazeway.scenarios import Scenario
+from gazeway.workflows.arguments import GazeLike
 
 MAX_TRIALS = 100_000_000
 SHARD_STEPS = 36_000  # an hour with 8 other vehicles; more vehicles shorten it, to keep the memory of a shard the same
 _USUAL_SLOTS = 12
-_PILOT_TRIALS = 16
+_SAMPLED_TRIALS = 16  # from which a trial's length is estimated
+_MOST_TRIALS_PER_SHARD = 1000
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ def make_recipe(
     scenario: Scenario,
     drivers: int,
     seed: int = 0,
-    gaze: Any = None,
+    gaze: GazeLike = None,
     tables: Collection[str] = TABLES,
     sample_rate: float = SAMPLE_RATE,
     step_rate: float = STEP_RATE,
@@ -92,7 +94,7 @@ def make_recipe(
     }
     steps = _trial_steps(plan, seed)
     # This depends on neither the workers nor the machine, so that any run can finish what another began.
-    per_shard = int(np.clip(SHARD_STEPS // (steps * max(plan.slots / _USUAL_SLOTS, 1)), 1, 1000))
+    per_shard = int(np.clip(SHARD_STEPS // (steps * max(plan.slots / _USUAL_SLOTS, 1)), 1, _MOST_TRIALS_PER_SHARD))
     check_recording_memory(plan, per_shard * steps, tables)
     size = recording_size(plan, per_shard * steps, tables)
     return Recipe(plan, description, int(drivers) * scenario.trials, per_shard, size)
@@ -120,9 +122,9 @@ def _digest(plan: Plan) -> str:
 
 def _trial_steps(plan: Plan, seed: int) -> float:
     """The mean of the most steps that a trial may take."""
-    pilot = Simulation(plan, _PILOT_TRIALS)
-    pilot.start(seed, *np.divmod(np.arange(_PILOT_TRIALS), plan.scenario.trials))
-    return float(pilot.world.episodes["last_step"].mean())
+    sample = Simulation(plan, _SAMPLED_TRIALS)
+    sample.start(seed, *np.divmod(np.arange(_SAMPLED_TRIALS), plan.scenario.trials))
+    return float(sample.world.episodes["last_step"].mean())
 
 
 def _with_split(trials: pa.Table, plan: Plan) -> pa.Table:

@@ -12,10 +12,12 @@ import numpy as np
 from gazeway.core.errors import UserError
 from gazeway.core.folder import Location
 from gazeway.core.output import Output
+from gazeway.core.results import Result, optional
 from gazeway.data.critical import most_critical
 from gazeway.data.dataset import Dataset
 from gazeway.data.loading import load
 from gazeway.data.tables import Key, Name
+from gazeway.estimators.monitors.protocol import MonitorLike
 from gazeway.viewer.drawing.painter import Painter
 from gazeway.viewer.input.replay_window import PAGE, ReplayWindow
 from gazeway.viewer.input.window import checked_size, require_display
@@ -25,18 +27,39 @@ from gazeway.viewer.playback.moments import clip_of, still_moment
 from gazeway.viewer.playback.recorded import playback_of
 from gazeway.viewer.playback.spans import Span, page_holding, whole_of
 from gazeway.viewer.video import FRAME_RATES, check_format, write_video
+from gazeway.workflows.arguments import DataLike
 
 CRASH_HOLD = 1.5  # s for which a clip rests on a collision
+MOST_FPS = 120
+MOST_GIF_FPS = 50  # browsers slow a faster one down
+
+
+class ShownRun(Result):
+    monitor: str
+    collided: bool
+
+
+class ReplayResult(Result):
+    """What was shown. The times and frames are those of a video."""
+
+    driver: Name
+    trial: Name
+    video: str | None
+    runs: list[ShownRun]  # two, if they are side by side
+    start: float | None = optional()  # s
+    end: float | None = optional()  # s
+    frames: int | None = optional()
+    fps: float | None = optional()
 
 
 def replay(
-    data: Dataset | Location,
+    data: DataLike,
     trial: Name | Key | None = None,
     video: Location | None = None,
     *,
     driver: Name | None = None,
-    monitor: Any = None,
-    estimator: Any = None,
+    monitor: MonitorLike = None,
+    estimator: MonitorLike = None,
     start: float | None = None,
     end: float | None = None,
     clip: bool = False,
@@ -44,27 +67,58 @@ def replay(
     size: Sequence[int] | str = (1280, 720),
     fps: float | None = None,
     overwrite: bool = False,
-) -> dict[str, Any]:
-    """Show one trial of a dataset or a recording: by default the most critical. Returns what was shown.
+) -> ReplayResult:
+    """Show one trial in a window, or write it as a video.
 
-    `trial` is a pair (driver, trial), or a trial's name, or else its row in `trials`. With a `monitor`, a generated
-    trial is run again with it in the car and shown alongside. An `estimator` only watches the recording.
+    Parameters
+    ----------
+    data
+        A dataset or recordings, or their path.
+    trial
+        A pair (driver, trial), a trial's name, or else its row in `trials`. By default the most critical.
+    video
+        An .mp4, .gif or .png to write in place of the window.
+    driver
+        Whose trial.
+    monitor
+        A generated trial is run again with this monitor in the car, and shown alongside.
+    estimator
+        A rule or a trained model whose estimate is drawn. It does not alert.
+    start, end
+        Seconds into the trial; by default all of it. A .png shows `start`, by default the moment that tells most.
+    clip
+        Write only the seconds around the critical moment.
+    timeline
+        Whether a video has the timeline. Without it, the views are larger.
+    size
+        Width and height in pixels.
+    fps
+        Frames a second; by default 30 for an MP4 and 20 for a GIF.
+    overwrite
+        Whether a file of the same name may be replaced.
 
-    `video` is an .mp4 or .gif from `start` to `end` seconds: by default the whole trial, or with `clip` the seconds
-    around its critical moment. A .png shows `start`, by default the moment that tells most. Without its
-    `timeline`, a video has more room for the views.
+    Returns
+    -------
+    ReplayResult
+        The `driver` and `trial` that were shown, and whether each of the `runs` collided.
+
+    Examples
+    --------
+    >>> data = gazeway.generate("takeover", drivers=2)
+    >>> gazeway.replay(data, video="moment.png").frames
+    1
     """
     size = checked_size(size)
     path = None if video is None else Path(video).expanduser()
-    if fps is not None and not 1 <= fps <= (50 if path and path.suffix.lower() == ".gif" else 120):
-        raise UserError(f"fps is {fps:g}. Choose from 1 to 50 for a GIF, and up to 120 for an MP4.")
+    if fps is not None and not 1 <= fps <= (MOST_GIF_FPS if path and path.suffix.lower() == ".gif" else MOST_FPS):
+        raise UserError(f"fps is {fps:g}. Choose from 1 to {MOST_GIF_FPS} for a GIF, and up to {MOST_FPS} for an MP4.")
     if path:
         check_format(path)
     trials = _Trials(load(data), monitor, estimator)
     output = Output.files([path], overwrite, trials.data.sources) if path else None
     playbacks = trials.open(_choose(trials.data, trial, driver))
     span = _span(playbacks, start, end, clip)
-    result: dict[str, Any] = {"video": path and str(path)}
+    timing: dict[str, Any] = {}
     if path is None or output is None:
         require_display("Use --video FILE to write an MP4, a GIF or a PNG instead.")
         ReplayWindow(playbacks, size, trials.browse, start).run()
@@ -80,15 +134,16 @@ def replay(
             times = np.minimum(span[0] + np.arange(math.ceil(seconds * rate) + 1) / rate, span[1]).tolist()
         with output.drafting() as draft:
             write_video(Painter(size, playbacks, timeline), Path(draft.path, path.name), times, rate, span)
-        result |= {"start": times[0], "end": times[-1], "frames": len(times), "fps": rate}
+        timing = {"start": times[0], "end": times[-1], "frames": len(times), "fps": rate}
     runs = [
-        {
-            "monitor": "none" if playback.watching else playback.monitor or "none",
-            "collided": playback.crash_time <= playback.end,
-        }
+        ShownRun(
+            monitor="none" if playback.watching else playback.monitor or "none",
+            collided=bool(playback.crash_time <= playback.end),
+        )
         for playback in playbacks
     ]
-    return {"driver": trials.key[0], "trial": trials.key[1], **result, "runs": runs}
+    driver, trial = trials.key
+    return ReplayResult(driver=driver, trial=trial, video=str(path) if path else None, **timing, runs=runs)
 
 
 def _span(playbacks: list[Playback], start: float | None, end: float | None, clip: bool) -> Span:
@@ -145,7 +200,7 @@ class _Trials:
 
     key: Key
 
-    def __init__(self, data: Dataset, monitor: Any, estimator: Any) -> None:
+    def __init__(self, data: Dataset, monitor: MonitorLike, estimator: MonitorLike) -> None:
         self.data = data
         self.estimator = estimator
         self.rerunner = None
@@ -177,14 +232,14 @@ class _Trials:
         return {(row["driver"], row["trial"]) for row in trials if row.get("collided") in (True, 1)}
 
 
-def _add_estimate(playback: Playback, trial: Dataset, spec: Any) -> None:
+def _add_estimate(playback: Playback, trial: Dataset, spec: MonitorLike) -> None:
     from gazeway.workflows.closed_loop.monitor_specs import monitor_spec
 
-    watcher = monitor_spec(spec)
-    estimator = watcher.build().estimator
+    passive = monitor_spec(spec)
+    estimator = passive.build().estimator
     if estimator is None:
-        raise UserError(f"{watcher.name} is not an estimator. Give a rule or a saved model, or use it as --monitor.")
+        raise UserError(f"{passive.name} is not an estimator. Give a rule or a saved model, or use it as --monitor.")
     risks = estimator.estimate(trial)
     playback.channels["estimate"] = Channel(risks["time"].to_numpy(), risks["risk"].to_numpy())
-    playback.monitor = watcher.name
+    playback.monitor = passive.name
     playback.watching = True

@@ -10,6 +10,7 @@ from gazeway.data.dataset import Dataset
 from gazeway.data.tables import Key
 from gazeway.engine.plan import make_plan
 from gazeway.engine.recording import record
+from gazeway.estimators.monitors.protocol import MonitorLike
 from gazeway.scenarios import load_scenario
 from gazeway.viewer.playback.frames import Playback
 from gazeway.viewer.playback.recorded import playback_of
@@ -22,7 +23,7 @@ _TOLERANCE = 1e-3  # stored values are rounded to single precision
 class Rerunner:
     """Runs a dataset's trials with `monitor`, to whose alerts the drivers are habituated as in `compare`."""
 
-    def __init__(self, manifest: Mapping[str, Any], monitor: Any) -> None:
+    def __init__(self, manifest: Mapping[str, Any], monitor: MonitorLike) -> None:
         if not manifest.get("synthetic") or not {"settings", "seed"} <= manifest.keys():
             raise UserError(
                 "Only a generated trial can run again with a monitor. To watch a recording, use --estimator."

@@ -14,7 +14,14 @@ from gazeway.engine.plan import make_plan
 from gazeway.engine.recording import record
 from gazeway.scenarios import Scenario, load_scenario
 
-SENSOR, PEOPLE, SCENARIO = GROUPS = ("Sensor faults", "Unseen people", "The scenario's conditions")
+# The groups of conditions, by their titles.
+SENSOR = "Sensor faults"
+PEOPLE = "Unseen people"
+SCENARIO = "The scenario's conditions"
+SEARCH = "Search"
+
+GAZE_RATE = 10.0  # Hz, of the unseen gaze models
+CHECKED_DRIVERS = 4  # who try a setting before it is accepted
 SWEEP_POINTS = 4
 MARGIN = 0.25  # by which the constants of a user's own scenario vary
 
@@ -74,22 +81,25 @@ class Condition:
         return f"{self.axis}={self.value}" if self.axis else str(self.value)
 
 
+AS_GIVEN = Condition("", "", "as given")
+
+
 class Range(NamedTuple):
     low: float
     high: float
-    whole: bool = False
+    is_integer: bool = False
 
     def at(self, share: float) -> float:
         value = self.low + share * (self.high - self.low)
-        return round(value) if self.whole else float(f"{value:.3g}")
+        return round(value) if self.is_integer else float(f"{value:.3g}")
 
 
 def unseen_gaze(name: str) -> GazeModel:
     stays = UNSEEN_GAZE[name]
     away = {area: 1.0 for area in stays if area != "front"}
     following = {"front": away} | {area: {"front": 1.0} for area in away}
-    behaviour = chained_behaviour(name, 1.0, stays, following, GAZE_AREAS, 10.0)
-    return GazeModel(GAZE_AREAS, 10.0, (behaviour,), notes="Assumed.")
+    behaviour = chained_behaviour(name, 1.0, stays, following, GAZE_AREAS, GAZE_RATE)
+    return GazeModel(GAZE_AREAS, GAZE_RATE, (behaviour,), notes="Assumed.")
 
 
 def own_ranges(scenario: Scenario, given: Mapping[str, Any]) -> dict[str, Range]:
@@ -99,7 +109,7 @@ def own_ranges(scenario: Scenario, given: Mapping[str, Any]) -> dict[str, Range]
         for name, value in scenario.variables.items()
         if isinstance(value, float) and value not in (0, 1) and not name.startswith("_")
     }
-    usable = {key: Range(*ends) for key, ends in ours.items() if all(_takes(scenario, key, end) for end in ends)}
+    usable = {key: Range(*ends) for key, ends in ours.items() if all(_accepts(scenario, key, end) for end in ends)}
     return usable | {key: _checked_range(scenario, key, ends) for key, ends in given.items()}
 
 
@@ -136,13 +146,19 @@ def _checked_range(scenario: Scenario, key: str, ends: Any) -> Range:
         raise UserError(f"The range of {key} is {ends!r}. Give a low and a higher number, as in --range {key}=1:5.")
     for end in (low, high):
         load_scenario(scenario, settings={key: end})
-    return Range(low, high, whole=not _takes(scenario, key, low + (high - low) / np.pi))
+    fraction = low + (high - low) / np.pi  # between the ends, and not a whole number
+    return Range(low, high, is_integer=not _accepts(scenario, key, fraction))
 
 
-def _takes(scenario: Scenario, key: str, value: float) -> bool:
+def _accepts(scenario: Scenario, key: str, value: float) -> bool:
     """Some values are refused only in a trial, such as one that makes two vehicles overlap."""
     try:
-        record(make_plan(load_scenario(scenario, settings={key: value})), [(driver, 0) for driver in range(4)], 0, ())
+        record(
+            make_plan(load_scenario(scenario, settings={key: value})),
+            [(driver, 0) for driver in range(CHECKED_DRIVERS)],
+            0,
+            (),
+        )
     except UserError:
         return False
     return True

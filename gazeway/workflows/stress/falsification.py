@@ -3,30 +3,35 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from gazeway.analysis.sequences.gaze_model import GazeModel
 from gazeway.core.folder import Folder
+from gazeway.core.records import Array
+from gazeway.core.statistics import latin_hypercube
 from gazeway.data.dataset import Dataset
 from gazeway.engine.plan import Plan, make_plan
 from gazeway.engine.recording import record
 from gazeway.scenarios import Scenario, load_scenario
+from gazeway.workflows.arguments import GazeLike
 from gazeway.workflows.closed_loop.monitor_specs import MonitorSpec, trained_on
 from gazeway.workflows.closed_loop.runs import WARM_UP_TRIALS, Run, Runner
-from gazeway.workflows.stress.conditions import Condition, Range, attentive
+from gazeway.workflows.stress.conditions import SEARCH, Condition, Range, attentive
 
-SEARCH = "Search"
 CANDIDATES = 12  # in each round
-ELITE = 4
-STRIDE = 0.5  # of a range, for a setting whose correlation with danger is 1
+ELITE = 4  # the best candidates so far, around which the next are drawn
+OTHER_DRIVERS = 2**62  # flipped in the seed, so that the search cannot tune itself to the measured drivers
+STEP_SIZE = 0.5  # of a range, for a setting whose correlation with criticality is 1
 LEAST_SPREAD = 0.15  # of each range, so that the search never stops exploring
 KEYS = ["driver", "trial"]
 
 
-class Probe(NamedTuple):
+class ConditionRun(NamedTuple):
+    """The monitor's trials under one condition."""
+
     condition: Condition
     plan: Plan
     trials: pd.DataFrame  # with the column `avoidable`
@@ -34,8 +39,10 @@ class Probe(NamedTuple):
 
 @dataclass(frozen=True)
 class Falsifier:
+    """Runs one monitor in one scenario, under conditions that are given or searched for."""
+
     scenario: Scenario
-    gaze: Any
+    gaze: GazeLike
     monitor_spec: MonitorSpec
     runner: Runner
     likely_alerts_per_hour: float = 0.0
@@ -44,47 +51,53 @@ class Falsifier:
         scenario = load_scenario(self.scenario, settings=condition.settings)
         return make_plan(scenario, condition.gaze or self.gaze, trained_on([self.monitor_spec]))
 
-    def probe(self, conditions: Sequence[Condition], description: str) -> list[Probe]:
+    def run(self, conditions: Sequence[Condition], description: str) -> list[ConditionRun]:
         runs = [Run(self.plan(each), self.monitor_spec, self.likely_alerts_per_hour) for each in conditions]
         results = self.runner.run(runs, description)
         jobs = [(plan.scenario, trials, self.runner.seed) for plan, trials in results]
         marked = self.runner.map(_mark_avoidable, jobs, "  and their crashes again, with attentive drivers")
         return [
-            Probe(each, result.plan, trials) for each, result, trials in zip(conditions, results, marked, strict=True)
+            ConditionRun(each, result.plan, trials)
+            for each, result, trials in zip(conditions, results, marked, strict=True)
         ]
 
-    def search(self, ranges: Mapping[str, Range], rounds: int) -> list[Probe]:
-        """The cross-entropy method, on other drivers than `probe` uses. The most avoidable crashes come first.
+    def search(self, ranges: Mapping[str, Range], rounds: int) -> list[ConditionRun]:
+        """The cross-entropy method, on other drivers than `run` uses. The most avoidable crashes come first.
 
-        Each round draws around the best so far, moved further in the directions that went with more danger.
+        Each round draws around the best so far, moved further in the directions that went with more criticality.
         """
-        runner = replace(self.runner, trials=min(self.runner.trials, WARM_UP_TRIALS), seed=self.runner.seed ^ 2**62)
+        runner = replace(
+            self.runner, trials=min(self.runner.trials, WARM_UP_TRIALS), seed=self.runner.seed ^ OTHER_DRIVERS
+        )
         random = np.random.default_rng(runner.seed)
         searcher = replace(self, runner=runner)
-        strata = np.tile((np.arange(CANDIDATES) + 0.5) / CANDIDATES, (len(ranges), 1))
-        points = random.permuted(strata, axis=1).T  # a Latin hypercube
-        tried: list[tuple[Probe, Any]] = []
+        points = latin_hypercube(CANDIDATES, len(ranges), random)
+        tried: list[tuple[ConditionRun, Array]] = []
         for number in range(1, rounds + 1):
             conditions = [_candidate(ranges, point, len(tried) + place) for place, point in enumerate(points, 1)]
-            tried += zip(searcher.probe(conditions, f"Searching, round {number} of {rounds}"), points, strict=True)
-            tried.sort(key=lambda pair: _danger(pair[0].trials), reverse=True)
+            tried += zip(searcher.run(conditions, f"Searching, round {number} of {rounds}"), points, strict=True)
+            tried.sort(key=lambda pair: _criticality(pair[0].trials), reverse=True)
             elite = np.array([point for _, point in tried[:ELITE]])
             spread = np.maximum(elite.std(axis=0), LEAST_SPREAD)
-            points = np.clip(random.normal(elite.mean(axis=0) + STRIDE * _pull(tried), spread, points.shape), 0, 1)
-        return [probe for probe, _ in tried]
+            points = np.clip(
+                random.normal(elite.mean(axis=0) + STEP_SIZE * _gradient(tried), spread, points.shape), 0, 1
+            )
+        return [run for run, _ in tried]
 
-    def save_crash(self, probe: Probe, crash: pd.Series, draft: Folder, destination: Folder) -> bool:
+    def save_crash(self, run: ConditionRun, crash: pd.Series, draft: Folder, destination: Folder) -> bool:
         """Write one trial as a dataset, unless the monitor acts otherwise when it runs alone."""
-        tables = record(probe.plan, [[crash[key] for key in KEYS]], self.runner.seed, monitor=self.monitor_spec.build())
+        tables = record(run.plan, [[crash[key] for key in KEYS]], self.runner.seed, monitor=self.monitor_spec.build())
         if tables["trials"]["impact_speed"][0].as_py() != crash["impact_speed"]:
             return False
         manifest = {
             "synthetic": True,
             "seed": self.runner.seed,
-            "settings": probe.plan.scenario.model_dump(mode="json"),
+            "settings": run.plan.scenario.model_dump(mode="json"),
+            "drivers": 1,
+            "monitor": self.monitor_spec.name,
+            "condition": run.condition.name,
         }
-        manifest |= {"drivers": 1, "monitor": self.monitor_spec.name, "condition": probe.condition.name}
-        gaze = probe.condition.gaze or self.gaze
+        gaze = run.condition.gaze or self.gaze
         source = str(destination / "gaze.json") if isinstance(gaze, GazeModel) else gaze
         manifest["gaze"] = {"source": str(source) if isinstance(source, str | Path) else None}
         Dataset(tables, manifest).write_into(draft, destination)
@@ -93,18 +106,18 @@ class Falsifier:
         return True
 
 
-def _candidate(ranges: Mapping[str, Range], point: Any, number: int) -> Condition:
+def _candidate(ranges: Mapping[str, Range], point: Array, number: int) -> Condition:
     settings = {key: span.at(share) for (key, span), share in zip(ranges.items(), point, strict=True)}
     return Condition(SEARCH, "", f"search candidate {number}", settings)
 
 
-def _pull(ranked: Sequence[tuple[Probe, Any]]) -> Any:
-    """The correlation of each setting with the rank in danger."""
+def _gradient(ranked: Sequence[tuple[ConditionRun, Array]]) -> Array:
+    """The correlation of each setting with the candidates' rank in criticality."""
     points = np.array([point for _, point in ranked])
     return np.corrcoef(-np.arange(len(points)), points.T)[0, 1:]
 
 
-def _danger(trials: pd.DataFrame) -> tuple[int, float]:
+def _criticality(trials: pd.DataFrame) -> tuple[int, float]:
     """Until there are avoidable crashes, close calls lead the search."""
     return int(trials["avoidable"].sum()), float((1 / (1 + trials["min_ttc"])).sum())
 

@@ -1,10 +1,9 @@
 """The report of a stress test: where the monitor breaks, and its worst cases."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import groupby
-from operator import itemgetter
-from typing import Any
+from operator import attrgetter
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -14,7 +13,9 @@ from matplotlib.ticker import MaxNLocator
 from gazeway.core import palette
 from gazeway.reports.page import Report
 from gazeway.workflows.closed_loop.measures import in_words
-from gazeway.workflows.compare.report import SIMULATED, Row
+from gazeway.workflows.compare.comparison import NOTABLE_FALLBACK
+from gazeway.workflows.compare.report import SIMULATED
+from gazeway.workflows.stress.results import ConditionResult, StressResult
 
 COLUMNS = 3
 _UNITS = {
@@ -26,48 +27,48 @@ _UNITS = {
 }
 
 
-def stress_report(result: Mapping[str, Any]) -> Report:
-    monitor = result["monitor"]
-    usual = result["baseline"]
-    weaknesses = result["weaknesses"]
+def stress_report(result: StressResult) -> Report:
+    monitor = result.monitor
+    baseline = result.baseline
+    weaknesses = result.weaknesses
     report = Report(
-        f"Where {monitor} fails in {result['scenario']}",
-        f"As given, {usual['crash_rate']:.1%} of trials end in a crash, against {usual['unmonitored_crash_rate']:.1%} "
-        f"with no monitor. {len(weaknesses)} of {len(result['sweeps'])} swept conditions make that clearly worse. The "
-        f"highest crash rate, swept or found by search, is {result['worst_crash_rate']:.1%}.",
+        f"Where {monitor} fails in {result.scenario}",
+        f"As given, {baseline.crash_rate:.1%} of trials end in a crash, against {baseline.unmonitored_crash_rate:.1%} "
+        f"with no monitor. {len(weaknesses)} of {len(result.sweeps)} swept conditions make that clearly worse. The "
+        f"highest crash rate, swept or found by search, is {result.worst_crash_rate:.1%}.",
     )
-    if result["max_crash_rate"] is not None:
-        report.text(f"The limit was {result['max_crash_rate']:.1%}: {'passed' if result['passed'] else 'failed'}.")
-    if not any(row["crashes"] for row in [*result["sweeps"], *result["found"]]):
+    if result.max_crash_rate is not None:
+        report.text(f"The limit was {result.max_crash_rate:.1%}: {'passed' if result.passed else 'failed'}.")
+    if not any(row.crashes for row in [*result.sweeps, *result.found]):
         report.text("No trial ended in a crash, so this run is uninformative. Try a harder scenario or wider ranges.")
     if weaknesses:
         report.heading("Weaknesses")
         caption = "Conditions with more crashes than the scenario as given, by a paired sign test at 5% over all."
         report.table([condition_line(row) for row in weaknesses], caption)
-    for group, rows in groupby(result["sweeps"], itemgetter("group")):
+    for group, rows in groupby(result.sweeps, attrgetter("group")):
         report.heading(group)
-        _add_sweeps(report, list(rows), usual, monitor)
+        _add_sweeps(report, list(rows), baseline, monitor)
     _add_search(report, result)
     report.heading("Worst cases")
-    for case in result["worst_cases"]:
-        report.text(f"A crash at {case['impact_speed']:.1f} m/s after {case['time']:.1f} s, with {case['condition']}.")
-        if len(case["settings"]) > 1:
-            report.text(", ".join(f"{key} = {value}" for key, value in case["settings"].items()))
-        report.code(case["replay"])
-    if not result["worst_cases"]:
+    for case in result.worst_cases:
+        report.text(f"A crash at {case.impact_speed:.1f} m/s after {case.time:.1f} s, with {case.condition}.")
+        if len(case.settings) > 1:
+            report.text(", ".join(f"{key} = {value}" for key, value in case.settings.items()))
+        report.code(str(case.replay))
+    if not result.worst_cases:
         report.text("No crash was found that an attentive driver would have avoided.")
     report.heading("Method")
-    report.text(f"Each condition ran the same {usual['trials']:,} trials (seed {result['seed']}). {SIMULATED}")
+    report.text(f"Each condition ran the same {baseline.trials:,} trials (seed {result.seed}). {SIMULATED}")
     return report
 
 
-def condition_line(row: Row) -> dict[str, str]:
+def condition_line(row: ConditionResult) -> dict[str, str]:
     return {
-        "Condition": row["condition"],
-        "Crash rate": in_words("crash_rate", row["crash_rate"], row["intervals"]["crash_rate"]),
-        "No monitor": f"{row['unmonitored_crash_rate']:.1%}",
-        "Avoidable": f"{row['avoidable_rate']:.1%}",
-        "Alerts/h": f"{row['alerts_per_hour']:.0f}",
+        "Condition": row.condition,
+        "Crash rate": in_words("crash_rate", row.crash_rate, row.intervals["crash_rate"]),
+        "No monitor": f"{row.unmonitored_crash_rate:.1%}",
+        "Avoidable": f"{row.avoidable_rate:.1%}",
+        "Alerts/h": f"{row.alerts_per_hour:.0f}",
     }
 
 
@@ -80,49 +81,49 @@ def _panels(figure: Figure, count: int) -> list[Axes]:
     return list(grid.flat[:count])
 
 
-def _add_sweeps(report: Report, rows: Sequence[Row], usual: Row, monitor: str) -> None:
-    sweeps = {axis: list(own) for axis, own in groupby(rows, itemgetter("axis"))}
+def _add_sweeps(report: Report, rows: Sequence[ConditionResult], baseline: ConditionResult, monitor: str) -> None:
+    sweeps = {axis: list(own) for axis, own in groupby(rows, attrgetter("axis"))}
     caption = "Crash rates with 95% intervals. Under each condition stand the monitor's alerts per hour."
     with report.figure(caption, height=0.5 + 2.5 * math.ceil(len(sweeps) / COLUMNS)) as figure:
         panels = _panels(figure, len(sweeps))
         for axes, (axis, own) in zip(panels, sweeps.items(), strict=True):
             places = np.arange(len(own))
-            style = "" if isinstance(own[0]["value"], str) else "-"
-            axes.plot(
-                [row["unmonitored_crash_rate"] for row in own], f"s{style}", color=palette.GREY, label="no monitor"
-            )
-            axes.vlines(places, *np.transpose([row["intervals"]["crash_rate"] for row in own]), color=palette.BLUE)
-            axes.plot([row["crash_rate"] for row in own], f"o{style}", color=palette.BLUE, label=monitor)
-            axes.axhline(usual["crash_rate"], color=palette.BLUE, linestyle=":", label=f"{monitor}, as given")
+            style = "" if isinstance(own[0].value, str) else "-"
+            axes.plot([row.unmonitored_crash_rate for row in own], f"s{style}", color=palette.GREY, label="no monitor")
+            axes.vlines(places, *np.transpose([row.intervals["crash_rate"] for row in own]), color=palette.BLUE)
+            axes.plot([row.crash_rate for row in own], f"o{style}", color=palette.BLUE, label=monitor)
+            axes.axhline(baseline.crash_rate, color=palette.BLUE, linestyle=":", label=f"{monitor}, as given")
             axes.set_xticks(places, [_tick(row) for row in own], fontsize=8)
             axes.set(title=f"{axis}, {_UNITS[axis]}" if axis in _UNITS else axis, xlim=(-0.5, len(own) - 0.5))
         panels[0].set_ylim(bottom=0)
         figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper left", ncols=3)
-    if fallen := [f"{row['condition']} ({row['fallback_share']:.0%})" for row in rows if row["fallback_share"] >= 0.01]:
-        report.text(f"{monitor} said that it had no usable gaze, for this share of the time: {', '.join(fallen)}.")
+    if fell_back := [
+        f"{row.condition} ({row.fallback_share:.0%})" for row in rows if row.fallback_share >= NOTABLE_FALLBACK
+    ]:
+        report.text(f"{monitor} said that it had no usable gaze, for this share of the time: {', '.join(fell_back)}.")
 
 
-def _tick(row: Row) -> str:
-    value = row["value"].replace(" ", "\n") if isinstance(row["value"], str) else f"{row['value']:g}"
-    return f"{value}\n{row['alerts_per_hour']:.0f}/h"
+def _tick(row: ConditionResult) -> str:
+    value = row.value.replace(" ", "\n") if isinstance(row.value, str) else f"{row.value:g}"
+    return f"{value}\n{row.alerts_per_hour:.0f}/h"
 
 
-def _add_search(report: Report, result: Mapping[str, Any]) -> None:
+def _add_search(report: Report, result: StressResult) -> None:
     report.heading("Search for avoidable crashes")
     report.text(
         "A crash is avoidable if the same person in the same traffic does not crash when attentive, with no side task "
         "and no monitor. The search changes all of these settings at once, and moves towards more of such crashes."
     )
-    tried = result["search"]
-    ranges = result["ranges"]
-    rates = [each["avoidable_rate"] for each in tried]
-    colours = [palette.VERMILION if rank < len(result["found"]) else palette.BLUE for rank in range(len(tried))]
+    tried = result.search
+    ranges = result.ranges
+    rates = [each.avoidable_rate for each in tried]
+    colours = [palette.VERMILION if rank < len(result.found) else palette.BLUE for rank in range(len(tried))]
     caption = "The share of trials with an avoidable crash, for each candidate, across each range. The worst are red."
     with report.figure(caption, height=1.8 * math.ceil(len(ranges) / COLUMNS)) as figure:
         for axes, (key, ends) in zip(_panels(figure, len(ranges)), ranges.items(), strict=True):
-            axes.scatter([each["settings"][key] for each in tried], rates, 14, colours, clip_on=False)
+            axes.scatter([each.settings[key] for each in tried], rates, 14, colours, clip_on=False)
             axes.set(title=key, xlim=ends)
         axes.set_ylim(bottom=0)
     report.table(
-        [condition_line(row) for row in result["found"]], "The worst candidates, measured again on other drivers."
+        [condition_line(row) for row in result.found], "The worst candidates, measured again on other drivers."
     )

@@ -4,24 +4,34 @@ import re
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from gazeway.core.errors import UserError, check_count
-from gazeway.core.folder import Folder
+from gazeway.core.folder import Folder, Location
 from gazeway.core.output import REPORT, Output
 from gazeway.core.progress import say
 from gazeway.data.card import CARD
 from gazeway.data.shards import holds_dataset
 from gazeway.data.writing import DATASET_FILES, is_replaceable
+from gazeway.estimators.monitors.protocol import MonitorLike
 from gazeway.scenarios.loading import ScenarioLike, load_scenario, scenario_files
-from gazeway.workflows.closed_loop.measures import Measures
+from gazeway.workflows.arguments import GazeLike, with_tracker
+from gazeway.workflows.closed_loop.measures import SIGNIFICANCE, Measures
 from gazeway.workflows.closed_loop.monitor_specs import first_unseen_by, monitor_spec
 from gazeway.workflows.closed_loop.runs import Run, Runner, RunResult
-from gazeway.workflows.stress.conditions import COMMON_RANGES, SENSOR, Condition, Range, own_ranges, sweep_conditions
-from gazeway.workflows.stress.falsification import Falsifier, Probe
+from gazeway.workflows.stress.conditions import (
+    AS_GIVEN,
+    COMMON_RANGES,
+    SENSOR,
+    Condition,
+    Range,
+    own_ranges,
+    sweep_conditions,
+)
+from gazeway.workflows.stress.falsification import ConditionRun, Falsifier
+from gazeway.workflows.stress.results import ConditionResult, SearchCandidate, StressResult, WorstCase
 
 WORST = 3  # cases from the sweeps, and as many from the search
 MOST_ROUNDS = 1000
@@ -30,127 +40,165 @@ _FILES = (re.escape(REPORT), *(rf"case-\d+/{name}" for name in (*DATASET_FILES, 
 
 def stress(
     scenario: ScenarioLike,
-    monitor: Any = "default",
-    out: str | Path | None = None,
+    monitor: MonitorLike = "default",
+    out: Location | None = None,
     *,
     trials: int = 400,
     rounds: int = 3,
-    ranges: Mapping[str, Any] | None = None,
+    ranges: Mapping[str, Sequence[float] | str] | None = None,
     max_crash_rate: float | None = None,
     settings: Mapping[str, Any] | None = None,
-    gaze: Any = None,
+    gaze: GazeLike = None,
     tracker: str | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
     overwrite: bool = False,
     seed: int = 0,
-) -> dict[str, Any]:
-    """Run `monitor` under each condition, and write `out`/report.html and a dataset for each worst case.
+) -> StressResult:
+    """Find where a monitor fails: sweep sensor faults, people and conditions, then search for avoidable crashes.
 
-    `ranges` maps further settings to their (low, high), to sweep and to search for `rounds`. The result has `passed`
-    false if the crash rate is above `max_crash_rate` in any condition, swept or found.
+    Parameters
+    ----------
+    scenario
+        A bundled name, a TOML file, or a scenario's content.
+    monitor
+        A name such as "attend@0.7", a saved model's path, `module:object`, or an object.
+    out
+        A folder for report.html, and a dataset of each worst case.
+    trials
+        How many trials are run in each condition.
+    rounds
+        How many rounds the search has.
+    ranges
+        The (low, high) of further settings, to sweep and to search.
+    max_crash_rate
+        The share of trials that may crash. The result has not `passed` if any condition, swept or found, has more.
+    settings
+        Changes to the scenario, such as `{"road.lanes": 3}`.
+    gaze
+        A gaze model, or recordings to replay, or the path of either. By default the bundled models.
+    tracker
+        The eye tracker: "ideal", "lab" or "vehicle".
+    workers, scheduler
+        The cores to use, by default all, or the address of a Dask scheduler. They never change the result.
+    overwrite
+        Whether an earlier result in `out` may be replaced.
+    seed
+        Decides the drivers, the traffic and the search.
+
+    Returns
+    -------
+    StressResult
+        The measures under each condition, the `weaknesses` among them, and the `worst_cases`.
+
+    Examples
+    --------
+    >>> result = gazeway.stress("takeover", "attend", max_crash_rate=0.2)  # doctest: +SKIP
+    >>> result.passed, [each.condition for each in result.weaknesses]  # doctest: +SKIP
     """
     check_count("rounds", rounds, MOST_ROUNDS)
     if max_crash_rate is not None and not 0 <= max_crash_rate <= 1:
         raise UserError(f"The most crashes allowed is {max_crash_rate:g}. Give a share from 0 to 1, as in 0.05.")
-    loaded = load_scenario(scenario, settings={**({"tracker": tracker} if tracker else {}), **(settings or {})})
-    tested = monitor_spec(monitor)
-    falsifier = Falsifier(
-        loaded, gaze, tested, Runner(trials, seed, workers, scheduler, first_unseen_by([tested], seed))
-    )
+    loaded = load_scenario(scenario, settings=with_tracker(settings, tracker))
+    spec = monitor_spec(monitor)
+    runner = Runner(trials, seed, workers, scheduler, first_unseen_by([spec], seed))
+    falsifier = Falsifier(loaded, gaze, spec, runner)
     own = own_ranges(loaded, ranges or {})
+    conditions = sweep_conditions(loaded, own)
+    runner.check_memory(2 * len(conditions))  # with the monitor, and without
     searched = {key: Range(*ends) for key, ends in COMMON_RANGES.items()} | own
-    inputs = [*scenario_files(scenario), *falsifier.plan(Condition("", "", "as given")).gaze.files, *tested.files]
+    inputs = [*scenario_files(scenario), *falsifier.plan(AS_GIVEN).gaze.files, *spec.files]
     output = None if out is None else Output(out, _FILES, overwrite, inputs)
 
-    (usual,) = falsifier.probe([Condition("", "", "as given")], f"Driving {loaded.name} as given")
-    falsifier = replace(falsifier, likely_alerts_per_hour=RunResult(usual.plan, usual.trials).alerts_per_hour)
+    (baseline,) = falsifier.run([AS_GIVEN], f"Driving {loaded.name} as given")
+    falsifier = replace(falsifier, likely_alerts_per_hour=RunResult(baseline.plan, baseline.trials).alerts_per_hour)
     try:
-        swept = falsifier.probe(sweep_conditions(loaded, own), "Sweeping faults, people and conditions")
+        swept = falsifier.run(conditions, "Sweeping faults, people and conditions")
         tried = falsifier.search(searched, rounds)
-        found = falsifier.probe([probe.condition for probe in tried[:WORST]], "Confirming the worst on other drivers")
+        found = falsifier.run([run.condition for run in tried[:WORST]], "Confirming the worst on other drivers")
     except UserError as error:
         raise UserError(f"{error} That was under a changed setting: narrow its range with --range.") from error
-    rows = _rows(falsifier, [usual, *swept, *found])
+    rows = _rows(falsifier, [baseline, *swept, *found])
 
-    weak = sorted((probe for probe in swept if rows[probe.condition]["verdict"] == "more crashes"), key=_crashes)[::-1]
-    worst = max(rows.values(), key=lambda row: row["crash_rate"])
-    crashes = _worst_crashes([*weak[:WORST], *found], usual)
-    result: dict[str, Any] = {
-        "scenario": loaded.name,
-        "monitor": falsifier.monitor_spec.name,
-        "seed": seed,
-        "baseline": rows[usual.condition],
-        "sweeps": [rows[probe.condition] for probe in swept],
-        "weaknesses": [rows[probe.condition] for probe in weak],
-        "ranges": {key: [span.low, span.high] for key, span in searched.items()},
-        "search": [{"settings": probe.condition.settings, "avoidable_rate": _avoidable(probe)} for probe in tried],
-        "found": [rows[probe.condition] for probe in found],
-        "worst_cases": [_case(probe.condition, crash) for probe, crash in crashes],
-        "worst_condition": worst["condition"],
-        "worst_crash_rate": worst["crash_rate"],
-        "max_crash_rate": max_crash_rate,
-        "passed": max_crash_rate is None or worst["crash_rate"] <= max_crash_rate,
-    }
+    weak = sorted((run for run in swept if rows[run.condition].verdict == "more crashes"), key=_crashes)[::-1]
+    worst = max(rows.values(), key=lambda row: row.crash_rate)
+    crashes = _worst_crashes([*weak[:WORST], *found], baseline)
+    result = StressResult(
+        scenario=loaded.name,
+        monitor=falsifier.monitor_spec.name,
+        seed=seed,
+        baseline=rows[baseline.condition],
+        sweeps=[rows[run.condition] for run in swept],
+        weaknesses=[rows[run.condition] for run in weak],
+        ranges={key: [span.low, span.high] for key, span in searched.items()},
+        search=[SearchCandidate(settings=run.condition.settings, avoidable_rate=_avoidable(run)) for run in tried],
+        found=[rows[run.condition] for run in found],
+        worst_cases=[_case(run.condition, crash) for run, crash in crashes],
+        worst_condition=worst.condition,
+        worst_crash_rate=worst.crash_rate,
+        max_crash_rate=max_crash_rate,
+        passed=max_crash_rate is None or worst.crash_rate <= max_crash_rate,
+    )
     if output:
         from gazeway.workflows.stress.report import stress_report  # Matplotlib is slow to import
 
         with output.drafting() as draft:
-            result["worst_cases"] = _saved_cases(falsifier, crashes, draft, output.folder)
+            result.worst_cases = _saved_cases(falsifier, crashes, draft, output.folder)
             draft.write_text(REPORT, stress_report(result).html())
         _remove_orphaned_cards(output)
-        result["report"] = str(output.folder / REPORT)
+        result.report = str(output.folder / REPORT)
     return result
 
 
-def _rows(falsifier: Falsifier, probes: Sequence[Probe]) -> dict[Condition, dict[str, Any]]:
-    """Each probe beside no monitor, and against the first probe. A sensor's fault means nothing to no monitor."""
-    changed = [probe.condition for probe in probes if probe.condition.group != SENSOR]
+def _rows(falsifier: Falsifier, runs: Sequence[ConditionRun]) -> dict[Condition, ConditionResult]:
+    """Each run beside no monitor, and against the first run. A sensor's fault means nothing to no monitor."""
+    changed = [run.condition for run in runs if run.condition.group != SENSOR]
     results = falsifier.runner.run(
         [Run(falsifier.plan(each), monitor_spec("none")) for each in changed], "Driving with no monitor"
     )
     unmonitored = {each: result.trials for each, result in zip(changed, results, strict=True)}
-    usual = Measures(probes[0].trials, results[0].trials)
+    baseline = Measures(runs[0].trials, results[0].trials)
     rows = {}
-    for probe in probes:
-        condition = probe.condition
-        reference = unmonitored.get(probe.condition, results[0].trials)
-        measures = Measures(probe.trials, reference)
-        rows[condition] = {
-            "condition": condition.name,
-            "group": condition.group,
-            "axis": condition.axis,
-            "value": condition.value,
-            "settings": condition.settings,
-            "verdict": measures.verdict(usual, 0.05 / len(probes)),
-            "avoidable_rate": _avoidable(probe),
-            "unmonitored_crash_rate": float(reference["collided"].mean()),
-        } | measures.summary()
+    for run in runs:
+        condition = run.condition
+        reference = unmonitored.get(run.condition, results[0].trials)
+        measures = Measures(run.trials, reference)
+        rows[condition] = ConditionResult(
+            condition=condition.name,
+            group=condition.group,
+            axis=condition.axis,
+            value=condition.value,
+            settings=condition.settings,
+            verdict=measures.verdict(baseline, SIGNIFICANCE / len(runs)),  # Bonferroni
+            avoidable_rate=_avoidable(run),
+            unmonitored_crash_rate=float(reference["collided"].mean()),
+            **measures.summary(),
+        )
     return rows
 
 
-def _worst_crashes(probes: Sequence[Probe], usual: Probe) -> list[tuple[Probe, pd.Series]]:
-    """From each probe the hardest avoidable crash, and if possible one that its condition brought about."""
+def _worst_crashes(runs: Sequence[ConditionRun], baseline: ConditionRun) -> list[tuple[ConditionRun, pd.Series]]:
+    """From each run the hardest avoidable crash, and if possible one that its condition brought about."""
     found = []
-    for probe in probes:
-        crashes = probe.trials.assign(_new=~usual.trials["collided"])[probe.trials["avoidable"]]
+    for run in runs:
+        crashes = run.trials.assign(_new=~baseline.trials["collided"])[run.trials["avoidable"]]
         if not crashes.empty:
-            found.append((probe, crashes.sort_values(["_new", "impact_speed"], kind="stable").iloc[-1]))
+            found.append((run, crashes.sort_values(["_new", "impact_speed"], kind="stable").iloc[-1]))
     return found
 
 
 def _saved_cases(
-    falsifier: Falsifier, crashes: Sequence[tuple[Probe, pd.Series]], draft: Folder, destination: Folder
-) -> list[dict[str, Any]]:
-    cases: list[dict[str, Any]] = []
-    for probe, crash in crashes:
+    falsifier: Falsifier, crashes: Sequence[tuple[ConditionRun, pd.Series]], draft: Folder, destination: Folder
+) -> list[WorstCase]:
+    cases: list[WorstCase] = []
+    for run, crash in crashes:
         name = f"case-{len(cases) + 1}"
-        if falsifier.save_crash(probe, crash, draft / name, destination / name):
+        if falsifier.save_crash(run, crash, draft / name, destination / name):
             place = str(destination / name)
             replay = shlex.join(["gazeway", "replay", place])
-            cases.append(_case(probe.condition, crash) | {"data": place, "replay": replay})
+            cases.append(WorstCase(**_case(run.condition, crash), data=place, replay=replay))
         else:
-            say(f"A crash with {probe.condition.name} did not recur alone: the monitor is random, or mixes drivers.")
+            say(f"A crash with {run.condition.name} did not recur alone: the monitor is random, or mixes drivers.")
     return cases
 
 
@@ -161,20 +209,20 @@ def _remove_orphaned_cards(output: Output) -> None:
     output.delete(card for card in cards if output.folder.info(card).is_file and is_replaceable(output.folder, card))
 
 
-def _case(condition: Condition, crash: pd.Series) -> dict[str, Any]:
-    return {
-        "condition": condition.name,
-        "settings": condition.settings,
-        "driver": int(crash["driver"]),
-        "trial": int(crash["trial"]),
-        "time": float(crash["duration"]),
-        "impact_speed": float(crash["impact_speed"]),
-    }
+def _case(condition: Condition, crash: pd.Series) -> WorstCase:
+    return WorstCase(
+        condition=condition.name,
+        settings=condition.settings,
+        driver=int(crash["driver"]),
+        trial=int(crash["trial"]),
+        time=float(crash["duration"]),
+        impact_speed=float(crash["impact_speed"]),
+    )
 
 
-def _crashes(probe: Probe) -> int:
-    return int(probe.trials["collided"].sum())
+def _crashes(run: ConditionRun) -> int:
+    return int(run.trials["collided"].sum())
 
 
-def _avoidable(probe: Probe) -> float:
-    return float(probe.trials["avoidable"].mean())
+def _avoidable(run: ConditionRun) -> float:
+    return float(run.trials["avoidable"].mean())

@@ -10,7 +10,7 @@ from gazeway.analysis import measures
 from gazeway.estimators import Distraction
 from gazeway.estimators.distraction.published import balanced_rows, best_svm, release_times
 from gazeway.estimators.distraction.windows import FEATURE_SETS
-from gazeway.studies.liang_2007.model_grid import BEST_CELL, Job, score_models
+from gazeway.studies.liang_2007.model_grid import BEST_CELL, GridJob, score_models
 
 
 @pytest.fixture(scope="module")
@@ -77,7 +77,7 @@ def test_the_published_protocol_scores_drifting_noise_and_holding_out_drives_doe
     examples = Distraction("svm", **BEST_CELL).examples(drives)
     noise = pd.DataFrame(np.random.default_rng(0).normal(size=examples.features.shape))
     examples.features[:] = noise.rolling(20, min_periods=1).mean()
-    rows = pd.DataFrame(score_models(Job(BEST_CELL, examples, True, 4, 0)))
+    rows = pd.DataFrame(score_models(GridJob(BEST_CELL, examples, True, 4, 0)))
     accuracy = rows[rows["method"] == "svm"].set_index("protocol")["balanced_accuracy"]
     assert accuracy["same_protocol"] > 0.75
     assert accuracy["held_out"] < 0.6
