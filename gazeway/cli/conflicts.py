@@ -1,3 +1,5 @@
+"""`gazeway conflicts`."""
+
 from pathlib import Path
 from typing import Annotated
 
@@ -22,4 +24,4 @@ def command(
     if json:
         print_json(result)
     else:
-        print_table(result["monitors"])
+        print_table(result.monitors)

@@ -1,19 +1,19 @@
 """`gazeway sweep`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from gazeway.cli.common import (
-    MONITOR_HELP,
     Gaze,
     Json,
+    Monitors,
     Overwrite,
     ScenarioName,
     Scheduler,
     Seed,
     Settings,
+    Study,
     Workers,
     parse_pairs,
     parse_settings,
@@ -28,10 +28,10 @@ MOST_PRINTED = 100  # rows, where a file holds them all
 def command(
     scenario: ScenarioName,
     vary: Annotated[list[str], typer.Option(help="A setting and its values: key=a,b,c. Repeat it for each.")],
-    monitor: Annotated[list[str] | None, typer.Option(help=f"{MONITOR_HELP} Repeat it for each.")] = None,
+    monitor: Monitors = None,
     trials: Annotated[int, typer.Option(help="How many trials each combination runs.")] = 200,
-    out: Annotated[Path | None, typer.Option(help="A folder for trials.csv, summary.csv and report.html.")] = None,
-    study: Annotated[bool, typer.Option("--study", help="Run the published study's full-length trials.")] = False,
+    out: Annotated[str | None, typer.Option(help="A folder for trials.csv, summary.csv and report.html.")] = None,
+    study: Study = False,
     settings: Settings = None,
     gaze: Gaze = None,
     workers: Workers = None,
@@ -64,7 +64,7 @@ def command(
 
     if out is None or len(rows) <= MOST_PRINTED:
         print_table(summary_in_words(rows))
-    print(f"Report: {out / 'report.html'}, beside summary.csv and trials.csv" if out else "For plots, add --out.")
+    print(f"Wrote report.html, summary.csv and trials.csv to {out}" if out else "For plots and tables, add --out.")
 
 
 def _parse_vary(options: list[str]) -> dict[str, list[object]]:

@@ -22,6 +22,8 @@ SHORTEST = 1e-3  # s of a glance or a model's step; a shorter gap between two gl
 
 
 def gaze_source(scenario: Scenario, gaze: Any, leave_out: Collection[str] = ()) -> GazeSource:
+    if isinstance(gaze, GazeSource):
+        return gaze
     if gaze is None and scenario.gaze.glances:
         return pack_recordings({"scenario": [_scripted(scenario.gaze.glances)]})
     if gaze is None:

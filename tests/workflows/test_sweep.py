@@ -33,6 +33,13 @@ def test_a_cell_is_what_compare_gives():
         assert [row[name] for row in swept[2:]] == [row[name] for row in compared]
 
 
+def test_recorded_gaze_is_replayed_in_every_cell(tmp_path):
+    (tmp_path / "gaze.csv").write_text("driver,trial,start,end,area\nAda,1,0,9,task\n")
+    rows = gazeway.sweep("highway", {"lanes": [1, 2]}, trials=2, gaze=tmp_path / "gaze.csv", settings={"duration": 3})
+    assert set(rows.trials["replayed_driver"]) == {"Ada"}
+    assert (rows.trials["task_time"] > 2).all()
+
+
 def test_the_command_takes_numbers_text_and_expressions(cli, tmp_path):
     result = cli(
         *("sweep", "takeover", "--set", "lead_in=1", "--trials", 3, "--out", tmp_path, "--json"),

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,6 +25,12 @@ AFTERMATH = 5.0  # s replayed after the real onset
 REVERSING = -1.0  # m/s
 STRONGEST = 11.0  # m/s² over a second, beyond any car
 JUMP = 1.5  # m between two radar samples that their rates do not explain
+RULE_LOOMING = 0.2  # 1/s of inverse tau at which the threshold rule answers
+RULE_DELAY = 0.4  # s
+RATE_SMOOTHING = 0.1  # s, the SD of the filter on the lead's speed
+DRIFT_SMOOTHING = 0.7  # s, that on the radar's disagreement with itself
+RECENT_SAMPLES = 6  # from which a lost lead's slowing is taken
+FEWEST_SAMPLES = 3
 CHANNELS = ("speed", "acceleration", "gap", "gap_rate")
 NEEDED = (*CHANNELS, "area", "brake_onset")
 
@@ -46,7 +51,7 @@ class Conflict:
     peak_deceleration: float  # m/s², as recorded
     doubts: tuple[str, ...]  # the plausibility checks that the track fails
 
-    def scenario(self, interruptible: bool = True) -> dict[str, Any]:
+    def scenario(self, interruptible: bool = True) -> dict[str, object]:
         first = int(np.argmax(np.isfinite(self.gap)))
         areas = [area or "unknown" for area in self.areas]
         changes = [index for index, area in enumerate(areas) if index == 0 or area != areas[index - 1]]
@@ -70,10 +75,10 @@ class Conflict:
         return [[_time(index), round(speed, 3)] for index, speed in enumerate(speeds.tolist())]
 
     def threshold_rule_onset(self) -> float:
-        """The baseline: the first look at an inverse tau of 0.2 or more, plus 0.4 s. Infinite if there is none."""
+        """The baseline: a fixed delay after the first look at enough looming. Infinite if there is none."""
         looking = pd.Series(self.areas).ffill().fillna("front").isin(ROAD_AREAS).to_numpy()
-        due = looking & (self.gap > 0) & (self.speed - self.lead_speed >= 0.2 * self.gap)
-        return float(self.time[due.argmax()] + 0.4) if due.any() else np.inf
+        due = looking & (self.gap > 0) & (self.speed - self.lead_speed >= RULE_LOOMING * self.gap)
+        return float(self.time[due.argmax()] + RULE_DELAY) if due.any() else np.inf
 
 
 _PLACE = {"do": "place", "actor": "lead"}
@@ -100,7 +105,7 @@ def read_conflicts(source: str | Path | Dataset, name: str = "") -> list[Conflic
 def _rebuild(driver: Name, trial: Name, onset: float, rows: pd.DataFrame) -> Conflict:
     recorded_time = rows["time"].to_numpy(float) - rows["time"].iloc[0]
     onset -= rows["time"].iloc[0]
-    if min(rows[list(CHANNELS)].count()) < 3 or not 0 <= onset <= recorded_time[-1]:
+    if min(rows[list(CHANNELS)].count()) < FEWEST_SAMPLES or not 0 <= onset <= recorded_time[-1]:
         raise UserError(
             f"Trial {trial} of driver {driver} has too few samples, or a brake_onset outside them. Remove it."
         )
@@ -117,7 +122,7 @@ def _rebuild(driver: Name, trial: Name, onset: float, rows: pd.DataFrame) -> Con
     own_speed = _fused_speed(time, acceleration, channel("speed", SPEED_LAG))
     tracked = np.flatnonzero(np.isfinite(gap + gap_rate))
     if np.isnan(rows["gap"].iloc[-1]):
-        tracked = tracked[: max(len(tracked) - round(COASTING / STEP), 3)]
+        tracked = tracked[: max(len(tracked) - round(COASTING / STEP), FEWEST_SAMPLES)]
     lead_speed = _lead_speed(own_speed[tracked], gap[tracked], gap_rate[tracked])
     doubts = _doubts(lead_speed, gap[tracked], gap_rate[tracked])
     lead_speed = _continued(lead_speed, tracked[0], len(time))
@@ -144,13 +149,13 @@ def _fused_speed(time: Array, acceleration: Array, speed: Array) -> Array:
 def _lead_speed(own_speed: Array, gap: Array, gap_rate: Array) -> Array:
     """Own speed plus the radar's rate, lightly smoothed, and corrected so that it adds up to the radar's gap."""
     drift = np.gradient(gap - cumulative_trapezoid(gap_rate, dx=STEP, initial=0), STEP)
-    correction = gaussian_filter1d(drift, 0.7 / STEP, mode="nearest")
-    return gaussian_filter1d(own_speed + gap_rate, 0.1 / STEP, mode="nearest") + correction
+    correction = gaussian_filter1d(drift, DRIFT_SMOOTHING / STEP, mode="nearest")
+    return gaussian_filter1d(own_speed + gap_rate, RATE_SMOOTHING / STEP, mode="nearest") + correction
 
 
 def _continued(lead_speed: Array, first: int, length: int) -> Array:
     """Once the radar has lost it, the lead keeps slowing as it last did."""
-    recent = lead_speed[-6:]
+    recent = lead_speed[-RECENT_SAMPLES:]
     slowing = min((recent[-1] - recent[0]) / max(len(recent) - 1, 1), 0)
     after = lead_speed[-1] + slowing * np.arange(1, length - first - len(lead_speed) + 1)
     return np.clip(np.r_[np.full(first, lead_speed[0]), lead_speed, after], 0, TOP_SPEED)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from textwrap import fill, shorten
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,12 +12,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from gazeway.core import palette
+from gazeway.core.records import Array
 from gazeway.reports.page import Report
 from gazeway.scenarios import Scenario
 from gazeway.workflows.closed_loop.measures import TITLES, in_words
 from gazeway.workflows.sweep.grid import describe, is_numeric, label
-
-Row: TypeAlias = Mapping[str, Any]
+from gazeway.workflows.sweep.tables import SweepRow
 
 MEASURES = ("crash_rate", "alerts_per_hour", "impact_speed", "min_ttc", "response_time")
 MOST_LINES = 5  # a second factor with more values makes a heat map
@@ -38,7 +38,7 @@ class Factor(NamedTuple):
     places: list[int]  # of each row's value among them
 
 
-def sweep_report(rows: Sequence[Row], scenario: Scenario, settings: Mapping[str, object], seed: int) -> Report:
+def sweep_report(rows: Sequence[SweepRow], scenario: Scenario, settings: Mapping[str, object], seed: int) -> Report:
     report = Report(f"Sweep of {scenario.name}", _headline(rows))
     factors = _factors(rows)
     for measure in shown_measures(rows):
@@ -52,42 +52,42 @@ def sweep_report(rows: Sequence[Row], scenario: Scenario, settings: Mapping[str,
     report.heading("Method")
     fixed = f", with {describe(settings)}" if settings else ""
     report.text(
-        f"{scenario.description} Each cell ran {rows[0]['trials']:,} trials on the same simulated drivers (seed {seed})"
+        f"{scenario.description} Each cell ran {rows[0].trials:,} trials on the same simulated drivers (seed {seed})"
         f"{fixed}. Intervals come from resampling drivers. Cells share their drivers, so a difference between two is "
         "more certain than their intervals suggest."
     )
     return report
 
 
-def shown_measures(rows: Sequence[Row]) -> list[str]:
+def shown_measures(rows: Sequence[SweepRow]) -> list[str]:
     return [name for name in MEASURES if name == "crash_rate" or np.nan_to_num([row[name] for row in rows]).any()]
 
 
-def summary_in_words(rows: Sequence[Row]) -> list[dict[str, str]]:
+def summary_in_words(rows: Sequence[SweepRow]) -> list[dict[str, str]]:
     measures = shown_measures(rows)
     return [
-        {key: label(value) for key, value in row["settings"].items()}
-        | {"Monitor": row["monitor"]}
-        | {TITLES[name]: in_words(name, row[name], row["intervals"][name]) for name in measures}
+        {key: label(value) for key, value in row.settings.items()}
+        | {"Monitor": row.monitor}
+        | {TITLES[name]: in_words(name, row[name], row.intervals[name]) for name in measures}
         for row in rows
     ]
 
 
-def _headline(rows: Sequence[Row]) -> str:
-    def rate_and_place(row: Row) -> str:
-        monitor = {"monitor": row["monitor"]} if len({row["monitor"] for row in rows}) > 1 else {}
-        return f"{row['crash_rate']:.1%} ({describe(row['settings'] | monitor)})"
+def _headline(rows: Sequence[SweepRow]) -> str:
+    def rate_and_place(row: SweepRow) -> str:
+        monitor = {"monitor": row.monitor} if len({row.monitor for row in rows}) > 1 else {}
+        return f"{row.crash_rate:.1%} ({describe(row['settings'] | monitor)})"
 
-    ranked = sorted(rows, key=lambda row: row["crash_rate"])
-    if ranked[0]["crash_rate"] == ranked[-1]["crash_rate"]:
-        return f"In every cell, {ranked[0]['crash_rate']:.1%} of trials end in a crash."
+    ranked = sorted(rows, key=lambda row: row.crash_rate)
+    if ranked[0].crash_rate == ranked[-1].crash_rate:
+        return f"In every cell, {ranked[0].crash_rate:.1%} of trials end in a crash."
     return f"The crash rate runs from {rate_and_place(ranked[0])} to {rate_and_place(ranked[-1])}."
 
 
-def _factors(rows: Sequence[Row]) -> list[Factor]:
+def _factors(rows: Sequence[SweepRow]) -> list[Factor]:
     """The first is the horizontal axis, the second the lines or the vertical axis, and the rest the panels."""
-    first, *others = (_factor(key, [row["settings"][key] for row in rows]) for key in rows[0]["settings"])
-    monitor = _factor("monitor", [row["monitor"] for row in rows])
+    first, *others = (_factor(key, [row.settings[key] for row in rows]) for key in rows[0].settings)
+    monitor = _factor("monitor", [row.monitor for row in rows])
     return [each for each in (first, *others, monitor) if len(each.values) > 1] or [first]
 
 
@@ -99,19 +99,19 @@ def _factor(name: str, given: list[Any]) -> Factor:
     return Factor(name, values, [place_of[value] for value in given])
 
 
-def _add_plots(report: Report, rows: Sequence[Row], factors: list[Factor], measure: str) -> None:
+def _add_plots(report: Report, rows: Sequence[SweepRow], factors: list[Factor], measure: str) -> None:
     across, series, *facets = factors if len(factors) > 1 else [*factors, Factor("", [""], [0] * len(rows))]
     # Axes: the facets, the series, the horizontal axis, and (value, low, high).
     ordered = [*facets, series, across]
     figures = np.full([*(len(each.values) for each in ordered), 3], np.nan)
-    figures[tuple(each.places for each in ordered)] = [[row[measure], *row["intervals"][measure]] for row in rows]
+    figures[tuple(each.places for each in ordered)] = [[row[measure], *row.intervals[measure]] for row in rows]
     panels = list(np.ndindex(figures.shape[:-3]))
     as_lines = len(series.values) <= MOST_LINES
     caption = "With 95% intervals." if as_lines else "Darker is higher; grey has no value."
     caption += f" These are the first {MOST_PANELS} of {len(panels):,} panels." * (len(panels) > MOST_PANELS)
     panels = panels[:MOST_PANELS]
-    columns = 2 if len(panels) == 4 else min(len(panels), PANEL_COLUMNS)
-    lines = math.ceil(len(panels) / columns)
+    lines = math.ceil(len(panels) / PANEL_COLUMNS)
+    columns = math.ceil(len(panels) / lines)
     scale = Normalize(0, np.nanmax(figures[..., 0]) or 1)
     with report.figure(caption, height=0.8 + 2.8 * lines) as figure:
         grid = figure.subplots(lines, columns, sharey=True, squeeze=False).ravel()
@@ -128,7 +128,7 @@ def _add_plots(report: Report, rows: Sequence[Row], factors: list[Factor], measu
         _add_key(figure, measure, series, as_lines)
 
 
-def _draw_lines(axes: Axes, figures: np.ndarray, across: Factor, series: Factor) -> None:
+def _draw_lines(axes: Axes, figures: Array, across: Factor, series: Factor) -> None:
     numeric = is_numeric(across.values)
     for number, (value, low, high) in enumerate(figures.transpose(0, 2, 1)):
         colour = palette.SERIES[number]
@@ -147,7 +147,7 @@ def _draw_lines(axes: Axes, figures: np.ndarray, across: Factor, series: Factor)
         axes.set_xticks(across.values)
 
 
-def _draw_heat_map(axes: Axes, values: np.ndarray, across: Factor, series: Factor, scale: Normalize) -> None:
+def _draw_heat_map(axes: Axes, values: Array, across: Factor, series: Factor, scale: Normalize) -> None:
     axes.imshow(values, cmap=_HEAT, norm=scale, origin="lower", aspect="auto")
     axes.set_xticks(*_ticks(across), rotation=45, ha="right")
     axes.set_yticks(*_ticks(series))

@@ -2,19 +2,20 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 
 from gazeway.core.errors import UserError
+from gazeway.core.folder import Location
 from gazeway.core.output import REPORT, Output
 from gazeway.data.csv_files import write_csv
 from gazeway.engine.plan import Plan, make_plan
 from gazeway.scenarios.loading import ScenarioLike, load_scenario, scenario_files
 from gazeway.workflows.closed_loop.measures import Measures
 from gazeway.workflows.closed_loop.monitor_specs import (
+    MonitorsLike,
     MonitorSpec,
     first_unseen_by,
     monitor_spec,
@@ -23,14 +24,14 @@ from gazeway.workflows.closed_loop.monitor_specs import (
 )
 from gazeway.workflows.closed_loop.runs import Run, Runner, habituation
 from gazeway.workflows.sweep.grid import Cell, describe, full_grid
-from gazeway.workflows.sweep.tables import tidy_tables
+from gazeway.workflows.sweep.tables import SweepRow, tidy_tables
 
 SUMMARY = "summary.csv"
 TRIALS = "trials.csv"
 MAX_TOTAL_TRIALS = 5_000_000  # their table is held in memory
 
 
-class Sweep(list[dict[str, Any]]):
+class Sweep(list[SweepRow]):
     """A row for each cell and monitor, as `gazeway sweep --json` prints them.
 
     Attributes
@@ -48,10 +49,10 @@ class Sweep(list[dict[str, Any]]):
 def sweep(
     scenario: ScenarioLike,
     vary: Mapping[str, Iterable[object]],
-    monitors: Any = ("none",),
+    monitors: MonitorsLike = ("none",),
     trials: int = 200,
     seed: int = 0,
-    out: str | Path | None = None,
+    out: Location | None = None,
     *,
     study: bool = False,
     settings: Mapping[str, object] | None = None,
@@ -101,8 +102,9 @@ def sweep(
         )
     if both := [key for key in vary if key in (settings or {})]:
         raise UserError(f"{both[0]} is both set and varied. Leave one out.")
-    leave_out = trained_on(chosen)
-    plans = [make_plan(load_scenario(scenario, study, {**(settings or {}), **cell}), gaze, leave_out) for cell in cells]
+    scenarios = [load_scenario(scenario, study, {**(settings or {}), **cell}) for cell in cells]
+    shared_gaze = None if gaze is None else make_plan(scenarios[0], gaze, trained_on(chosen)).gaze  # read once
+    plans = [make_plan(each, shared_gaze) for each in scenarios]
     _check_distinct(cells, plans)
     inputs = [*scenario_files(scenario), *plans[0].gaze.files, *(file for each in chosen for file in each.files)]
     names = [re.escape(name) for name in (REPORT, SUMMARY, TRIALS)]
@@ -131,9 +133,8 @@ def run_cells(cells: Sequence[Cell], plans: Sequence[Plan], monitors: Sequence[M
         for each in monitors:
             result = by_monitor[each]
             measures = Measures(result.trials, by_monitor[silent].trials).summary()
-            rows.append(
-                {"settings": dict(cell), "monitor": each.name, **measures, "habituation": habituation(result.plan)}
-            )
+            ignored = habituation(result.plan)
+            rows.append(SweepRow(settings=dict(cell), monitor=each.name, habituation=ignored, **measures))
             trials.append(result.trials)
     rows.summary, rows.trials = tidy_tables(rows, trials)
     return rows

@@ -1,22 +1,29 @@
 """The two tidy tables of a sweep. Each row begins with its cell's settings and its monitor."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from gazeway.workflows.closed_loop.measures import TITLES
+from gazeway.workflows.closed_loop.measures import TITLES, MeasureSummary
 from gazeway.workflows.sweep.grid import Cell, is_numeric, label
 
 
-def tidy_tables(rows: Sequence[Mapping[str, Any]], trials: Sequence[pd.DataFrame]) -> tuple[pd.DataFrame, pd.DataFrame]:
+class SweepRow(MeasureSummary):
+    """The measures of one cell with one monitor."""
+
+    settings: dict[str, object]  # those that were varied
+    monitor: str
+    habituation: float  # the share of alerts that drivers ignore at the start of a trial
+
+
+def tidy_tables(rows: Sequence[SweepRow], trials: Sequence[pd.DataFrame]) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The summary, with a line for each of `rows`, and the table of all their `trials`.
 
     A setting's column is named by its key. A result of the same name with other values, such as a variable that is
     drawn from an expression, becomes `result_<key>`.
     """
-    labels = _settings_table([row["settings"] for row in rows])
+    labels = _settings_table([row.settings for row in rows])
     summary = pd.DataFrame([_summary_line(row) for row in rows])
     owners = np.repeat(np.arange(len(rows)), [len(each) for each in trials])
     results = pd.concat(trials, ignore_index=True).rename(columns={"monitor": "variables.monitor"})
@@ -39,9 +46,9 @@ def _settings_table(cells: Sequence[Cell]) -> pd.DataFrame:
     return pd.DataFrame(columns, index=range(len(cells)))
 
 
-def _summary_line(row: Mapping[str, Any]) -> dict[str, object]:
+def _summary_line(row: SweepRow) -> dict[str, object]:
     line = {name: row[name] for name in ("monitor", "trials", "crashes")}
     for name in TITLES:
-        low, high = row["intervals"][name]
+        low, high = row.intervals[name]
         line |= {name: row[name], f"{name}_low": low, f"{name}_high": high}
-    return line | {"habituation": row["habituation"]}
+    return line | {"habituation": row.habituation}
