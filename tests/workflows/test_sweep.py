@@ -35,7 +35,7 @@ def test_a_cell_is_what_compare_gives():
 
 def test_recorded_gaze_is_replayed_in_every_cell(tmp_path):
     (tmp_path / "gaze.csv").write_text("driver,trial,start,end,area\nAda,1,0,9,task\n")
-    rows = gazeway.sweep("highway", {"lanes": [1, 2]}, trials=2, gaze=tmp_path / "gaze.csv", settings={"duration": 3})
+    rows = gazeway.sweep("highway", {"lanes": [2, 3]}, trials=2, gaze=tmp_path / "gaze.csv", settings={"duration": 3})
     assert set(rows.trials["replayed_driver"]) == {"Ada"}
     assert (rows.trials["task_time"] > 2).all()
 
@@ -72,6 +72,7 @@ def test_a_large_grid_is_drawn_and_an_earlier_sweep_is_kept(tmp_path):
         (["--vary", "lanes=2,3", "--vary", "road.lanes=4"], "the same scenario"),
         (["--vary", "lanes=2,3", "--set", "lanes=4"], "both set and varied"),
         (["--vary", "lanse=2,3"], "Did you mean"),
+        (["--vary", "ego.speed=20,uniform(80, 90)"], "With ego.speed=uniform(80, 90)"),
         (["--vary", "lanes=2,30"], "road.lanes = 30"),
         (["--vary", "lanes=1,2,3,4,5,6", "--trials", 10**6], "the limit is 5,000,000"),
         ([f"--vary=key{number}=1,2" for number in range(40)], "the limit is 10,000"),

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -12,7 +12,9 @@ from gazeway.core.folder import Location
 from gazeway.core.output import REPORT, Output
 from gazeway.data.csv_files import write_csv
 from gazeway.engine.plan import Plan, make_plan
+from gazeway.engine.simulation import Simulation
 from gazeway.scenarios.loading import ScenarioLike, load_scenario, scenario_files
+from gazeway.workflows.arguments import GazeLike
 from gazeway.workflows.closed_loop.measures import Measures
 from gazeway.workflows.closed_loop.monitor_specs import (
     MonitorsLike,
@@ -28,6 +30,7 @@ from gazeway.workflows.sweep.tables import SweepRow, tidy_tables
 
 SUMMARY = "summary.csv"
 TRIALS = "trials.csv"
+TRIAL_STARTS = 16
 MAX_TOTAL_TRIALS = 5_000_000  # their table is held in memory
 
 
@@ -56,7 +59,7 @@ def sweep(
     *,
     study: bool = False,
     settings: Mapping[str, object] | None = None,
-    gaze: Any = None,
+    gaze: GazeLike = None,
     workers: int | None = None,
     scheduler: str | None = None,
     overwrite: bool = False,
@@ -106,6 +109,7 @@ def sweep(
     shared_gaze = None if gaze is None else make_plan(scenarios[0], gaze, trained_on(chosen)).gaze  # read once
     plans = [make_plan(each, shared_gaze) for each in scenarios]
     _check_distinct(cells, plans)
+    _check_starts(cells, plans, seed)
     inputs = [*scenario_files(scenario), *plans[0].gaze.files, *(file for each in chosen for file in each.files)]
     names = [re.escape(name) for name in (REPORT, SUMMARY, TRIALS)]
     output = None if out is None else Output(out, names, overwrite, inputs)
@@ -138,6 +142,15 @@ def run_cells(cells: Sequence[Cell], plans: Sequence[Plan], monitors: Sequence[M
             trials.append(result.trials)
     rows.summary, rows.trials = tidy_tables(rows, trials)
     return rows
+
+
+def _check_starts(cells: Sequence[Cell], plans: Sequence[Plan], seed: int) -> None:
+    """Drawn values are checked only as a trial starts, and a late cell's fault would waste all the work before it."""
+    for cell, plan in zip(cells, plans, strict=True):
+        try:
+            Simulation(plan, TRIAL_STARTS).start(seed, np.arange(TRIAL_STARTS), 0)
+        except UserError as error:
+            raise UserError(f"With {describe(cell)}: {error}") from None
 
 
 def _check_distinct(cells: Sequence[Cell], plans: Sequence[Plan]) -> None:
