@@ -16,6 +16,10 @@ class ObjectKind(IntEnum):
     OBSTACLE = 2
     DEER = 3
     CYCLIST = 4
+    MOTORCYCLE = 5
+    PEDESTRIAN = 6
+    BARRIER = 7  # the cones that close a lane
+    DEBRIS = 8
 
 
 class KindProperties(NamedTuple):
@@ -23,20 +27,27 @@ class KindProperties(NamedTuple):
     width: float  # m
     is_vehicle: bool  # it is expected to move with the traffic
     blocks_view: bool
+    is_tall: bool = False  # it shows above whatever is not
 
 
 KINDS = {
     ObjectKind.CAR: KindProperties(4.6, 1.8, is_vehicle=True, blocks_view=True),
-    ObjectKind.TRUCK: KindProperties(12.0, 2.5, is_vehicle=True, blocks_view=True),
+    ObjectKind.TRUCK: KindProperties(12.0, 2.5, is_vehicle=True, blocks_view=True, is_tall=True),
     ObjectKind.OBSTACLE: KindProperties(4.6, 1.8, is_vehicle=False, blocks_view=True),
     ObjectKind.DEER: KindProperties(0.8, 1.5, is_vehicle=False, blocks_view=False),
     ObjectKind.CYCLIST: KindProperties(1.8, 0.6, is_vehicle=False, blocks_view=False),
+    ObjectKind.MOTORCYCLE: KindProperties(2.2, 0.8, is_vehicle=True, blocks_view=False),
+    ObjectKind.PEDESTRIAN: KindProperties(0.5, 0.5, is_vehicle=False, blocks_view=False),
+    ObjectKind.BARRIER: KindProperties(300.0, 2.6, is_vehicle=False, blocks_view=False),
+    ObjectKind.DEBRIS: KindProperties(0.8, 0.8, is_vehicle=False, blocks_view=False),
 }
 OBJECT_KINDS = names_of(ObjectKind)
 OBJECT_SIZES = tuple((KINDS[kind].length, KINDS[kind].width) for kind in ObjectKind)
 _IS_VEHICLE = np.array([KINDS[kind].is_vehicle for kind in ObjectKind])
 _BLOCKS_VIEW = np.array([KINDS[kind].blocks_view for kind in ObjectKind])
+_IS_TALL = np.array([KINDS[kind].is_tall for kind in ObjectKind])
 
+NEAREST_PART = 12.0  # m of a longer object by which it is located
 BLIND_SPOT_FROM = -7.0  # m ahead, centre to centre
 BESIDE_FROM = -1.5  # m
 AHEAD_FROM = 4.0  # m
@@ -67,3 +78,15 @@ def is_vehicle(kind: int) -> bool:
 @kernel
 def blocks_view(kind: int) -> bool:
     return _BLOCKS_VIEW[kind]
+
+
+@kernel
+def is_tall(kind: int) -> bool:
+    return _IS_TALL[kind]
+
+
+@kernel
+def nearest_x(x: float, length: float) -> float:
+    """Metres ahead to the centre of an object or, if it is longer than a truck, to the centre of its nearest part."""
+    spare = max(length - NEAREST_PART, 0.0) / 2
+    return x - min(max(x, -spare), spare)

@@ -16,15 +16,22 @@ _OBJECT = {
     "y": "m to the left of the driver's car, centre to centre",
     "speed": "m/s along the road",
     "area": "the area that it appears in for the driver",
+    "length": "m along the road",
+    "width": "m across the road",
 }
 
 COLUMNS: dict[str, dict[str, str]] = {
     "trials": {
         "scenario": "the scenario's name; its variables, as drawn for this trial, are further columns",
         "replayed_driver": "the recorded driver whose glances were replayed",
+        "start_automation": "manual, cruise, automated or passive, as the trial began",
+        "start_side_task": "none, phone or cognitive, as the trial began",
         "duration": "s",
         "collided": "whether the driver's car hit an object or the roadside",
         "impact_speed": "m/s, relative to what was hit",
+        "struck_from_behind": "whether the collision was a follower's running into the driver's car",
+        "departed_lane": "whether a wheel crossed a lane line, other than in an intended change to another lane",
+        "departed_road": "whether the car's centre crossed an outer lane line, onto the shoulder",
         "min_ttc": "s, the least time to collision with any object ahead or behind; missing if over 100 s",
         "hazard_time": "s, when the last hazard began; missing if there was none",
         "glance_response_time": "s from that hazard to the first look at the road",
@@ -94,4 +101,6 @@ COLUMNS: dict[str, dict[str, str]] = {
 TABLES = tuple(COLUMNS)
 HIDDEN_TABLES = ("truth", "traffic")  # labels and hidden state: never an input to a prediction
 # The columns of floats that a simulation always fills.
-NEVER_MISSING = {"x", "y", "gap", "lateral_speed"} | {name for name in CHANNELS if not CHANNELS[name].may_be_missing}
+NEVER_MISSING = {"x", "y", "gap", "lateral_speed", "length", "width"} | {
+    name for name in CHANNELS if not CHANNELS[name].may_be_missing
+}

@@ -86,6 +86,8 @@ class Detection(Record):
     gap: Float32  # m between bumpers, ahead or behind; 0 when alongside
     speed: Float32  # m/s along the road
     lateral_speed: Float32  # m/s, left positive
+    length: Float32  # m
+    width: Float32  # m
     object: Int32  # an identity, unique within the trial
     lane: Int8  # lanes to the left of the car's own; negative to the right
     kind: Int8  # a code of OBJECT_KINDS

@@ -113,8 +113,6 @@ def _unary(
         return float(math.floor(value))
     if operation == Unary.ABS:
         return abs(value)
-    if operation == Unary.LENGTHEN:
-        return value + math.copysign(instruction.number, value)
     if operation == Unary.EXPONENTIAL:
         return exponential(stream, value)
     if operation == Unary.SHUFFLED:

@@ -5,12 +5,14 @@ import math
 from gazeway.agents.state import LaneChangePhase
 from gazeway.core.kernel import kernel
 from gazeway.core.records import Row
+from gazeway.core.time import TICK
+from gazeway.data.areas import is_road
 from gazeway.data.sensors import AutomationMode
 from gazeway.engine.state import Episode
 from gazeway.scenarios.instructions import Observable
 from gazeway.sim.cars import EGO, NOBODY, Car, gap_between, is_present
-from gazeway.sim.road import Road, from_kerb
-from gazeway.sim.traffic import neighbours
+from gazeway.sim.merging import neighbours
+from gazeway.sim.road import Road, from_kerb, lane_offset
 
 
 @kernel
@@ -28,6 +30,25 @@ def observe(what: int, episode: Episode, cars: Row[Car], slot: int, road: Road) 
         return float(from_kerb(road, car.lane))
     if what == Observable.X:
         return car.s - ego.s
+    if what == Observable.Y:
+        return road.passing_side * (car.y - ego.y)
+    if what == Observable.OFFSET:
+        return road.passing_side * lane_offset(road, car.y)
+    if what == Observable.DISTANCE:
+        return car.s
+    if what == Observable.ACCELERATION:
+        return car.acceleration
+    if what == Observable.LATERAL_SPEED:
+        return road.passing_side * car.lateral_speed
+    if what == Observable.SELF_STEERING:
+        return 1.0 * (episode.automation.mode == AutomationMode.AUTOMATED)
+    if what == Observable.GAZE_AREA:
+        return float(episode.driver.eyes.area)
+    if what == Observable.EYES_ON_ROAD:
+        return 1.0 * is_road(episode.driver.eyes.area)
+    if what == Observable.TIME_AWAY:
+        away_since = max(episode.outcome.road_seen_at + TICK, 0.0)
+        return 0.0 if is_road(episode.driver.eyes.area) else episode.clock.time - away_since
     if what == Observable.VISIBLE:
         return 1.0 - car.hidden
     if what == Observable.BRAKED:

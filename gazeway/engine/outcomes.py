@@ -3,13 +3,15 @@
 import math
 
 from gazeway.core.kernel import kernel
-from gazeway.core.records import Record
+from gazeway.core.records import Record, Row
 from gazeway.core.time import SAMPLE_RATE, STEP, STEP_RATE
 from gazeway.data.alerts import LANE_CHANGE_WARNING, NO_ALERT
 from gazeway.data.areas import TASK, is_road
 from gazeway.sim.cars import Car
 from gazeway.sim.chassis import Chassis
+from gazeway.sim.collisions import impact_speed, is_from_behind
 from gazeway.sim.events import Clock, Event, log
+from gazeway.sim.road import Road
 
 CONFLICT_TTC = 3.0  # s; a shorter time to collision is a conflict, as is any hazard of the scenario
 RECENT_LOOK = 2.0  # s
@@ -24,6 +26,11 @@ class Outcome(Record):
 
     collided: bool
     impact_speed: float
+    struck_from_behind: bool
+    departed_lane: bool
+    departed_road: bool
+    start_automation: int
+    start_side_task: int
     min_ttc: float
     hazard_time: float
     glance_response_time: float
@@ -39,6 +46,8 @@ class Outcome(Record):
     cyclists: int
     cyclists_detected: int
     hazard_until: float
+    on_line: bool  # a wheel is on or over a lane line
+    off_road: bool
     awaiting_glance: bool
     road_seen_at: float
     task_seen_at: float
@@ -102,6 +111,33 @@ def note_gaze(outcome: Outcome, area: int, time: float) -> None:
     elif area == TASK:
         outcome.task_seen_at = time
         outcome.task_time += 1 / SAMPLE_RATE
+
+
+@kernel
+def note_collision(outcome: Outcome, cars: Row[Car], slot: int, clock: Clock) -> None:
+    outcome.collided = True
+    outcome.impact_speed = impact_speed(cars, slot)
+    outcome.struck_from_behind = is_from_behind(cars, slot)
+    log(clock, Event.COLLISION)
+
+
+@kernel
+def note_departure(outcome: Outcome, ego: Car, road: Road, steered_by_caller: bool, clock: Clock) -> None:
+    """Crossing into another lane is intended if the driver indicates. A caller has no indicator, and is believed."""
+    offset = ego.y - ego.lane * road.lane_width
+    side = 1 if offset > 0 else -1
+    on_line = abs(offset) > (road.lane_width - ego.width) / 2
+    off_road = not 0 <= ego.lane < road.lanes
+    if on_line and not outcome.on_line and not off_road and clock.steps > 1:
+        intended = (steered_by_caller or ego.indicator == side) and 0 <= ego.lane + side < road.lanes
+        if not intended:
+            outcome.departed_lane = True
+            log(clock, Event.DEPARTED_LANE)
+    if off_road and not outcome.off_road:
+        outcome.departed_lane = outcome.departed_road = True
+        log(clock, Event.DEPARTED_ROAD)
+    outcome.on_line = on_line
+    outcome.off_road = off_road
 
 
 @kernel

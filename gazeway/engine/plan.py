@@ -17,10 +17,15 @@ from gazeway.engine.state import Setup
 from gazeway.scenarios import Scenario
 from gazeway.scenarios.compiler import compile_script
 from gazeway.scenarios.instructions import Script
+from gazeway.scenarios.schema import RoadSection
+from gazeway.sim.automation import AutomationModel
+from gazeway.sim.road import Road
+from gazeway.sim.sensors import SensorModel
 from gazeway.sim.tracker import TrackerModel
 
 TRAFFIC_SPACING = 75.0  # m of lane for each vehicle, once the least reach is full
 LEAST_REACH = 160.0  # m
+SUDDEN = 1e-9  # m, the transition of a bend that has none
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +58,9 @@ def make_plan(scenario: Scenario, gaze: Any = None, leave_out: Collection[str] =
         {
             "params": pack(Parameters, dict(scenario.driver))[0],
             "tracker": pack(TrackerModel, dict(scenario.tracker))[0],
-            "road": (road.lanes, road.lane_width, road.curvature, 1 if road.side == "right" else -1),
+            "automation": pack(AutomationModel, dict(scenario.automation))[0],
+            "sensors": pack(SensorModel, dict(scenario.sensors))[0],
+            "road": _road(road),
             "each_step": script.each_step,
             "stack": len(script.values),
             "trials": scenario.trials,
@@ -70,6 +77,21 @@ def make_plan(scenario: Scenario, gaze: Any = None, leave_out: Collection[str] =
         },
     )
     return Plan(scenario, script, source, setup, _profiles(scenario))
+
+
+def _road(section: RoadSection) -> Road:
+    road: Road = Road.zeros(1)[0]
+    road.lanes = section.lanes
+    road.lane_width = section.lane_width
+    road.curvature = section.curvature
+    road.passing_side = 1 if section.side == "right" else -1
+    road.bends = len(section.bends)
+    for index, bend in enumerate(section.bends):
+        road.bend_starts[index] = bend.start
+        road.bend_ends[index] = bend.start + bend.length
+        road.bend_curvatures[index] = bend.curvature
+        road.bend_transitions[index] = max(min(bend.transition, bend.length / 2), SUDDEN)
+    return road
 
 
 def _profiles(scenario: Scenario) -> Array:

@@ -60,6 +60,8 @@ class TrafficRow(Record):
     x: Float32
     y: Float32
     speed: Float32
+    length: Float32
+    width: Float32
     believed_x: Float32
     believed_y: Float32
     believed_speed: Float32
@@ -246,7 +248,8 @@ def write_traffic(row: TrafficRow, cars: Row[Car], beliefs: Row[Belief], slot: i
     row.x = car.s - ego.s
     row.y = car.y - ego.y
     row.speed = car.speed
-    row.indicator = int(car.lateral_speed > 0) - int(car.lateral_speed < 0)
+    row.length, row.width = car.length, car.width
+    row.indicator = car.indicator
     row.believed_x = row.believed_y = row.believed_speed = row.uncertainty = math.nan
     if knows(belief, car):
         row.believed_x, row.believed_y = belief.s - ego.s, belief.y - ego.y

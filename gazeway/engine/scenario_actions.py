@@ -1,53 +1,84 @@
 """What a scenario's script can do to an episode."""
 
+import math
+
 from gazeway.agents.population import delay
 from gazeway.agents.takeover import hand_over, hear_request
 from gazeway.core.kernel import kernel
 from gazeway.core.records import Array, Row
-from gazeway.core.time import STEP_RATE
-from gazeway.data.objects import ObjectKind
+from gazeway.core.time import STEP_RATE, TICK
+from gazeway.data.objects import ObjectKind, is_vehicle
 from gazeway.data.sensors import AutomationMode
 from gazeway.engine.outcomes import begin_hazard
 from gazeway.engine.state import Episode, Setup, Status, TrialState
-from gazeway.scenarios.instructions import Effect
-from gazeway.sim.cars import EGO, Car, begin_lane_change, gap_between, is_present, overlaps_sideways, put, remove
+from gazeway.scenarios.instructions import Effect, Moving, Placing, Side
+from gazeway.sim.automation import PASSIVE, begin_drift
+from gazeway.sim.cars import EGO, Car, gap_between, is_present, overlaps_sideways, put, remove
 from gazeway.sim.events import Event, log
-from gazeway.sim.road import Road, from_kerb
+from gazeway.sim.merging import SAFE_BRAKING, imposed_braking
+from gazeway.sim.road import Road, from_kerb, lane_offset
+from gazeway.sim.sideways import begin_moving_sideways, duration_at
 from gazeway.sim.spawning import give_identity, set_flow_speed
-from gazeway.sim.traffic import SAFE_BRAKING, slowing
+
+DRIFT_AFTERMATH = 5.0  # s for which the hazard outlasts a drift
+LEAST_FLOW_SPEED = 0.1  # m/s, so that each vehicle keeps its share of it
 
 
 @kernel
-def place(
-    trial_state: TrialState,
-    episode: Episode,
-    cars: Row[Car],
-    slot: int,
-    road: Road,
-    kind: int,
-    x: float,
-    lane: int,
-    speed: float,
-) -> None:
-    """Put an actor `x` metres ahead of the ego. Traffic makes way for it; another actor in its place is a fault."""
+def _place(arguments: Array, trial_state: TrialState, episode: Episode, cars: Row[Car], slot: int, road: Road) -> None:
+    """Traffic makes way for the actor; another actor in its place is a fault."""
     car = cars[slot]
-    put(car, road, kind, 0.0 if slot == EGO else cars[EGO].s + x, lane, speed)
+    ego = cars[EGO]
+    kind = int(arguments[Placing.KIND])
+    length, width = arguments[Placing.LENGTH], arguments[Placing.WIDTH]
+    x = arguments[Placing.DISTANCE]
+    if arguments[Placing.BETWEEN_BUMPERS]:
+        x += math.copysign((length + ego.length) / 2, x)
+    lane = from_kerb(road, round(arguments[Placing.LANE]))
+    y = lane * road.lane_width + road.passing_side * arguments[Placing.OFFSET]
+    put(car, road, kind, length, width, 0.0 if slot == EGO else ego.s + x, y, arguments[Placing.SPEED])
+    car.target_lane = lane
     give_identity(episode.flow, car)
     episode.outcome.cyclists += kind == ObjectKind.CYCLIST
     episode.scene.crowded = True
     for index in range(len(cars)):
         other = cars[index]
-        if index == slot or not is_present(other) or not other.low_lane <= lane <= other.high_lane:
+        if index == slot or not is_present(other) or other.low_lane > car.high_lane or other.high_lane < car.low_lane:
             continue
         behind, ahead = (other, car) if other.s < car.s else (car, other)
         if index >= episode.flow.first_slot:
-            if slowing(behind, ahead) > SAFE_BRAKING:
+            if imposed_braking(behind, ahead) > SAFE_BRAKING:
                 remove(other)
         elif gap_between(behind, ahead) < -1e-6 and overlaps_sideways(car, other, 0.0):
             trial_state.status = Status.FAULTY
             episode.fault.message = -1
             episode.fault.slot = slot
             episode.fault.other_slot = index
+
+
+@kernel
+def _move_sideways(arguments: Array, car: Car, road: Road) -> None:
+    if not math.isnan(arguments[Moving.LANE]):
+        car.target_lane = from_kerb(road, round(arguments[Moving.LANE]))
+    y = car.target_lane * road.lane_width + road.passing_side * arguments[Moving.OFFSET]
+    shape = int(arguments[Moving.SHAPE])
+    duration = arguments[Moving.DURATION]
+    if math.isnan(duration):
+        duration = duration_at(shape, y - car.y, arguments[Moving.LATERAL_SPEED])
+    indicates = arguments[Moving.INDICATES] != 0 and car.target_lane != car.lane and is_vehicle(car.kind)
+    car.indicator = (1 if y > car.y else -1) if indicates else 0
+    begin_moving_sideways(car, road, y, duration, shape)
+
+
+@kernel
+def _set_automation(episode: Episode, ego: Car, road: Road, mode: int) -> None:
+    automation = episode.automation
+    automation.passive = mode == PASSIVE
+    automation.offset = lane_offset(road, ego.y) if automation.passive else 0.0
+    automation.drifting = False
+    hand_over(episode.driver, automation, AutomationMode.AUTOMATED.value if automation.passive else mode)
+    if episode.clock.steps == 0:
+        episode.outcome.start_automation = mode
 
 
 @kernel
@@ -59,16 +90,25 @@ def apply(
     automation = episode.automation
     clock = episode.clock
     if effect == Effect.PLACE:
-        lane = from_kerb(setup.road, round(arguments[2]))
-        place(trial_state, episode, cars, slot, setup.road, int(value), arguments[1], lane, arguments[3])
+        _place(arguments, trial_state, episode, cars, slot, setup.road)
     elif effect == Effect.SET_FLOW_SPEED:
-        set_flow_speed(episode.flow, cars, max(value, 0.1))
+        set_flow_speed(episode.flow, cars, max(value, LEAST_FLOW_SPEED))
     elif effect == Effect.SET_CRUISE_SPEED:
         automation.set_speed = value
     elif effect == Effect.SET_AUTOMATION:
-        hand_over(driver, automation, int(value))
+        _set_automation(episode, cars[EGO], setup.road, round(value))
     elif effect == Effect.SET_SIDE_TASK:
-        driver.side_task = int(value)
+        driver.side_task = round(value)
+        if clock.steps == 0:
+            episode.outcome.start_side_task = round(value)
+    elif effect == Effect.GLANCE:
+        episode.glance_area = round(value)
+        episode.glance_until = clock.time + arguments[1] - TICK / 2
+    elif effect == Effect.DRIFT:
+        if automation.mode == AutomationMode.AUTOMATED:
+            begin_drift(automation, cars[EGO], setup.road, 1 if round(arguments[1]) == Side.LEFT else -1, value)
+            if clock.time >= episode.outcome.hazard_until:
+                begin_hazard(episode.outcome, DRIFT_AFTERMATH, clock)
     elif effect == Effect.SET_DURATION:
         episode.last_step = round(value * STEP_RATE)
     elif effect == Effect.BEGIN_HAZARD:
@@ -103,8 +143,10 @@ def _apply_to_actor(effect: int, arguments: Array, car: Car, road: Road) -> None
         car.missed = value == 0
     elif effect == Effect.SET_BRAKE_LIGHTS:
         car.has_brake_lights = value != 0
-    elif effect == Effect.CHANGE_LANE:
-        begin_lane_change(car, road, from_kerb(road, round(value)), arguments[1])
+    elif effect == Effect.SET_REACTION_TIME:
+        car.reaction_time = value
+    elif effect == Effect.MOVE_SIDEWAYS:
+        _move_sideways(arguments, car, road)
     elif effect == Effect.REMOVE:
         remove(car)
     else:

@@ -17,6 +17,7 @@ from gazeway.engine.plan import Plan
 from gazeway.engine.state import ActionColumn, Episode, Status, TrialState, World
 from gazeway.engine.step import advance, queue_next_trial
 from gazeway.sim.cars import Car
+from gazeway.sim.sensors import history_length
 from gazeway.sim.tracker import CameraFrame, delay_length
 
 UNFILLED = np.inf  # a sensor channel until the simulation first writes it
@@ -112,6 +113,7 @@ def _allocate(plan: Plan, size: int) -> World:
         delay_lines=CameraFrame.zeros(size, delay_length(scenario.tracker.latency)),
         samples=_unfilled_samples(size),
         detections=Detection.zeros(size, slots - 1),
+        detection_history=Detection.zeros(size, history_length(scenario.sensors.delay), slots - 1),
         actions=np.zeros((size, len(ActionColumn))),
         setup=plan.setup.copy(),
         blank=Episode.zeros(1),

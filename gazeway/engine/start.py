@@ -16,6 +16,7 @@ from gazeway.sim.cars import EGO, NOBODY, remove
 from gazeway.sim.tracker import start_tracker
 
 TRAITS, RECORDED_PEOPLE, SCRIPT, TRAFFIC, TRACKER, MIND, GAZE, EYES, CAMBER = range(9)
+OBJECT_SENSORS = 101
 
 
 @kernel
@@ -36,6 +37,9 @@ def clear_episode(world: World, index: int, setup: Setup) -> None:
     for slot in range(world.cars.shape[1]):
         remove(world.cars[index, slot])
         world.order[index, slot] = slot
+    for slot in range(world.detections.shape[1]):
+        world.detections[index, slot].detected = False
+    open_stream(episode.sensor_stream, trial_state.seed, trial_state.driver, trial_state.trial, OBJECT_SENSORS)
     for value in range(setup.stack):
         world.values[index, value] = 0.0
     world.values[index, BuiltIn.DRIVER] = trial_state.driver
@@ -45,7 +49,7 @@ def clear_episode(world: World, index: int, setup: Setup) -> None:
     flow.speed = 1.0
     flow.spread = setup.traffic_spread
     flow.reach = setup.traffic_reach
-    episode.scene.lead = episode.scene.sensed_lead = NOBODY
+    episode.scene.lead = NOBODY
     episode.scene.ttc = math.inf
     driver.overtakes = setup.overtakes
     driver.habituation = (

@@ -8,11 +8,12 @@ from gazeway.agents.state import Driver
 from gazeway.core.random import Stream
 from gazeway.core.records import Array, Record
 from gazeway.engine.outcomes import Outcome
-from gazeway.sim.automation import Automation
+from gazeway.sim.automation import Automation, AutomationModel
 from gazeway.sim.chassis import Chassis
 from gazeway.sim.events import Clock
 from gazeway.sim.road import Road
 from gazeway.sim.scene import Scene
+from gazeway.sim.sensors import SensorModel
 from gazeway.sim.tracker import Tracker, TrackerModel
 from gazeway.sim.traffic import Flow
 
@@ -41,6 +42,8 @@ class Setup(Record):
 
     params: Parameters
     tracker: TrackerModel
+    automation: AutomationModel
+    sensors: SensorModel
     road: Road
     each_step: int  # where the script's triggers begin
     stack: int  # where the script's stack begins among an episode's values
@@ -80,7 +83,10 @@ class Fault(Record):
 
 class Episode(Record):
     stream: Stream
+    sensor_stream: Stream
     last_step: int
+    glance_area: int  # where the scenario has sent the eyes
+    glance_until: float
     chassis: Chassis
     automation: Automation
     scene: Scene
@@ -104,6 +110,7 @@ class World(NamedTuple):
     delay_lines: Array  # [episode, tick]
     samples: Array  # [episode, 6], of the last step
     detections: Array  # [episode, slot - 1], after the last step
+    detection_history: Array  # [episode, step, slot - 1], for sensors with a delay
     actions: Array  # [episode, column]
     setup: Array  # [1]
     blank: Array  # [1], an episode of zeros

@@ -15,21 +15,22 @@ from gazeway.data.areas import EYES_CLOSED, UNKNOWN
 from gazeway.data.sensors import AutomationMode, Sample
 from gazeway.engine.external_inputs import deliver_alert, take_given_controls
 from gazeway.engine.interpreter import run_script
-from gazeway.engine.outcomes import note_gaze, score_step
+from gazeway.engine.outcomes import note_collision, note_departure, note_gaze, score_step
+from gazeway.engine.scenario_actions import DRIFT_AFTERMATH
 from gazeway.engine.start import begin_driving, clear_episode
 from gazeway.engine.state import ActionColumn, Episode, Setup, Status, TrialState, World
 from gazeway.scenarios.instructions import BuiltIn
 from gazeway.sim import tracker
 from gazeway.sim.automation import MINIMAL_RISK_BRAKING, automate
-from gazeway.sim.cars import EGO, Car, Control, claim_lanes, move_others, sort_along_road
+from gazeway.sim.cars import EGO, NOBODY, Car, Control, claim_lanes, move_others, sort_along_road
 from gazeway.sim.chassis import CAMBER, CAMBER_TIME, DRAG, FULL_BRAKE, FULL_THROTTLE, move_ego
-from gazeway.sim.collisions import NO_IMPACT, impact_speed
-from gazeway.sim.events import Event, log
+from gazeway.sim.collisions import touched
+from gazeway.sim.merging import change_lanes, give_way
 from gazeway.sim.road import curvature_at
 from gazeway.sim.scene import survey
-from gazeway.sim.sensors import detect_objects, sense_motion
+from gazeway.sim.sensors import delay_detections, detect_objects, sense_motion
 from gazeway.sim.spawning import renew_traffic
-from gazeway.sim.traffic import accelerate_others, change_lanes, profile_speed
+from gazeway.sim.traffic import accelerate_others, profile_speed
 
 
 @entry
@@ -84,7 +85,10 @@ def _step(world: World, index: int, trial_state: TrialState, setup: Setup) -> No
     clock.steps += 1
     claim_lanes(cars[EGO], setup.road, cars[EGO].y + cars[EGO].lateral_speed)
     survey(episode.scene, cars, world.order[index])
-    detect_objects(world.detections[index], cars)
+    detect_objects(world.detections[index], cars, setup.sensors, episode.sensor_stream, clock.time)
+    delay_detections(world.detections[index], world.detection_history[index], clock.steps - 1)
+    steered_by_caller = setup.controls_given and episode.automation.mode != AutomationMode.AUTOMATED
+    note_departure(episode.outcome, cars[EGO], setup.road, steered_by_caller, clock)
     weights = world.sight[viewpoint(episode.driver, clock.time)]
     perceive(episode.driver, setup.params, world.beliefs[index], cars, setup.road, weights, clock)
     if episode.outcome.collided:
@@ -124,12 +128,16 @@ def _decide(world: World, index: int, setup: Setup, starting: bool) -> None:
     watch_for_threats(driver, params, beliefs, cars, world.order[index], road, automation, weights, clock)
     if not setup.controls_given:
         decide(driver, params, beliefs, cars, chassis, road, automation, clock)
-    elif not starting:
+    elif not (starting or automation.passive):
         take_given_controls(episode, world.actions[index])
 
-    automate(automation, cars, chassis, episode.scene, road)
+    cars[EGO].indicator = driver.lane_change.side
+    automate(automation, setup.automation, cars[EGO], chassis, world.detections[index], road)
+    if automation.drifting:
+        episode.outcome.hazard_until = max(episode.outcome.hazard_until, clock.time + DRIFT_AFTERMATH)
     change_lanes(episode.flow, cars, road, clock.steps)
     accelerate_others(episode.flow, cars, world.order[index], road, world.profiles, clock.steps)
+    give_way(episode.flow, cars, road)
 
 
 @kernel
@@ -142,8 +150,11 @@ def _look(world: World, index: int, setup: Setup, starting: bool) -> None:
     elif not starting:
         driver.gaze.habit = int(world.actions[index, ActionColumn.AREA])
     taken_over = interruption(driver, time) if setup.interruptible else UNKNOWN
+    if taken_over != UNKNOWN and not driver.gaze.interrupted:
+        episode.glance_until = 0.0  # a new interruption ends the scenario's glance
     driver.gaze.interrupted = taken_over != UNKNOWN
     area = taken_over if driver.gaze.interrupted else driver.gaze.habit
+    area = episode.glance_area if time < episode.glance_until else area
     move_eyes(driver, setup.params, area, world.cars[index], world.cabin, time)
     note_gaze(episode.outcome, driver.eyes.area, time)
 
@@ -162,7 +173,7 @@ def _move(episode: Episode, cars: Row[Car], order: Array, setup: Setup, profiles
         return
     if setup.controls_given:
         turn_wheel(limbs)
-    else:
+    elif not automation.passive:
         move_limbs(driver, setup.params, automation, clock)
     pedals = limbs.throttle * FULL_THROTTLE - limbs.brake * FULL_BRAKE - DRAG
     demand = pedals if automation.mode == AutomationMode.MANUAL else automation.acceleration
@@ -177,11 +188,9 @@ def _move(episode: Episode, cars: Row[Car], order: Array, setup: Setup, profiles
         demand = ego.acceleration = change / STEP
     move_ego(ego, chassis, demand)
     move_others(cars, order)
-    impact = impact_speed(cars, chassis.heading, setup.road, episode.scene.crowded)
-    if impact != NO_IMPACT:
-        episode.outcome.collided = True
-        episode.outcome.impact_speed = impact
-        log(clock, Event.COLLISION)
+    other = touched(cars, chassis.heading, setup.road, episode.scene.crowded)
+    if other != NOBODY:
+        note_collision(episode.outcome, cars, other, clock)
 
 
 @kernel

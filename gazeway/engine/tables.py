@@ -16,6 +16,7 @@ from gazeway.data.sensors import CHANNELS
 from gazeway.engine.outcomes import SAFE_LATERAL_ACCELERATION, SAFE_TTC
 from gazeway.engine.recorder import Recorder
 from gazeway.engine.simulation import UNFILLED, Simulation
+from gazeway.sim.automation import SCENARIO_MODES
 
 _BLOCK = 8192  # records
 
@@ -55,6 +56,8 @@ class _Builder:
             columns[REPLAYED] = np.array(self.plan.recorded_people)[episodes["driver"]["gaze"]["person"]]
         columns["duration"] = episodes["clock"]["time"]
         columns |= {name: outcome[name] for name in COLUMNS["trials"] if name in (outcome.dtype.names or ())}
+        columns["start_automation"] = np.array(SCENARIO_MODES)[outcome["start_automation"]]
+        columns["start_side_task"] = np.array(SIDE_TASKS)[outcome["start_side_task"]]
         smooth = outcome["peak_lateral_acceleration"] < SAFE_LATERAL_ACCELERATION
         columns["safe"] = smooth & (outcome["min_ttc"] > SAFE_TTC)
         columns["min_ttc"] = np.where(np.isinf(outcome["min_ttc"]), np.nan, outcome["min_ttc"])

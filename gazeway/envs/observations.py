@@ -11,6 +11,7 @@ from gazeway.core.maths import clip
 from gazeway.core.records import Array, Row
 from gazeway.core.time import SAMPLES_PER_STEP
 from gazeway.data.areas import GAZE_AREAS, is_road
+from gazeway.data.objects import nearest_x
 from gazeway.data.sensors import CHANNELS, Detection, Sample
 from gazeway.engine.state import Episode
 from gazeway.sim.cars import EGO, TOP_SPEED, Car
@@ -161,7 +162,8 @@ def observe_as_monitor(out: Array, samples: Row[Sample], detections: Row[Detecti
     for index in range(len(detections)):
         found = detections[index]
         if found.detected:
-            _offer(out, found.lane, found.x, found.y, found.speed - last.speed, squash(found.lateral_speed, 1.0))
+            x = nearest_x(found.x, found.length)
+            _offer(out, found.lane, x, found.y, found.speed - last.speed, squash(found.lateral_speed, 1.0))
     _status(out, last)
     _motion(out, last, road)
     out[_CONTROLS_AT + Controls.THROTTLE] = last.throttle
@@ -193,7 +195,8 @@ def observe_as_gaze(
         if knows(belief, cars[slot]):
             lane = lane_at(road, belief.y) - ego.lane
             uncertainty = squash(belief.position_sd, 5.0)
-            _offer(out, lane, belief.s - ego.s, belief.y - ego.y, belief.speed - ego.speed, uncertainty)
+            x = nearest_x(belief.s - ego.s, cars[slot].length)
+            _offer(out, lane, x, belief.y - ego.y, belief.speed - ego.speed, uncertainty)
     _status(out, last)
     out[_MIND_AT + Mind.TIME_AWAY] = squash(last.time - max(episode.outcome.road_seen_at, 0.0), 2.0)
     out[_MIND_AT + Mind.URGENCY] = squash(driver.braking.urgency, 0.3)
@@ -208,7 +211,7 @@ def observe_as_driver(out: Array, episode: Episode, cars: Row[Car], last: Sample
         car = cars[slot]
         if not car.hidden:
             sideways = squash(car.lateral_speed, 1.0)
-            _offer(out, car.lane - ego.lane, car.s - ego.s, car.y - ego.y, car.speed - ego.speed, sideways)
+            _offer(out, car.lane - ego.lane, car.nearest_x, car.y - ego.y, car.speed - ego.speed, sideways)
     _status(out, last)
     _motion(out, last, road)
     out[_COURSE_AT + Course.HEADING] = squash(episode.chassis.heading, 0.05)

@@ -1,25 +1,29 @@
 """The actions of a trigger. Each is a function that compiles it, and its keyword arguments are the action's keys."""
 
 import inspect
+import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Annotated, Self
 
 from pydantic import model_validator
 
 from gazeway.agents.state import SIDE_TASKS
 from gazeway.core.errors import UserError, check_choice
 from gazeway.core.time import STEP
-from gazeway.data.sensors import AUTOMATION_MODES
-from gazeway.scenarios.expressions import Expression
-from gazeway.scenarios.fields import MAX_DURATION, ControlName, Mode, Section, Task, Value
-from gazeway.scenarios.instructions import Effect
+from gazeway.data.areas import GAZE_AREAS
+from gazeway.scenarios.expressions import Argument, Expression
+from gazeway.scenarios.fields import MAX_DURATION, ControlName, Section, Value, Word, one_of
+from gazeway.scenarios.instructions import SIDES, Effect
+from gazeway.sim.automation import SCENARIO_MODES
 from gazeway.sim.cars import CONTROLS, TOP_SPEED, USUAL_ACCELERATION, Control
-from gazeway.sim.traffic import CHANGE_DURATION
+from gazeway.sim.sideways import CHANGE_DURATION, SHAPES
 
 if TYPE_CHECKING:
     from gazeway.scenarios.compiler import Compiler
 
 MAX_RATE = 12.0  # m/s²
+MAX_OFFSET = 20.0  # m
+ShapeName = Annotated[str, one_of("shape", SHAPES)]
 ACTIONS: dict[str, Callable[..., None]] = {}
 
 
@@ -33,8 +37,15 @@ class Action(Section):
     lane: Value | None = None
     duration: Value | None = None
     control: ControlName | None = None
-    mode: Mode | None = None
-    task: Task | None = None
+    mode: Word | None = None
+    task: Word | None = None
+    area: Word | None = None
+    side: Word | None = None
+    offset: Value | None = None
+    lateral_speed: Value | None = None
+    shape: ShapeName | None = None
+    indicates: Value | None = None
+    time_to_line: Value | None = None
     variable: str | None = None
     value: Value | None = None
 
@@ -93,8 +104,45 @@ def control(script: "Compiler", actor: str, control: str, speed: Expression | No
 
 
 @action
-def change_lane(script: "Compiler", actor: str, lane: Expression, duration: Expression = CHANGE_DURATION) -> None:
-    script.apply(Effect.CHANGE_LANE, script.lane(lane), script.number("duration", duration, 0.5, 60), actor=actor)
+def change_lane(
+    script: "Compiler",
+    actor: str,
+    lane: Expression,
+    offset: Expression = 0.0,
+    duration: Expression | None = None,
+    lateral_speed: Expression | None = None,
+    shape: str = "cubic",
+    indicates: Expression = 1.0,
+) -> None:
+    motion = _motion(script, offset, duration, lateral_speed, shape)
+    indicating = script.number("indicates", indicates, 0, 1)
+    script.apply(Effect.MOVE_SIDEWAYS, script.lane(lane), *motion, indicating, actor=actor)
+
+
+@action
+def set_offset(
+    script: "Compiler",
+    actor: str,
+    offset: Expression,
+    duration: Expression | None = None,
+    lateral_speed: Expression | None = None,
+    shape: str = "cubic",
+) -> None:
+    motion = _motion(script, offset, duration, lateral_speed, shape)
+    script.apply(Effect.MOVE_SIDEWAYS, math.nan, *motion, False, actor=actor)
+
+
+def _motion(
+    script: "Compiler", offset: Expression, duration: Expression | None, lateral_speed: Expression | None, shape: str
+) -> list[Argument | float]:
+    timing: tuple[Argument | float, Argument | float]
+    if lateral_speed is None:
+        timing = script.number("duration", CHANGE_DURATION if duration is None else duration, 0.5, 600), math.nan
+    elif duration is None:
+        timing = math.nan, script.number("lateral_speed", lateral_speed, 0.01, 10)
+    else:
+        raise UserError(f"{script.table}: Give either duration or lateral_speed.")
+    return [script.number("offset", offset, -MAX_OFFSET, MAX_OFFSET), *timing, SHAPES.index(shape)]
 
 
 @action
@@ -114,12 +162,23 @@ def request_takeover(script: "Compiler") -> None:
 
 @action
 def automation(script: "Compiler", mode: str) -> None:
-    script.apply(Effect.SET_AUTOMATION, AUTOMATION_MODES.index(mode))
+    script.apply(Effect.SET_AUTOMATION, script.word("mode", mode, SCENARIO_MODES))
 
 
 @action
 def side_task(script: "Compiler", task: str) -> None:
-    script.apply(Effect.SET_SIDE_TASK, SIDE_TASKS.index(task))
+    script.apply(Effect.SET_SIDE_TASK, script.word("task", task, SIDE_TASKS))
+
+
+@action
+def drift(script: "Compiler", time_to_line: Expression, side: str = "choice(left, right)") -> None:
+    script.apply(Effect.DRIFT, script.number("time_to_line", time_to_line, 0.5, 60), script.word("side", side, SIDES))
+
+
+@action
+def glance(script: "Compiler", area: str, duration: Expression) -> None:
+    seconds = script.number("duration", duration, 0, MAX_DURATION)
+    script.apply(Effect.GLANCE, script.word("area", area, GAZE_AREAS), seconds)
 
 
 @action

@@ -13,16 +13,18 @@ from gazeway.core.errors import UserError, check_choice
 from gazeway.core.time import STEP
 from gazeway.data.objects import KINDS, OBJECT_KINDS, ObjectKind
 from gazeway.data.schemas import COLUMNS
-from gazeway.data.sensors import AUTOMATION_MODES
-from gazeway.scenarios.actions import ACTIONS, MAX_RATE, Action
+from gazeway.scenarios.actions import ACTIONS, MAX_OFFSET, MAX_RATE, Action
 from gazeway.scenarios.expressions import Argument, Assembler, Expression
 from gazeway.scenarios.fields import MAX_DURATION
-from gazeway.scenarios.instructions import BUILT_IN, Effect, Instruction, Opcode, Script, Unary
+from gazeway.scenarios.instructions import BUILT_IN, Effect, Instruction, Opcode, Script
 from gazeway.scenarios.schema import Scenario, Trigger
+from gazeway.sim.automation import SCENARIO_MODES
 from gazeway.sim.cars import CONTROLS, TOP_SPEED, Control
 from gazeway.sim.events import EVENTS
 
 FARTHEST = 10_000.0  # m from the ego at which an actor may be placed
+LONGEST = 100_000.0  # m
+WIDEST = 50.0  # m
 _TAKEN = ("ego", "true", "false", "split", *BUILT_IN)
 
 
@@ -65,23 +67,26 @@ class Compiler(Assembler):
     def __init__(self, scenario: Scenario) -> None:
         super().__init__(["ego", *scenario.actors], list(scenario.triggers))
         self.scenario = scenario
-        self._table = ""
+        self.table = ""
 
     @contextmanager
     def within(self, table: str) -> Iterator[None]:
         """Messages name the keys of the block as those of `table`."""
-        outer = self._table
-        self._table = f"{table}."
+        outer = self.table
+        self.table = table
         yield
-        self._table = outer
+        self.table = outer
 
     def number(self, key: str, value: Expression, low: float = -math.inf, high: float = math.inf) -> Argument:
-        return Argument(self._table + key, value, low, high)
+        return Argument(f"{self.table}.{key}".lstrip("."), value, low, high)
+
+    def word(self, key: str, value: str, words: tuple[str, ...]) -> Argument:
+        return self.number(key, value, 0, len(words) - 1)._replace(words=words)
 
     def lane(self, lane: Expression, shoulders: bool = True) -> Argument:
         if isinstance(lane, float) and not lane.is_integer():
             raise UserError(
-                f"{self._table}lane = {lane:g} is not possible. Give a whole number; 0 is the lane by the kerb."
+                f"{self.table}.lane = {lane:g} is not possible. Give a whole number; 0 is the lane by the kerb."
             )
         return self.number("lane", lane, -shoulders, self.scenario.road.lanes - 1 + shoulders)
 
@@ -114,31 +119,40 @@ class Compiler(Assembler):
     def _place_ego(self) -> None:
         ego = self.scenario.ego
         speed = self.number("speed", ego.profile[0][1] if ego.profile else ego.speed, 0, TOP_SPEED)
-        self.apply(Effect.PLACE, ObjectKind.CAR, 0, self.lane(ego.lane, shoulders=False), speed)
+        car = KINDS[ObjectKind.CAR]
+        half_lane = self.scenario.road.lane_width / 2
+        across = self.lane(ego.lane, shoulders=False), self.number("offset", ego.offset, -half_lane, half_lane)
+        self.apply(Effect.PLACE, ObjectKind.CAR, car.length, car.width, 0, False, *across, speed)
         self.apply(Effect.SET_CONTROL, Control.PROFILE if ego.profile else Control.STEADY)
         self.apply(Effect.SET_CRUISE_SPEED, self.number("set_speed", ego.set_speed, 0, TOP_SPEED))
-        self.apply(Effect.SET_AUTOMATION, AUTOMATION_MODES.index(ego.automation))
-        self.apply(Effect.SET_SIDE_TASK, SIDE_TASKS.index(ego.side_task))
+        self.apply(Effect.SET_AUTOMATION, self.word("automation", ego.automation, SCENARIO_MODES))
+        self.apply(Effect.SET_SIDE_TASK, self.word("side_task", ego.side_task, SIDE_TASKS))
 
     def place(self, name: str) -> None:
         actor = self.scenario.actors[name]
         kind = ObjectKind(OBJECT_KINDS.index(actor.kind))
-        usual_speed = "ego.speed" if KINDS[kind].is_vehicle else 0.0
+        usual = KINDS[kind]
+        usual_speed = actor.profile[0][1] if actor.profile else "ego.speed" if usual.is_vehicle else 0.0
+        distance = "x" if actor.gap is None else "gap"
         with self.within(f"actors.{name}"):
-            self.constant(kind)
-            if actor.x is not None:
-                self.push(self.number("x", actor.x, -FARTHEST, FARTHEST))
-            elif actor.gap is not None:
-                self.push(self.number("gap", actor.gap, -FARTHEST, FARTHEST))
-                self.emit(Opcode.UNARY, Unary.LENGTHEN, number=(KINDS[kind].length + KINDS[ObjectKind.CAR].length) / 2)
-            self.push(self.lane(actor.lane))
-            self.push(self.number("speed", usual_speed if actor.speed is None else actor.speed, 0, TOP_SPEED))
-            self.emit(Opcode.APPLY, Effect.PLACE, self.slot(name), 4)
+            self.apply(
+                Effect.PLACE,
+                kind,
+                self.number("length", usual.length if actor.length is None else actor.length, 0.1, LONGEST),
+                self.number("width", usual.width if actor.width is None else actor.width, 0.1, WIDEST),
+                self.number(distance, getattr(actor, distance), -FARTHEST, FARTHEST),
+                distance == "gap",
+                self.lane(actor.lane),
+                self.number("offset", actor.offset, -MAX_OFFSET, MAX_OFFSET),
+                self.number("speed", usual_speed if actor.speed is None else actor.speed, 0, TOP_SPEED),
+                actor=name,
+            )
             control = Control.PROFILE if actor.profile else CONTROLS.index(actor.control)
             self.apply(Effect.SET_CONTROL, control, actor=name)
             for effect, key, low, high in (
                 (Effect.SET_HEADWAY, "headway", 0.1, 20),
                 (Effect.SET_MAX_BRAKING, "max_braking", 0, MAX_RATE),
+                (Effect.SET_REACTION_TIME, "reaction_time", 0, 20),
                 (Effect.SET_DETECTABLE, "detectable", 0, 1),
                 (Effect.SET_BRAKE_LIGHTS, "brake_lights", 0, 1),
             ):

@@ -9,6 +9,7 @@ from functools import partial
 from typing import NamedTuple, TypeAlias
 
 from gazeway.core.errors import UserError, check_choice
+from gazeway.data.areas import GAZE_AREAS
 from gazeway.scenarios.instructions import (
     BUILT_IN,
     EGO_ONLY,
@@ -31,7 +32,7 @@ _ARITHMETIC = {
 }
 _UNARY = {"exponential": Unary.EXPONENTIAL, "shuffled": Unary.SHUFFLED, "floor": Unary.FLOOR, "abs": Unary.ABS}
 _BINARY = {"uniform": Binary.UNIFORM, "normal": Binary.NORMAL, "min": Binary.MIN, "max": Binary.MAX}
-_ARGUMENTS = dict.fromkeys([*_UNARY, "chance"], 1) | dict.fromkeys([*_BINARY, "room"], 2)
+_ARGUMENTS = dict.fromkeys([*_UNARY, "chance", "looking"], 1) | dict.fromkeys([*_BINARY, "room"], 2)
 
 
 @dataclass
@@ -53,6 +54,7 @@ class Argument(NamedTuple):
     value: Expression
     low: float = -math.inf
     high: float = math.inf
+    words: tuple[str, ...] = ()  # names that stand for their places in this list
 
 
 class Assembler:
@@ -66,6 +68,7 @@ class Assembler:
         self.triggers = triggers
         self.depth = 0  # no expression pushes more values than it has instructions
         self._nesting = 0
+        self._words: tuple[str, ...] = ()
 
     def emit(
         self, code: Opcode, operand: int = 0, slot: int = 0, arguments: int = 0, number: float = 0, limit: float = 0
@@ -102,8 +105,10 @@ class Assembler:
 
     def push(self, argument: Argument) -> None:
         """Its limits are checked now, or when it is worked out in a trial."""
-        key, value, low, high = argument
-        limits = f"from {low:g} to {high:g}"
+        key, value, low, high, self._words = argument
+        limits = f"among {', '.join(self._words)}" if self._words else f"from {low:g} to {high:g}"
+        if value in self._words:
+            return self.constant(self._words.index(str(value)))
         if not isinstance(value, str):
             if not low <= value <= high:
                 raise UserError(f"{key} = {value:g} is not possible. Give a value {limits}.")
@@ -129,8 +134,11 @@ class Assembler:
                 self.constant(float(number))
             case ast.Name(id="true" | "false" as word):
                 self.constant(word == "true")
+            case ast.Name(id=word) | ast.Constant(value=str() as word) if word in self._words:
+                self.constant(self._words.index(word))
             case ast.Name(id=name):
-                check_choice("variable", name, [each for each in self.values if "." not in each])
+                variables = [each for each in self.values if "." not in each]
+                check_choice("name" if self._words else "variable", name, [*self._words, *variables])
                 self.load(name)
             case ast.Attribute(value=ast.Name(id=owner), attr=part):
                 self._attribute(owner, part)
@@ -200,6 +208,12 @@ class Assembler:
         elif name == "chance":
             lot = ast.Call(ast.Name("uniform"), [ast.Constant(0), ast.Constant(1)], [])
             self._binary(Binary.LESS, lot, arguments[0])
+        elif name == "looking":
+            area = ast.unparse(arguments[0]).strip("'")
+            check_choice("gaze area", area, GAZE_AREAS)
+            self.emit(Opcode.OBSERVE, Observable.GAZE_AREA)
+            self.constant(GAZE_AREAS.index(area))
+            self.emit(Opcode.BINARY, Binary.EQUAL)
         elif name == "room":
             self._node(arguments[1])
             self.emit(Opcode.UNARY, Unary.ROOM, self.slot(ast.unparse(arguments[0])))

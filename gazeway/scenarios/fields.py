@@ -7,10 +7,8 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainValidator, model_validator
 
-from gazeway.agents.state import SIDE_TASKS
 from gazeway.core.errors import UserError, check_choice
 from gazeway.data.areas import GAZE_AREAS
-from gazeway.data.sensors import AUTOMATION_MODES
 from gazeway.sim.cars import CONTROLS, TOP_SPEED
 
 MAX_DURATION = 6 * 3600.0  # s
@@ -43,8 +41,7 @@ Value = Annotated[Any, PlainValidator(_value)]  # a number or an expression
 Time = Annotated[float, Field(ge=0, le=MAX_DURATION)]
 Profile = Annotated[list[tuple[Time, Annotated[float, Field(ge=0, le=TOP_SPEED)]]], AfterValidator(_rising)]
 ControlName = Annotated[str, one_of("control", [name for name in CONTROLS if name != "profile"])]
-Mode = Annotated[str, one_of("automation mode", AUTOMATION_MODES)]
-Task = Annotated[str, one_of("side task", SIDE_TASKS)]
+Word = Annotated[str, Field(max_length=MAX_EXPRESSION)]  # a name such as `phone`, or an expression of such names
 Area = Annotated[str, one_of("gaze area", (*GAZE_AREAS, "unknown"))]
 Glances = Annotated[list[tuple[Time, Area]], AfterValidator(_rising)]
 

@@ -31,7 +31,6 @@ class Unary(IntEnum):
     SHUFFLED = auto()
     EXPONENTIAL = auto()
     ROOM = auto()  # around `slot`, in this lane
-    LENGTHEN = auto()  # by `number`, away from 0
 
 
 class Binary(IntEnum):
@@ -55,6 +54,11 @@ class Observable(IntEnum):
     SPEED = auto()
     LANE = auto()
     X = auto()
+    Y = auto()
+    OFFSET = auto()
+    DISTANCE = auto()
+    ACCELERATION = auto()
+    LATERAL_SPEED = auto()
     GAP = auto()
     TTC = auto()
     VISIBLE = auto()
@@ -62,22 +66,34 @@ class Observable(IntEnum):
     CHANGING_LANE = auto()
     BRAKED = auto()
     AUTOMATED = auto()
+    SELF_STEERING = auto()
+    GAZE_AREA = auto()
+    EYES_ON_ROAD = auto()
+    TIME_AWAY = auto()
 
 
-EGO_ONLY = (Observable.BRAKED, Observable.AUTOMATED)
+EGO_ONLY = (
+    Observable.BRAKED,
+    Observable.AUTOMATED,
+    Observable.SELF_STEERING,
+    Observable.GAZE_AREA,
+    Observable.EYES_ON_ROAD,
+    Observable.TIME_AWAY,
+)
 
 
 class Effect(IntEnum):
     """What a script can do. Each takes the one value that its name implies, or those in its comment."""
 
-    PLACE = auto()  # kind, x, lane, speed
+    PLACE = auto()  # see Placing
     REMOVE = auto()  # none
-    CHANGE_LANE = auto()  # lane, duration
+    MOVE_SIDEWAYS = auto()  # see Moving
     SET_CONTROL = auto()
     SET_DESIRED_SPEED = auto()
     SET_MAX_ACCELERATION = auto()
     SET_HEADWAY = auto()
     SET_MAX_BRAKING = auto()
+    SET_REACTION_TIME = auto()
     SET_DETECTABLE = auto()
     SET_BRAKE_LIGHTS = auto()
     SET_FLOW_SPEED = auto()
@@ -87,8 +103,42 @@ class Effect(IntEnum):
     SET_DURATION = auto()
     BEGIN_HAZARD = auto()  # duration
     REQUEST_TAKEOVER = auto()  # none
+    DRIFT = auto()  # time to the line, side
+    GLANCE = auto()  # area, duration
     LOG_EVENT = auto()  # its code
     END = auto()  # none
+
+
+class Placing(IntEnum):
+    """Where each value of `Effect.PLACE` stands."""
+
+    KIND = 0
+    LENGTH = 1
+    WIDTH = 2
+    DISTANCE = 3
+    BETWEEN_BUMPERS = 4  # otherwise the distance is between centres
+    LANE = 5
+    OFFSET = 6
+    SPEED = 7
+
+
+class Moving(IntEnum):
+    """Where each value of `Effect.MOVE_SIDEWAYS` stands."""
+
+    LANE = 0  # NaN keeps it
+    OFFSET = 1
+    DURATION = 2  # NaN takes it from the lateral speed
+    LATERAL_SPEED = 3
+    SHAPE = 4
+    INDICATES = 5
+
+
+class Side(IntEnum):
+    LEFT = 0
+    RIGHT = 1
+
+
+SIDES = names_of(Side)
 
 
 class BuiltIn(IntEnum):

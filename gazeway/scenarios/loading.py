@@ -10,11 +10,12 @@ from pydantic import ValidationError
 
 from gazeway.core.errors import UserError, unknown
 from gazeway.scenarios.compiler import compile_script
+from gazeway.scenarios.profiles import read_profile, tables_naming_a_file
 from gazeway.scenarios.schema import FORMAT_VERSION, PRESETS, Scenario
 
 BUNDLED = ("takeover", "lead-braking", "silent-failure", "highway")
 MAX_FILE_SIZE = 20_000_000  # bytes
-_SECTIONS = ("road", "traffic", "ego", "driver", "gaze", "tracker")
+_SECTIONS = ("road", "traffic", "ego", "driver", "gaze", "tracker", "sensors")
 
 ScenarioLike = str | Path | Mapping[str, Any] | Scenario
 
@@ -39,6 +40,8 @@ def load_scenario(
             _set(content, key, value, other_keys)
         if (version := content.get("format", FORMAT_VERSION)) != FORMAT_VERSION:
             raise UserError(f"It has format version {version!r}; this Gazeway reads {FORMAT_VERSION}. Upgrade Gazeway.")
+        for table in tables_naming_a_file(content):
+            table["profile"] = read_profile(Path(table["profile"]))
         scenario = Scenario.model_validate(content)
         compile_script(scenario)
     except ValidationError as error:
@@ -48,9 +51,16 @@ def load_scenario(
     return scenario
 
 
-def scenario_files(source: ScenarioLike) -> list[str | Path]:
-    """The user's files that `source` names."""
-    return [source] if isinstance(source, str | Path) and source not in BUNDLED else []
+def scenario_files(source: ScenarioLike, settings: Mapping[str, Any] | None = None) -> list[str | Path]:
+    """The user's files that `source` and `settings` name: the scenario's own, and its speed profiles."""
+    own: list[str | Path] = [source] if isinstance(source, str | Path) and source not in BUNDLED else []
+    content = with_settings(_content(source), settings or {})
+    return own + [table["profile"] for table in _profile_tables(content)]
+
+
+def _profile_tables(content: dict[str, Any]) -> list[dict[str, Any]]:
+    design = content.get("study")
+    return [*tables_naming_a_file(content), *tables_naming_a_file(design if isinstance(design, dict) else {})]
 
 
 def with_settings(content: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -77,6 +87,8 @@ def _content(source: ScenarioLike) -> dict[str, Any]:
         raise UserError(f"{path} is not a TOML file in UTF-8: {error}.") from None
     if not content:
         raise UserError(f"{path} is empty. Write a scenario in it; see docs/scenarios.md.")
+    for table in _profile_tables(content):
+        table["profile"] = path.parent / table["profile"]
     return {"name": path.stem} | content
 
 
@@ -100,6 +112,8 @@ def _merge(content: dict[str, Any], changes: Mapping[str, Any]) -> None:
 def _set(content: dict[str, Any], key: str, value: Any, other_keys: Sequence[str]) -> None:
     if key in PRESETS and isinstance(value, str):
         key = f"{key}.{PRESETS[key][0]}"
+    if key == "automation" and key not in content.get("variables", {}) and not isinstance(value, Mapping):
+        key = "ego.automation"
     path = _path(content, key, other_keys)
     if path[0] == "variables" and path[1:] and path[1] not in content.get("variables", {}):
         raise unknown("variable", path[1], content.get("variables", {}))

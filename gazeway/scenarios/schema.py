@@ -1,6 +1,7 @@
 """What a scenario file may hold. docs/scenarios.md describes each key."""
 
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Annotated, Any, Self
 
 from pydantic import Field, create_model, model_validator
@@ -10,13 +11,24 @@ from gazeway.core.errors import UserError, check_choice
 from gazeway.core.settings import fields_of
 from gazeway.data.objects import OBJECT_KINDS
 from gazeway.scenarios.actions import Action
-from gazeway.scenarios.fields import ControlName, Glances, Mode, Profile, Section, Task, Value, one_of
-from gazeway.sim.road import MAX_LANES
+from gazeway.scenarios.fields import ControlName, Glances, Profile, Section, Value, Word, one_of
+from gazeway.sim.automation import AutomationModel
+from gazeway.sim.cars import USUAL_HEADWAY, USUAL_MAX_BRAKING, USUAL_REACTION_TIME
+from gazeway.sim.road import MAX_BENDS, MAX_LANES
+from gazeway.sim.sensors import SensorModel
 from gazeway.sim.tracker import TRACKERS, TrackerModel
 
 FORMAT_VERSION = 1
 MAX_VEHICLES = 500
+MAX_CURVATURE = 0.025  # 1/m
 MAX_NAMED = 500  # variables, actors or triggers
+
+
+class Bend(Section):
+    start: float = Field(ge=-1e6, le=1e7)  # m from where the ego starts
+    length: float = Field(gt=0, le=1e7)
+    curvature: float = Field(ge=-MAX_CURVATURE, le=MAX_CURVATURE)
+    transition: float = Field(default=50, ge=0)
 
 
 class RoadSection(Section):
@@ -24,6 +36,13 @@ class RoadSection(Section):
     lane_width: float = Field(default=3.6, ge=2.7, le=6)
     side: Annotated[str, one_of("side", ("right", "left"))] = "right"
     curvature: float = Field(default=0.0005, ge=0, le=0.005)
+    bends: list[Bend] = Field(default=[], max_length=MAX_BENDS)
+
+    @model_validator(mode="after")
+    def _check_bends(self) -> Self:
+        if any(later.start < earlier.start + earlier.length for earlier, later in pairwise(self.bends)):
+            raise UserError("Each of the bends must start after the one before it has ended.")
+        return self
 
 
 class TrafficSection(Section):
@@ -35,10 +54,11 @@ class TrafficSection(Section):
 
 class EgoSection(Section):
     lane: Value = 0.0
+    offset: Value = 0.0
     speed: Value = 28.0
     set_speed: Value = "ego.speed"
-    automation: Mode = "manual"
-    side_task: Task = "none"
+    automation: Word = "manual"
+    side_task: Word = "none"
     overtakes: bool = False
     profile: Profile = Field(default=[])
 
@@ -51,13 +71,17 @@ class GazeSection(Section):
 class Actor(Section):
     kind: Annotated[str, one_of("kind", OBJECT_KINDS)] = "car"
     present: Value = 1.0
+    length: Value | None = None
+    width: Value | None = None
     lane: Value = "ego.lane"
+    offset: Value = 0.0
     gap: Value | None = None
     x: Value | None = None
     speed: Value | None = None
     control: ControlName = "steady"
-    headway: Value = 1.5
-    max_braking: Value = 9.0
+    headway: Value = USUAL_HEADWAY
+    max_braking: Value = USUAL_MAX_BRAKING
+    reaction_time: Value = USUAL_REACTION_TIME
     detectable: Value = 1.0
     brake_lights: Value = 1.0
     profile: Profile = Field(default=[])
@@ -81,6 +105,8 @@ DriverSection: Any = create_model(
     "DriverSection", __base__=Section, population=(str, "typical"), **fields_of(Parameters)
 )
 TrackerSection: Any = create_model("TrackerSection", __base__=Section, kind=(str, "lab"), **fields_of(TrackerModel))
+AutomationSection: Any = create_model("AutomationSection", __base__=Section, **fields_of(AutomationModel))
+SensorSection: Any = create_model("SensorSection", __base__=Section, **fields_of(SensorModel))
 
 
 class Scenario(Section):
@@ -98,6 +124,8 @@ class Scenario(Section):
     driver: DriverSection = DriverSection()
     gaze: GazeSection = GazeSection()
     tracker: TrackerSection = TrackerSection()
+    automation: AutomationSection = AutomationSection()
+    sensors: SensorSection = SensorSection()
     actors: dict[str, Actor] = Field(default={}, max_length=MAX_NAMED)
     triggers: dict[str, Trigger] = Field(default={}, max_length=MAX_NAMED)
 

@@ -2,13 +2,10 @@
 
 from enum import IntEnum
 
-import numpy as np
-
 from gazeway.core.enums import names_of
 from gazeway.core.kernel import kernel
-from gazeway.core.records import Array, Int8, Int32, Record, Row
-from gazeway.core.time import STEP, TICK
-from gazeway.data.objects import OBJECT_SIZES
+from gazeway.core.records import Array, Float32, Int8, Int32, Record, Row
+from gazeway.core.time import TICK
 from gazeway.sim.road import Road, lane_at
 
 EGO = 0
@@ -18,6 +15,7 @@ TOP_SPEED = 70.0  # m/s
 USUAL_HEADWAY = 1.5  # s
 USUAL_ACCELERATION = 1.5  # m/s²
 USUAL_MAX_BRAKING = 9.0  # m/s²
+USUAL_REACTION_TIME = 1.0  # s
 
 
 class Control(IntEnum):
@@ -29,7 +27,6 @@ class Control(IntEnum):
 
 
 CONTROLS = names_of(Control)
-_SIZES = np.array(OBJECT_SIZES)
 
 
 class Car(Record):
@@ -42,21 +39,28 @@ class Car(Record):
     width: float  # m
     desired_speed: float  # m/s
     headway: float  # s
-    max_acceleration: (
-        float  # m/s²: the acceleration that it likes, or under steady control the rate at which it changes speed
-    )
+    max_acceleration: float  # m/s²; under steady control, the rate at which it changes speed
     max_braking: float  # m/s²
-    politeness: float
-    change_from: float  # m, the y at which its lane change began
-    change_progress: float  # 0 to 1; 1 when it is not changing lane
-    change_rate: float  # 1/s
     gap: float  # m between its bumper and the ego's; 0 when alongside
+    nearest_x: float  # m ahead of the ego, of its centre or of a long object's nearest part
+    change_from: Float32  # m, the y at which its sideways motion began
+    change_to: Float32  # m
+    change_progress: Float32  # 0 to 1; 1 when it is not moving sideways
+    change_rate: Float32  # 1/s
+    politeness: Float32
+    reaction_time: Float32  # s before it brakes harder than routinely
+    alarmed_for: Float32  # s for which it has needed to
+    yields_after: Float32  # s for which another must have indicated before this one lets it in
+    indicating_for: Float32  # s
+    dropped_until: Float32  # s; the sensors have lost it for a moment
     identity: Int32
     lane: Int8
     target_lane: Int8
     low_lane: Int8  # the span of lanes that it occupies or is entering
     high_lane: Int8
     kind: Int8
+    change_shape: Int8
+    indicator: Int8  # 1 left, -1 right
     control: Int8
     area: Int8  # where it appears for the driver
     hidden: bool  # behind another object, or out of sight
@@ -73,31 +77,36 @@ def is_present(car: Car) -> bool:
 
 @kernel
 def remove(car: Car) -> None:
-    car.s = ABSENT
+    car.s = car.nearest_x = car.gap = ABSENT
     car.speed = car.acceleration = car.lateral_speed = car.desired_speed = 0.0
     car.change_progress = 1.0
     car.control = Control.STEADY
-    car.identity = 0
+    car.identity = car.indicator = 0
     car.hidden = True
 
 
 @kernel
-def put(car: Car, road: Road, kind: int, s: float, lane: int, speed: float) -> None:
-    """Make `car` an ordinary object of its kind that holds its speed in the centre of `lane`."""
+def put(car: Car, road: Road, kind: int, length: float, width: float, s: float, y: float, speed: float) -> None:
+    """Make `car` an object that holds its speed and its place in the lane."""
     car.kind = kind
-    car.length, car.width = _SIZES[kind, 0], _SIZES[kind, 1]
-    car.s = s
-    car.y = lane * road.lane_width
+    car.length, car.width = length, width
+    car.s, car.y = s, y
     car.speed = car.desired_speed = speed
-    car.acceleration = car.lateral_speed = car.politeness = 0.0
-    car.lane = car.target_lane = car.low_lane = car.high_lane = lane
+    car.acceleration = car.lateral_speed = 0.0
+    claim_lanes(car, road, y)
+    car.target_lane = car.lane
     car.change_progress = 1.0
+    car.indicator = 0
     car.control = Control.STEADY
     car.headway = USUAL_HEADWAY
     car.max_acceleration = USUAL_ACCELERATION
     car.max_braking = USUAL_MAX_BRAKING
+    car.reaction_time = USUAL_REACTION_TIME
+    car.politeness = car.yields_after = 0.0
+    car.alarmed_for = car.indicating_for = car.dropped_until = 0.0
     car.has_brake_lights = True
-    car.gap, car.hidden = ABSENT, True  # until the next survey
+    car.gap = car.nearest_x = ABSENT  # until the next survey
+    car.hidden = True
     car.missed = car.braking = car.touching = False
 
 
@@ -121,26 +130,8 @@ def claim_lanes(car: Car, road: Road, heading_for: float) -> None:
 
 
 @kernel
-def begin_lane_change(car: Car, road: Road, lane: int, duration: float) -> None:
-    car.target_lane = lane
-    car.change_from = car.y
-    car.change_progress = 0.0
-    car.change_rate = 1 / duration
-    claim_lanes(car, road, lane * road.lane_width)
-
-
-@kernel
-def continue_lane_change(car: Car, road: Road) -> None:
-    """Set the lateral speed that keeps the car on the path y = 3u² - 2u³ through the next step."""
-    target = car.target_lane * road.lane_width
-    if car.change_progress == 1:
-        car.y = target
-        car.lateral_speed = 0.0
-        claim_lanes(car, road, target)
-        return
-    u = car.change_progress = min(car.change_progress + car.change_rate * STEP, 1.0)
-    car.lateral_speed = (car.change_from + (target - car.change_from) * u * u * (3 - 2 * u) - car.y) / STEP
-    claim_lanes(car, road, target)
+def occupies(car: Car, lane: int) -> bool:
+    return car.low_lane <= lane <= car.high_lane
 
 
 @kernel

@@ -25,6 +25,8 @@ class Event(IntEnum):
     CYCLIST_DETECTED = 9
     ALERT = 10
     COLLISION = 11
+    DEPARTED_LANE = 12
+    DEPARTED_ROAD = 13
 
 
 EVENTS = names_of(Event)

@@ -1,11 +1,14 @@
 """The road. Positions are `s` along it and `y` to the left of the centre of its rightmost lane, lane 0."""
 
 import math
+from typing import Annotated
 
 from gazeway.core.kernel import kernel
-from gazeway.core.records import Record
+from gazeway.core.maths import clip
+from gazeway.core.records import Array, Record
 
 MAX_LANES = 8
+MAX_BENDS = 32
 SHOULDER = 3.0  # m between the outer lane lines and the barriers
 CURVE_WAVELENGTH = 2400.0  # m from one left-hand bend to the next
 
@@ -15,6 +18,11 @@ class Road(Record):
     lane_width: float  # m
     curvature: float  # 1/m at the tightest point
     passing_side: int  # 1 where traffic keeps right and passes on the left, -1 where it keeps left
+    bends: int  # how many a scenario has placed
+    bend_starts: Annotated[Array, (float, MAX_BENDS)]  # m along the road
+    bend_ends: Annotated[Array, (float, MAX_BENDS)]  # m
+    bend_curvatures: Annotated[Array, (float, MAX_BENDS)]  # 1/m, left positive
+    bend_transitions: Annotated[Array, (float, MAX_BENDS)]  # m at each end, over which the curvature changes evenly
 
 
 @kernel
@@ -31,10 +39,20 @@ def from_kerb(road: Road, lane: int) -> int:
 
 @kernel
 def curvature_at(road: Road, s: float) -> float:
-    """1/m, left positive: bends that alternate, each a parabola in `s`."""
+    """1/m, left positive: bends that alternate, each a parabola in `s`, except where a scenario has placed its own."""
     cycles = s / CURVE_WAVELENGTH
     phase = 2 * (cycles - math.floor(cycles + 0.5))
-    return road.curvature * 4 * phase * (1 - abs(phase))
+    curvature = road.curvature * 4 * phase * (1 - abs(phase))
+    for bend in range(road.bends):
+        depth = min(s - road.bend_starts[bend], road.bend_ends[bend] - s)
+        curvature += clip(depth / road.bend_transitions[bend], 0.0, 1.0) * (road.bend_curvatures[bend] - curvature)
+    return curvature
+
+
+@kernel
+def lane_offset(road: Road, y: float) -> float:
+    """Metres to the left of the centre of the lane that holds `y`."""
+    return y - lane_at(road, y) * road.lane_width
 
 
 @kernel

@@ -134,6 +134,7 @@ def attentive(scenario: Scenario) -> Scenario:
     for trigger in content["triggers"].values():
         for action in trigger["actions"]:
             action["task"] = action["task"] and "none"
+        trigger["actions"] = [action for action in trigger["actions"] if action["do"] != "glance"]
     return load_scenario(content)
 
 
