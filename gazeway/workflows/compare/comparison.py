@@ -95,7 +95,7 @@ def compare(
     thresholds = _thresholds(out is not None if curve is None else curve)
     runner.check_memory(len(chosen) * (2 + len(thresholds)))
     plan = make_plan(load_scenario(scenario, study, with_tracker(settings, tracker)), gaze, trained_on(chosen))
-    inputs = [*scenario_files(scenario), *plan.gaze.files, *(file for each in chosen for file in each.files)]
+    inputs = [*scenario_files(scenario, settings), *plan.gaze.files, *(file for each in chosen for file in each.files)]
     output = None if out is None else Output.report(out, overwrite, inputs)
     silent = next((each for each in chosen if each.is_silent), monitor_spec("none"))
     runs = [Run(plan, each) for each in dict.fromkeys([silent, *chosen])]

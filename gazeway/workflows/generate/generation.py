@@ -106,7 +106,8 @@ def generate(
     run = partial(run_jobs, workers=workers, scheduler=scheduler, threads=threads)
     if out is None:
         return _in_memory(recipe, run)
-    inputs = [*scenario_files(scenario), *recipe.plan.gaze.files]
+    own_files = [str(scenario)] if _is_manifest(scenario) else scenario_files(scenario, settings)
+    inputs = [*own_files, *recipe.plan.gaze.files]
     output = dataset_output(out, overwrite, inputs, resuming=recipe.description)
     seconds, _, size = _expected(recipe)
     say(f"Expect {recipe.trials:,} trials: about {seconds / 3600:,.1f} hours of driving and {in_words(size)}.")
@@ -114,13 +115,19 @@ def generate(
     return Dataset.open(out)
 
 
+def _is_manifest(source: ScenarioLike) -> bool:
+    return isinstance(source, str | Path) and Path(source).name == MANIFEST
+
+
 def _recipe(source: ScenarioLike, study: bool, settings: dict[str, Any], given: dict[str, Any]) -> Recipe:
     if isinstance(given.get("tables"), str):
         given["tables"] = [given["tables"]]
-    if not (isinstance(source, str | Path) and Path(source).name == MANIFEST):
+    if not _is_manifest(source):
         scenario = load_scenario(source, study, settings)
         return make_recipe(scenario, given.pop("drivers", scenario.drivers), **given)
-    manifest = read_manifest(Folder(str(source).removesuffix(MANIFEST) if is_url(source) else Path(source).parent))
+    manifest = read_manifest(
+        Folder(str(source).removesuffix(MANIFEST) if is_url(str(source)) else Path(str(source)).parent)
+    )
     try:
         earlier = {key: manifest[key] for key in ("drivers", "seed")} | {"gaze": manifest["gaze"]["source"]}
         earlier |= {key: manifest["options"][key] for key in ("tables", "sample_rate", "step_rate")}

@@ -107,7 +107,7 @@ def stress(
     conditions = sweep_conditions(loaded, own)
     runner.check_memory(2 * len(conditions))  # with the monitor, and without
     searched = {key: Range(*ends) for key, ends in COMMON_RANGES.items()} | own
-    inputs = [*scenario_files(scenario), *falsifier.plan(AS_GIVEN).gaze.files, *spec.files]
+    inputs = [*scenario_files(scenario, settings), *falsifier.plan(AS_GIVEN).gaze.files, *spec.files]
     output = None if out is None else Output(out, _FILES, overwrite, inputs)
 
     (baseline,) = falsifier.run([AS_GIVEN], f"Driving {loaded.name} as given")

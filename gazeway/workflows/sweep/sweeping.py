@@ -110,7 +110,11 @@ def sweep(
     plans = [make_plan(each, shared_gaze) for each in scenarios]
     _check_distinct(cells, plans)
     _check_starts(cells, plans, seed)
-    inputs = [*scenario_files(scenario), *plans[0].gaze.files, *(file for each in chosen for file in each.files)]
+    inputs = [
+        *scenario_files(scenario, settings),
+        *plans[0].gaze.files,
+        *(file for each in chosen for file in each.files),
+    ]
     names = [re.escape(name) for name in (REPORT, SUMMARY, TRIALS)]
     output = None if out is None else Output(out, names, overwrite, inputs)
     result = run_cells(cells, plans, chosen, runner)
