@@ -3,19 +3,26 @@
 import numpy as np
 
 import gazeway
-from gazeway.data.areas import FRONT, FRONT_RIGHT
+from gazeway.core.records import Array
+from gazeway.core.time import STEP
+from gazeway.data.alerts import NO_ALERT, REMINDER
+from gazeway.data.areas import ROAD
+
+LONGEST_GLANCE = 4.0  # s
 
 
 class LongGlance:
     """Reminds a driver whose eyes have been off the road for 4 s."""
 
-    def reset(self, mask):
-        self.away = np.where(mask, 0.0, getattr(self, "away", 0.0))
+    away: Array | float = 0.0  # s, for each driver
 
-    def act(self, samples, objects):
-        area = samples["area"][:, -1]
-        self.away = np.where((area >= FRONT) & (area <= FRONT_RIGHT), 0.0, self.away + 0.1)
-        return (self.away >= 4).astype(int)
+    def reset(self, mask: Array) -> None:
+        self.away = np.where(mask, 0.0, self.away)
+
+    def act(self, samples: Array, objects: Array) -> Array:
+        on_road = np.isin(samples["area"][:, -1], ROAD)
+        self.away = np.where(on_road, 0.0, self.away + STEP)
+        return np.where(self.away >= LONGEST_GLANCE, REMINDER, NO_ALERT)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """`gazeway train`."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -33,6 +34,7 @@ def command(
 ) -> None:
     """Train an estimator on a dataset, and save it."""
     from gazeway import train
+    from gazeway.estimators.factory import ESTIMATORS
 
     options = {"method": method, "label": label, "target": target, "overwrite": overwrite, "seed": seed}
     fitted = train(estimator, data, out, **with_settings(options, settings))
@@ -42,4 +44,6 @@ def command(
             about | {"drivers": fitted.n_people_, "features": fitted.feature_names_, "left_out": fitted.left_out_}
         )
     else:
-        print(f"Saved {out}. Score it on other drivers with: gazeway evaluate {out} DATA")
+        is_bundled = type(fitted) in ESTIMATORS.values()
+        name = str(out) if is_bundled else f"{estimator.partition('=')[0]}={out}"
+        print(f"Saved {out}. Score it on other drivers with: gazeway evaluate {shlex.quote(name)} DATA")

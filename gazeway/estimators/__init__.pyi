@@ -1,7 +1,10 @@
 from .attentiveness import Attentiveness as Attentiveness
 from .awareness import Awareness as Awareness
 from .base import Estimator as Estimator
+from .checks import check_estimator as check_estimator
 from .distraction import Distraction as Distraction
+from .factory import EstimatorLike as EstimatorLike
+from .factory import load_estimator as load_estimator
 from .factory import make_estimator as make_estimator
 from .features import Features as Features
 from .monitors.monitor import Monitor as Monitor
@@ -9,4 +12,3 @@ from .monitors.parser import make_monitor as make_monitor
 from .monitors.policy import AlertPolicy as AlertPolicy
 from .monitors.protocol import BaseMonitor as BaseMonitor
 from .monitors.protocol import MonitorLike as MonitorLike
-from .storage import load_estimator as load_estimator

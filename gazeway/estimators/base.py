@@ -1,65 +1,126 @@
 """What all estimators share: from a dataset to examples, to a fitted model, to running estimates."""
 
+import inspect
+import sys
 from itertools import compress
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import NotFittedError
+from sklearn.utils import Tags
 
 from gazeway.core.errors import UserError, check_choice
 from gazeway.core.output import Output
 from gazeway.core.records import Array
-from gazeway.core.time import SAMPLE_RATE
 from gazeway.data.arrays import TrialArrays, trial_arrays
 from gazeway.data.dataset import Dataset
 from gazeway.data.people import identities, people_of, person_name
-from gazeway.estimators.examples import Examples, FeatureMatrix, Labels
-from gazeway.estimators.features import Features
+from gazeway.estimators import storage
+from gazeway.estimators.examples import Examples, FeatureMatrix, Labels, checked_labels, examples_of
+from gazeway.estimators.features import GAZE_LOST, Features
 from gazeway.estimators.learning import fit_model
 from gazeway.estimators.models import Model
 from gazeway.estimators.monitors.policy import AlertPolicy
-from gazeway.estimators.storage import estimator_json
 
 LOST_LIMIT = 3.0  # s of lost gaze after which the risk is 1, whatever the model says
-CHECKED_ROWS = 200
+CHECKED_ROWS = 200  # of the training data, on which a saved copy is tried
 MOST_EXAMPLES = 200_000  # more are thinned at random, so that a dataset of any size fits in memory
 
 
-class Estimator(ClassifierMixin, BaseEstimator):
-    """A scikit-learn classifier whose `X` is a dataset, or a matrix with the columns `features().names`.
+class NotTrainedError(NotFittedError, UserError):
+    """scikit-learn's `NotFittedError`, which the commands report as a user's mistake."""
 
-    `method` is "default" or a published one, `label` a label column in place of the usual one, and `learner` a
-    scikit-learn classifier of your own in place of the method's. A subclass gives `features` and `fit_method`.
+
+class Estimator(ClassifierMixin, BaseEstimator):
+    """A scikit-learn classifier of a driver's state. `X` is a dataset, or a matrix with the columns `features().names`.
+
+    A subclass defines `features` and `fit_method`; `examples/own_estimator.py` shows one, and `check_estimator` tests
+    it. As in scikit-learn, its settings are the arguments of `__init__`, kept under the same names.
+
+    Parameters
+    ----------
+    method : str
+        One of the class's `methods`: "default", or a published one.
+    label : str, optional
+        The label column, in place of `default_label`.
+    learner : scikit-learn classifier, optional
+        Learns from the features in place of the method.
+    seed : int
+        For every random choice in training.
+
+    Attributes
+    ----------
+    feature_names_ : list of str
+        The columns that it was trained on. `n_features_in_` is their number.
+    trained_on_, n_people_ : list of str, int
+        The people in the dataset that it was trained on, and their number.
+    rate_ : float
+        That dataset's sample rate, in Hz.
+    left_out_ : list of str
+        The measures that the dataset could not give.
     """
 
-    name: ClassVar[str]
+    name: ClassVar[str]  # by default the name of the class
     methods: ClassVar[tuple[str, ...]] = ("default",)
     default_label: ClassVar[str] = "distracted"
-    reads_objects: ClassVar[bool] = False
+    reads_objects: ClassVar[bool] = False  # whether the features need the object list
     learns_features: ClassVar[bool] = False  # if so, `fit_features` runs first, anew in every fold
     predict_every: ClassVar[int] = 1  # steps between a monitor's predictions
     classes_ = np.array([False, True])
-
-    model_: Model
-    training_sample: Array = np.zeros((0, 0))  # a few rows of features, on which a saved copy is tried
     __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": True}
 
-    def __init__(self, method: str = "default", label: str | None = None, learner: Any = None, seed: int = 0) -> None:
+    # For a subclass whose `__init__` leaves them out.
+    method: str = "default"
+    label: str | None = None
+    learner: BaseEstimator | None = None
+    seed: int = 0
+
+    model_: Model
+    feature_names_: list[str]
+    trained_on_: list[str]
+    n_people_: int
+    longest_drives_: dict[str, float]
+    rate_: float
+    left_out_: list[str]
+    _checked_rows: Array = np.zeros((0, 0))
+
+    def __init__(
+        self, method: str = "default", label: str | None = None, learner: BaseEstimator | None = None, seed: int = 0
+    ) -> None:
         self.method = method
         self.label = label
         self.learner = learner
         self.seed = seed
 
+    def __init_subclass__(cls, **keywords: object) -> None:
+        super().__init_subclass__(**keywords)
+        cls.name = getattr(cls, "name", cls.__name__)
+
     # What a subclass defines.
 
     def features(self) -> Features:
-        raise NotImplementedError
+        """The measures that it predicts from."""
+        raise UserError(f"{type(self).__name__} must define features(), as examples/own_estimator.py does.")
 
     def fit_method(self, features: Array, labels: Array, groups: Array | None) -> None:
-        """Set `model_`. Every attribute that ends in an underscore is saved: plain data, arrays and models."""
-        raise NotImplementedError
+        """Learn from the examples: set `model_`, usually with `learning.fit_model`, or whatever `probability` reads.
+
+        Every attribute that ends in an underscore is saved, and may hold plain data, arrays and models.
+
+        Parameters
+        ----------
+        features : float[row, column]
+            The columns are `features().names`. A measure that could not be computed is NaN.
+        labels : float[row]
+            As `targets` gave them. `positive` turns them into yes and no.
+        groups : int[row] or None
+            A number for each person. Folds within the training must keep a person's rows together.
+        """
+        raise UserError(f"{type(self).__name__} must define fit_method(), as examples/own_estimator.py does.")
 
     def fit_features(self, data: Dataset) -> None:
         """Learn what `features` depends on, where `learns_features` says so."""
@@ -80,10 +141,12 @@ class Estimator(ClassifierMixin, BaseEstimator):
     def positive(self, labels: Array) -> Array:
         """The yes or no that `probability` predicts."""
         if len(odd := labels[(labels < 0) | (labels > 1)]):
-            raise UserError(f"The label {self.label!r} has the value {odd[0]:g}. Write it as 0 for no and 1 for yes.")
+            label = self.label or self.default_label
+            raise UserError(f"The label {label!r} has the value {odd[0]:g}. Write it as 0 for no and 1 for yes.")
         return labels >= 0.5
 
     def probability(self, features: Array) -> Array:
+        """The probability of yes for each row of a feature matrix, from that row alone."""
         return self.model_.probability(features)
 
     def risk(self, features: Array) -> Array:
@@ -95,6 +158,7 @@ class Estimator(ClassifierMixin, BaseEstimator):
         return {}
 
     def policy(self) -> AlertPolicy:
+        """How a monitor turns the risk into alerts, unless it is given another policy."""
         return AlertPolicy(hold=0.5)
 
     def at_threshold(self, threshold: float) -> "Estimator":
@@ -108,10 +172,27 @@ class Estimator(ClassifierMixin, BaseEstimator):
 
     # What users call.
 
-    def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
-        """Fit to a dataset, to its `examples`, or to a feature matrix with labels `y` and drivers `groups`."""
+    def fit(
+        self, X: Dataset | Examples | ArrayLike, y: ArrayLike | None = None, groups: ArrayLike | None = None
+    ) -> Self:
+        """Train it, forgetting any earlier training.
+
+        Parameters
+        ----------
+        X : Dataset, Examples or float[row, column]
+            A dataset, its `examples`, or a feature matrix.
+        y : float[row], optional
+            The labels of a matrix, 0 for no and 1 for yes.
+        groups : array, optional
+            The person in each row of a matrix. The matrix of `examples` knows its own.
+
+        Returns
+        -------
+        Estimator
+            Itself.
+        """
         check_choice(f"method of {self.name}", self.method, self.methods)
-        self.__dict__.pop("trained_on_", None)
+        self._forget(keep_features=self.learns_features and not isinstance(X, Dataset))
         if isinstance(X, Dataset):
             self.fit_features(X)
             self.trained_on_ = sorted(set().union(*identities(X).values()))
@@ -121,39 +202,74 @@ class Estimator(ClassifierMixin, BaseEstimator):
         if isinstance(X, Examples):
             self.rate_ = X.rate
             self.left_out_ = X.left_out
-            X, y, groups = X.features, X.labels, X.person if len(set(X.person)) > 1 else X.drive
+            y = X.labels
+            groups = X.person if len(set(X.person)) > 1 else X.drive
         elif groups is None and isinstance(X, FeatureMatrix):
             groups = X.person
         features = self._matrix(X)
-        labels = np.asarray(y, float)
+        labels = checked_labels(y, len(features))
         positive = self.positive(labels)
         if positive.all() or not positive.any():
             raise UserError(
                 f"All {len(labels)} training examples of {self.name} have the same label, so there is nothing to "
                 "learn. Use more drivers, data with both outcomes, or another --label."
             )
-        groups = None if groups is None else pd.factorize(np.asarray(groups))[0]
+        people = None if groups is None else pd.factorize(np.asarray(groups))[0]
+        if people is not None and len(people) != len(features):
+            raise UserError(f"X has {len(features)} rows and groups has {len(people)}. Give a person for each row.")
         if self.learner is None:
-            self.fit_method(features, labels, groups)
+            self.fit_method(features, labels, people)
         else:
-            self.model_ = fit_model(self.learner, features, positive, groups, every_column=True)
-        self.training_sample = features[:: 1 + len(features) // CHECKED_ROWS].copy()
+            self.model_ = fit_model(self.learner, features, positive, people, every_column=True)
+        self._checked_rows = features[:: 1 + len(features) // CHECKED_ROWS].copy()
         self.feature_names_ = self.features().names
         return self
 
-    def predict_proba(self, X: Any) -> Array:
-        """P(no) and P(yes) for each row of a feature matrix, or for each step of a dataset as in `estimate`."""
+    def predict_proba(self, X: Dataset | Examples | ArrayLike) -> Array:
+        """The probabilities of no and yes.
+
+        Parameters
+        ----------
+        X : Dataset, Examples or float[row, column]
+            A dataset has a row for each step, as in `estimate`.
+
+        Returns
+        -------
+        float[row, 2]
+        """
+        self.check_fitted()
         yes = self.estimate(X)["probability"] if isinstance(X, Dataset) else self.probability(self._matrix(X))
         return np.column_stack([1 - yes, yes])
 
-    def predict(self, X: Any) -> Array:
+    def predict(self, X: Dataset | Examples | ArrayLike) -> Array:
+        """Whether yes is at least as likely as no.
+
+        Parameters
+        ----------
+        X : Dataset, Examples or float[row, column]
+            As for `predict_proba`.
+
+        Returns
+        -------
+        bool[row]
+        """
         return self.predict_proba(X)[:, 1] >= 0.5
 
     def estimate(self, data: Dataset) -> pd.DataFrame:
-        """The `probability` and `risk` after each 0.1 s step of each trial, from its past alone. Needs no labels.
+        """Run it over recorded trials, as it would run in the car: each estimate comes from the past alone.
 
-        The frame's `attrs["left_out"]` names the measures that the data could not give.
+        Parameters
+        ----------
+        data : Dataset
+            With samples or glances. It needs no labels.
+
+        Returns
+        -------
+        DataFrame
+            `driver`, `trial`, `time`, `probability`, `risk` and `gaze_lost` (s), after each 0.1 s step. Its
+            `attrs["left_out"]` names the measures that the data could not give.
         """
+        self.check_fitted()
         features = self.features()
         frames = []
         missing = np.ones(len(features.names), bool)
@@ -163,8 +279,8 @@ class Estimator(ClassifierMixin, BaseEstimator):
             times, rows = features.of_trial(trial)
             missing &= np.isnan(rows).all(axis=0)
             keys = {"driver": trial.driver, "trial": trial.trial, "time": times}
-            estimates = {"probability": self.probability(rows), "risk": self.risk(rows), "gaze_lost": rows[:, -1]}
-            frames.append(pd.DataFrame(keys | estimates))
+            estimates = {"probability": self.probability(rows), "risk": self.risk(rows)}
+            frames.append(pd.DataFrame(keys | estimates | {"gaze_lost": rows[:, GAZE_LOST]}))
         if not frames:
             raise UserError("The data has neither samples nor glances, so there is nothing to estimate from.")
         frame = pd.concat(frames, ignore_index=True)
@@ -172,7 +288,18 @@ class Estimator(ClassifierMixin, BaseEstimator):
         return frame
 
     def examples(self, data: Dataset) -> Examples:
-        """The features and labels at the moments that this estimator is scored on. Reads one part at a time."""
+        """The features and labels at the moments that this estimator is scored on.
+
+        Parameters
+        ----------
+        data : Dataset
+            With the label column. It is read one part at a time.
+
+        Returns
+        -------
+        Examples
+            Its `features`, `labels` and `person` are scikit-learn's `X`, `y` and `groups`.
+        """
         features = self.features()
         random = np.random.default_rng(self.seed)
         pieces: list[Examples] = []
@@ -186,9 +313,7 @@ class Estimator(ClassifierMixin, BaseEstimator):
                     chosen = ~np.isnan(values).any(axis=tuple(range(1, values.ndim)))
                     chosen &= self.kept_rows(len(times), kept, random)
                     if chosen.any():
-                        pieces.append(
-                            _examples_of(trial, people[trial.driver], features, times[chosen], values[chosen])
-                        )
+                        pieces.append(examples_of(trial, people[trial.driver], features, times[chosen], values[chosen]))
             while sum(map(len, pieces)) > MOST_EXAMPLES:
                 halves = (piece[self.kept_rows(len(piece), 0.5, random)] for piece in pieces)
                 pieces = [piece for piece in halves if len(piece)]
@@ -203,16 +328,115 @@ class Estimator(ClassifierMixin, BaseEstimator):
             f"samples or glances, with the label {self.label or self.default_label!r}, in trials that are long enough"
         )
 
-    def check_fitted(self) -> None:
-        if type(self).fit_method is not Estimator.fit_method and not hasattr(self, "feature_names_"):
-            raise UserError(f"{self.name} must be trained first: gazeway train {self.name} DATA --out MODEL.")
-
     def save(self, path: str | Path, overwrite: bool = False) -> Path:
-        """Write the fitted estimator as one JSON file."""
-        Output.files([path], overwrite).write({Path(path).name: estimator_json(self)})
+        """Write the trained estimator as one JSON file, which `load_estimator` opens.
+
+        A model that would predict otherwise once loaded is refused.
+
+        Parameters
+        ----------
+        path : str or Path
+            The file.
+        overwrite : bool
+            Whether to replace a file that exists.
+
+        Returns
+        -------
+        Path
+        """
+        Output.files([path], overwrite).write({Path(path).name: self.to_json()})
         return Path(path)
 
-    def _matrix(self, X: Any) -> Array:
+    def to_json(self) -> str:
+        """The text that `save` writes. It is read back and tried first."""
+        self.check_fitted()
+        if not hasattr(self, "feature_names_"):
+            raise UserError(f"{self.name} has learnt nothing, so there is nothing to save. Use it as it is.")
+        settings = self.get_params(deep=False)
+        if "learner" in settings:
+            settings["learner"] = None  # `model_` holds what it learnt
+        fitted = {name: value for name, value in vars(self).items() if _is_learnt(name)}
+        text = storage.encode({"estimator": self._saved_name(), "settings": settings, "fitted": fitted})
+        refusal = f"This {self.name} model would predict otherwise once loaded"
+        remedy = "Only its settings and the attributes that end in an underscore are saved."
+        try:
+            is_same = self._predicts_as(self.from_saved(storage.decode(text, "it"), "it"))
+        except Exception as error:  # a subclass may fail in any way for want of what was not saved
+            raise UserError(f"{refusal}: {error}. {remedy}") from error
+        if not is_same:
+            raise UserError(f"{refusal}. {remedy}")
+        return text
+
+    @classmethod
+    def from_saved(cls, saved: storage.SavedEstimator, source: str | Path) -> Self:
+        """The estimator that was read from `source`, if it is of this class."""
+        # The module is not compared: a class that was saved from a script is later imported under the file's name.
+        if saved["estimator"].rpartition(":")[1:] != cls._saved_name().rpartition(":")[1:]:
+            raise UserError(f"{source} holds {saved['estimator']}, not {cls._saved_name()}. Name its own class.")
+        try:
+            estimator = cls(**saved["settings"])
+        except TypeError as error:
+            raise UserError(f"{source} has other settings than {cls.__name__}: {error}. Train it again.") from error
+        estimator.__dict__.update(saved["fitted"])
+        if estimator.feature_names_ != estimator.features().names:
+            raise UserError(f"{source} was trained on other features than {cls.name} now computes. Train it again.")
+        return estimator
+
+    # scikit-learn's conventions.
+
+    @property
+    def learns(self) -> bool:
+        """Whether it needs training. One with neither a `fit_method` nor a `learner`, such as a rule, does not."""
+        return self.learner is not None or type(self).fit_method is not Estimator.fit_method
+
+    @property
+    def n_features_in_(self) -> int:
+        """The number of columns of a feature matrix."""
+        self.check_fitted()
+        return len(self.features().names)
+
+    def check_fitted(self) -> None:
+        """Raise scikit-learn's `NotFittedError` if it cannot predict yet."""
+        if not self.__sklearn_is_fitted__():
+            raise NotTrainedError(
+                f"{self.name} must be trained first: call fit, or gazeway train {self._saved_name()} DATA --out MODEL."
+            )
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "feature_names_") or not self.learns
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.classifier_tags.multi_class = False
+        return tags
+
+    @classmethod
+    def _saved_name(cls) -> str:
+        """What a user writes for it: a bundled estimator's name, or `module:Class`."""
+        module = cls.__module__
+        if module.startswith("gazeway."):
+            return cls.name
+        if module == "__main__":
+            module = inspect.getmodulename(getattr(sys.modules[module], "__file__", "")) or module
+        return f"{module}:{cls.__name__}"
+
+    def _forget(self, keep_features: bool) -> None:
+        """Drop what was learnt. A matrix cannot teach the features anew, so those may have to stay."""
+        stale = ["trained_on_", "feature_names_"] if keep_features else list(filter(_is_learnt, vars(self)))
+        for name in stale:
+            self.__dict__.pop(name, None)
+
+    def _predicts_as(self, other: "Estimator") -> bool:
+        if not self.features().is_like(other.features()):
+            return False
+        rows = self._checked_rows
+        if not len(rows):
+            return True
+        answers = [[each.probability(rows), each.risk(rows)] for each in (self, other)]
+        return np.allclose(answers[0], answers[1], atol=1e-9, equal_nan=True)
+
+    def _matrix(self, X: Examples | ArrayLike) -> Array:
         matrix = np.asarray(X.features if isinstance(X, Examples) else X, float)
         if matrix.shape[1:] != (width := len(self.features().names),):
             raise UserError(f"X has the shape {matrix.shape}. Pass a dataset, or the {width} columns of its examples.")
@@ -221,7 +445,7 @@ class Estimator(ClassifierMixin, BaseEstimator):
 
 def unless_lost(risk: Array, features: Array) -> Array:
     """Lost tracking is never read as attention."""
-    return np.where(features[:, -1] >= LOST_LIMIT, 1.0, risk)
+    return np.where(features[:, GAZE_LOST] >= LOST_LIMIT, 1.0, risk)
 
 
 def longest_drives(data: Dataset) -> dict[str, float]:
@@ -231,9 +455,5 @@ def longest_drives(data: Dataset) -> dict[str, float]:
     return {person_name(driver): round(float(seconds), 1) for driver, seconds in longest.items()}
 
 
-def _examples_of(trial: TrialArrays, person: str, features: Features, times: Array, labels: Array) -> Examples:
-    ends, rows = features.of_trial(trial, times)
-    driver, number = (np.full(len(times), key) for key in (trial.driver, trial.trial))
-    rate = 1 / (np.median(np.diff(trial.samples["time"][:100])) or 1 / SAMPLE_RATE)
-    people = np.full(len(times), person)
-    return Examples(rows, labels, driver, number, ends, features.names, round(rate, 1), people)[~np.isnan(ends)]
+def _is_learnt(attribute: str) -> bool:
+    return attribute.endswith("_") and not attribute.startswith("__")

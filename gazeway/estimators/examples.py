@@ -5,15 +5,19 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from gazeway.core.errors import UserError, unknown
 from gazeway.core.records import Array
+from gazeway.core.time import SAMPLE_RATE
+from gazeway.data.arrays import TrialArrays
 from gazeway.data.dataset import Dataset
 from gazeway.data.schemas import COLUMNS, KEYS
 from gazeway.data.tables import Key, trial_spans
-from gazeway.estimators.features import ROUNDING
+from gazeway.estimators.features import ROUNDING, Features
 
 LABEL_TABLES = ("truth", "trials", "samples", "glances")  # in the order in which a label column is looked for
+RATE_SAMPLES = 100  # from which a trial's sample rate is judged
 _WORDS = {"true": 1, "yes": 1, "y": 1, "false": 0, "no": 0, "n": 0, "": np.nan}
 
 
@@ -47,7 +51,7 @@ def _with_people(features: Array, person: Array | None) -> FeatureMatrix:
 
 @dataclass(frozen=True)
 class Examples:
-    """A row for each moment at which an estimator is trained or scored."""
+    """A row for each moment at which an estimator is trained or scored. Indexing picks rows."""
 
     features: Array  # [row, name]
     labels: Array
@@ -64,7 +68,7 @@ class Examples:
     def __len__(self) -> int:
         return len(self.time)
 
-    def __getitem__(self, rows: Any) -> "Examples":
+    def __getitem__(self, rows: Array | slice) -> "Examples":
         return replace(self, **{name: getattr(self, name)[rows] for name in _ROW_FIELDS})
 
     @staticmethod
@@ -104,6 +108,7 @@ class Labels:
         self._columns: dict[str, tuple[dict[Key, tuple[int, int]], Array | None, Array]] = {}
 
     def has(self, column: str) -> bool:
+        """Whether any table has this column."""
         return any(column in self.part.columns(table) for table in LABEL_TABLES)
 
     def at(self, column: str, key: Key, times: Array) -> Array:
@@ -128,6 +133,26 @@ class Labels:
         frame = self.part.read(table, [clock, column])
         starts = None if table == "trials" else frame[clock].to_numpy(float)
         return trial_spans(self.part.arrow(table, ())), starts, _as_numbers(frame[column])
+
+
+def checked_labels(y: ArrayLike | None, rows: int) -> Array:
+    """scikit-learn's `y` as numbers, if it has a label for each of `rows`."""
+    labels = np.asarray(y)
+    if labels.shape[:1] != (rows,):
+        raise UserError(f"X has {rows} rows, and y the shape {labels.shape}. Give a label for each row.")
+    if labels.dtype.kind in "US" or np.isnan(labels := labels.astype(float)).any():
+        raise UserError("y holds text or missing values. Write each label as 0 for no and 1 for yes.")
+    return labels[:, 0] if labels.shape[1:] == (1,) else labels
+
+
+def examples_of(trial: TrialArrays, person: str, features: Features, times: Array, labels: Array) -> Examples:
+    """One trial's examples, with the features as they stood at each of `times`."""
+    ends, rows = features.of_trial(trial, times)
+    driver = np.full(len(times), trial.driver)
+    number = np.full(len(times), trial.trial)
+    rate = 1 / (np.median(np.diff(trial.samples["time"][:RATE_SAMPLES])) or 1 / SAMPLE_RATE)
+    people = np.full(len(times), person)
+    return Examples(rows, labels, driver, number, ends, features.names, round(rate, 1), people)[~np.isnan(ends)]
 
 
 def _as_numbers(column: pd.Series) -> Array:

@@ -1,4 +1,4 @@
-"""From what a user names to an estimator."""
+"""From what a user names to an estimator. Code is imported only where the user writes `module:object`."""
 
 import copy
 import importlib
@@ -6,80 +6,164 @@ import inspect
 import os
 import re
 import sys
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias, TypeVar, overload
 
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 
 from gazeway.core.errors import UserError, check_choice, unknown
+from gazeway.estimators import storage
+from gazeway.estimators.attentiveness import Attentiveness
+from gazeway.estimators.awareness import Awareness
 from gazeway.estimators.base import Estimator
+from gazeway.estimators.distraction import Distraction
 from gazeway.estimators.monitors.rules import RULES, Rule
-from gazeway.estimators.storage import ESTIMATORS, estimator_class, load_estimator
 
-_OBJECT_NAME = re.compile(r"([\w.]+):(\w+)")
+ESTIMATORS: Mapping[str, type[Estimator]] = {each.name: each for each in (Awareness, Distraction, Attentiveness)}
+_OWN_OBJECT = re.compile(r"(?P<module>\w[\w.]*?)(?:\.py)?:(?P<name>\w+)(?:=(?P<path>.+))?")
+
+EstimatorLike: TypeAlias = "str | os.PathLike[str] | Estimator | BaseEstimator | Callable[[], EstimatorLike]"
+Own = TypeVar("Own", bound=Estimator)
 
 
-def make_estimator(spec: Any, target: str | None = None, **settings: Any) -> Estimator:
-    """An estimator from its name, a rule's name, a saved model's path, `module:object` or an object.
+def make_estimator(spec: EstimatorLike, target: str | None = None, **settings: object) -> Estimator:
+    """Make an estimator from its name, or from an object.
 
-    A scikit-learn classifier learns from the features and labels of the estimator `target`, by default distraction.
-    `settings` that are not None go to the estimator; a fitted one stays as it is, but for its `label`.
+    Parameters
+    ----------
+    spec : str, path, estimator, classifier, class or function
+        A name is `awareness`, `distraction`, `attentiveness`, a rule, a saved model's path, `module:object`, or
+        `module:Class=PATH` for a saved estimator of your own. An object is an `Estimator`, a scikit-learn classifier,
+        or a class or function that makes one.
+    target : str, optional
+        For a scikit-learn classifier, the estimator whose features and labels it learns from; else `distraction`.
+    **settings
+        Those that are not None go to the estimator. A trained one stays as it is, but for its `label`.
+
+    Returns
+    -------
+    Estimator
+        A copy, so `spec` is never changed.
+
+    Examples
+    --------
+    >>> make_estimator("distraction", method="svm", window=20)
+    Distraction(method='svm', window=20)
     """
     settings = {name: value for name, value in settings.items() if value is not None}
     found = resolve(spec, "estimator", [*ESTIMATORS, *RULES])
-    if not isinstance(found, Estimator):
-        if not (hasattr(found, "fit") and hasattr(found, "get_params")):
-            raise UserError(f"{spec!r} is not a scikit-learn estimator: it needs fit, predict and get_params.")
-        check_choice("target", target := target or "distraction", ESTIMATORS)
-        found = estimator_class(target)(learner=found)
-    elif target not in (None, found.name):
-        raise UserError(f"--target is for a scikit-learn classifier of your own, not for {found.name}. Leave it out.")
-    for name in settings:
-        check_choice(f"setting of {found.name}", name, found.get_params(deep=False))
-    if is_fitted(found):
-        if changed := [name for name in settings.keys() - {"label", "seed"} if settings[name] != getattr(found, name)]:
-            raise UserError(f"The {changed[0]} of a trained model cannot change. Train {found.name} again instead.")
-        return copy.copy(found).set_params(label=settings.get("label", found.label))
-    estimator = clone(found).set_params(**settings)
-    check_choice(f"method of {estimator.name}", estimator.method, estimator.methods)
-    return estimator
+    if isinstance(found, Estimator):
+        if target not in (None, found.name):
+            raise UserError(f"--target is for a scikit-learn classifier of your own, not {found.name}. Leave it out.")
+        estimator = found
+    elif hasattr(found, "fit") and hasattr(found, "get_params"):
+        target = target or "distraction"
+        check_choice("target", target, ESTIMATORS)
+        estimator = ESTIMATORS[target](learner=found)
+    else:
+        raise UserError(f"{spec!r} is not a scikit-learn estimator: it needs fit, predict and get_params.")
+    return _with_settings(estimator, settings)
 
 
-def named_files(spec: object) -> list[Path]:
-    """The user's file that `spec` names: a saved model, or the source of a `module:object` that has been loaded."""
-    if not isinstance(spec, str | os.PathLike) or spec in (*RULES, *ESTIMATORS):
-        return []
-    if not Path(spec).exists() and (match := _OBJECT_NAME.fullmatch(str(spec))):
-        spec = getattr(sys.modules.get(match[1].removesuffix(".py")), "__file__", None) or spec
-    return [Path(spec)] if Path(spec).is_file() else []
+@overload
+def load_estimator(path: str | Path, estimator_class: None = None) -> Estimator: ...
+@overload
+def load_estimator(path: str | Path, estimator_class: type[Own]) -> Own: ...
+def load_estimator(path: str | Path, estimator_class: type[Estimator] | None = None) -> Estimator:
+    """Open a file that `gazeway train` or `Estimator.save` wrote.
+
+    Parameters
+    ----------
+    path : str or Path
+        The JSON file.
+    estimator_class : subclass of Estimator, optional
+        Needed for an estimator of your own. A file holds only data, and Gazeway never imports the class that it names.
+
+    Returns
+    -------
+    Estimator
+        Trained, and predicting as it did when it was saved.
+
+    Examples
+    --------
+    >>> model = load_estimator("awareness.json")  # doctest: +SKIP
+    >>> own = load_estimator("gaze_down.json", GazeDown)  # doctest: +SKIP
+    """
+    if not Path(path).exists() or Path(path).is_dir():
+        raise UserError(f"There is no saved model at {path}. Check the path, or make one with gazeway train.")
+    saved = storage.decode(Path(path).read_bytes(), path)
+    stated = saved["estimator"]
+    if estimator_class is None:
+        if stated not in ESTIMATORS:
+            raise UserError(
+                f"{path} needs the class {stated}, and a file alone imports no code. If you trust that class, write "
+                f"{stated}={path} or, in Python, pass the class to load_estimator."
+            )
+        estimator_class = ESTIMATORS[stated]
+    if not (inspect.isclass(estimator_class) and issubclass(estimator_class, Estimator)):
+        raise UserError(f"{estimator_class!r} is not a subclass of Estimator. Name the class that {path} was made by.")
+    return estimator_class.from_saved(saved, path)
 
 
 def is_fitted(estimator: Estimator) -> bool:
+    """Whether it has been trained. A rule never has."""
     return hasattr(estimator, "feature_names_")
 
 
-def resolve(spec: Any, what: str, known: list[str]) -> Any:
-    """The object that `spec` stands for. A class or a function is called to make it."""
-    if isinstance(spec, str | os.PathLike):
-        if spec in RULES:
-            return Rule(str(spec))
-        if spec in ESTIMATORS:
-            return estimator_class(str(spec))()
-        if Path(spec).exists():
-            return load_estimator(Path(spec))
-        if match := _OBJECT_NAME.fullmatch(str(spec)):
-            spec = _import_object(*match.groups())
-        elif Path(spec).suffix or len(Path(spec).parts) > 1:
-            raise UserError(f"There is no saved model at {spec}. Check the path, or make one with gazeway train.")
-        else:
+def named_files(spec: object) -> list[Path]:
+    """The user's files that `spec` names: a saved model, and the source of a `module:object` that has been loaded."""
+    if not isinstance(spec, str | os.PathLike) or spec in (*RULES, *ESTIMATORS):
+        return []
+    paths = [spec]
+    if not Path(spec).exists() and (own := _OWN_OBJECT.fullmatch(str(spec))):
+        paths = [getattr(sys.modules.get(own["module"]), "__file__", ""), own["path"]]
+    return [Path(path) for path in paths if path and Path(path).is_file()]
+
+
+def resolve(spec: object, what: str, known: list[str]) -> object:
+    """The object that `spec` stands for. An unknown name is reported as a `what`, with the nearest of `known`."""
+    if not isinstance(spec, str | os.PathLike):
+        return spec() if inspect.isclass(spec) or inspect.isfunction(spec) else spec
+    if spec in RULES:
+        return Rule(str(spec))
+    if spec in ESTIMATORS:
+        return ESTIMATORS[str(spec)]()
+    path = Path(spec)
+    if not path.exists():
+        if own := _OWN_OBJECT.fullmatch(str(spec)):
+            return _own_object(own["module"], own["name"], own["path"])
+        if not path.suffix and len(path.parts) <= 1:
             raise UserError(f"{unknown(what, spec, known)} A saved model's path or module:object also works.")
-    return spec() if inspect.isclass(spec) or inspect.isfunction(spec) else spec
+    return load_estimator(path)
 
 
-def _import_object(module: str, name: str) -> Any:
+def _own_object(module: str, name: str, saved_at: str | None) -> object:
     if (here := str(Path.cwd())) not in sys.path:  # an installed command does not look in the current folder
         sys.path.append(here)
     try:
-        return getattr(importlib.import_module(module.removesuffix(".py")), name)
+        found = getattr(importlib.import_module(module), name)
     except (ImportError, AttributeError) as error:
         raise UserError(f"Cannot load {module}:{name}: {error}. Run this in the folder that holds it.") from error
+    if inspect.isfunction(found) or (inspect.isclass(found) and saved_at is None):
+        found = found()
+    if saved_at is None:
+        return found
+    estimator_class: Any = found if inspect.isclass(found) else type(found)
+    return load_estimator(saved_at, estimator_class)
+
+
+def _with_settings(estimator: Estimator, settings: dict[str, object]) -> Estimator:
+    current = estimator.get_params(deep=False)
+    if "seed" not in current:  # every command passes its seed, and an estimator need not draw anything
+        settings.pop("seed", None)
+    for name in settings:
+        check_choice(f"setting of {estimator.name}", name, current)
+    if not is_fitted(estimator):
+        estimator = clone(estimator).set_params(**settings)
+        check_choice(f"method of {estimator.name}", estimator.method, estimator.methods)
+        return estimator
+    if changed := [name for name in settings if name not in ("label", "seed") and settings[name] != current[name]]:
+        raise UserError(f"The {changed[0]} of a trained model cannot change. Train {estimator.name} again instead.")
+    estimator = copy.copy(estimator)
+    return estimator.set_params(label=settings["label"]) if "label" in settings else estimator

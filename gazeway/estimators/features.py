@@ -1,5 +1,7 @@
 """Features: two kernels over the sensor records, run in the same way on a recording and in the car."""
 
+import inspect
+import json
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -7,7 +9,9 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numba.core.errors import NumbaError
 
+from gazeway.core.errors import UserError
 from gazeway.core.kernel import entry, is_ours, kernel
 from gazeway.core.records import Array, Record
 from gazeway.core.time import STEP, TICK
@@ -19,27 +23,69 @@ if TYPE_CHECKING:
 
 ROUNDING = 1e-3  # s; times closer than this are the same moment
 LONGEST_SAMPLE = 1.5  # s; a longer wait for the next sample is a hole in the recording
-_MOST_FILLERS = 600  # lost samples that stand for one hole
+GAZE_LOST = -1  # the column of every feature matrix that holds the seconds for which gaze has been lost
+_MOST_SAMPLES_IN_HOLE = 600  # that are filled in as lost
 
 
 @dataclass(frozen=True)
 class Features:
-    """Measures that depend on the past alone.
+    """Measures that depend on the past alone, as two kernels: functions that Numba compiles.
 
-    `update(state, samples, objects, settings)` takes in one step: up to 0.1 s of samples, at any rate, and the slots
-    of the object list. `read(state, out, settings)` writes the `measures`, NaN for one that cannot be computed.
+    Parameters
+    ----------
+    measures : sequence of str
+        Their names.
+    initial : array
+        The state at the start of a trial: one record, such as `MyRecord.zeros(1)`, or one row of numbers.
+    update : kernel
+        `update(state, samples, objects, settings)` takes in one step: up to 0.1 s of samples, at any rate, and the
+        slots of the object list.
+    read : kernel
+        `read(state, out, settings)` writes each measure to its index of `out`, NaN for one that cannot be computed.
+    settings : optional
+        Anything that Numba takes: a number, an array, or a named tuple of those.
+
+    Examples
+    --------
+    >>> @kernel
+    ... def update(state, samples, objects, settings):
+    ...     state[0] = samples[len(samples) - 1].speed
+    >>> @kernel
+    ... def read(state, out, settings):
+    ...     out[0] = state[0]
+    >>> Features(["speed"], np.zeros((1, 1)), update, read).names
+    ['speed', 'gaze_lost']
     """
 
     measures: Sequence[str]
-    initial: Array  # the state at the start of a trial: one record, or one row of numbers
+    initial: Array
     update: Callable[..., None]
     read: Callable[..., None]
-    settings: Any = 0.0  # anything that Numba takes: a number, an array, a named tuple of those
+    settings: Any = 0.0
+
+    def __post_init__(self) -> None:
+        if isinstance(self.measures, str):
+            raise UserError(f"The measures are a list of names. Write [{self.measures!r}].")
+        initial = self.initial
+        if (
+            not isinstance(initial, np.ndarray)
+            or initial.shape[:1] != (1,)
+            or not (initial.dtype.names or initial.ndim > 1)
+        ):
+            raise UserError("The initial state is one record, MyRecord.zeros(1), or one row, np.zeros((1, n)).")
 
     @property
     def names(self) -> list[str]:
         """The columns of a feature matrix. The last is always the time, in s, for which gaze has been lost."""
         return [*self.measures, "gaze_lost"]
+
+    def is_like(self, other: "Features") -> bool:
+        """Whether `other` has the same names, initial state and settings."""
+
+        def described(features: Features) -> str:
+            return json.dumps([features.names, features.initial, features.settings], default=_as_list)
+
+        return described(self) == described(other)
 
     def of_trial(self, trial: "TrialArrays", times: Array | None = None) -> tuple[Array, Array]:
         """The features after each step, or after the last step that is complete at each of `times`.
@@ -59,7 +105,13 @@ class Features:
         return np.append(ends, np.nan)[steps], np.vstack([rows, np.full(rows.shape[1], np.nan)])[row_of_step[steps]]
 
 
+def _as_list(value: object) -> object:
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else type(value).__name__
+
+
 class Tracking(Record):
+    """Whether the eye tracker has the driver."""
+
     time: float  # s
     started: bool
     lost: float  # s since the tracker last gave a direction or an area
@@ -78,6 +130,7 @@ class FeatureStream:
         self.tracking = self.tracking.view(Tracking.dtype)  # Numba is slow to recognise an unpickled record type
 
     def reset(self, mask: Array) -> None:
+        """Start anew for the drivers where `mask` is true."""
         self.states[mask] = self.features.initial
         self.tracking[mask] = 0
 
@@ -88,11 +141,17 @@ class FeatureStream:
     def run(self, samples: Array, objects: Array, stops: Array, lists: Array, wanted: Array) -> Array:
         """Several steps. Step k ends before sample `stops[k]`, and sees `objects[:, lists[k]]`, or none for -1."""
         features = self.features
-        rows = np.empty((np.count_nonzero(wanted), len(features.measures) + 1))
+        rows = np.full((np.count_nonzero(wanted), len(features.measures) + 1), np.nan)
         samples = np.ascontiguousarray(samples)
         objects = np.ascontiguousarray(objects)
         loop = _compiled_loop(features.update, features.read)
-        loop(self.states, self.tracking, samples, objects, stops, lists, wanted, features.settings, rows)
+        try:
+            loop(self.states, self.tracking, samples, objects, stops, lists, wanted, features.settings, rows)
+        except (NumbaError, KeyError) as error:  # the second is Numba's for a field that a record lacks
+            raise UserError(
+                f"Numba cannot compile {features.update.__name__} and {features.read.__name__}. They may use numbers, "
+                f"arrays, their records' fields and other functions marked @kernel.\n{type(error).__name__}: {error}"
+            ) from error
         return rows
 
 
@@ -113,6 +172,10 @@ def step_stops(times: Array) -> Array:
 
 @cache
 def _compiled_loop(update: Callable[..., None], read: Callable[..., None]) -> Callable[..., None]:
+    for function in (update, read):
+        if inspect.isfunction(function) and not is_ours(function):
+            kernel(function)  # one that was defined in a script reaches a worker process without its mark
+
     def loop(
         states: Array,
         tracking: Array,
@@ -133,8 +196,8 @@ def _compiled_loop(update: Callable[..., None], read: Callable[..., None]) -> Ca
                 update(states[driver], new, objects[driver, lists[step], :slots], settings)
                 _follow_tracking(tracking[driver], new)
                 if wanted[driver, step]:
-                    read(states[driver], rows[row, :-1], settings)
-                    rows[row, -1] = tracking[driver].lost
+                    read(states[driver], rows[row, :GAZE_LOST], settings)
+                    rows[row, GAZE_LOST] = tracking[driver].lost
                     row += 1
                 start = stops[step]
 
@@ -162,11 +225,12 @@ def _latest_lists(list_times: Array, ends: Array) -> Array:
 
 
 def _with_holes_as_lost(samples: Array) -> Array:
+    """Fill each hole in the recording with samples of lost tracking."""
     times = samples["time"]
     holes = np.flatnonzero(np.diff(times) > LONGEST_SAMPLE)
     if not len(holes):
         return samples
-    counts = np.minimum((times[holes + 1] - times[holes]) / STEP, _MOST_FILLERS).astype(int)
+    counts = np.minimum((times[holes + 1] - times[holes]) / STEP, _MOST_SAMPLES_IN_HOLE).astype(int)
     lost = Sample.zeros(counts.sum())
     for name in Sample.dtype.names or ():
         lost[name] = UNKNOWN if name == "area" else np.nan

@@ -2,19 +2,32 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import Any
+from enum import IntEnum
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
 from gazeway.core.kernel import entry
 from gazeway.core.records import Array
 
+# "network" includes logistic regression, which is one layer. "foreign" is any other classifier, kept as an object.
+ModelKind: TypeAlias = Literal["network", "svm", "trees", "foreign"]
+
+
+class Link(IntEnum):
+    """The columns of a tree node's `links`. Saved models hold them in this order."""
+
+    FEATURE = 0
+    LOW = 1
+    HIGH = 2
+    MISSING = 3
+
 
 @dataclass
 class Model:
     """P(label) = logistic(slope * decision + intercept), on the standardised `columns` of a feature matrix."""
 
-    kind: str  # "network" (logistic regression is one layer), "svm", "trees", or "foreign" for a user's own object
+    kind: ModelKind
     columns: Array
     centre: Array
     scale: Array
@@ -31,9 +44,11 @@ class Model:
         return inputs
 
     def decision(self, features: Array) -> Array:
+        """The classifier's output for each row, before calibration: positive for yes."""
         return _DECISIONS[self.kind](self.inputs(features), **self.weights)
 
     def probability(self, features: Array) -> Array:
+        """The probability of yes for each row. The logistic function is written with tanh, which cannot overflow."""
         return 0.5 + 0.5 * np.tanh((self.slope * self.decision(features) + self.intercept) / 2)
 
 
@@ -99,8 +114,9 @@ def _trees(inputs: Array, roots: Array, depths: Array, links: Array, values: Arr
         for _ in range(depths[tree]):
             for row in range(len(inputs)):
                 node = nodes[row]
-                value = inputs[row, links[node, 0]]
-                nodes[row] = links[node, 1 + (value > values[node]) + 2 * (value != value)]
+                value = inputs[row, links[node, Link.FEATURE]]
+                link = Link.HIGH if value > values[node] else Link.LOW
+                nodes[row] = links[node, Link.MISSING if math.isnan(value) else link]
         for row in range(len(inputs)):
             decisions[row] += values[nodes[row]]
     return decisions

@@ -1,93 +1,87 @@
-"""Saved estimators: one JSON file with the settings, the features' names, the rate and plain arrays."""
+"""The file of a saved estimator: JSON with plain data and arrays. Nothing here imports or runs what a file names."""
 
 import hashlib
 import json
 from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypedDict
 
 import numpy as np
 
-from gazeway import estimators
 from gazeway.core.errors import UserError
 from gazeway.core.version import VERSION
 from gazeway.estimators.models import Model
 
-if TYPE_CHECKING:
-    from gazeway.estimators.base import Estimator
-
 FORMAT = "gazeway-estimator"
 FORMAT_VERSION = 1
-ESTIMATORS = ("awareness", "distraction", "attentiveness")
 
 
-def estimator_class(name: str) -> "type[Estimator]":
-    return getattr(estimators, name.capitalize())
+class SavedEstimator(TypedDict):
+    estimator: str  # a bundled estimator's name, or `module:Class` for a user's
+    settings: dict[str, Any]  # the arguments of its class
+    fitted: dict[str, Any]  # its attributes that end in an underscore
 
 
-def estimator_json(estimator: "Estimator") -> str:
-    """The text of its file. It is read back and tried, so that a model which would predict otherwise is refused."""
-    if estimator.name not in ESTIMATORS or not hasattr(estimator, "feature_names_"):
-        raise UserError(f"Only a fitted estimator of {', '.join(ESTIMATORS)} can be saved. Train one first.")
-    if type(estimator) is not estimator_class(estimator.name):
-        raise UserError(f"A {type(estimator).__name__} would be loaded as {estimator.name}, so it cannot be saved.")
-    content = {
-        "estimator": estimator.name,
-        "settings": estimator.get_params(deep=False) | {"learner": None},
-        "fitted": {name: value for name, value in vars(estimator).items() if name.endswith("_")},
-    }
-    content = json.loads(json.dumps(content, default=_encode))
+def encode(saved: SavedEstimator) -> str:
+    """The text of the file."""
+    content = _plain(saved, "estimator")
     stamp = {"format": FORMAT, "format_version": FORMAT_VERSION, "package_version": VERSION}
-    text = json.dumps(stamp | {"checksum": _checksum(content), "content": content}, separators=(",", ":"))
-    rows = estimator.training_sample
-    if len(rows) and not np.allclose(_restored(content).risk(rows), estimator.risk(rows), atol=1e-9, equal_nan=True):
-        raise UserError(f"This {estimator.name} model would predict otherwise once loaded. Store it yourself.")
-    return text + "\n"
+    return json.dumps(stamp | {"checksum": _checksum(content), "content": content}, separators=(",", ":")) + "\n"
 
 
-def load_estimator(path: str | Path) -> "Estimator":
-    """Open a file that `gazeway train` or `Estimator.save` wrote."""
+def decode(text: str | bytes, source: str | Path) -> SavedEstimator:
+    """The reverse of `encode`. Errors name the `source` of the text."""
     try:
-        stored = json.loads(Path(path).read_bytes())
-    except (ValueError, RecursionError, IsADirectoryError) as error:
-        raise UserError(f"{path} is cut short or is not a saved estimator. Make one with gazeway train.") from error
+        stored = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise UserError(f"{source} is cut short or is not a saved estimator. Make one with gazeway train.") from error
     if not isinstance(stored, dict) or stored.get("format") != FORMAT:
-        raise UserError(f"{path} is not a saved estimator. Make one with gazeway train.")
+        raise UserError(f"{source} is not a saved estimator. Make one with gazeway train.")
     if (version := stored.get("format_version")) != FORMAT_VERSION:
-        raise UserError(f"{path} has format version {version}; this Gazeway reads {FORMAT_VERSION}. Upgrade Gazeway.")
+        raise UserError(f"{source} has format version {version}; this Gazeway reads {FORMAT_VERSION}. Upgrade Gazeway.")
     if stored.get("checksum") != _checksum(stored.get("content")):  # compiled code trusts the arrays' indices
-        raise UserError(f"{path} was changed after it was saved. Restore it from a copy, or train it again.")
-    estimator = _restored(stored["content"])
-    if estimator.feature_names_ != estimator.features().names:
-        raise UserError(f"{path} was trained on other features than this Gazeway computes. Train it again.")
-    return estimator
+        raise UserError(f"{source} was changed after it was saved. Restore it from a copy, or train it again.")
+    return json.loads(json.dumps(stored["content"]), object_hook=_restored)
 
 
-def _restored(content: Any) -> "Estimator":
-    content = json.loads(json.dumps(content), object_hook=_decode)
-    estimator = estimator_class(content["estimator"])(**content["settings"])
-    estimator.__dict__ |= content["fitted"]
-    return estimator
-
-
-def _checksum(content: Any) -> str:
+def _checksum(content: object) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
 
-def _encode(value: Any) -> Any:
+def _plain(value: object, attribute: str) -> object:
+    """`value` in JSON's types. What would not come back the same is refused, by the name of its `attribute`."""
     if isinstance(value, Model):
-        return {"model": {field.name: getattr(value, field.name) for field in fields(value)}}
-    if isinstance(value, np.ndarray):
+        if value.kind == "foreign":
+            raise UserError(
+                f"A {type(value.weights['learner']).__name__} cannot be saved as plain data. Store the estimator "
+                "yourself, or use LogisticRegression, an RBF SVC, a ReLU MLPClassifier, or "
+                "HistGradientBoostingClassifier without categories."
+            )
+        return {"model": {field.name: _plain(getattr(value, field.name), attribute) for field in fields(value)}}
+    if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
         return {"array": value.ravel().tolist(), "dtype": value.dtype.name, "shape": value.shape}
     if isinstance(value, np.generic):
-        return value.item()
+        return _plain(value.item(), attribute)
+    if type(value) is tuple:
+        return {"tuple": _plain(list(value), attribute)}
+    if isinstance(value, list):
+        return [_plain(item, attribute) for item in value]
+    if isinstance(value, dict) and all(isinstance(key, str) for key in value):
+        is_ours = attribute in ("estimator", "settings", "fitted")
+        return {key: _plain(item, key if is_ours else attribute) for key, item in value.items()}
+    if value is None or isinstance(value, str | int | float):
+        return value
     raise UserError(
-        f"A {type(value).__name__} cannot be saved as plain data. Store the estimator yourself, or use "
-        "LogisticRegression, an RBF SVC, a ReLU MLPClassifier, or HistGradientBoostingClassifier without categories."
+        f"{attribute} holds a {type(value).__name__} that cannot be saved as plain data. Use numbers, text, lists, "
+        "tuples, dicts with text keys, arrays of numbers, or what fit_model returns."
     )
 
 
-def _decode(value: dict[str, Any]) -> Any:
+def _restored(value: dict[str, Any]) -> object:
     if value.keys() == {"array", "dtype", "shape"}:
         return np.array(value["array"], value["dtype"]).reshape(value["shape"])
-    return Model(**value["model"]) if value.keys() == {"model"} else value
+    if value.keys() == {"tuple"} and isinstance(value["tuple"], list):
+        return tuple(value["tuple"])
+    if value.keys() == {"model"} and isinstance(value["model"], dict):
+        return Model(**value["model"])
+    return value

@@ -1,7 +1,6 @@
 """Train an estimator on a dataset, and save it."""
 
 from pathlib import Path
-from typing import Any
 
 from sklearn.base import clone
 
@@ -12,13 +11,12 @@ from gazeway.core.progress import say
 from gazeway.data.dataset import Dataset
 from gazeway.data.loading import load
 from gazeway.estimators.base import Estimator
-from gazeway.estimators.factory import make_estimator, named_files
+from gazeway.estimators.factory import EstimatorLike, make_estimator, named_files
 from gazeway.estimators.monitors.rules import Rule
-from gazeway.estimators.storage import estimator_json
 
 
 def train(
-    estimator: Any,
+    estimator: EstimatorLike,
     data: Dataset | Location,
     out: str | Path | None = None,
     *,
@@ -27,16 +25,49 @@ def train(
     target: str | None = None,
     overwrite: bool = False,
     seed: int = 0,
-    **settings: Any,
+    **settings: object,
 ) -> Estimator:
-    """Fit `estimator` to every driver in `data`, and save it at `out`.
+    """Train an estimator on every driver of a dataset, and save it.
 
-    `estimator` is awareness, distraction or attentiveness, or a scikit-learn classifier of your own (an object or
-    `module:object`) that learns from the features of `target`. `settings` go to the estimator.
+    Parameters
+    ----------
+    estimator : str, estimator, classifier or class
+        `awareness`, `distraction` or `attentiveness`. Or your own `Estimator` or scikit-learn classifier, as an object
+        or as `module:object`. A copy is trained.
+    data : Dataset, path or URL
+        A dataset or a recording, with the label column.
+    out : str or Path, optional
+        The JSON file to save it in.
+    method : str, optional
+        A published method in place of the default one.
+    label : str, optional
+        The label column, in place of the estimator's usual one.
+    target : str, optional
+        For a scikit-learn classifier, the estimator whose features and labels it learns from; else `distraction`.
+    overwrite : bool
+        Whether to replace `out` if it exists.
+    seed : int
+        For every random choice in training.
+    **settings
+        The estimator's other settings.
+
+    Returns
+    -------
+    Estimator
+        The trained copy.
+
+    Examples
+    --------
+    >>> import gazeway
+    >>> data = gazeway.generate("silent-failure", 4, workers=1)
+    >>> gazeway.train("attentiveness", data).n_people_
+    4
     """
     chosen = clone(make_estimator(estimator, target, method=method, label=label, seed=seed, **settings))
     if isinstance(chosen, Rule):
         raise UserError(f"The rule {chosen.method} learns nothing. Pass its name to evaluate or compare as it is.")
+    if not chosen.learns:
+        raise UserError(f"{chosen.name} has no fit_method, so it learns nothing. Define one, or use it as it is.")
     data = load(data)
     output = None if out is None else Output.files([out], overwrite, [*data.sources, *named_files(estimator)])
     say(f"Training {chosen.name} ({chosen.method}) on {len(data.drivers)} drivers")
@@ -44,5 +75,5 @@ def train(
     if chosen.left_out_:
         say(f"Left out, since the data cannot give them: {', '.join(chosen.left_out_)}")
     if out is not None and output:
-        output.write({Path(out).name: estimator_json(chosen)})
+        output.write({Path(out).name: chosen.to_json()})
     return chosen

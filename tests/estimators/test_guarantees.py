@@ -15,13 +15,13 @@ from gazeway.data.alerts import NO_ALERT
 from gazeway.data.arrays import trial_arrays
 from gazeway.engine.plan import make_plan
 from gazeway.engine.recording import record
-from gazeway.estimators import AlertPolicy, Monitor, load_estimator, make_estimator
+from gazeway.estimators import AlertPolicy, Monitor, check_estimator, load_estimator, make_estimator
+from gazeway.estimators.factory import ESTIMATORS
 from gazeway.estimators.monitors.rules import RULES
 from gazeway.estimators.scoring import held_out, predictions, scores
-from gazeway.estimators.storage import ESTIMATORS, estimator_class
 from gazeway.scenarios import load_scenario
 
-LEARNERS = [(name, method, None) for name in ESTIMATORS for method in estimator_class(name).methods]
+LEARNERS = [(name, method, None) for name in ESTIMATORS for method in ESTIMATORS[name].methods]
 LEARNERS += [("awareness", "default", "awareness")]
 EVERY = [*LEARNERS, *((rule, None, None) for rule in RULES)]
 SETTINGS = {"lead_in": 55, "driver.check_habit": 0.4}
@@ -51,6 +51,13 @@ def fitted(case):
 
 def changed(data, **tables):
     return Dataset({name: data.read(name) for name in data.tables} | tables)
+
+
+@cases(EVERY)
+def test_the_common_checks_pass(case):
+    name, method, label = case
+    small = {"instances": 200, "grid": 2} if name == "distraction" else {}
+    check_estimator(make_estimator(name, method=method, label=label, **small), takeovers())
 
 
 @cases(EVERY)

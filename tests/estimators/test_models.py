@@ -65,3 +65,21 @@ def test_folds_keep_groups_whole_and_share_out_the_label():
 def test_constant_features_are_refused():
     with pytest.raises(UserError, match="No measure varies"):
         fit_model(LogisticRegression(), np.ones((10, 2)), np.arange(10) < 5)
+
+
+@pytest.mark.parametrize("change", ["renamed", "redefined"])
+def test_a_change_to_scikit_learns_private_trees_is_reported(change, monkeypatch):
+    fit = HistGradientBoostingClassifier.fit
+    decide = HistGradientBoostingClassifier.decision_function
+
+    def fit_renamed(self, *data):
+        fit(self, *data)
+        self.trees = self.__dict__.pop("_predictors")
+        return self
+
+    if change == "renamed":
+        monkeypatch.setattr(HistGradientBoostingClassifier, "fit", fit_renamed)
+    else:
+        monkeypatch.setattr(HistGradientBoostingClassifier, "decision_function", lambda *given: 2 * decide(*given))
+    with pytest.raises(UserError, match="cannot read the boosted trees of scikit-learn"):
+        fit_model(HistGradientBoostingClassifier(max_iter=3), *problem(100, 0)[:2])

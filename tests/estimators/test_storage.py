@@ -6,7 +6,7 @@ import pytest
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from gazeway import UserError
-from gazeway.estimators import Distraction
+from gazeway.estimators import Distraction, load_estimator
 
 WIDTH = len(Distraction().features().names)
 
@@ -52,8 +52,14 @@ def test_a_subclass_is_never_loaded_as_its_parent(tmp_path):
         def probability(self, features):
             return 1 - super().probability(features)
 
-    with pytest.raises(UserError, match="Contrary"):
-        Contrary().fit(*matrix()).save(tmp_path / "model.json")
+    features, labels = matrix()
+    model = Contrary().fit(features, labels)
+    path = model.save(tmp_path / "model.json")
+    with pytest.raises(UserError, match=r"needs the class .*Contrary"):
+        load_estimator(path)
+    with pytest.raises(UserError, match="Contrary, not distraction"):
+        load_estimator(path, Distraction)
+    np.testing.assert_array_equal(load_estimator(path, Contrary).predict_proba(features), model.predict_proba(features))
 
 
 def test_trees_with_categories_predict_as_scikit_learn_does_and_are_not_saved_wrong(tmp_path):

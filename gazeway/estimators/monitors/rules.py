@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from sklearn.base import clone
@@ -57,7 +57,8 @@ class Rule(Estimator):
         self.policy()  # refuses a threshold that is no risk
         return Features(["level"], rule.state.zeros(1), rule.update, kernels.read_level, self._scale())
 
-    def fit(self, X: Any = None, y: Any = None, groups: Any = None) -> Self:
+    def fit(self, X: object = None, y: object = None, groups: object = None) -> Self:
+        """There is nothing to learn."""
         return self
 
     def probability(self, features: Array) -> Array:

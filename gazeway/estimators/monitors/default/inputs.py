@@ -1,6 +1,6 @@
 """The default monitor's inputs for a batch of drivers: the context, and the three estimators' risks."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 
@@ -8,10 +8,10 @@ import numpy as np
 
 from gazeway.core.records import Array
 from gazeway.estimators.base import Estimator
+from gazeway.estimators.factory import ESTIMATORS, load_estimator
 from gazeway.estimators.features import FeatureStream
 from gazeway.estimators.monitors.default.context import CONTEXT
 from gazeway.estimators.monitors.monitor import RunningEstimate
-from gazeway.estimators.storage import ESTIMATORS, load_estimator
 
 FOLDER = Path(__file__).parent
 NAMES = (*CONTEXT.names, *ESTIMATORS)
@@ -26,7 +26,7 @@ def bundled_estimators() -> tuple[Estimator, ...]:
 class Inputs:
     """A row of `NAMES` for each driver. An estimator that is not `wanted` is not run, and reads as 0."""
 
-    def __init__(self, size: int, wanted: Sequence[str] = ESTIMATORS) -> None:
+    def __init__(self, size: int, wanted: Collection[str] = ESTIMATORS) -> None:
         self._context = FeatureStream(CONTEXT, size)
         self._everyone = np.ones(size, bool)
         self._running = {each.name: RunningEstimate(each) for each in bundled_estimators() if each.name in wanted}
