@@ -31,7 +31,7 @@ def at_random(series, random):
     }
     if "speed" in settings:
         return replace(series, settings=settings | {"speed": random.uniform(10, 36)})
-    if "speed" not in series.levels[0].settings:
+    if list(series.levels[0].settings) != ["speed"]:
         return replace(series, settings=settings)
     first, last = series.levels[0].value, series.levels[-1].value
     speeds = first + (last - first) * np.sort(random.random(3))

@@ -34,9 +34,14 @@ _UNASKED = (BY_HAND, SILENT_FAILURE)
 _WITH_FOLLOWER = [{"lead_in": 20, "onset": 20, "hazard": True, "pattern": pattern} for pattern in (3, 5)]
 
 
+def _following(headway: float) -> Settings:
+    """The driver is content with this headway. One who is not would already be braking when the lead does."""
+    return {"headway": headway, "driver.headway": headway}
+
+
 def _more_time(random: np.random.Generator) -> list[Series]:
     times = levels_of("time_to_collision", (2, 3, 4.5, 7, 10, 20))
-    headways = levels_of("headway", (0.6, 1, 1.5, 2.2, 3.5))
+    headways = [Level(seconds, _following(seconds)) for seconds in (0.6, 1, 1.5, 2.2, 3.5)]
     objects = balanced(random, 12, AT_SPEEDS, ROADS, OBJECTS, DRIVING, TASKS)
     objects += balanced(random, 6, AT_SPEEDS, IN_TRAFFIC, OBJECTS, [ON_REQUEST], TASKS)
     leads = balanced(random, 6, AT_SPEEDS, ROADS, LEADS, DRIVING, TASKS)
@@ -51,22 +56,26 @@ def _lower_speed(random: np.random.Generator) -> list[Series]:
     """The distance stays the same."""
     speeds = levels_of("speed", SPEEDS[::-1])
     distances = [{"time_to_collision": f"{metres} / speed"} for metres in (50, 90, 140)]
-    gaps = [{"headway": f"{metres} / speed"} for metres in (20, 40)]
+    at_gaps = {
+        metres: [Level(speed, {"speed": speed, **_following(metres / speed)}) for speed in SPEEDS[::-1]]
+        for metres in (20, 40)
+    }
     return [
         *(
             Series("object-ahead", each, "speed, m/s", speeds)
             for each in balanced(random, 6, distances, ROADS, OBJECTS, DRIVING, TASKS)
         ),
         *(
-            Series("lead-stops", each, "speed, m/s", speeds)
-            for each in balanced(random, 6, gaps, ROADS, LEADS, DRIVING, TASKS)
+            Series("lead-stops", each, f"speed at {metres} m, m/s", levels)
+            for metres, levels in at_gaps.items()
+            for each in balanced(random, 3, ROADS, LEADS, DRIVING, TASKS)
         ),
     ]
 
 
 def _gentler_lead(random: np.random.Generator) -> list[Series]:
     rates = levels_of("deceleration", (9, 7, 5, 3, 1.5))
-    headways = [{"headway": seconds} for seconds in (1, 1.5, 2.5)]
+    headways = [_following(seconds) for seconds in (1, 1.5, 2.5)]
     return [
         Series("lead-stops", each, "the lead's braking, m/s²", rates)
         for each in balanced(random, 12, AT_SPEEDS, ROADS, LEADS, DRIVING, TASKS, headways)

@@ -110,8 +110,8 @@ def _add_plots(report: Report, rows: Sequence[SweepRow], factors: list[Factor], 
     caption = "With 95% intervals." if as_lines else "Darker is higher; grey has no value."
     caption += f" These are the first {MOST_PANELS} of {len(panels):,} panels." * (len(panels) > MOST_PANELS)
     panels = panels[:MOST_PANELS]
-    lines = math.ceil(len(panels) / PANEL_COLUMNS)
-    columns = math.ceil(len(panels) / lines)
+    columns = min(len(facets[-1].values), PANEL_COLUMNS) if facets else 1
+    lines = math.ceil(len(panels) / columns)
     scale = Normalize(0, np.nanmax(figures[..., 0]) or 1)
     with report.figure(caption, height=0.8 + 2.8 * lines) as figure:
         grid = figure.subplots(lines, columns, sharey=True, squeeze=False).ravel()
