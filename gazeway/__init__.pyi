@@ -1,6 +1,8 @@
 # The public names. Type checkers read this file, and `__init__.py` imports each name on first use.
 from .core.errors import UserError as UserError
 from .data.dataset import Dataset as Dataset
+from .data.glances import GlanceDefinition as GlanceDefinition
+from .data.glances import find_glances as find_glances
 from .data.loading import load as load
 from .studies.reproduction import reproduce as reproduce
 from .validation.recorded_conflicts.replay import conflicts as conflicts

@@ -17,8 +17,9 @@ from gazeway.analysis import ScanPaths, fit_behaviours, ks_distance, stays
 from gazeway.analysis.sequences.scan_paths import habitual_paths
 
 RATE = 10.0  # Hz, as coded
+AS_CODED = gazeway.GlanceDefinition(bridge=0)  # the analysts coded whole glances, and a gap is missing video
 LINKS = 5  # fewer give too many glances over 2 s
-# The baselines are a fair sample of driving, but last 6 s. The event epochs show longer stays, but were chosen for
+# The baselines are a fair sample of driving, but last 6 s. The event epochs show longer glances, but were chosen for
 # a conflict and hold more long glances. This weight leaves them a seventh of the evidence.
 EVENT_WEIGHT = 0.25
 BUNDLED = Path(__file__).parents[1] / "gazeway" / "agents" / "manual_gaze.json"
@@ -32,7 +33,9 @@ parser.add_argument("--check", type=int, choices=range(3), metavar="THIRD", help
 check = parser.parse_args().check
 
 folder = Path(os.environ["GAZEWAY_DATA"]) / "100car"
-sources = [habitual_paths(gazeway.load(folder / f"{name}_glances.csv"), RATE) for name in ("baseline", "event")]
+sources = [
+    habitual_paths(gazeway.load(folder / f"{name}_glances.csv"), RATE, AS_CODED) for name in ("baseline", "event")
+]
 paths = ScanPaths.join([each for each, _ in sources])
 driver = np.concatenate([keys["driver"] for _, keys in sources])
 is_event = np.arange(len(paths)) >= len(sources[0][0])

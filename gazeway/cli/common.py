@@ -4,7 +4,8 @@ import json
 import math
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Annotated, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from rich import box
@@ -12,6 +13,9 @@ from rich.console import Console
 from rich.table import Table
 
 from gazeway.core.errors import UserError
+
+if TYPE_CHECKING:
+    from gazeway.data.glances import GlanceDefinition
 
 SCENARIO_HELP = "takeover, lead-braking, silent-failure, highway, or a TOML file."
 PIPED_WIDTH = 200  # characters, so that a table in a log is not folded
@@ -43,6 +47,23 @@ Target = Annotated[
     str | None, typer.Option(help="For module:object, the estimator whose features it learns from; else distraction.")
 ]
 EstimatorSettings = Annotated[list[str] | None, typer.Option("--set", help="Change an estimator's setting: key=value.")]
+
+Recordings = Annotated[list[str], typer.Argument(help="A dataset, recordings, or a folder of recordings.")]
+MappingFile = Annotated[Path | None, typer.Option(help="A mapping file from `import --save-mapping`.")]
+TransitionOwner = Annotated[
+    str | None, typer.Option(help="The glance that a transition belongs to: next (ISO 15007), previous or neither.")
+]
+Bridge = Annotated[
+    float | None, typer.Option(help="The longest gap in seconds that a glance carries on through (0.5).")
+]
+MinDuration = Annotated[float | None, typer.Option(help="The shortest look in seconds that is a glance (0.1).")]
+
+
+def glance_definition(**options: Any) -> "GlanceDefinition":
+    """The definition of a glance, with those of its options that were given."""
+    from gazeway.data.glances import GlanceDefinition  # `--help` needs no pandas
+
+    return GlanceDefinition(**{name: value for name, value in options.items() if value is not None})
 
 
 def parse_pairs(option: str, pairs: Iterable[str] | None) -> dict[str, str]:

@@ -1,13 +1,27 @@
+import warnings
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from gazeway.cli.common import Json, Seed, print_json, print_table
+from gazeway.cli.common import (
+    Bridge,
+    Json,
+    MappingFile,
+    MinDuration,
+    Overwrite,
+    Recordings,
+    Seed,
+    TransitionOwner,
+    glance_definition,
+    print_json,
+    print_table,
+)
+from gazeway.core.progress import say
 
 
 def command(
-    data: Annotated[list[str], typer.Argument(help="A dataset, recordings, or a folder of recordings.")],
+    data: Recordings,
     out: Annotated[Path, typer.Option(help="The model, a .json file. Its report goes beside it.")],
     form: Annotated[str, typer.Option(help="chained, for realistic glance lengths; or paper, as Schwarz.")] = "chained",
     behaviours: Annotated[int, typer.Option(help="The number of behaviours, at most.")] = 4,
@@ -17,32 +31,40 @@ def command(
     rate: Annotated[float | None, typer.Option(help="Steps a second (chained: 10, paper: 4).")] = None,
     window: Annotated[float | None, typer.Option(help="Seconds in a window (30, or the median trial).")] = None,
     linkage: Annotated[str, typer.Option(help="ward, ward.D, average, complete or single.")] = "ward",
-    mapping: Annotated[Path | None, typer.Option(help="A mapping file from `import --save-mapping`.")] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the model and its report.")] = False,
+    transition: TransitionOwner = None,
+    bridge: Bridge = None,
+    min_duration: MinDuration = None,
+    mapping: MappingFile = None,
+    overwrite: Overwrite = False,
     as_json: Json = False,
     seed: Seed = 0,
 ) -> None:
     """Fit gaze behaviours and their HMMs to recorded glances."""
     from gazeway.data.loading import load
-    from gazeway.workflows.fit_gaze.fitting import fit_gaze
+    from gazeway.workflows.fit_gaze.fitting import GazeMismatchWarning, fit_gaze
+    from gazeway.workflows.fit_gaze.summary import ks_in_words
 
-    summary = fit_gaze(
-        load(data, mapping),
-        out,
-        form=form,
-        behaviours=behaviours,
-        states=int(states) if states and states.isdecimal() else states,
-        rate=rate,
-        window=window,
-        linkage=linkage,
-        overwrite=overwrite,
-        seed=seed,
-    ).summary
+    with warnings.catch_warnings(action="ignore", category=GazeMismatchWarning):  # it is printed below
+        summary = fit_gaze(
+            load(data, mapping),
+            out,
+            form=form,
+            behaviours=behaviours,
+            states=int(states) if states and states.isdecimal() else states,
+            rate=rate,
+            window=window,
+            linkage=linkage,
+            glance=glance_definition(transition=transition, bridge=bridge, min_duration=min_duration),
+            overwrite=overwrite,
+            seed=seed,
+        ).summary
     if as_json:
+        say(summary.looks_away.verdict)
         print_json(summary)
         return
-    print_table(summary["behaviours"])
-    away = summary["ks"]["away"]
-    road = summary["ks"]["road"]
-    print(f"Glance lengths against {summary['checked_on']}: KS distance {away:.2f} away, {road:.2f} on the road.")
-    print(f"Model: {summary['model']}\nReport: {summary['report']}")
+    print_table(summary.behaviours)
+    print(summary.looks_away.verdict)
+    away = ks_in_words(summary.ks["away"])
+    road = ks_in_words(summary.ks["road"])
+    print(f"Glance lengths against {summary.checked_on}: KS distance {away} away, {road} on the road.")
+    print(f"Model: {summary.model}\nReport: {summary.report}")

@@ -1,146 +1,78 @@
-"""Glance, eye-movement and driving measures of whole trials or of windows."""
-
-import math
-from pathlib import Path
+"""The wide table of measures: a row for each trial or window, and columns for each of our areas."""
 
 import numpy as np
 import pandas as pd
 
-from gazeway.analysis.metrics.accumulators import MEASURES, Accumulator, Totals, update_accumulator, write_measures
-from gazeway.analysis.metrics.glance_accumulators import GlanceAccumulator, GlanceTotals, update_glance_accumulator
-from gazeway.analysis.metrics.steering import ENTROPY_BINS, entropy, error_scale, steering_errors
-from gazeway.analysis.movements.identification import identification
-from gazeway.core.errors import UserError
-from gazeway.core.kernel import entry
-from gazeway.core.records import Array
-from gazeway.data.areas import GAZE_AREAS, ROAD_AREAS
-from gazeway.data.arrays import trial_arrays
+from gazeway.analysis.metrics.glance_measures import OFF_ROAD, OUR_AREAS, ratio
+from gazeway.analysis.metrics.measured_parts import MeasuredPart, measured_parts
+from gazeway.analysis.metrics.windows import Windowing
+from gazeway.core.folder import Location
 from gazeway.data.dataset import Dataset
+from gazeway.data.glances import ISO_15007, GlanceDefinition
 from gazeway.data.loading import load
-from gazeway.data.tables import Name
+from gazeway.data.schemas import KEYS
+
+_PER_AREA = ("glances", "mean", "time")
 
 
 def measures(
-    data: Dataset | str | Path, window: float | None = None, overlap: float = 0.0, method: str = "adaptive"
+    data: Dataset | Location,
+    window: float | None = None,
+    overlap: float = 0.0,
+    method: str = "adaptive",
+    glance: GlanceDefinition = ISO_15007,
 ) -> pd.DataFrame:
-    """A row of measures for each trial, or for each full `window` of seconds, sharing `overlap` (0 to 1) with the last.
+    """Glance, eye-movement and driving measures, with one row for each trial or window.
 
-    `method` identifies the eye movements. Measures that the data do not allow are left out, and named in
-    `.attrs["left_out"]`. Steering entropy is scaled by each driver's first trial with steering.
+    `gazeway.measures` gives a row for each area instead, with the user's own areas and the conditions.
+
+    Parameters
+    ----------
+    data
+        A dataset, or the path of one or of recordings.
+    window
+        The seconds in each full window that is measured. By default, each trial is measured whole.
+    overlap
+        The share of a window, from 0 to under 1, that it has in common with the one before.
+    method
+        How eye movements are identified: "adaptive" or "liang".
+    glance
+        What counts as a glance. Each is counted in the window where it begins.
+
+    Returns
+    -------
+    DataFrame
+        Measures that the data do not allow are left out, and named in `.attrs["left_out"]`.
     """
-    if window is not None and not (window > 0 and 0 <= overlap < 1):
-        raise UserError(f"window={window}, overlap={overlap}: give seconds above 0, and a share from 0 to under 1.")
-    how = identification(method)
-    rows = []
-    alphas: dict[Name, float] = {}
-    for trial in trial_arrays(load(data), objects=False):
-        samples = trial.samples
-        if not len(samples):
-            continue
-        if math.isnan(alphas.get(trial.driver, math.nan)):
-            alphas[trial.driver] = error_scale(steering_errors(samples["time"], samples["steering"]))
-        start, end = _window_times(samples["time"], window, overlap)
-        stops = np.searchsorted(samples["time"], np.r_[start, end] - 1e-6)
-        totals, glance_totals = _totals_before(samples, stops, how, alphas[trial.driver])
-        count = len(start)
-        keys = {"driver": [trial.driver] * count, "trial": [trial.trial] * count, "start": start, "end": end}
-        rows.append((keys, totals[count:], totals[:count], _subtract(glance_totals[count:], glance_totals[:count])))
-    if not rows:
-        raise UserError("The data hold no samples or glances to measure.")
-    key_rows, ends, starts, looks = zip(*rows, strict=True)
-    columns = {name: np.concatenate([pd.array(keys[name]) for keys in key_rows]) for name in key_rows[0]}
-    columns |= _glance_measures(np.concatenate(looks)) | _movement_measures(
-        np.concatenate(ends), np.concatenate(starts)
-    )
-    table = pd.DataFrame(columns).infer_objects()
-    if table.empty:
-        raise UserError(f"No trial is as long as the window of {window:g} s. Choose a shorter one.")
+    parts = measured_parts(load(data), Windowing(window, overlap), OUR_AREAS, glance, method)
+    table = pd.concat(map(_rows, parts), ignore_index=True)
+    unseen = [area for area in OUR_AREAS.names if not table[f"{area}_time"].sum()]
+    table = table.drop(columns=[f"{area}_{measure}" for area in unseen for measure in _PER_AREA])
+    if len(unseen) == len(OUR_AREAS.names):
+        table[["lost_share", "raw_lost_share"]] = np.nan
     left_out = [name for name in table if table[name].isna().all()]
     table = table.drop(columns=left_out)
     table.attrs["left_out"] = left_out
     return table
 
 
-def _sample_step(time: Array) -> float:
-    """The usual time from one sample to the next, in s."""
-    return float(np.median(np.diff(time[:200]))) if len(time) > 1 else 0.0
-
-
-def _window_times(time: Array, window: float | None, overlap: float) -> tuple[Array, Array]:
-    """The starts and ends of the full windows that the samples at `time` cover."""
-    first, last = time[0], time[-1] + _sample_step(time)
-    if window is None:
-        return np.array([first]), np.array([last])
-    start = np.arange(first, last - window + 1e-6, window * (1 - overlap))
-    return start, start + window
-
-
-def _subtract(later: Array, earlier: Array) -> Array:
-    return (later.view(float) - earlier.view(float)).view(later.dtype)
-
-
-def _movement_measures(ends: Array, starts: Array) -> dict[str, Array]:
-    found = dict(zip(MEASURES, _write_all(ends, starts).T, strict=True))
-    return found | {"steering_entropy": entropy(ends["error_bins"] - starts["error_bins"]) / math.log2(ENTROPY_BINS)}
-
-
-@np.errstate(invalid="ignore", divide="ignore")
-def _glance_measures(totals: Array) -> dict[str, Array]:
-    """Measures of where the driver looked, from the `GlanceTotals` of windows."""
-    time = totals["area_time"]
-    transitions = totals["transitions"]
-    known = np.where(time.sum(axis=1) > 0, 1.0, np.nan)  # with no area known, a count is missing and not 0
-    away = time[:, len(ROAD_AREAS) :].sum(axis=1)
-    departures = transitions.sum(axis=2)
+def _rows(part: MeasuredPart) -> pd.DataFrame:
+    areas = part.glances.areas
+    wholes = part.glances.wholes
+    known_time = part.glances.known_time
+    away_glances = wholes.begun[:, OFF_ROAD]
+    away_time = wholes.time[:, OFF_ROAD]
     found = {
-        "away_glances": totals["away_glances"] * known,
-        "away_mean": _ratio(away, totals["away_glances"]),
-        "away_time": away * known,
-        "eyes_off_road": away / time.sum(axis=1),
-        "long_glance_share": np.minimum(_ratio(totals["long_glances"], totals["away_glances"]), 1),
-        "road_centre_share": totals["centre_time"] / totals["gaze_time"],
-        "gaze_entropy": entropy(time),
-        "transition_entropy": np.nansum(departures * entropy(transitions), axis=1) / departures.sum(axis=1),
+        "away_glances": away_glances,
+        "away_mean": ratio(away_time, away_glances),
+        "away_time": away_time,
+        "eyes_off_road": ratio(away_time, known_time),
+        "long_glance_share": ratio(wholes.long_begun[:, OFF_ROAD], away_glances),
     }
-    for code in np.flatnonzero(time.any(axis=0)):
-        area = GAZE_AREAS[code]
-        count = totals["area_glances"][:, code]
-        found[f"{area}_glances"] = count * known
-        found[f"{area}_mean"] = _ratio(time[:, code], count)
-        found[f"{area}_time"] = time[:, code] * known
-    return found
-
-
-def _ratio(above: Array, below: Array) -> Array:
-    return np.where(below > 0, above / below, np.nan)
-
-
-def _totals_before(samples: Array, stops: Array, how: Array, alpha: float) -> tuple[Array, Array]:
-    tally = Accumulator.zeros(1)
-    glances = GlanceAccumulator.zeros(1)
-    step = _sample_step(samples["time"])
-    tally["alpha"] = alpha
-    tally["clock"] = glances["clock"] = (samples["time"][0] - step, step, step, False)
-    stops, order = np.unique(stops, return_inverse=True)
-    totals = Totals.zeros(len(stops))
-    glance_totals = GlanceTotals.zeros(len(stops))
-    _run(samples, stops, how, tally, glances, totals, glance_totals)
-    return totals[order], glance_totals[order]
-
-
-@entry
-def _run(samples: Array, stops: Array, how: Array, tally: Array, glances: Array, totals: Array, looks: Array) -> None:
-    for row in range(len(stops)):
-        for index in range(stops[row - 1] if row else 0, stops[row]):
-            update_accumulator(tally[0], samples[index], how[0])
-            update_glance_accumulator(glances[0], samples[index])
-        totals[row] = tally[0].totals
-        looks[row] = glances[0].totals
-
-
-@entry
-def _write_all(ends: Array, starts: Array) -> Array:
-    found = np.empty((len(ends), len(MEASURES)))
-    for row in range(len(ends)):
-        write_measures(ends[row], starts[row], found[row])
-    return found
+    for code, area in enumerate(OUR_AREAS.names):
+        found[f"{area}_glances"] = areas.begun[:, code]
+        found[f"{area}_mean"] = ratio(areas.time[:, code], areas.begun[:, code])
+        found[f"{area}_time"] = areas.time[:, code]
+    found = {name: np.where(known_time > 0, values, np.nan) for name, values in found.items()}
+    keys = part.trials[list(KEYS)].iloc[part.windows["row"]].reset_index(drop=True)
+    return pd.concat([keys, part.windows[["start", "end"]], pd.DataFrame(found | part.by_window)], axis=1)

@@ -10,6 +10,7 @@ from gazeway.analysis.sequences.hmm import HMM, Counts
 from gazeway.analysis.sequences.scan_paths import MISSING, ScanPaths
 from gazeway.core.errors import UserError
 from gazeway.core.records import Array
+from gazeway.core.results import Result
 
 SMOOTHING = 0.01  # pseudo-counts, so that nothing unseen is impossible
 _TRIAL_ITERATIONS = 30  # given to each start, before the best goes on
@@ -78,9 +79,16 @@ def classify(hmms: Sequence[HMM], paths: ScanPaths) -> Array:
     return np.argmax([log_likelihood(hmm, paths) for hmm in hmms], axis=0)
 
 
+class StateCountScore(Result):
+    cluster: int
+    states: int
+    bic: float  # in training
+    accuracy: float  # balanced, of that cluster against the rest, in returning held-out windows to it by likelihood
+
+
 def compare_state_counts(
     windows: ScanPaths, labels: Array, held_out: Array, counts: Sequence[int] = (2, 3, 4, 5), seed: int = 0
-) -> list[dict]:
+) -> list[StateCountScore]:
     """A row for each cluster and number of states: the BIC in training, and how well the `held_out` windows are
     returned to their cluster by likelihood (balanced accuracy of that cluster against the rest)."""
     clusters = np.unique(labels[~held_out])
@@ -93,7 +101,9 @@ def compare_state_counts(
             member = labels[held_out] == cluster
             right = (predicted == cluster) == member
             accuracy = (right[member].mean() + right[~member].mean()) / 2 if 0 < member.sum() < len(member) else np.nan
-            rows.append({"cluster": int(cluster), "states": states, "bic": bic(hmm, each), "accuracy": float(accuracy)})
+            rows.append(
+                StateCountScore(cluster=int(cluster), states=states, bic=bic(hmm, each), accuracy=float(accuracy))
+            )
     return rows
 
 

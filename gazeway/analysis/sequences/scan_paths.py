@@ -1,6 +1,6 @@
 """Scan paths: the gaze area at each step of a fixed rate."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -13,7 +13,7 @@ from gazeway.core.memory import check_memory
 from gazeway.core.records import Array
 from gazeway.data.areas import GAZE_AREAS
 from gazeway.data.dataset import Dataset
-from gazeway.data.glances import glances_before_event
+from gazeway.data.glances import ISO_15007, GlanceDefinition, glances_before_event
 from gazeway.data.schemas import KEYS
 
 MISSING = -1
@@ -134,14 +134,20 @@ def scan_paths(
     return ScanPaths(codes, offsets, tuple(areas)), keys
 
 
-def habitual_paths(data: Dataset, rate: float) -> tuple[ScanPaths, pd.DataFrame]:
-    """The scan paths of a dataset up to each trial's `event_start` or `hazard_time`: what follows is a reaction."""
-    found = []
+def habitual_glances(data: Dataset, definition: GlanceDefinition = ISO_15007) -> Iterator[pd.DataFrame]:
+    """The glances of each part, up to each trial's `event_start` or `hazard_time`: what follows is a reaction."""
     for part in data.parts(["glances"]):
         trials = part.trials.assign(event_start=part.trials.reindex(columns=list(REACTION_STARTS)).min(axis=1))
-        glances = glances_before_event(Dataset({"trials": trials, "glances": part.arrow("glances")}))
+        glances = glances_before_event(Dataset({"trials": trials, "glances": part.arrow("glances")}), definition)
         if len(glances):
-            found.append(scan_paths(glances, rate))
+            yield glances
+
+
+def habitual_paths(
+    data: Dataset, rate: float, definition: GlanceDefinition = ISO_15007
+) -> tuple[ScanPaths, pd.DataFrame]:
+    """The scan paths of `habitual_glances`, and their keys as from `scan_paths`."""
+    found = [scan_paths(glances, rate) for glances in habitual_glances(data, definition)]
     if not found:
         raise UserError("The data holds no glances. Import it with --column area=NAME, or --seat for gaze angles.")
     return ScanPaths.join([paths for paths, _ in found]), pd.concat([keys for _, keys in found], ignore_index=True)

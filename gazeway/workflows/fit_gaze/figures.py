@@ -1,6 +1,7 @@
 """Pictures of scan paths, their clusters and their HMMs."""
 
-from collections.abc import Hashable, Sequence
+import math
+from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -16,15 +17,33 @@ from gazeway.analysis.sequences.scan_paths import ScanPaths
 from gazeway.core import palette
 from gazeway.core.records import Array
 
-_MOST_ROWS = 150
+MOST_ROWS = 150  # of an index plot
+CLUSTERS_ACROSS = 4
+HMMS_ACROSS = 2
+_MOST_LEAVES = 22
 _MOST_NODES = 5
-_RADIUS = 0.2
+_RADIUS = 0.2  # of a node, on a ring of radius 1
+_LEAST_WEDGE = 0.002  # of a node's emissions
+_LEAST_ARROW = 0.1  # of a node's exits
+_SHOWN_LENGTHS = 0.98  # the quantile at which the axis of glance lengths ends
+_PAST_THE_END = -2  # an index into the colours
+
+
+def draw_lengths(axes: Axes, curves: Mapping[str, Array]) -> None:
+    """The cumulative distributions of real and generated glance lengths."""
+    longest = 1.0
+    for (name, seconds), colour in zip(curves.items(), (palette.INK, palette.VERMILION), strict=True):
+        if len(seconds):
+            axes.ecdf(seconds, label=name, color=colour, compress=True)
+            axes.legend(loc="lower right")
+            longest = max(longest, float(np.quantile(seconds, _SHOWN_LENGTHS)))
+    axes.set_xlim(0, longest)
 
 
 def draw_index_plot(axes: Axes, paths: ScanPaths, rate: float) -> None:
     """A row for each path, coloured by area."""
     colours = [*(palette.AREA_COLOURS[str(area)] for area in paths.alphabet), palette.PAPER, palette.AREA_COLOURS[None]]
-    table = paths.padded(fill=-2)
+    table = paths.padded(fill=_PAST_THE_END)
     picture = np.array([to_rgb(colour) for colour in colours])[table]
     axes.imshow(picture, aspect="auto", interpolation="nearest", extent=(0, table.shape[1] / rate, len(table), 0))
     axes.set(xlabel="Time, s", yticks=[])
@@ -40,9 +59,9 @@ def add_area_legend(figure: Figure, areas: Sequence[Hashable]) -> None:
 
 def draw_clusters(figure: Figure, fit: GazeFit) -> None:
     leaves = fit.clustering.sample[hierarchy.leaves_list(fit.clustering.tree)]
-    for cluster, axes in enumerate(_panels(figure, len(fit.model.behaviours), 4)):
+    for cluster, axes in enumerate(_panels(figure, len(fit.model.behaviours), CLUSTERS_ACROSS)):
         members = leaves[fit.clustering.labels[leaves] == cluster]
-        draw_index_plot(axes, fit.windows.take(members[:: -(-len(members) // _MOST_ROWS)]), fit.model.rate)
+        draw_index_plot(axes, fit.windows.take(members[:: math.ceil(len(members) / MOST_ROWS)]), fit.model.rate)
         axes.set_title(
             f"{fit.model.names[cluster]}\n{np.sum(fit.clustering.labels == cluster):,} windows", fontsize=9.5
         )
@@ -59,7 +78,7 @@ def draw_dendrogram(figure: Figure, fit: GazeFit) -> None:
     sizes = [1] * (len(tree) + 1) + tree[:, 3].astype(int).tolist()
     hierarchy.dendrogram(
         tree,
-        p=22,
+        p=_MOST_LEAVES,
         truncate_mode="lastp",
         link_color_func=lambda node: colours[cluster[node]],
         leaf_label_func=lambda node: str(sizes[node]),
@@ -73,13 +92,13 @@ def draw_dendrogram(figure: Figure, fit: GazeFit) -> None:
 
 
 def draw_hmms(figure: Figure, model: GazeModel) -> None:
-    for axes, behaviour in zip(_panels(figure, len(model.behaviours), 2), model.behaviours, strict=True):
+    for axes, behaviour in zip(_panels(figure, len(model.behaviours), HMMS_ACROSS), model.behaviours, strict=True):
         _draw_hmm(axes, behaviour, model)
     add_area_legend(figure, model.areas)
 
 
 def _panels(figure: Figure, count: int, across: int) -> list[Axes]:
-    return [figure.add_subplot(-(-count // across), min(count, across), place + 1) for place in range(count)]
+    return [figure.add_subplot(math.ceil(count / across), min(count, across), place + 1) for place in range(count)]
 
 
 def _nodes(behaviour: Behaviour) -> tuple[Array, Array, Array]:
@@ -99,7 +118,7 @@ def _draw_hmm(axes: Axes, behaviour: Behaviour, model: GazeModel) -> None:
     places = dict(zip(shown, np.column_stack([np.cos(angles), np.sin(angles)]), strict=True))
     for node, place in places.items():
         edges = 360 * np.cumsum([0, *emission[node]])
-        for area in np.flatnonzero(emission[node] > 0.002):
+        for area in np.flatnonzero(emission[node] > _LEAST_WEDGE):
             colour = palette.AREA_COLOURS[model.areas[area]]
             axes.add_patch(Wedge(tuple(place), _RADIUS, edges[area], edges[area + 1], color=colour, linewidth=0))
         leaving = max(1 - float(transition[node, node]), 1e-9)
@@ -107,7 +126,7 @@ def _draw_hmm(axes: Axes, behaviour: Behaviour, model: GazeModel) -> None:
         beside = place + np.array([0, 0.38 if place[1] > 0 else -0.38]) + np.array([0.25 * place[0], 0])
         axes.text(beside[0], beside[1], label, ha="center", va="center", fontsize=8.5)
         for other, target in places.items():
-            if other != node and transition[node, other] / leaving >= 0.1:
+            if other != node and transition[node, other] / leaving >= _LEAST_ARROW:
                 _draw_arrow(axes, place, target, float(transition[node, other] / leaving))
     axes.set(xlim=(-1.75, 1.75), ylim=(-1.45, 1.65), aspect="equal")
     axes.set_title(behaviour.name, loc="center")
