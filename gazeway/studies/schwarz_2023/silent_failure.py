@@ -26,6 +26,7 @@ from gazeway.reports.page import Report
 from gazeway.studies.results import ComparedScore, Reproduction
 from gazeway.studies.schwarz_2023.report import silent_failure_report
 from gazeway.workflows.fit_gaze.fitting import compare_states
+from gazeway.workflows.fit_gaze.summary import StateCount
 from gazeway.workflows.generate.generation import generate
 
 DRIVERS = 24
@@ -36,7 +37,7 @@ CENTRAL_90 = (0.05, 0.95)
 
 class SilentFailureReproduction(Reproduction):
     windows: int
-    state_counts: list[dict[str, Any]]
+    state_counts: list[StateCount]
     collisions: int
     collisions_among_slowest: int
     engaged_before: int  # drivers in the engaged behaviour at the reveal
