@@ -35,6 +35,7 @@ SITUATIONS = (
     takeover_times.time_to_spare,
     takeover_times.partial_automation,
     takeover_times.input_after_alert,
+    takeover_times.silent_drift,
     lane_changes.lane_changes,
     gaze.gaze_spread,
     gaze.manual_gaze_spread,

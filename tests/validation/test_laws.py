@@ -6,7 +6,7 @@ import pytest
 
 import gazeway
 from gazeway.data.alerts import Alert
-from gazeway.validation.laws import verdicts
+from gazeway.validation.laws import reference_driver, verdicts
 from gazeway.validation.laws.conditions import balanced
 from gazeway.validation.laws.law import Level, Series, levels_of, series_in_words
 from gazeway.validation.scorecard.rows import Bench
@@ -67,6 +67,13 @@ def test_a_driver_with_feeble_brakes_breaks_the_law(name):
     settings = {"road.lanes": 1, "ego.automation": "manual", "time_to_collision": 4}
     series = Series("object-ahead", settings, "speed", levels_of("speed", [28]))
     assert broken(law.judge(Bench(settings={"driver.max_braking": 1.5}), series))
+
+
+def test_the_comparison_with_a_reference_driver_fails_only_a_worse_one(monkeypatch):
+    monkeypatch.setattr(reference_driver, "REFERENCE", {"driver.max_braking": 8})
+    series = Series("lead-stops", {"road.lanes": 1}, "speed", levels_of("speed", [28]))
+    assert not broken(reference_driver.LAW.judge(Bench(settings={"driver.max_braking": 8}), series))
+    assert broken(reference_driver.LAW.judge(Bench(settings={"driver.max_braking": 1.5}), series))
 
 
 def judged(rates, judge):

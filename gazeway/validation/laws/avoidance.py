@@ -14,24 +14,26 @@ from gazeway.validation.scorecard.rows import Bench, LawCell, Settings
 
 FAR_OFF: Settings = {"onset": 0.1, "time_to_collision": 15}
 STOPPED_OR_SLOW = ({"object_speed_share": 0}, {"object_speed_share": 0}, {"object_speed_share": 0.3})
+CONES: Settings = {"actors.object.kind": "barrier", "actors.object.length": 115, "actors.middle.present": False}
 HARSH_BRAKING = 4.0  # m/s²
 MOST_STUCK = 0.05
 
 
 def _plain_view(roads: tuple[Settings, ...], top_speed: float, random: np.random.Generator) -> list[Series]:
     speeds = levels_of("speed", [speed for speed in SPEEDS if speed <= top_speed])
-    combinations = balanced(random, 3 * len(OBJECT_KINDS), roads, conditions.OBJECTS, STOPPED_OR_SLOW)
+    combinations = balanced(random, 2 * len(OBJECT_KINDS), roads, conditions.OBJECTS, STOPPED_OR_SLOW)
     return [Series("object-ahead", {**each, **FAR_OFF}, "speed, m/s", speeds) for each in combinations]
 
 
 def _names(random: np.random.Generator) -> list[Series]:
     """Each kind of object is given a car's size."""
-    kinds = [kind for kind in OBJECT_KINDS if OBJECT_SIZES[OBJECT_KINDS.index(kind)] == OBJECT_SIZES[ObjectKind.CAR]]
+    length, width = OBJECT_SIZES[ObjectKind.CAR]
+    size = [{"actors.object.length": length, "actors.object.width": width}]
     times = [{"time_to_collision": seconds} for seconds in (2.5, 4, 7, 12)]
-    factors = (conditions.AT_SPEEDS, conditions.ROADS, conditions.DRIVING, conditions.TASKS, times)
+    factors = (conditions.AT_SPEEDS, conditions.ROADS, conditions.DRIVING, conditions.TASKS, times, size)
     return [
-        Series("object-ahead", each, "called", levels_of("actors.object.kind", kinds))
-        for each in balanced(random, 8, *factors)
+        Series("object-ahead", each, "called", levels_of("actors.object.kind", OBJECT_KINDS))
+        for each in balanced(random, 6, *factors)
     ]
 
 
@@ -47,7 +49,9 @@ def _closures(random: np.random.Generator) -> list[Series]:
     ]
     driving = (conditions.BY_HAND, *conditions.DRIVING)
     speeds = levels_of("speed", (10, 22, 36))
-    return [Series("closed-lane", each, "speed, m/s", speeds) for each in balanced(random, 12, roads, driving)]
+    return [
+        Series("closed-lane", each, "speed, m/s", speeds) for each in balanced(random, 12, roads, driving, ({}, CONES))
+    ]
 
 
 def _stuck(bench: Bench, series: Series, level: Level, drivers: range) -> Array:

@@ -26,7 +26,7 @@ IN_TRAFFIC = (road(2, 0, DENSE), road(2, 1, LIGHT), road(3, 0, DENSE))
 
 AT_SPEEDS: Sequence[Settings] = [{"speed": speed} for speed in SPEEDS]
 OBJECTS: Sequence[Settings] = [{"actors.object.kind": kind} for kind in OBJECT_KINDS]
-LEADS: Sequence[Settings] = [{"actors.object.kind": kind} for kind in ("car", "truck")]
+LEADS: Sequence[Settings] = [{"actors.object.kind": kind} for kind in ("car", "truck", "motorcycle")]
 
 BY_HAND: Settings = {"ego.automation": "manual"}
 SILENT_FAILURE: Settings = {"ego.automation": "automated"}

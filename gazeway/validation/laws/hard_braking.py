@@ -8,7 +8,7 @@ import pandas as pd
 from gazeway.core.records import Array
 from gazeway.core.time import STEP
 from gazeway.data.dataset import Dataset
-from gazeway.data.objects import OBJECT_KINDS, OBJECT_SIZES, ObjectKind
+from gazeway.data.objects import OBJECT_SIZES, ObjectKind
 from gazeway.validation.laws import conditions
 from gazeway.validation.laws.conditions import SPEEDS, balanced
 from gazeway.validation.laws.law import Law, Level, Series, levels_of
@@ -49,11 +49,10 @@ def longest_neglect(data: Dataset, automated: bool) -> Array:
     own["own_speed"] = rates["distance"]
     passive = (own["own_speed"].diff() / STEP > -HARD) & (rates["lateral_position"].abs() < SWERVING)
 
-    objects = data.read("traffic", ["time", "kind", "believed_x", "believed_y", "believed_speed"])
-    objects = objects[(objects["believed_x"] > 0) & (objects["believed_y"].abs() < IN_PATH)]
+    objects = data.read("traffic", ["time", "length", "believed_x", "believed_y", "believed_speed"])
+    objects = objects[(objects["believed_x"] > objects["length"] / 2) & (objects["believed_y"].abs() < IN_PATH)]
     steps = _steps(own).get_indexer(_steps(objects))
-    lengths = np.array(OBJECT_SIZES)[pd.Index(OBJECT_KINDS).get_indexer(objects["kind"]), 0]
-    gap = objects["believed_x"] - (lengths + OBJECT_SIZES[ObjectKind.CAR][0]) / 2
+    gap = objects["believed_x"] - (objects["length"] + OBJECT_SIZES[ObjectKind.CAR][0]) / 2
     closing = np.maximum(own["own_speed"].to_numpy()[steps] - objects["believed_speed"], 0)
     needed = np.zeros(len(own), bool)
     needed[steps[(closing > 0) & (closing**2 >= 2 * NEEDED * gap)]] = True

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from matplotlib.artist import setp
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
@@ -58,4 +59,4 @@ def _draw(axes: Axes, cells: Sequence[LawCell]) -> None:
     axes.locator_params("y", nbins=3)
     axes.tick_params(labelsize=8)
     if isinstance(cells[0].level, str):
-        axes.tick_params("x", labelrotation=30)
+        setp(axes.get_xticklabels(), rotation=40, ha="right", rotation_mode="anchor")

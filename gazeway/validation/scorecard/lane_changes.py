@@ -35,7 +35,7 @@ def lane_changes(bench: Bench) -> list[ScorecardRow]:
         )
         for percent, human in _SIDEWAYS_SPEED.items()
     ]
-    headway = _headways(own[crossing], data.read("objects", ["time", "x", "y"])).median()
+    headway = _headways(own[crossing], data.read("objects", ["time", "x", "y", "length"])).median()
     return [*rows, mean_row("lane_change_headway", CHECK, headway, 1.26, "s to the lead in the lane left, median", UAH)]
 
 
@@ -43,5 +43,5 @@ def _headways(crossings: pd.DataFrame, objects: pd.DataFrame) -> pd.Series:
     crossings, objects = (rows.assign(step=np.rint(rows["time"] / STEP)) for rows in (crossings, objects))
     near = crossings.merge(objects[objects["x"].between(0, CAMERA_RANGE)], on=["driver", "step"])
     leads = near[(near["y"] - near["to_centre"]).abs() < LANE_WIDTH / 2]
-    headways = (leads["x"] - OBJECT_SIZES[ObjectKind.CAR][0]) / leads["own_speed"]
+    headways = (leads["x"] - (leads["length"] + OBJECT_SIZES[ObjectKind.CAR][0]) / 2) / leads["own_speed"]
     return headways.groupby([leads["driver"], leads["step"]]).min()
