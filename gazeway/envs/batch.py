@@ -1,5 +1,6 @@
 """The batch behind both environments: their keywords, spaces, seeding, stepping and rendering."""
 
+import inspect
 import os
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -22,7 +23,7 @@ from gazeway.engine.recorder import TruthRow
 from gazeway.engine.simulation import Simulation, episode_size
 from gazeway.engine.state import ActionColumn
 from gazeway.envs.observations import OBSERVATION_NAMES, ROLES
-from gazeway.envs.results import FIRST_TERM, fill_results, fill_truth
+from gazeway.envs.results import StepRow, fill_results, fill_truth
 from gazeway.envs.rewards import TERMS, reward_weights
 from gazeway.scenarios import load_scenario
 from gazeway.scenarios.loading import ScenarioLike
@@ -31,9 +32,14 @@ if TYPE_CHECKING:
     from gazeway.viewer.live import LiveView
 
 METADATA: dict[str, Any] = {"render_modes": ["rgb_array", "human"], "render_fps": STEP_RATE}
-TRIAL_RUNS = 16  # trials set up when an environment is made, so that a scenario's faults show at once
+CHECKED_TRIALS = 16  # trials set up when an environment is made, so that a scenario's faults show at once
 
 _SPLITS = {split.name.lower(): split for split in Split}
+_ACTION_COLUMNS: dict[str, int | list[int]] = {
+    "monitor": ActionColumn.ALERT.value,
+    "gaze": ActionColumn.AREA.value,
+    "driver": [ActionColumn.STEER.value, ActionColumn.PEDAL.value],
+}
 
 
 @cache
@@ -43,6 +49,8 @@ def _pool(process: int, threads: int) -> ThreadPoolExecutor:
 
 
 class Batch:
+    """`size` episodes in one simulation. docs/environments.md describes the keywords."""
+
     def __init__(
         self,
         size: int,
@@ -72,7 +80,7 @@ class Batch:
             raise UserError(f"{gaze} holds one person, who counts as train, so nobody is left for drivers='test'.")
         plan.setup["split"] = _SPLITS[drivers]
         check_memory(f"num_envs={size:,}", size * episode_size(plan), "Give fewer environments or vehicles.")
-        Simulation(plan, TRIAL_RUNS).start(0, np.arange(TRIAL_RUNS), 0)
+        Simulation(plan, CHECKED_TRIALS).start(0, np.arange(CHECKED_TRIALS), 0)
         self.simulation = Simulation(
             plan, size, gaze_given=role == "gaze", controls_given=role == "driver", autoreset=autoreset
         )
@@ -91,9 +99,7 @@ class Batch:
             if role == "driver"
             else spaces.Discrete(len(GAZE_AREAS if role == "gaze" else ALERTS))
         )
-        self.action_columns = {"monitor": ActionColumn.ALERT, "gaze": ActionColumn.AREA}.get(
-            role, slice(ActionColumn.STEER, ActionColumn.PEDAL + 1)
-        )
+        self.action_columns = _ACTION_COLUMNS[role]
         self._scoring = (
             ROLES.index(role),
             np.array([TERMS.index(term) for term in weights]),
@@ -126,29 +132,28 @@ class Batch:
         self.simulation.world.actions[:, self.action_columns] = given
 
     def results(self, stepping: bool) -> tuple[Array, Array]:
-        """New arrays of observations [episode, value] and figures [row, episode], after a step if `stepping`."""
+        """New arrays of observations [episode, value] and values [StepRow, episode], after a step if `stepping`."""
         observations = np.empty((self.size, len(self.observation_names)), np.float32)
-        figures = np.empty((FIRST_TERM + len(self.info_keys) - 1, self.size))
+        values = np.empty((StepRow.FIRST_TERM + len(self.info_keys) - 1, self.size))
         if self.threads == 1:
-            self._run(stepping, observations, figures, 0, self.size)
-            return observations, figures
+            self._run(stepping, observations, values, 0, self.size)
+            return observations, values
         edges = [self.size * part // self.threads for part in range(self.threads + 1)]
         pool = _pool(os.getpid(), self.threads - 1)
         parts = [
-            pool.submit(self._run, stepping, observations, figures, *edges[at : at + 2])
-            for at in range(1, self.threads)
+            pool.submit(self._run, stepping, observations, values, *edges[at : at + 2]) for at in range(1, self.threads)
         ]
-        self._run(stepping, observations, figures, 0, edges[1])
+        self._run(stepping, observations, values, 0, edges[1])
         for part in parts:
             part.result()
-        return observations, figures
+        return observations, values
 
-    def _run(self, stepping: bool, observations: Array, figures: Array, first: int, stop: int) -> None:
+    def _run(self, stepping: bool, observations: Array, values: Array, first: int, stop: int) -> None:
         if self._fill is None:
-            self._fill = bind(fill_results, self.simulation.world, *self._scoring, observations, figures, 0, 0)
+            self._fill = bind(fill_results, self.simulation.world, *self._scoring, observations, values, 0, 0)
         if stepping:
             self.simulation.step(first, stop)
-        self._fill(self.simulation.world, *self._scoring, observations, figures, first, stop)
+        self._fill(self.simulation.world, *self._scoring, observations, values, first, stop)
 
     def truth(self) -> dict[str, Array]:
         """The columns of the `truth` table, with codes for names and -1 for what is missing."""
@@ -177,15 +182,6 @@ class Batch:
         return self.__dict__ | {"_fill": None, "_views": {}}
 
 
-KEYWORDS = (
-    "scenario",
-    "role",
-    "gaze",
-    "drivers",
-    "study",
-    "reward",
-    "hidden_state",
-    "threads",
-    "render_mode",
-    "settings",
+KEYWORDS = tuple(
+    name for name, each in inspect.signature(Batch).parameters.items() if each.kind == each.POSITIONAL_OR_KEYWORD
 )

@@ -1,5 +1,7 @@
 """Filling a step's observations, rewards and end flags for a batch."""
 
+from enum import IntEnum
+
 from gazeway.core.kernel import entry, kernel
 from gazeway.core.records import Array
 from gazeway.core.time import SAMPLES_PER_STEP
@@ -8,17 +10,24 @@ from gazeway.engine.state import Status, World
 from gazeway.envs.observations import Role, observe_as_driver, observe_as_gaze, observe_as_monitor
 from gazeway.envs.rewards import term_value
 
-# The rows of `figures`; the weighted reward terms follow them.
-REWARD, IS_TERMINATED, IS_TRUNCATED, TIME, FIRST_TERM = range(5)
+
+class StepRow(IntEnum):
+    """The rows of a step's `values`. Those from TIME on go into `info`."""
+
+    REWARD = 0
+    IS_TERMINATED = 1
+    IS_TRUNCATED = 2
+    TIME = 3
+    FIRST_TERM = 4  # the weighted reward terms follow one another
 
 
 @entry
 def fill_results(
-    world: World, role: int, terms: Array, weights: Array, observations: Array, figures: Array, first: int, stop: int
+    world: World, role: int, terms: Array, weights: Array, observations: Array, values: Array, first: int, stop: int
 ) -> None:
     for index in range(first, stop):
         _observe(world, index, role, observations[index])
-        _score(world, index, terms, weights, figures)
+        _score(world, index, terms, weights, values)
 
 
 @kernel
@@ -32,23 +41,25 @@ def _observe(world: World, index: int, role: int, out: Array) -> None:
         observe_as_monitor(out, world.samples[index], world.detections[index], road)
     elif role == Role.GAZE:
         observe_as_gaze(out, episode, world.cars[index], world.beliefs[index], last, road)
-    else:
+    elif role == Role.DRIVER:
         observe_as_driver(out, episode, world.cars[index], last, road)
 
 
 @kernel
-def _score(world: World, index: int, terms: Array, weights: Array, figures: Array) -> None:
+def _score(world: World, index: int, terms: Array, weights: Array, values: Array) -> None:
     episode = world.episodes[index]
     status = world.trial_states[index].status
     reward = 0.0
     for place in range(len(terms)):
         earned = weights[place] * term_value(terms[place], episode, world.samples[index, SAMPLES_PER_STEP - 1])
-        figures[FIRST_TERM + place, index] = earned + 0.0 if episode.clock.steps > 1 else 0.0  # a reset earns nothing
-        reward += figures[FIRST_TERM + place, index]
-    figures[REWARD, index] = reward
-    figures[TIME, index] = episode.clock.time
-    figures[IS_TERMINATED, index] = status == Status.TERMINATED
-    figures[IS_TRUNCATED, index] = status == Status.TRUNCATED
+        if episode.clock.steps <= 1 or earned == 0:  # a reset earns nothing, and `info` should not show -0.0
+            earned = 0.0
+        values[StepRow.FIRST_TERM + place, index] = earned
+        reward += earned
+    values[StepRow.REWARD, index] = reward
+    values[StepRow.TIME, index] = episode.clock.time
+    values[StepRow.IS_TERMINATED, index] = status == Status.TERMINATED
+    values[StepRow.IS_TRUNCATED, index] = status == Status.TRUNCATED
 
 
 @entry

@@ -59,4 +59,6 @@ def term_value(term: int, episode: Episode, last: Sample) -> float:
         return STEP * (episode.driver.eyes.area == TASK)
     if term == RewardTerm.PROGRESS:
         return STEP * min(last.speed / max(episode.automation.set_speed, 1.0), 1.0)
-    return STEP * last.lane_offset**2
+    if term == RewardTerm.LANE_OFFSET:
+        return STEP * last.lane_offset**2
+    return math.nan  # a term with no rule here spoils every reward, so it cannot go unnoticed

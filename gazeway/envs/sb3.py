@@ -9,16 +9,31 @@ from stable_baselines3.common.vec_env import VecEnv
 
 from gazeway.core.errors import check_count
 from gazeway.core.records import Array
+from gazeway.estimators.monitors.protocol import MonitorLike
 
 
 class SB3VecEnv(VecEnv):
-    """`num_envs` of the environment `name`, with its keywords, stepped in one compiled call.
+    """The native batch for stable-baselines3, stepped in one compiled call.
 
-    Each action is held for `repeat` steps of 0.1 s, whose rewards add up. A `monitor` adds its estimate to the
-    observation, as `VectorWithEstimate` does.
+    Parameters
+    ----------
+    name
+        An environment's id, such as "gazeway/SilentFailure-v0".
+    num_envs
+        The size of the batch.
+    repeat
+        For how many steps of 0.1 s each action is held. Their rewards add up.
+    monitor
+        Its estimate is added to the observation, as by `VectorWithEstimate`.
+    **keywords
+        Go to the environment.
+
+    Examples
+    --------
+    >>> PPO("MlpPolicy", SB3VecEnv("gazeway/SilentFailure-v0", 256, repeat=5)).learn(100_000)  # doctest: +SKIP
     """
 
-    def __init__(self, name: str, num_envs: int, repeat: int = 1, monitor: Any = None, **keywords: Any) -> None:
+    def __init__(self, name: str, num_envs: int, repeat: int = 1, monitor: MonitorLike = None, **keywords: Any) -> None:
         check_count("repeat", repeat)
         self.repeat = repeat
         self.env: Any = gymnasium.make_vec(name, num_envs, autoreset_mode=AutoresetMode.SAME_STEP, **keywords)
@@ -28,6 +43,7 @@ class SB3VecEnv(VecEnv):
             self.env = VectorWithEstimate(self.env, monitor)
         super().__init__(num_envs, self.env.single_observation_space, self.env.single_action_space)
         self.metadata = self.env.metadata
+        self.observation_names: tuple[str, ...] = self.env.observation_names
 
     def reset(self) -> Array:
         observations, info = self.env.reset(seed=self._seeds)

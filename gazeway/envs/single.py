@@ -7,7 +7,9 @@ import numpy as np
 
 from gazeway.core.records import Array
 from gazeway.envs.batch import METADATA, Batch
-from gazeway.envs.results import TIME
+from gazeway.envs.results import StepRow
+
+_INFO_AT = StepRow.TIME.value  # looking a member up would cost each step
 
 
 class GazewayEnv(gymnasium.Env[Array, Any]):
@@ -41,7 +43,8 @@ class GazewayEnv(gymnasium.Env[Array, Any]):
     metadata = METADATA
 
     def __init__(self, **keywords: Any) -> None:
-        self.batch = batch = Batch(1, False, **keywords)
+        batch = Batch(1, False, **keywords)
+        self.batch = batch
         self.render_mode = batch.render_mode
         self.observation_names = batch.observation_names
         self.observation_space = batch.observation_space
@@ -71,10 +74,10 @@ class GazewayEnv(gymnasium.Env[Array, Any]):
 
     def _results(self, stepping: bool) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         batch = self.batch
-        observations, figures = batch.results(stepping)
-        values = figures.ravel().tolist()
-        reward, terminated, truncated = values[:TIME]
-        info = dict(zip(batch.info_keys, values[TIME:]))  # noqa: B905
+        observations, values = batch.results(stepping)
+        numbers = values.ravel().tolist()
+        reward, terminated, truncated = numbers[:_INFO_AT]
+        info = dict(zip(batch.info_keys, numbers[_INFO_AT:]))  # noqa: B905
         if batch.hidden_state:
             info |= {name: column[0].item() for name, column in batch.truth().items()}
         if self.render_mode == "human":

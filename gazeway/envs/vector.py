@@ -11,7 +11,7 @@ from gymnasium.vector.utils import batch_space
 from gazeway.core.errors import UserError, check_choice
 from gazeway.core.records import Array
 from gazeway.envs.batch import METADATA, Batch
-from gazeway.envs.results import IS_TERMINATED, IS_TRUNCATED, REWARD, TIME
+from gazeway.envs.results import StepRow
 
 
 class GazewayVectorEnv(VectorEnv[Array, Any, Array]):
@@ -29,7 +29,8 @@ class GazewayVectorEnv(VectorEnv[Array, Any, Array]):
             check_choice("autoreset_mode", autoreset_mode, [mode.value for mode in AutoresetMode])
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         self.metadata = METADATA | {"autoreset_mode": self.autoreset_mode}
-        self.batch = batch = Batch(num_envs, self.autoreset_mode == AutoresetMode.NEXT_STEP, **keywords)
+        batch = Batch(num_envs, self.autoreset_mode == AutoresetMode.NEXT_STEP, **keywords)
+        self.batch = batch
         self.num_envs = num_envs
         self.render_mode = batch.render_mode
         self.observation_names = batch.observation_names
@@ -52,18 +53,18 @@ class GazewayVectorEnv(VectorEnv[Array, Any, Array]):
                 f"A list of seeds, or a reset_mask, needs one entry for each of {self.num_envs} environments."
             )
         self.batch.reset(seeds, mask, self.np_random)
-        observations, figures = self.batch.results(stepping=False)
-        return observations, self._info(figures, mask)
+        observations, values = self.batch.results(stepping=False)
+        return observations, self._info(values, mask)
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         batch = self.batch
         if not batch.started or (self.autoreset_mode == AutoresetMode.DISABLED and not batch.simulation.running.all()):
             raise gymnasium.error.ResetNeeded("Call reset before step, and with autoreset disabled after each end.")
         batch.set_actions(actions, (self.num_envs,))
-        observations, figures = batch.results(stepping=True)
-        terminated = figures[IS_TERMINATED] > 0
-        truncated = figures[IS_TRUNCATED] > 0
-        info = self._info(figures, np.ones(self.num_envs, bool))
+        observations, values = batch.results(stepping=True)
+        terminated = values[StepRow.IS_TERMINATED] > 0
+        truncated = values[StepRow.IS_TRUNCATED] > 0
+        info = self._info(values, np.ones(self.num_envs, bool))
         if (
             self.autoreset_mode == AutoresetMode.SAME_STEP
             and not self.defer_resets
@@ -72,7 +73,7 @@ class GazewayVectorEnv(VectorEnv[Array, Any, Array]):
             observations, info = self._restart(ended, observations, info)
         if self.render_mode == "human":
             self.render()
-        return observations, figures[REWARD], terminated, truncated, info
+        return observations, values[StepRow.REWARD], terminated, truncated, info
 
     def _restart(self, ended: Array, observations: Array, info: dict[str, Any]) -> tuple[Array, dict[str, Any]]:
         final_observations = np.full(self.num_envs, None, object)
@@ -81,11 +82,11 @@ class GazewayVectorEnv(VectorEnv[Array, Any, Array]):
         final: dict[str, Any] = {"final_obs": final_observations, "_final_obs": ended, "_final_info": ended}
         final["final_info"] = {key: ended if key.startswith("_") else value for key, value in info.items()}
         self.batch.simulation.start_next(ended)
-        observations, figures = self.batch.results(stepping=False)
-        return observations, self._info(figures, np.ones(self.num_envs, bool)) | final
+        observations, values = self.batch.results(stepping=False)
+        return observations, self._info(values, np.ones(self.num_envs, bool)) | final
 
-    def _info(self, figures: Array, mask: Array) -> dict[str, Any]:
-        info = dict(zip(self.batch.info_keys, figures[TIME:], strict=True))
+    def _info(self, values: Array, mask: Array) -> dict[str, Any]:
+        info = dict(zip(self.batch.info_keys, values[StepRow.TIME :], strict=True))
         if self.batch.hidden_state:
             info |= self.batch.truth()
         return info | {f"_{key}": mask for key in info}
