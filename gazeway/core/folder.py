@@ -17,6 +17,8 @@ from gazeway.core.errors import UserError
 
 Location: TypeAlias = str | os.PathLike[str]
 
+_URL_AS_PATH = re.compile(r"[a-z][a-z0-9+.-]+:/(?!/)")  # `Path` drops a slash of s3://
+
 
 def is_url(location: Location) -> bool:
     return "://" in str(location)
@@ -25,6 +27,8 @@ def is_url(location: Location) -> bool:
 class Folder:
     def __init__(self, location: Location) -> None:
         self.name = str(location)
+        if _URL_AS_PATH.match(self.name):
+            raise UserError(f"{location} looks like a URL, but is used as a path on this machine. Name a local place.")
         if is_url(location):
             self.system, self.path = _file_system(self.name)
         else:

@@ -125,13 +125,25 @@ class Output:
     def commit(self, claim: Claim) -> None:
         """Put the draft in the earlier result's place. Only renames are left by now, so a full disk cannot stop it."""
         claim.check()
-        drafted = list(_matching(claim.draft, [*self.patterns, ".*", ".*/.*"]))
-        if len(drafted) > 1:  # so that a mixture of two results never looks complete
+        drafted = list(_matching(claim.draft, self._draft_patterns))
+        try:
+            self._move_in(claim, drafted)
+        except BaseException:  # the earlier result is no longer whole, so after Ctrl-C or a lost connection go on
+            self._move_in(claim, drafted)
+            raise
+        self._earlier = self.present()
+
+    def _move_in(self, claim: Claim, drafted: Sequence[str]) -> None:
+        waiting = list(_matching(claim.draft, self._draft_patterns))
+        if len(drafted) > 1 and waiting:  # so that a mixture of two results never looks complete
             self.delete(_matching(self.folder, self.patterns[:1]))
         self.delete(self.present().keys() - drafted)
-        for name in reversed(drafted):
+        for name in reversed(waiting):
             self.folder.rename(f"{claim.workspace}/{claim.token}/{name}", name)
-        self._earlier = self.present()
+
+    @property
+    def _draft_patterns(self) -> list[str]:
+        return [*self.patterns, ".*", ".*/.*"]
 
     def delete(self, names: Iterable[str]) -> None:
         """Delete files of the result, and the folders that this empties."""

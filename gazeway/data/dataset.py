@@ -11,7 +11,7 @@ import pyarrow as pa
 from gazeway.core.errors import UserError, check_choice
 from gazeway.core.folder import Folder, Location
 from gazeway.data.schemas import KEYS, TABLES
-from gazeway.data.shards import read_columns, read_manifest, read_shard, write_shard
+from gazeway.data.shards import MANIFEST, read_columns, read_manifest, read_shard, write_shard
 from gazeway.data.tables import Key, Name, empty_table, in_key_order, to_frame, trial_spans
 from gazeway.data.writing import complete, dataset_output, finish
 
@@ -157,8 +157,10 @@ class _StoredDataset(Dataset):
     def __init__(self, folder: Folder, manifest: dict[str, Any], chosen: Sequence[Key] | None = None) -> None:
         self.folder: Folder = folder
         self.sources = (folder.path if folder.is_local else folder.name,)
-        self.manifest = manifest
+        self.manifest = dict(manifest)  # the user may add to this one
+        self._as_opened = manifest
         self.tables = tuple(manifest["tables"])
+        self._manifest_stamp: object = None  # the file's size and time when it was last compared
         self._last_keys = [tuple(shard["last"]) for shard in manifest["shards"]]
         self._shards: dict[int, Any] = dict.fromkeys(range(len(self._last_keys)))  # None stands for all its trials
         if chosen is not None:
@@ -171,9 +173,20 @@ class _StoredDataset(Dataset):
 
     def parts(self, tables: Sequence[str] = TABLES) -> Iterator[Dataset]:
         for shard in self._shards:
-            yield Dataset({name: self._read(name, shard) for name in self._among(tables)}, self.manifest)
+            part = Dataset({name: self._read(name, shard) for name in self._among(tables)}, self.manifest)
+            part.sources = self.sources
+            yield part
+
+    def _check_unreplaced(self) -> None:
+        """Tables are read when first used, and by then the folder may hold another dataset."""
+        file = self.folder.info(MANIFEST)
+        if (stamp := (file.size, file.mtime_ns)) != self._manifest_stamp:
+            if read_manifest(self.folder) != self._as_opened:
+                raise UserError(f"{self.folder} has been replaced since it was opened. Load it again.")
+            self._manifest_stamp = stamp
 
     def _read(self, table: str, shard: int, columns: Sequence[str] | None = None) -> pa.Table:
+        self._check_unreplaced()
         rows = read_shard(self.folder, table, shard, columns)
         keys = self._shards.get(shard)
         return rows if keys is None else _take(rows, trial_spans(rows), keys)
@@ -190,7 +203,10 @@ class _StoredDataset(Dataset):
         return shard in self._shards and key in trial_spans(self._read("trials", shard, KEYS))
 
     def _only(self, keys: Sequence[Key], tables: Sequence[str] = TABLES) -> Dataset:
-        return _StoredDataset(self.folder, self.manifest, keys)
+        selection = _StoredDataset(self.folder, self._as_opened, keys)
+        selection.manifest = self.manifest
+        selection._manifest_stamp = self._manifest_stamp
+        return selection
 
 
 def _take(rows: pa.Table, spans: Mapping[Key, tuple[int, int]], keys: Sequence[Key]) -> pa.Table:

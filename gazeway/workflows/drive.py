@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 
 from gazeway.core.errors import UserError
+from gazeway.core.folder import Folder
+from gazeway.core.output import other_files
 from gazeway.data.dataset import Dataset
 from gazeway.data.schemas import TABLES
 from gazeway.engine.plan import make_plan
@@ -83,7 +85,7 @@ def drive(
     """
     size = checked_size(size)
     folder = Path(out or f"drive-{datetime.now():%Y%m%d-%H%M%S}").expanduser()
-    if folder.is_file() or (folder.is_dir() and any(folder.iterdir())):
+    if other_files(Folder(folder)) or folder.is_file():
         raise UserError(f"{folder} is not empty. Choose a new folder for the drive.")
     require_display("A person needs one to drive. For simulated drivers, use generate.")
     trip = PersonsTrip(scenario, seed, monitor, settings)

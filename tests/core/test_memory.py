@@ -24,6 +24,8 @@ GLANCES = pd.DataFrame({"driver": 1, "start": [0, 50], "end": [50, 99], "area": 
         (lambda out: gazeway.fit_gaze(GLANCES, states=10**6), "states"),
         (lambda out: gazeway.reproduce("takeover", drivers=10**7), "drivers"),
         (lambda out: gazeway.stress("highway", rounds=10**9), "rounds"),
+        (lambda out: gazeway.stress("highway", out=out, trials=10**6), "trials"),
+        (lambda out: gazeway.compare("highway", trials=10**6, out=out), "trials"),
     ],
 )
 def test_a_job_too_large_is_refused(job, name, tmp_path, monkeypatch):

@@ -211,3 +211,62 @@ def test_a_gaze_model_replaces_no_other_kind_of_file(study):
     model.save(model.save("gaze.json"))
     with pytest.raises(UserError, match="exists"):
         model.save("model.json")
+
+
+def test_a_part_of_a_dataset_cannot_replace_the_whole(study):
+    part = next(gazeway.load("study").parts(["truth"]))
+    with pytest.raises(UserError, match="is the input"):
+        part.save("study", overwrite=True)
+    assert "samples" in gazeway.load("study").tables
+
+
+def test_an_open_dataset_never_reads_the_rows_of_its_replacement(tmp_path):
+    first = gazeway.generate("highway", 2, 0, tmp_path, **SHORT)
+    selection = first.select([1])
+    same = gazeway.generate("highway", 2, 0, tmp_path, overwrite=True, **SHORT)
+    assert first.read("samples").equals(same.samples)
+    gazeway.generate("highway", 2, 1, tmp_path, overwrite=True, **SHORT)
+    for data in (first, selection):
+        with pytest.raises(UserError, match="Load it again"):
+            data.read("samples")
+
+
+def test_an_interrupt_among_the_last_renames_loses_neither_result(tmp_path, monkeypatch):
+    gazeway.generate("highway", 2, 0, tmp_path, **SHORT)
+    rename = folders.Folder.rename
+    moved = []
+
+    def interrupted(folder, name, new_name):
+        if new_name.startswith("samples/") and ".gazeway-writing" in name and not moved:
+            moved.append(name)
+            raise KeyboardInterrupt
+        rename(folder, name, new_name)
+
+    monkeypatch.setattr(folders.Folder, "rename", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        gazeway.generate("highway", 2, 1, tmp_path, overwrite=True, **SHORT)
+    assert gazeway.load(tmp_path).samples.equals(gazeway.generate("highway", 2, 1, **SHORT).samples)
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda url: gazeway.train("distraction", "raw", f"{url}/model.json"),
+        lambda url: gazeway.replay("study", video=f"{url}/moment.png"),
+        lambda url: gazeway.drive("takeover", url),
+        lambda url: gazeway.demo(url, trials=1, workers=1),
+    ],
+)
+def test_a_url_never_becomes_a_local_folder_named_for_its_scheme(study, write):
+    with pytest.raises(UserError, match="URL"):
+        write((study / "elsewhere").as_uri())
+    assert not Path("file:").exists()
+
+
+def test_the_manifest_of_a_selection_does_not_pass_for_a_way_to_make_it_again(tmp_path):
+    data = gazeway.generate("highway", 3, **SHORT)
+    data.select([2]).save(tmp_path / "some")
+    with pytest.raises(UserError, match="selection"):
+        gazeway.generate(tmp_path / "some/manifest.json")
+    data.save(tmp_path / "all")
+    assert gazeway.generate(tmp_path / "all/manifest.json").samples.equals(data.samples)

@@ -110,3 +110,10 @@ def test_a_users_search_holds_out_people(replayed):
     folds = estimator.fit(examples).model_.weights["learner"].cv
     assert len(folds) == learning.INNER_FOLDS
     assert all(set(examples.person[train]).isdisjoint(examples.person[test]) for train, test in folds)
+
+
+def test_replays_of_one_recording_are_never_held_out_from_each_other(replayed):
+    one_person = replayed.select(person_of(replayed)[lambda names: names == "000"].index)
+    for data, options in [(replayed, {"per_driver": True}), (one_person, {})]:
+        with pytest.raises(UserError, match="same recorded glances"):
+            gazeway.evaluate("distraction", data, folds=2, **options)

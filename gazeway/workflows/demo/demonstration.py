@@ -82,7 +82,7 @@ def demo(
     page = Path(out) / REPORT
     is_earlier_demo = page.is_file() and f"<title>{TITLE}</title>".encode() in page.read_bytes()
     runner = Runner(trials, seed, workers)
-    output = Output.report(out, overwrite or is_earlier_demo)
+    output = Output.report(page.parent, overwrite or is_earlier_demo)
     closed_loop = partial(compare, seed=seed, workers=workers)
 
     say("1/6 Compiling the simulator and the estimators. Only the first run waits for this.")

@@ -10,7 +10,7 @@ from gazeway.core.output import REPORT, Output
 from gazeway.core.progress import say
 from gazeway.data.dataset import Dataset
 from gazeway.data.loading import load
-from gazeway.data.people import identities, people_of, person_name
+from gazeway.data.people import REPLAYED, identities, people_of, person_name
 from gazeway.estimators.base import Estimator, longest_drives
 from gazeway.estimators.factory import is_fitted, make_estimator, named_files
 from gazeway.estimators.monitors.rules import Rule
@@ -175,6 +175,11 @@ def _in_folds(
     else:
         examples = estimator.examples(data)
         per_driver = per_driver or len(set(examples.person)) == 1
+        if per_driver and REPLAYED in data.columns("trials"):
+            raise UserError(
+                "The drives of one person replay the same recorded glances, so none can be held out from the others. "
+                "Replay several people, and leave out --per-driver."
+            )
         scored = list(held_out(estimator, examples.shuffled(seed) if shuffle else examples, folds, per_driver, seed))
     unit = "drives of each driver" if per_driver else "drivers"
     protocol = f"Fitted in {len(scored)} folds that hold out whole {unit}."

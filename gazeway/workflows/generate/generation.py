@@ -132,9 +132,15 @@ def _recipe(source: ScenarioLike, study: bool, settings: dict[str, Any], given: 
         earlier = {key: manifest[key] for key in ("drivers", "seed")} | {"gaze": manifest["gaze"]["source"]}
         earlier |= {key: manifest["options"][key] for key in ("tables", "sample_rate", "step_rate")}
         digest = manifest["gaze"]["sha256"]
+        is_selection = manifest["counts"]["trials"] != manifest["drivers"] * manifest["settings"]["trials"]
         scenario = load_scenario(manifest["settings"], study, settings)
     except (KeyError, TypeError):
         raise UserError(f"{source} is not of a generated dataset, so it cannot be made again.") from None
+    if is_selection and "drivers" not in given:
+        raise UserError(
+            f"{source} is of a selection of trials, and does not say which. Give --drivers {earlier['drivers']} to "
+            "make the whole dataset again."
+        )
     same_simulator = manifest.get("package_version") == VERSION and manifest.get("simulator") == simulator_hash()
     if not same_simulator and "seed" not in given:
         raise UserError(
