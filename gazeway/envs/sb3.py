@@ -51,6 +51,11 @@ class SB3VecEnv(VecEnv):
         self.reset_infos = _by_environment(info)
         return observations
 
+    def step(self, actions: Array) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
+        """As in the base class, whose type also allows observations that are dictionaries."""
+        self.step_async(actions)
+        return self.step_wait()
+
     def step_async(self, actions: Array) -> None:
         self._actions = np.array(actions)
 
