@@ -1,6 +1,7 @@
 """Intervals and tests. Rows of one person are not independent, so the bootstrap resamples people, never rows."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -45,7 +46,13 @@ def percentile_interval(draws: ArrayLike) -> list[float]:
 
 def clopper_pearson(events: int, trials: int) -> list[float]:
     """The exact 95% interval of a share. Unlike the bootstrap's, it has a width when there are no events."""
-    return [float(end) for end in stats.binomtest(events, trials).proportion_ci(CONFIDENCE, method="exact")]
+    return list(_exact_interval(events, trials))
+
+
+@lru_cache(maxsize=1024)  # SciPy searches for each end, and a sweep asks for the same ones often
+def _exact_interval(events: int, trials: int) -> tuple[float, float]:
+    interval = stats.binomtest(events, trials).proportion_ci(CONFIDENCE, method="exact")
+    return float(interval.low), float(interval.high)
 
 
 def sign_test(differences: ArrayLike) -> float:

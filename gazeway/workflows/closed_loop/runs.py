@@ -65,7 +65,7 @@ class Runner:
         self.check_memory(len(runs))
         if self.trials <= WARM_UP_TRIALS:
             return self.map(self._warm_up, runs, description)
-        plans = [warm_up.plan for warm_up in self.map(self._warm_up, runs, f"{description}: warm-up")]
+        plans = self.map(self._settled_plan, runs, f"{description}: warm-up")
         starts = range(0, self.trials, BATCH_TRIALS)
         jobs = [(run._replace(plan=plan), start) for run, plan in zip(runs, plans, strict=True) for start in starts]
         batches = iter(self.map(self._run_batch, jobs, description))
@@ -78,6 +78,10 @@ class Runner:
     def map(self, work: Callable[[Job], Outcome], jobs: Sequence[Job], description: str) -> list[Outcome]:
         threads = len(jobs) * min(self.trials, BATCH_TRIALS) < WORTH_PROCESSES
         return list(track(run_jobs(work, jobs, self.workers, self.scheduler, threads), description, len(jobs)))
+
+    def _settled_plan(self, run: Run) -> Plan:
+        is_known = run.monitor_spec.is_silent or run.plan.scenario.driver.past_alerts_per_hour > 0
+        return run.plan if is_known else self._warm_up(run).plan
 
     def _warm_up(self, run: Run) -> RunResult:
         """Alerts habituate a driver, who then draws more alerts, so warm-up runs repeat until the two agree."""

@@ -12,7 +12,7 @@ from gazeway.data.dataset import Dataset
 from gazeway.data.loading import load
 from gazeway.data.people import REPLAYED, identities, people_of, person_name
 from gazeway.estimators.base import Estimator, longest_drives
-from gazeway.estimators.factory import is_fitted, make_estimator, named_files
+from gazeway.estimators.factory import EstimatorLike, is_fitted, make_estimator, named_files
 from gazeway.estimators.monitors.rules import Rule
 from gazeway.estimators.scoring import Fold, driver_scores, held_out, importance, predictions, scores
 from gazeway.workflows.arguments import DataLike
@@ -23,7 +23,7 @@ SAME_DRIVE = 1.0  # s by which a copy at a lower rate may be shorter
 
 
 def evaluate(
-    estimator: Any,
+    estimator: EstimatorLike,
     data: DataLike,
     out: Location | None = None,
     *,
