@@ -12,7 +12,8 @@ from gazeway.viewer.drawing.canvas import Size
 from gazeway.viewer.drawing.painter import Painter
 from gazeway.viewer.input.window import Window, asks_to_close
 from gazeway.viewer.playback.frames import Playback
-from gazeway.viewer.playback.live import LiveSource, role_playback
+from gazeway.viewer.playback.live import LiveSource
+from gazeway.viewer.playback.roles import role_playback
 
 SIZE = (960, 544)  # multiples of 16, which video encoders take without scaling
 LONGEST_PLAYED = 1.0  # s between two renders that a window still plays through

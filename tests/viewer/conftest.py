@@ -8,4 +8,6 @@ BLIND = {"hazard": True, "onset": 4, "gaze.glances": [[0, "front"], [2, "task"]]
 
 @pytest.fixture(scope="session")
 def crash():
-    return gazeway.generate("silent-failure", drivers=1, settings=BLIND | {"driver.periphery": 1}, workers=1)
+    return gazeway.generate(
+        "silent-failure", drivers=1, settings=BLIND | {"driver.periphery": 1, "curvature": 0}, workers=1
+    )

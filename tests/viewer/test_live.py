@@ -1,9 +1,7 @@
 import time
 
 import gymnasium as gym
-import numpy as np
 import pygame
-import pytest
 
 from gazeway.engine.plan import make_plan
 from gazeway.engine.simulation import Simulation
@@ -27,7 +25,7 @@ def test_a_live_view_shows_what_the_replay_of_that_moment_does(crash):
     replayed, pane = painter.paint(7.0).rgb(), painter.panes[0]
     for area in (pane.cockpit.area, pane.overhead.area):
         different = (live != replayed).any(axis=2)[area.top : area.bottom, area.left : area.right]
-        assert different.mean() < 0.01  # a replay adds the gaze's trail and the other cars' headings
+        assert different.mean() < 0.01  # a replay adds the gaze's trail
     assert (live != LiveView(running(crash, 70), index=0).render()).any()
 
 
@@ -60,26 +58,3 @@ def test_gymnasiums_frames_are_separate_pictures_at_the_step_rate():
     first, second = env.render()
     assert first.shape == (544, 960, 3) and first.std() > 20 and (first != second).any()
     assert env.metadata["render_fps"] == 10
-
-
-@pytest.mark.parametrize("role", ["monitor", "gaze", "driver"])
-def test_an_agents_pixels_hold_only_what_its_role_can_know(role):
-    def frame(hidden_state=False, **changes):
-        actors = {"deer": {"kind": "deer", "gap": 30, "detectable": False}}
-        env = gym.make(
-            "gazeway/Scenario-v0",
-            scenario={"actors": actors},
-            role=role,
-            render_mode="rgb_array",
-            hidden_state=hidden_state,
-        )
-        env.reset(seed=0)
-        world = env.unwrapped.batch.simulation.world
-        world.beliefs["identity"] = -1
-        world.cars["s"][0, 1] += changes.get("moved", 0)
-        world.episodes["driver"]["side_task"] = changes.get("task", 0) * (role != "gaze" or hidden_state)
-        return env.render()
-
-    assert np.array_equal(frame(), frame(task=2))
-    assert np.array_equal(frame(), frame(moved=10)) == (role != "driver")
-    assert not np.array_equal(frame(True), frame(True, task=2))

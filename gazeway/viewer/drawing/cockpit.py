@@ -13,11 +13,12 @@ from gazeway.viewer.drawing.canvas import CORNER_RADIUS, Canvas
 from gazeway.viewer.drawing.interior import Interior
 from gazeway.viewer.drawing.projection import GazeProjection
 from gazeway.viewer.drawing.road_users.appearance import APPEARANCES
-from gazeway.viewer.drawing.scenery import BACKWARDS, Camera, Scenery
+from gazeway.viewer.drawing.scenery import BACKWARDS, NEAREST_IN_PATH, Camera, Scenery
 from gazeway.viewer.playback.frames import KM_H, Frame
+from gazeway.viewer.playback.lanes import Extent, find_departure
 from gazeway.viewer.playback.road import Roadway
 from gazeway.viewer.playback.threats import Threat
-from gazeway.viewer.playback.traffic import OWN_LENGTH, RoadUser
+from gazeway.viewer.playback.traffic import RoadUser
 from gazeway.viewer.playback.wording import alert_message
 
 
@@ -34,7 +35,6 @@ MIRROR_OPTICS: dict[int, MirrorOptics] = {
 }
 MIRROR_HORIZON = 0.42  # of a mirror's height, from its top
 MIRROR_REACH = 110.0  # m to which a mirror shows scenery
-NEAREST_BOXED = OWN_LENGTH + 4  # m between centres; a nearer threat needs no box
 TRAIL_OPACITY = 200  # of 255, at the newest end of the gaze's trail
 GAZE_POINT = shapes.figure(
     [(shapes.ring(0, 0, 21.2, 5.6), style.BLACK, 0.45), (shapes.ring(0, 0, 20, 3.2), style.GAZE)]
@@ -52,6 +52,7 @@ class Cockpit:
     def __init__(self, canvas: Canvas, area: Rect, road: Roadway) -> None:
         self.canvas = canvas
         self.area = area
+        self.road = road
         self.projection = GazeProjection(area, road.side)
         self.interior = Interior(canvas, self.projection)
         windows = Rect(area.topleft, (area.w, self.interior.sill - area.top + 1))
@@ -79,7 +80,7 @@ class Cockpit:
         """The world, with the threat, the gaze and any alert marked on it."""
         self.draw_world(frame)
         with self.canvas.inside(self.area):
-            if threat and threat.road_user.x > NEAREST_BOXED:
+            if threat and threat.road_user.nearest_part(threat.road_user.x) > NEAREST_IN_PATH:
                 self._draw_box(frame, threat.road_user)
             self._draw_gaze(frame)
         self.draw_alert(frame, impact_speed)
@@ -101,6 +102,9 @@ class Cockpit:
         """A banner for a collision (at `impact_speed`, in m/s), a takeover request or the monitor's alert."""
         if frame.crashed:
             words = "Collision" + ("" if math.isnan(impact_speed) else f" at {impact_speed * KM_H:.0f} km/h")
+            departure = find_departure(frame, self.road)
+            if departure and departure.extent == Extent.AT_THE_BARRIER:
+                words = "Collision with the barrier"  # its impact speed is only the sideways one
             colour = style.DANGER
         elif frame.takeover_request:
             words = "Take over"

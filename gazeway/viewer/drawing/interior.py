@@ -47,10 +47,10 @@ def _wheel() -> shapes.Figure:
 
 
 @lru_cache
-def _arms(steering: int) -> shapes.Figure:
-    """On a wheel of radius 1 that is turned by `steering` degrees. The elbows stay where they are."""
+def _arms(steering: int, sides: tuple[int, ...]) -> shapes.Figure:
+    """On a wheel of radius 1 that is turned by `steering` degrees. The elbows stay; -1 is the left arm."""
     parts: list[shapes.Part] = []
-    for side in (-1, 1):
+    for side in sides:
         angle = math.radians(90 - GRIP_ANGLE * side + steering)
         cos, sin = math.cos(angle), math.sin(angle)
         x, y = 0.93 * cos, -0.93 * sin
@@ -62,18 +62,19 @@ def _arms(steering: int) -> shapes.Figure:
 
 
 @lru_cache
-def _phone() -> shapes.Figure:
-    """Of width 1, held sideways in a hand."""
+def _phone(in_hand: bool) -> shapes.Figure:
+    """Of width 1, sideways."""
+    sleeve = ([(0.25, 0.1), (0.58, 0.0), (0.85, 0.7), (0.42, 0.7)], SLEEVE)
+    palm = (shapes.box(0.4, 0.1, 0.38, 0.5, 0.17), style.mix(HAND, style.BLACK, 0.15))
+    thumb = (shapes.box(0.44, 0.16, 0.26, 0.13, 0.065), HAND)
     parts: list[shapes.Part] = [
-        ([(0.25, 0.1), (0.58, 0.0), (0.85, 0.7), (0.42, 0.7)], SLEEVE),
-        (shapes.box(0.4, 0.1, 0.38, 0.5, 0.17), style.mix(HAND, style.BLACK, 0.15)),
         (shapes.box(0, 0, 1, 0.54, 0.08), SCREEN),
         (shapes.box(0, 0, 0.94, 0.48, 0.055), "#2F4A63"),
     ]
     for row, (width, mine) in enumerate([(0.52, False), (0.4, True), (0.6, False)]):
         x, colour = (0.4 - width / 2, palette.SKY) if mine else (width / 2 - 0.4, palette.MIST)
         parts.append((shapes.box(x, 0.14 * row - 0.14, width, 0.095, 0.04), colour))
-    return shapes.figure([*parts, (shapes.box(0.44, 0.16, 0.26, 0.13, 0.065), HAND)])
+    return shapes.figure([sleeve, palm, *parts, thumb] if in_hand else parts)
 
 
 class Interior:
@@ -165,7 +166,7 @@ class Interior:
             x, y = dials.centerx + 0.025 * scale, dials.centery - 0.022 * scale
             place = canvas.text(f"{frame.speed * KM_H:.0f}", 0.075 * type_size, bold=True, midright=(x, y))
             canvas.text("km/h", 0.034 * type_size, style.FAINT, midleft=(place.right + 0.01 * scale, y + 0.012 * scale))
-        if mode := _MODE_LAMPS.get(frame.automation):
+        if mode := "PASSIVE" if frame.passive else _MODE_LAMPS.get(frame.automation):
             canvas.text(
                 mode, 0.032 * type_size, palette.SKY, True, center=(dials.centerx, dials.bottom - 0.035 * scale)
             )
@@ -180,8 +181,12 @@ class Interior:
         radius = 0.37 * scale
         hub = (dials.centerx, dials.top - 0.025 * scale + 0.86 * radius)
         canvas.stamp(_wheel(), *hub, radius, rotation=frame.steering)
-        if frame.hands_on > 0:
-            canvas.stamp(_arms(round(min(max(frame.steering, -ARMS_REACH), ARMS_REACH))), *hub, radius)
-        x, y = self.projection.middle(Area.TASK)
-        if frame.side_task == SideTask.PHONE:
-            canvas.stamp(_phone(), x, y, 0.4 * scale * self.projection.seat, 0.4 * scale, rotation=4)
+        seat = self.projection.seat
+        if hands := frame.steering_hands:
+            sides = (-1, 1) if hands == 2 else (-seat,)  # one hand alone is the one away from the centre console
+            canvas.stamp(_arms(round(min(max(frame.steering, -ARMS_REACH), ARMS_REACH)), sides), *hub, radius)
+        console = self.projection.middle(Area.TASK)
+        if frame.phone_in_hand:
+            canvas.stamp(_phone(in_hand=True), *console, 0.4 * scale * seat, 0.4 * scale, rotation=4)
+        elif frame.side_task == SideTask.PHONE:
+            canvas.stamp(_phone(in_hand=False), *console, 0.27 * scale)

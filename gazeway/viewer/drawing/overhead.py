@@ -8,15 +8,19 @@ from pygame import Rect
 from gazeway.core.records import Array
 from gazeway.data.objects import ObjectKind
 from gazeway.sim.road import SHOULDER
+from gazeway.sim.scene import SIGHT
 from gazeway.viewer.drawing import shapes, style
 from gazeway.viewer.drawing.canvas import Canvas
 from gazeway.viewer.drawing.field_of_view import MIRROR_COLOUR, FieldOfView, cone
 from gazeway.viewer.drawing.road_users.appearance import APPEARANCES, from_above, look_of
+from gazeway.viewer.drawing.road_users.closures import cones_between, cones_from_above
 from gazeway.viewer.drawing.road_users.parts import Look, flashing_sides
 from gazeway.viewer.drawing.style import DASH_LENGTH, DASH_PERIOD, LINE_WIDTH
-from gazeway.viewer.playback.frames import Frame, Playback
+from gazeway.viewer.playback.captions import departure_phrase
+from gazeway.viewer.playback.frames import Frame, Playback, Viewpoint
+from gazeway.viewer.playback.lanes import Departure, Extent, find_departure
 from gazeway.viewer.playback.threats import Threat
-from gazeway.viewer.playback.traffic import RoadUser
+from gazeway.viewer.playback.traffic import OWN_LENGTH, OWN_WIDTH, RoadUser
 from gazeway.viewer.playback.wording import kind_name
 
 VERGE = "#232B29"
@@ -30,6 +34,7 @@ LINKED_ERROR = 2.5  # m between a belief and the truth from which a line joins t
 CRASHED_HEADING = 14.0  # degrees
 BRAKE_LIGHT_PEDAL = 0.02  # of the pedal's travel
 BRAKE_LIGHT_DECELERATION = 1.5  # m/s², when the automation brakes
+WIDEST_NAMED_BEND = 1000.0  # m of radius
 
 
 class Overhead:
@@ -41,11 +46,17 @@ class Overhead:
         self.road = playback.road
         self.has_beliefs = playback.has_beliefs
         self.pointer = playback.pointer
+        self.viewpoint = playback.viewpoint
         paved_width = self.road.lanes * self.road.lane_width + 2 * SHOULDER
         self.y_scale = min(area.h / (paved_width + 1), area.w / LEAST_LENGTH)  # pixels in 1 m across the road
         self.x_scale = min(max(area.w / WANTED_LENGTH, self.y_scale / MOST_SHORTENING), self.y_scale)  # and along it
         self._own_x = area.x + SHARE_BEHIND * area.w
+        self._x_range = (-SHARE_BEHIND * area.w / self.x_scale, (1 - SHARE_BEHIND) * area.w / self.x_scale)  # m
         self._road_centre = (self.road.lanes - 1) * self.road.lane_width / 2
+        road = self.road  # the key is away from the kerb, where cyclists ride
+        far_shoulder = road.right_edge - SHOULDER / 2 if road.side == "left" else road.left_edge + SHOULDER / 2
+        margin = 9 * canvas.unit
+        self._key_row = min(max(self.point(0, far_shoulder)[1], area.top + margin), area.bottom - margin)
         self._dashes = self._dash_pattern()
         self._field_of_view = FieldOfView(canvas, self.x_scale, self.y_scale, self.road.side)
 
@@ -76,14 +87,13 @@ class Overhead:
         self.canvas.fill(shapes.bars(self.area.left, self.area.right, top, max(bottom, top + 1)), colour)
 
     def _draw_key(self) -> None:
-        """Away from the kerb, where cyclists ride."""
         canvas = self.canvas
         unit = canvas.unit
-        road = self.road
-        far_shoulder = road.right_edge - SHOULDER / 2 if road.side == "left" else road.left_edge + SHOULDER / 2
-        y = min(max(self.point(0, far_shoulder)[1], self.area.top + 9 * unit), self.area.bottom - 9 * unit)
+        y = self._key_row
         bar_end = canvas.text("20 m", 11, style.SOFT, midright=(self.area.right - 12 * unit, y)).left - 6 * unit
         canvas.fill(shapes.bars(bar_end - 20 * self.x_scale, bar_end, round(y), round(y) + 1), style.SOFT)
+        if self.viewpoint == Viewpoint.DRIVER:
+            return
         x = self.area.x + 12 * unit
         for words, colour in (("pointer" if self.pointer else "gaze", style.GAZE), ("mirrors", MIRROR_COLOUR)):
             canvas.stamp(cone(half_angle=16, reach=26, colour=colour, opacity=0.9, bands=8), x, y, unit)
@@ -97,23 +107,46 @@ class Overhead:
         canvas = self.canvas
         own_place = self.point(0, frame.lateral_position)
         with canvas.inside(self.area):
-            dash_shift = (frame.distance - SHARE_BEHIND * self.area.w / self.x_scale) % DASH_PERIOD
+            dash_shift = (frame.distance + self._x_range[0]) % DASH_PERIOD
             canvas.fill(self._dashes - (dash_shift * self.x_scale, 0), style.FAINT)
-            self._field_of_view.draw(frame, own_place)
+            if departure := find_departure(frame, self.road):
+                self._band(departure.line - LINE_WIDTH, departure.line + LINE_WIDTH, style.DANGER)
+            if self.viewpoint != Viewpoint.DRIVER:
+                self._field_of_view.draw(frame, own_place)
+            self._name_the_bend(frame.curvature)
             for road_user in frame.road_users:
                 if self._is_in_picture(road_user.x, road_user.length):
                     self._draw_road_user(road_user, frame.time)
             braking = frame.brake > BRAKE_LIGHT_PEDAL or frame.acceleration < -BRAKE_LIGHT_DECELERATION
             own_look = Look(style.OWN_CAR, braking, flashing_sides(frame.indicator, frame.time))
-            canvas.stamp(from_above(ObjectKind.CAR, own_look), *own_place, self.x_scale, self.y_scale, frame.heading)
+            own_car = from_above(ObjectKind.CAR, own_look, OWN_LENGTH, OWN_WIDTH)
+            canvas.stamp(own_car, *own_place, self.x_scale, self.y_scale, frame.heading)
             for road_user in frame.road_users:
                 if road_user.known and self._is_in_picture(road_user.believed_x, road_user.length):
                     self._draw_belief(road_user)
             for road_user in frame.road_users:
                 is_threat = threat is not None and road_user is threat.road_user
-                if is_threat or (APPEARANCES[road_user.kind].is_hazard and road_user.x > 0):
+                if is_threat or (
+                    APPEARANCES[road_user.kind].is_hazard and 0 < road_user.nearest_part(road_user.x) < SIGHT
+                ):
                     self._draw_label(frame, road_user, is_threat)
+            if departure:
+                self._label_departure(frame, departure)
         canvas.round_corners(self.area)
+
+    def _name_the_bend(self, curvature: float) -> None:
+        if abs(curvature) * WIDEST_NAMED_BEND > 1:
+            words = f"bends {'left' if curvature > 0 else 'right'}, radius {round(1 / abs(curvature), -1):.0f} m"
+            right = self.area.right - 20 * self.x_scale - 64 * self.canvas.unit
+            self.canvas.text(words, 11, style.SOFT, midright=(right, self._key_row))
+
+    def _label_departure(self, frame: Frame, departure: Departure) -> None:
+        canvas = self.canvas
+        x, y = self.point(-OWN_LENGTH, frame.lateral_position)
+        canvas.tag(departure_phrase(departure), 12, style.TEXT, style.DANGER, self.area, midright=(x, y))
+        if departure.extent == Extent.AT_THE_BARRIER:
+            corner = frame.lateral_position + math.copysign(OWN_WIDTH / 2, frame.lateral_position - self._road_centre)
+            canvas.stamp(_IMPACT, *self.point(OWN_LENGTH / 2, corner), self.y_scale)
 
     def _is_in_picture(self, x: float, length: float) -> bool:
         reach = max(length / 2, 6) * self.x_scale  # an outline or a glow may be larger than a small road user
@@ -123,15 +156,29 @@ class Overhead:
         appearance = APPEARANCES[road_user.kind]
         x_scale = self.y_scale if appearance.side_on else self.x_scale
         heading = CRASHED_HEADING if appearance.is_crashed else road_user.heading
-        shape = from_above(road_user.kind, look_of(road_user, time))
-        self.canvas.stamp(shape, *self.point(road_user.x, road_user.y), x_scale, self.y_scale, heading)
+        x = road_user.x
+        if appearance.has_cones:
+            self._draw_closure(road_user)
+            x -= road_user.length / 2
+        shape = from_above(road_user.kind, look_of(road_user, time), road_user.length, road_user.width)
+        self.canvas.stamp(shape, *self.point(x, road_user.y), x_scale, self.y_scale, heading)
+
+    def _draw_closure(self, closure: RoadUser) -> None:
+        ends = (closure.x - closure.length / 2, closure.x + closure.length / 2)
+        left, top = self.point(ends[0], closure.y + closure.width / 2)
+        right, bottom = self.point(ends[1], closure.y - closure.width / 2)
+        self.canvas.fill(shapes.bars(left, right, top, bottom), style.CAUTION, 0.13)
+        first, count = cones_between(*ends, *self._x_range)
+        if count:
+            cones = cones_from_above(count, closure.width)
+            self.canvas.stamp(cones, *self.point(first, closure.y), self.x_scale, self.y_scale)
 
     def _draw_belief(self, road_user: RoadUser) -> None:
         """The outline stretches and fades as the driver grows unsure."""
         unit = self.canvas.unit
         uncertainty = min(road_user.uncertainty, FADED_UNCERTAINTY) if road_user.uncertainty > 0 else 0.0
         length = max(road_user.length, LEAST_OUTLINE) + uncertainty / 2
-        width = LEAST_OUTLINE if APPEARANCES[road_user.kind].side_on else road_user.width
+        width = LEAST_OUTLINE if APPEARANCES[road_user.kind].side_on else max(road_user.width, LEAST_OUTLINE / 2)
         size = (round(length * self.x_scale + 7 * unit), width * self.y_scale + 7 * unit)
         believed = self.point(road_user.believed_x, road_user.believed_y)
         actual = self.point(road_user.x, road_user.y)
@@ -145,19 +192,22 @@ class Overhead:
         canvas = self.canvas
         unit = canvas.unit
         bounds = self.area.inflate(-8 * unit, -4 * unit)
-        x, y = self.point(road_user.x, road_user.y)
+        has_cones = APPEARANCES[road_user.kind].has_cones
+        nearest_part = road_user.nearest_part(road_user.x)
+        x, y = self.point(nearest_part if has_cones else road_user.x, road_user.y)
         words = kind_name(road_user.kind) + (", not seen" if self.has_beliefs and not road_user.known else "")
         background = style.DANGER if is_threat else style.RULE
         if x > self.area.right:
             words = f"{words}, {road_user.gap_at(road_user.x):.0f} m →"
             canvas.tag(words, 12, style.TEXT, background, bounds, center=(x, y))
-        elif frame.crashed and is_threat:
-            impact = self.point(road_user.x / 2, (road_user.y + frame.lateral_position) / 2)
+        elif frame.crashed and is_threat and road_user.gap_at(road_user.x) == 0:
+            side = min(max(road_user.y - frame.lateral_position, -OWN_WIDTH / 2), OWN_WIDTH / 2)
+            impact = self.point(nearest_part, frame.lateral_position + side)
             canvas.stamp(_IMPACT, *impact, self.y_scale)
         else:
-            clearance = (road_user.length / 2 + 1) * self.x_scale + 8 * unit
+            clearance = (1 if has_cones else road_user.length / 2 + 1) * self.x_scale + 8 * unit
             needed = clearance + canvas.rendered(words, 12, style.TEXT, bold=True).width + 12 * unit
-            to_the_right = x + needed < bounds.right if road_user.x > 0 else x - needed < bounds.left
+            to_the_right = x + needed < bounds.right if nearest_part >= 0 else x - needed < bounds.left
             anchor = {"midleft": (x + clearance, y)} if to_the_right else {"midright": (x - clearance, y)}
             canvas.tag(words, 12, style.TEXT, background, bounds, **anchor)
 

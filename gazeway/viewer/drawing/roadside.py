@@ -7,17 +7,16 @@ import numpy as np
 from gazeway.sim.road import SHOULDER
 from gazeway.viewer.drawing import shapes, style
 from gazeway.viewer.drawing.style import DASH_LENGTH, DASH_PERIOD, LINE_WIDTH
-from gazeway.viewer.playback.road import Roadway
+from gazeway.viewer.playback.road import HORIZON, Roadway
 
 NEAR = 0.6  # m from the camera, at which solids are cut off
-FAR = 420.0  # m to which the road is drawn
 HAZE = "#DCE8F0"
 LEAVES = "#3F5F4B"
 PAVEMENT = "#4B525B"
 TREE_SPACING = 42.0  # m
 _TREE_VARIETY = (0.0, 0.8, 0.3, 1.0)  # the more, the larger and the further from the road
 TREE_PERIOD = len(_TREE_VARIETY) * TREE_SPACING  # m after which the row repeats, so it can slide back unseen
-_DEPTHS = np.array([NEAR, 8, 16, 28, 45, 70, 100, 140, 200, 290, FAR])  # m, of the corners of a bend
+_DEPTHS = np.array([NEAR, *np.geomspace(7, HORIZON, 16)])  # m, of the corners of a bend
 
 
 def _strip(one: tuple[float, float], other: tuple[float, float]) -> list[tuple[float, float, float]]:

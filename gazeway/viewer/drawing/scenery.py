@@ -8,19 +8,22 @@ from pygame import Rect
 
 from gazeway.core.kernel import entry
 from gazeway.core.records import Array
+from gazeway.sim.scene import SIGHT
 from gazeway.viewer.drawing import roadside, style
 from gazeway.viewer.drawing.canvas import Canvas
-from gazeway.viewer.drawing.road_users.appearance import in_perspective, look_of
+from gazeway.viewer.drawing.road_users.appearance import APPEARANCES, in_perspective, look_of
+from gazeway.viewer.drawing.road_users.closures import CONE_SPACING, cones_between, cones_in_perspective
 from gazeway.viewer.drawing.road_users.parts import LEFT, RIGHT
 from gazeway.viewer.drawing.roadside import HAZE, NEAR, TREE_PERIOD
 from gazeway.viewer.drawing.shapes import Figure
 from gazeway.viewer.drawing.style import DASH_LENGTH, DASH_PERIOD
 from gazeway.viewer.playback.frames import Frame
-from gazeway.viewer.playback.road import Roadway
+from gazeway.viewer.playback.road import BEND_SPACING, Roadway
 from gazeway.viewer.playback.traffic import OWN_WIDTH, RoadUser
 
 EYE_HEIGHT = 1.3  # m
 NEAREST_IN_PATH = 6.5  # m; any nearer, what the car hits would fill the windscreen and be hard to recognise
+LEAST_SIZE = 5.0  # of the canvas's units; a screen is coarser than the eye, so what is far ahead is enlarged to this
 FORWARDS, BACKWARDS = 1, -1
 SKY = "#6FA3CF"
 GRASS = "#6F8A66"
@@ -38,15 +41,18 @@ class Camera(NamedTuple):
 
 @entry
 def _project(
-    points: Array, depth: float, left: float, curvature: float, x: float, y: float, focal_length: float
+    points: Array, depth: float, left: float, slope: float, bend: Array, x: float, y: float, focal_length: float
 ) -> Array:
-    """A pinhole camera on a road that bends aside by curvature z² / 2 at depth z."""
+    """A pinhole camera. The solid is turned by `slope`, and the road lies `bend` to the left of straight ahead."""
     pixels = np.empty((points.shape[0], points.shape[1], 2))
     for part in range(points.shape[0]):
         for corner in range(points.shape[1]):
             z = max(points[part, corner, 0] + depth, NEAR)
+            place = z / BEND_SPACING
+            knot = min(int(place), len(bend) - 2)
+            road = bend[knot] + (place - knot) * (bend[knot + 1] - bend[knot])
             scale = focal_length / z
-            pixels[part, corner, 0] = x - (points[part, corner, 1] + left + curvature * z * z / 2) * scale
+            pixels[part, corner, 0] = x - (points[part, corner, 1] + left + slope * (z - depth) + road) * scale
             pixels[part, corner, 1] = y + (EYE_HEIGHT - points[part, corner, 2]) * scale
     return pixels
 
@@ -79,12 +85,13 @@ class Scenery:
                 outline = [(area.left, horizon), *zip(x, horizon - ridge * self.camera.focal_length, strict=True)]
                 canvas.fill([*outline, (area.right, horizon)], style.mix(HILLS, HAZE, haze))
 
-    def project(self, frame: Frame, points: Array, depth: float = 0.0, left: float = 0.0) -> Array:
+    def project(self, frame: Frame, points: Array, depth: float = 0.0, left: float = 0.0, slope: float = 0.0) -> Array:
         """Pixels for [part, corner, (depth, left, up)], in metres from a place on the road."""
         camera = self.camera
         x = camera.centre[0] + camera.facing * camera.focal_length * math.radians(frame.heading)
         offset = left - frame.lateral_position - camera.offset
-        return _project(points, float(depth), offset, frame.curvature, x, float(camera.centre[1]), camera.focal_length)
+        bend = frame.bend_ahead if camera.facing == FORWARDS else frame.bend_behind
+        return _project(points, float(depth), offset, slope, bend, x, float(camera.centre[1]), camera.focal_length)
 
     def draw(self, frame: Frame) -> None:
         """The road and its users, over the background."""
@@ -96,23 +103,49 @@ class Scenery:
             self._paint(frame, self._carriageway)
             if self._dashes:
                 self._paint(frame, self._dashes, -(travelled % DASH_PERIOD))
-            for road_user in sorted(frame.road_users, key=lambda road_user: -camera.facing * road_user.x):
-                if camera.facing * road_user.x < 1.2 * camera.reach:
-                    self._draw_road_user(frame, road_user)
+            for road_user in frame.road_users:
+                if APPEARANCES[road_user.kind].has_cones:
+                    self._draw_cones(frame, road_user)
+            in_sight = [
+                (depth, road_user)
+                for road_user in frame.road_users
+                if NEAR - road_user.length < (depth := camera.facing * road_user.x - road_user.length / 2) < SIGHT
+            ]
+            for depth, road_user in sorted(in_sight, key=lambda seen: -seen[0]):
+                self._draw_road_user(frame, road_user, depth)
 
-    def _paint(self, frame: Frame, solid: Figure, depth: float = 0.0, left: float = 0.0) -> None:
-        self.canvas.paint(self.project(frame, solid.polygons, depth, left), solid.colours)
+    def _paint(self, frame: Frame, solid: Figure, depth: float = 0.0, left: float = 0.0, slope: float = 0.0) -> None:
+        self.canvas.paint(self.project(frame, solid.polygons, depth, left, slope), solid.colours)
 
-    def _draw_road_user(self, frame: Frame, road_user: RoadUser) -> None:
+    def _draw_cones(self, frame: Frame, closure: RoadUser) -> None:
+        reach = self.camera.reach / 2
+        ends = (closure.x - closure.length / 2, closure.x + closure.length / 2)
+        if self.camera.facing == FORWARDS:
+            depth, count = cones_between(*ends, NEAR, reach)
+        else:
+            hindmost, count = cones_between(*ends, -reach, -NEAR)
+            depth = -hindmost - (count - 1) * CONE_SPACING
+        if count:
+            self._paint(frame, cones_in_perspective(count, closure.width), depth, closure.y)
+
+    def _draw_road_user(self, frame: Frame, road_user: RoadUser, depth: float) -> None:
+        """With its near end at `depth`."""
         camera = self.camera
-        depth = camera.facing * road_user.x - road_user.length / 2
-        offset = road_user.y - frame.lateral_position - camera.offset
+        appearance = APPEARANCES[road_user.kind]
+        if appearance.has_cones and (camera.facing == BACKWARDS or depth < NEAR):
+            return
+        slope = camera.facing * math.tan(math.radians(road_user.heading))
+        left = road_user.y - slope * road_user.length / 2
+        offset = left - frame.lateral_position - camera.offset
         if camera.facing == FORWARDS and depth > 1 and abs(offset) < (road_user.width + OWN_WIDTH) / 2:
             depth = max(depth, NEAREST_IN_PATH)
-        if depth + road_user.length <= NEAR:
-            return
+        from_its_axis = offset - slope * depth  # how far its axis passes to the left of the camera
         flank = 0
-        if abs(offset) >= road_user.width / 2:
-            flank = RIGHT if offset > 0 else LEFT
+        if abs(from_its_axis) >= road_user.width / 2:
+            flank = RIGHT if from_its_axis > 0 else LEFT
         look = look_of(road_user, frame.time, flank, from_the_front=camera.facing == BACKWARDS)
-        self._paint(frame, in_perspective(road_user.kind, look), depth, road_user.y)
+        solid = in_perspective(road_user.kind, look, road_user.length, road_user.width)
+        size = max(road_user.width, appearance.height) * camera.focal_length / max(depth, NEAR)
+        if camera.facing == FORWARDS and (enlargement := LEAST_SIZE * self.canvas.unit / size) > 1:
+            solid = solid._replace(polygons=solid.polygons * (1, enlargement, enlargement))
+        self._paint(frame, solid, depth, left, slope)

@@ -17,7 +17,8 @@ from gazeway.viewer.drawing import shapes, style
 from gazeway.viewer.drawing.canvas import Canvas
 from gazeway.viewer.playback.frames import KM_H, Playback
 from gazeway.viewer.playback.spans import Span
-from gazeway.viewer.playback.wording import area_name, spaced
+from gazeway.viewer.playback.traffic import OWN_WIDTH
+from gazeway.viewer.playback.wording import area_name, mode_name, spaced
 
 
 class Patch(NamedTuple):
@@ -37,9 +38,8 @@ def _grey(share: float) -> str:
 
 
 AREA_PATCHES = {code: Patch(style.AREA_COLOURS[code], area_name(Area(code))) for code in range(len(GAZE_AREAS))}
-_MODE_PATCHES: dict[int, Patch] = {mode: Patch(_grey(0.25), spaced(mode.name)) for mode in AutomationMode} | {
-    AutomationMode.MANUAL: Patch(_grey(0.1), "manual"),
-    AutomationMode.CRUISE: Patch(_grey(0.25), "cruise control"),
+_MODE_PATCHES: dict[int, Patch] = {
+    mode: Patch(_grey(0.1 if mode == AutomationMode.MANUAL else 0.25), mode_name(mode)) for mode in AutomationMode
 }
 _TAKING_OVER = [stage for stage in TakeoverStage if stage not in (TakeoverStage.DRIVING, TakeoverStage.SUPERVISING)]
 _STAGE_PATCHES: dict[int, Patch] = {
@@ -58,6 +58,7 @@ _ROWS = {
             "brake": Patch(style.DANGER_TEXT, "Brake"),
         },
     ),
+    "lane": Row(26, {"drifting_from": Patch(style.TEXT, "Lateral position")}),
     "risk": Row(
         39,
         {
@@ -68,7 +69,9 @@ _ROWS = {
     ),
 }
 _OVERVIEW_EVENTS = ("collision", "hazard")  # marked on the bar of the whole trial too
-_EVENT_COLOURS = dict.fromkeys((*_OVERVIEW_EVENTS, "takeover_request"), style.DANGER_TEXT) | {"alert": style.CAUTION}
+_EVENT_COLOURS = dict.fromkeys(
+    (*_OVERVIEW_EVENTS, "departed_road", "departed_lane", "takeover_request"), style.DANGER_TEXT
+) | {"alert": style.CAUTION}
 _LABEL_PRIORITY = (*_EVENT_COLOURS, "takeover", "brake")
 _TICKS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1800, 3600, 18000)  # s
 _YAW_RANGE = 120  # degrees over a row's height
@@ -172,6 +175,7 @@ class Timeline:
             "yaw": lambda row: self._line(row, 0.5 + self._values("gaze_yaw") / _YAW_RANGE, style.GAZE),
             "tracker": lambda row: self._strip(row, self._values("measured_area"), self._area_patches, named=False),
             "speed": self._draw_speed,
+            "lane": self._draw_lateral_position,
             "risk": self._draw_risk,
         }
         for name, row in self._rows.items():
@@ -200,7 +204,10 @@ class Timeline:
     def _draw_phases(self, row: Rect) -> None:
         """The stage while a takeover is under way, and otherwise the automation's mode."""
         stage = self._values("stage")
-        self._strip(row, np.where(np.isin(stage, _TAKING_OVER), np.nan, self._values("automation")), _MODE_PATCHES)
+        modes = dict(_MODE_PATCHES)
+        if self.playback.passive:
+            modes[AutomationMode.AUTOMATED] = modes[AutomationMode.AUTOMATED]._replace(words="passive")
+        self._strip(row, np.where(np.isin(stage, _TAKING_OVER), np.nan, self._values("automation")), modes)
         self._strip(row, stage, _STAGE_PATCHES)
         top_edge = Rect(row.topleft, (row.w, max(2 * self._chart.unit, 2)))
         self._shade(top_edge, self._values("hazard") > 0, style.DANGER, 1)
@@ -209,6 +216,16 @@ class Timeline:
         self._shade(row, self._values("throttle"), palette.GREEN, 0.6)
         self._shade(row, self._values("brake"), style.DANGER, 0.85)
         self._line(row, self._values("speed") / self._top_speed, style.TEXT, 1.3)
+
+    def _draw_lateral_position(self, row: Rect) -> None:
+        """About the lane in which the first drift began. Between the faint lines, no wheel is over a lane line."""
+        lane_width = self.playback.road.lane_width
+        drifting_from = self.playback.channels["drifting_from"].values
+        centre = next(iter(drifting_from[np.isfinite(drifting_from)]), 0.0)
+        self._shade(row, np.isfinite(self._values("drifting_from")), style.DANGER, 0.3)
+        for limit in (-1, 1):
+            self._line(row, np.full(row.w, 0.5 + limit * (lane_width - OWN_WIDTH) / 2 / lane_width), style.FAINT, 0.8)
+        self._line(row, 0.5 + (self._values("lateral_position") - centre) / lane_width, style.TEXT, 1.3)
 
     def _draw_risk(self, row: Rect) -> None:
         self._shade(row, self._values("distracted"), style.FAINT, 0.3)

@@ -2,21 +2,33 @@
 
 import math
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from gazeway.agents.state import SideTask
 from gazeway.core.records import Array
 from gazeway.data.alerts import Alert
 from gazeway.data.areas import ROAD, UNKNOWN
+from gazeway.data.sensors import AutomationMode
 from gazeway.viewer.playback.channels import TIME_TOLERANCE, Channel, Columns
-from gazeway.viewer.playback.road import Roadway
+from gazeway.viewer.playback.road import STRAIGHT, Curvature, Roadway
 from gazeway.viewer.playback.traffic import RoadUser, Traffic
 
 GAZE_TRAIL_TIME = 0.8  # s of past gaze that stay visible
 KM_H = 3.6  # in 1 m/s
 _ALERT_OF_CODE = {alert.value: alert for alert in Alert}
+
+
+class Viewpoint(Enum):
+    """Whose knowledge a playback holds: all that was recorded, or what one role of an environment knows."""
+
+    ALL = auto()
+    MONITOR = auto()
+    GAZE = auto()
+    DRIVER = auto()
 
 
 class Frame(NamedTuple):
@@ -29,6 +41,9 @@ class Frame(NamedTuple):
     alert: Alert = Alert.NOTHING
     time_off_road: float = math.nan  # s since the eyes left the road
     crashed: bool = False
+    passive: bool = False  # the car holds its lane and speed, and nobody intervenes
+    bend_ahead: Array = STRAIGHT  # see Curvature.displacement
+    bend_behind: Array = STRAIGHT
 
     # From here on, each field is the channel of the same name.
     gaze_yaw: float = math.nan
@@ -39,6 +54,8 @@ class Frame(NamedTuple):
     brake: float = 0.0
     indicator: float = 0.0
     hands_on: float = 0.0
+    hands_on_wheel: float = math.nan
+    holds_phone: float = math.nan
     automation: float = 0.0
     takeover_request: float = 0.0
     distance: float = 0.0
@@ -50,6 +67,18 @@ class Frame(NamedTuple):
     awareness: float = math.nan
     estimate: float = math.nan
     looked_back_at: float = math.nan  # while the eyes are on the road: since when
+    drifting_from: float = math.nan  # while the automation drifts: the centre of the lane that it should hold
+
+    @property
+    def phone_in_hand(self) -> bool:
+        """Where that was not recorded, whoever has a task on the phone holds it."""
+        return self.side_task == SideTask.PHONE if math.isnan(self.holds_phone) else self.holds_phone > 0
+
+    @property
+    def steering_hands(self) -> int:
+        """The hands on the wheel: never the one that holds the phone."""
+        hands = 2 * (self.hands_on > 0) if math.isnan(self.hands_on_wheel) else int(self.hands_on_wheel)
+        return min(hands, 1 if self.phone_in_hand else 2)
 
 
 FRAME_CHANNELS = ("area", "alert", "road_seen_at", *Frame._fields[Frame._fields.index("gaze_yaw") :])
@@ -65,6 +94,7 @@ class Playback:
     end: float
     traffic: Columns | None = None  # None if it was not recorded
     road: Roadway = field(default_factory=Roadway)
+    curvature: Curvature | None = None  # None if it was not recorded
     events: list[tuple[float, str]] = field(default_factory=list)
     crash_time: float = math.inf
     impact_speed: float = math.nan
@@ -73,6 +103,8 @@ class Playback:
     monitor: str = ""  # the name of what gave the estimate or the alerts
     watching: bool = False  # the estimate was made afterwards, so it could not alert
     pointer: bool = False  # a person drove, and a pointer stood for their gaze
+    passive: bool = False  # as in Frame
+    viewpoint: Viewpoint = Viewpoint.ALL
 
     @property
     def has_beliefs(self) -> bool:
@@ -87,9 +119,20 @@ class Playback:
         alert = _ALERT_OF_CODE.get(int(recorded.pop("alert", 0)), Alert.REMINDER)  # a recording may have its own codes
         road_seen_at = recorded.pop("road_seen_at", math.nan)
         time_off_road = 0.0 if area in ROAD else time - road_seen_at
-        crashed = time + TIME_TOLERANCE >= self.crash_time
-        road_users = self._traffic_by_step.at(time)
-        return Frame(time, road_users, self._gaze_trail(time), area, alert, time_off_road, crashed, **recorded)
+        distance = recorded.get("distance", 0.0)
+        return Frame(
+            time,
+            self._traffic_by_step.at(time),
+            self._gaze_trail(time),
+            area,
+            alert,
+            time_off_road,
+            crashed=time + TIME_TOLERANCE >= self.crash_time,
+            passive=self.passive and recorded.get("automation") == AutomationMode.AUTOMATED,
+            bend_ahead=self.curvature.displacement(distance, 1) if self.curvature else STRAIGHT,
+            bend_behind=self.curvature.displacement(distance, -1) if self.curvature else STRAIGHT,
+            **recorded,
+        )
 
     @cached_property
     def _frame_channels(self) -> dict[str, Channel]:

@@ -20,11 +20,14 @@ _NOT_AWAY = (*ROAD, UNKNOWN)
 
 
 def critical_moment(playback: Playback) -> float:
-    """The collision, else the least time to one, else the last hazard, else the end of the longest look away."""
+    """The first that the trial has of: a collision, a conflict, a departure, a hazard, a look away."""
     if playback.crash_time <= playback.end:
         return playback.crash_time
     if (ttc := playback.channels.get("ttc")) and np.nanmin(ttc.values) < CONFLICT_TTC:
         return float(ttc.time[np.nanargmin(ttc.values)])
+    for departure in ("departed_road", "departed_lane"):
+        if times := [time for time, kind in playback.events if kind == departure]:
+            return min(max(times[0], playback.start), playback.end)
     if hazards := [time for time, kind in playback.events if kind in ("hazard", "event_start")]:
         return min(max(hazards[-1] + _INTO_HAZARD, playback.start), playback.end)
     if (area := playback.channels.get("area")) and (away := np.flatnonzero(~np.isin(area.values[:-1], _NOT_AWAY))).size:

@@ -12,16 +12,16 @@ from gazeway.core.errors import UserError
 from gazeway.core.records import Array
 from gazeway.data.dataset import Dataset
 from gazeway.data.objects import ObjectKind
+from gazeway.data.sensors import AutomationMode
 from gazeway.sim.road import MAX_LANES
 from gazeway.viewer.playback.assembly import SAMPLE_CHANNELS, TRUTH_CHANNELS, make_playback
-from gazeway.viewer.playback.channels import Columns
+from gazeway.viewer.playback.channels import Channel, Columns
 from gazeway.viewer.playback.frames import Playback
-from gazeway.viewer.playback.road import Roadway
-from gazeway.viewer.playback.traffic import ROAD_USER_COLUMNS
+from gazeway.viewer.playback.road import Curvature, Roadway
+from gazeway.viewer.playback.traffic import BELIEF_COLUMNS, ROAD_USER_COLUMNS
 
 _LEAST_LANES = 2  # of a recording that does not say how many there were
 _NAMES_OF_CODES = {"side_task": SIDE_TASKS, "stage": STAGES}
-_KEPT_EMPTY = ("believed_x", "believed_y", "believed_speed", "uncertainty")  # empty when the driver saw nothing
 
 
 def playback_of(trial: Dataset) -> Playback:
@@ -60,16 +60,39 @@ def playback_of(trial: Dataset) -> Playback:
         glances if "area" in glances else {},
         traffic,
         _roadway(manifest, samples),
+        curvature=Curvature(truth["distance"], truth["curvature"])
+        if {"distance", "curvature"} <= truth.keys()
+        else None,
         events=events,
         title=str(summary.get("scenario", "Recording")),
         subtitle=f"{who} {summary['driver']}, trial {summary['trial']}",
         monitor="" if manifest.get("monitor") in (None, "none") else str(manifest["monitor"]),
         pointer=pointer,
+        passive=summary.get("start_automation") == "passive",
     )
     if summary.get("collided") in (True, 1):
         playback.crash_time = min([playback.end, *(time for time, kind in events if kind == "collision")])
         playback.impact_speed = float(pd.to_numeric(summary.get("impact_speed", math.nan), errors="coerce"))
+    if drifts := _drifts(playback, manifest.get("settings", {}).get("triggers", {})):
+        playback.channels["drifting_from"] = drifts
     return playback
+
+
+def _drifts(playback: Playback, triggers: Mapping[str, Any]) -> Channel | None:
+    """The centre of the lane that the automation should hold, from each trigger with a `drift` until a takeover."""
+    names = {name for name in triggers if any(action["do"] == "drift" for action in triggers[name]["actions"])}
+    starts = [time for time, kind in playback.events if kind in names]
+    if not starts or not {"automation", "lateral_position"} <= playback.channels.keys():
+        return None
+    mode = playback.channels["automation"]
+    lane_centres = np.full(len(mode.time), np.nan)
+    for start in starts:
+        automated = np.logical_and.accumulate(mode.values[mode.time > start] == AutomationMode.AUTOMATED)
+        centre = playback.road.lane_centre(
+            np.nan_to_num(playback.channels["lateral_position"].at(max(start, playback.start)))
+        )
+        lane_centres[mode.time > start] = np.where(automated, centre, np.nan)
+    return Channel(mode.time, lane_centres)
 
 
 def _read(trial: Dataset, table: str, columns: Collection[str]) -> Columns:
@@ -81,7 +104,8 @@ def _read(trial: Dataset, table: str, columns: Collection[str]) -> Columns:
     if not rows[order].is_monotonic_increasing:
         rows = rows.dropna(subset=order).sort_values(order, kind="stable")
     numbers = {name: _numbers(rows[name]) for name in columns if name in rows}
-    return {name: values for name, values in numbers.items() if name in _KEPT_EMPTY or not np.isnan(values).all()}
+    # The beliefs are empty where the driver saw nothing, and that is worth showing.
+    return {name: values for name, values in numbers.items() if name in BELIEF_COLUMNS or not np.isnan(values).all()}
 
 
 def _numbers(column: pd.Series) -> Array:

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from gazeway.core.time import STEP
-from gazeway.data.objects import OBJECT_SIZES, ObjectKind
+from gazeway.data.objects import KINDS, OBJECT_SIZES, ObjectKind
 from gazeway.viewer.playback.channels import HOLD_INTERVALS, TIME_TOLERANCE, Columns
 
 OWN_LENGTH, OWN_WIDTH = OBJECT_SIZES[ObjectKind.CAR]  # m, of the driver's car
 _NO_IDENTITY = -1  # such an object cannot be followed from step to step
-_LEAST_SPEED_TO_TURN = 5.0  # m/s; any slower, a sideways motion says little about the heading
+_LEAST_SPEED_TO_TURN = 5.0  # m/s; any slower, a sideways motion would turn a vehicle too far
 
 
 class RoadUser(NamedTuple):
@@ -28,15 +28,21 @@ class RoadUser(NamedTuple):
     believed_y: float
     believed_speed: float
     uncertainty: float
-    heading: float = 0.0  # degrees, left positive
+    length: float
+    width: float
+    lateral_speed: float  # m/s, left positive
 
     @property
-    def length(self) -> float:
-        return OBJECT_SIZES[self.kind][0]
+    def heading(self) -> float:
+        """Degrees from the road's direction, left positive. What moves sideways on foot does not turn."""
+        if not KINDS[ObjectKind(self.kind)].is_vehicle or not self.speed > 0:
+            return 0.0
+        return math.degrees(math.atan(self.lateral_speed / max(self.speed, _LEAST_SPEED_TO_TURN)))
 
     @property
-    def width(self) -> float:
-        return OBJECT_SIZES[self.kind][1]
+    def is_ahead(self) -> bool:
+        """Whether all of it is ahead of the centre of the driver's car."""
+        return self.x > self.length / 2
 
     @property
     def known(self) -> bool:
@@ -47,12 +53,19 @@ class RoadUser(NamedTuple):
         """Metres between its bumper and that of the driver's car, if its centre is `x` m ahead; 0 when alongside."""
         return max(abs(x) - (self.length + OWN_LENGTH) / 2, 0.0)
 
+    def nearest_part(self, x: float) -> float:
+        """Metres ahead to its part that is nearest to the centre of the driver's car, if its centre is at `x`."""
+        return x - min(max(x, -self.length / 2), self.length / 2)
+
 
 _CODES = ("object", "kind", "braking", "indicator")
-_MEASURES = RoadUser._fields[len(_CODES) : -1]
+_MEASURES = RoadUser._fields[len(_CODES) :]
 ROAD_USER_COLUMNS = (*_CODES, *_MEASURES)
+BELIEF_COLUMNS = ("believed_x", "believed_y", "believed_speed", "uncertainty")
 _Y = _MEASURES.index("y")
-_SPEED = _MEASURES.index("speed")
+_SIZE = slice(_MEASURES.index("length"), _MEASURES.index("width") + 1)
+_LATERAL_SPEED = _MEASURES.index("lateral_speed")
+_USUAL_SIZES = np.array(OBJECT_SIZES, np.float32)
 
 
 class Traffic:
@@ -66,6 +79,8 @@ class Traffic:
         self._measures = np.empty((len(time), len(_MEASURES)), np.float32)
         for index, name in enumerate(_MEASURES):
             self._measures[:, index] = table.get(name, np.nan)
+        sizes = self._measures[:, _SIZE]
+        np.copyto(sizes, _USUAL_SIZES[self._codes[:, _CODES.index("kind")]], where=~(sizes > 0))
         first_rows = np.flatnonzero(np.diff(time, prepend=-np.inf))
         self._times = time[first_rows]
         self._first_rows = np.append(first_rows, len(time))
@@ -84,20 +99,17 @@ class Traffic:
         next_measures = {codes[0]: measures for codes, measures in next_step if codes[0] != _NO_IDENTITY}
         road_users = []
         for codes, measures in self._rows(step):
-            heading = 0.0
-            if later := next_measures.get(codes[0]):
-                heading = _heading(measures[_SPEED], (later[_Y] - measures[_Y]) / interval)
+            later = next_measures.get(codes[0])
+            if math.isnan(measures[_LATERAL_SPEED]):
+                measures[_LATERAL_SPEED] = (later[_Y] - measures[_Y]) / interval if later else 0.0
+            if later:
                 measures = _interpolate(measures, later, share)
-            road_users.append(RoadUser._make([*codes, *measures, heading]))
+            road_users.append(RoadUser._make(codes + measures))
         return road_users
 
     def _rows(self, step: int) -> list[tuple[list[int], list[float]]]:
         rows = slice(self._first_rows[step], self._first_rows[step + 1])
         return list(zip(self._codes[rows].tolist(), self._measures[rows].tolist(), strict=True))
-
-
-def _heading(speed: float, lateral_speed: float) -> float:
-    return math.degrees(math.atan(lateral_speed / speed)) if speed > _LEAST_SPEED_TO_TURN else 0.0
 
 
 def _interpolate(earlier: list[float], later: list[float], share: float) -> list[float]:

@@ -3,8 +3,11 @@
 from gazeway.data.alerts import Alert
 from gazeway.data.areas import Area
 from gazeway.data.objects import ObjectKind
+from gazeway.data.sensors import AutomationMode
 
-_KINDS = {ObjectKind.OBSTACLE: "crashed car"}
+_KINDS = {ObjectKind.OBSTACLE: "crashed car", ObjectKind.BARRIER: "closed lane"}
+_UNCOUNTED = (ObjectKind.DEBRIS,)
+_MODES = {AutomationMode.CRUISE: "cruise control"}
 _AREAS = {Area.FRONT: "road"}
 _ALERTS = {
     Alert.NOTHING: "No alert",
@@ -42,6 +45,18 @@ def spaced(name: str) -> str:
 def kind_name(kind: int) -> str:
     """What a road user is called."""
     return _KINDS.get(ObjectKind(kind)) or spaced(ObjectKind(kind).name)
+
+
+def article(kind: int) -> str:
+    """What comes before a road user's name in a sentence."""
+    if kind in _UNCOUNTED:
+        return ""
+    return "an " if kind_name(kind)[0] in "aeiou" else "a "
+
+
+def mode_name(mode: AutomationMode) -> str:
+    """What a mode of the automation is called."""
+    return _MODES.get(mode) or spaced(mode.name)
 
 
 def area_name(area: Area) -> str:

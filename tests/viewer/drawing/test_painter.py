@@ -2,11 +2,15 @@ import numpy as np
 import pandas as pd
 import pygame
 import pytest
+from scipy import ndimage
 
 import gazeway
 from gazeway.data.areas import GAZE_AREAS, TASK, UNKNOWN
 from gazeway.data.cabin import area_at
+from gazeway.data.objects import KINDS, ObjectKind
+from gazeway.sim.scene import SIGHT
 from gazeway.viewer.drawing import style
+from gazeway.viewer.drawing.interior import HAND
 from gazeway.viewer.drawing.painter import Painter
 from gazeway.viewer.drawing.projection import GazeProjection
 from gazeway.viewer.drawing.road_users.obstacles import FUR
@@ -24,10 +28,12 @@ def pixels_of(picture, area, colour):
     return np.stack([columns + area.left + 0.5, rows + area.top + 0.5], axis=1)
 
 
-def staged(traffic=None, **samples):
+def staged(traffic=None, truth=None, **samples):
     """Two seconds in which nothing changes."""
     keys, time = {"driver": 0, "trial": 0}, np.arange(21) / 10
     tables = {"samples": pd.DataFrame(keys | {"time": time, "speed": 25.0} | samples)}
+    if truth:
+        tables["truth"] = pd.DataFrame(keys | {"time": time} | truth)
     if traffic:
         tables["traffic"] = pd.DataFrame(keys | {"time": time, "object": 1, "kind": "car", "speed": 25.0} | traffic)
     return playback_of(gazeway.Dataset(tables))
@@ -145,3 +151,81 @@ def test_objects_without_identities_stay_where_they_were_recorded():
     playback = playback_of(gazeway.Dataset({"samples": pd.DataFrame(keys | {"time": time}), "objects": objects}))
     assert [road_user.x for road_user in playback.frame(1.05).road_users] == [30, 60]
     assert captions_at(playback, 1.05)[1].headline == "Car 25 m ahead"
+
+
+def changed(traffic, **samples):
+    """Which pixels a road user changes, and the pane."""
+    picture, pane = painted(staged(traffic, **samples))
+    empty, _ = painted(staged(traffic | {"x": -1e5}, **samples))
+    return np.abs(picture.astype(int) - empty).max(axis=2) > 25, pane
+
+
+def within(mask, area):
+    return mask[area.top : area.bottom, area.left : area.right]
+
+
+@pytest.mark.parametrize("kind", ObjectKind)
+def test_every_kind_shows_from_above_and_as_far_ahead_as_the_driver_sees(kind):
+    def at(near_end):
+        return changed({"kind": kind.name.lower(), "x": near_end + KINDS[kind].length / 2, "y": 3.6})
+
+    near, pane = at(30)
+    assert within(near, pygame.Rect(0, 0, 30, 16).move_to(center=pane.overhead.point(30.5, 3.6))).sum() > 20
+    assert within(at(SIGHT - 1)[0], pane.cockpit.area).sum() >= 4
+
+
+def test_a_road_user_has_its_own_length_and_width():
+    mask, pane = changed({"kind": "truck", "x": 40.0, "y": 3.6, "length": 24.0, "width": 3.4})
+    rows, columns = np.nonzero(within(mask, pane.overhead.area))
+    size = np.ptp(columns) / pane.overhead.x_scale, np.ptp(rows) / pane.overhead.y_scale
+    assert size == pytest.approx((24, 3.4), abs=0.4)
+
+
+def test_a_long_closure_shows_beside_the_car_far_from_its_centre():
+    mask, pane = changed({"kind": "barrier", "x": -1500.0, "y": 3.6, "length": 5000.0})
+    views = (pane.overhead.area, pane.cockpit.interior.mirrors[GAZE_AREAS.index("left_mirror")])
+    assert all(within(mask, area).sum() > 50 for area in views)
+    assert within(mask, pane.cockpit.bounds(GAZE_AREAS.index("front"))).sum() > 50
+
+
+def test_a_bend_shows_before_the_car_reaches_it():
+    truth = {"distance": np.arange(21) * 10.0, "curvature": np.where(np.arange(21) > 10, 0.004, 0)}
+    frame = staged(truth=truth).frame(0)
+    assert frame.curvature == 0 and frame.bend_ahead[100 // 4] == 0 and not frame.bend_behind.any()
+    assert frame.bend_ahead[204 // 4] == pytest.approx(0.004 * (204 - 105) ** 2 / 2, rel=0.03)
+    bent, pane = painted(staged({"kind": "deer", "x": 150.0, "y": 0.0}, truth=truth), time=0)
+    deer = pixels_of(bent, pane.cockpit.area, FUR).mean(axis=0)
+    assert pane.cockpit.projection.direction(*deer)[0] == pytest.approx(np.degrees(0.002 * 45**2 / 150), abs=0.2)
+
+
+@pytest.mark.parametrize(
+    ("truth", "on_wheel", "on_phone"),
+    [
+        ({"side_task": "none"}, 2, 0),
+        ({"side_task": "phone"}, 1, 1),
+        ({"side_task": "phone", "hands_on_wheel": 0, "holds_phone": True}, 0, 1),
+        ({"side_task": "phone", "hands_on_wheel": 2, "holds_phone": False}, 2, 0),
+        ({"side_task": "none", "hands_on_wheel": 1, "holds_phone": False}, 1, 0),
+    ],
+)
+def test_the_hands_follow_the_state_and_are_never_three(truth, on_wheel, on_phone):
+    picture, pane = painted(staged(truth=truth, hands_on=1))
+    skin = ndimage.binary_opening((picture == pygame.Color(HAND)[:3]).all(axis=2), iterations=3)
+    labels, count = ndimage.label(skin)
+    console = pane.cockpit.projection.middle(TASK)[0]
+    at_console = [x > console for _, x in ndimage.center_of_mass(skin, labels, range(1, count + 1))]
+    assert (at_console.count(False), at_console.count(True)) == (on_wheel, on_phone)
+
+
+@pytest.mark.parametrize(
+    ("kind", "y", "lateral_speed", "detail"),
+    [
+        ("car", 3.0, -1.0, "Cutting in"),
+        ("car", 7.0, -3.0, ""),
+        ("pedestrian", 5.0, -1.5, "Crossing"),
+        ("car", 3.0, 0, ""),
+    ],
+)
+def test_what_moves_sideways_into_the_path_is_a_threat(kind, y, lateral_speed, detail):
+    playback = staged({"kind": kind, "x": 34.0, "y": y + lateral_speed * np.arange(21) / 10, "speed": 15.0})
+    assert captions_at(playback, 0)[1].detail == detail

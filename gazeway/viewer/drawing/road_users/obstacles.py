@@ -1,11 +1,14 @@
 """What does not belong on the road."""
 
+import numpy as np
+
 from gazeway.core import palette
-from gazeway.viewer.drawing.road_users.parts import Look, limb, upright
+from gazeway.viewer.drawing.road_users.parts import TYRE, Look, facing, lengthwise, level, limb, upright
 from gazeway.viewer.drawing.shapes import Part, box, oval, transformed
 from gazeway.viewer.drawing.style import BLACK, WHITE, mix
 
 FUR = "#C8955C"
+CARDBOARD = "#D8B47C"
 
 
 def deer_from_above(look: Look) -> list[Part]:
@@ -32,3 +35,21 @@ def _deer(fur: str) -> list[Part]:
         *(part for antler in antlers for part in limb(antler, 0.05, palette.MIST)),
         *(tail, body, neck, head),
     ]
+
+
+def debris_from_above(look: Look) -> list[Part]:
+    """A lost crate, larger than life."""
+    crate = np.array([(-0.75, -0.45), (0.5, -0.7), (0.75, 0.45), (-0.5, 0.7)])
+    lid = limb([crate[:2].mean(axis=0), crate[2:].mean(axis=0)], 0.2, mix(look.paint, BLACK, 0.35))
+    return [(crate * 1.2, BLACK, 0.4), (crate, look.paint), *lid]
+
+
+def debris_in_perspective(look: Look) -> list[Part]:
+    shadow = (level(0, box(0.4, 0, 1.1, 0.95)), BLACK, 0.45)
+    top = (level(0.5, box(0.4, 0, 0.8, 0.8)), mix(look.paint, WHITE, 0.3))
+    flank = (
+        [(lengthwise(0.4 * look.flank, box(0.4, 0.25, 0.8, 0.5)), mix(look.paint, BLACK, 0.3))] if look.flank else []
+    )
+    front = (facing(0, box(0, 0.25, 0.8, 0.5)), look.paint)
+    straps = [(facing(0, box(left, 0.25, 0.06, 0.5)), TYRE, 0.6) for left in (-0.2, 0.2)]
+    return [shadow, top, *flank, front, *straps]

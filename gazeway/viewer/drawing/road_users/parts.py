@@ -28,6 +28,8 @@ class Look(NamedTuple):
     flashing: tuple[int, ...] = ()  # the sides whose indicators are lit
     flank: int = 0  # the side that shows in perspective: LEFT, RIGHT, or 0 for neither
     from_the_front: bool = False  # as in a mirror
+    crossing: int = 0  # the side that someone on foot walks to, or 0
+    stride: bool = False  # which of two poses a walker is in
 
 
 def flashing_sides(indicator: float, time: float, hazard_lights: bool = False) -> tuple[int, ...]:
