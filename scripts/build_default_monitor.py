@@ -18,8 +18,8 @@ from gazeway.core.progress import say, showing_progress
 from gazeway.core.time import STEP
 from gazeway.engine.plan import make_plan
 from gazeway.engine.recording import record
+from gazeway.estimators import BaseMonitor
 from gazeway.estimators.monitors.default import VARIANTS, DefaultMonitor
-from gazeway.estimators.monitors.default.context import AHEAD, BESIDE, CAR, EYES
 from gazeway.estimators.monitors.default.inputs import COLUMN, FOLDER, Inputs
 from gazeway.estimators.monitors.default.networks import FILE, Network
 from gazeway.scenarios import load_scenario
@@ -40,6 +40,10 @@ DRIVES = [
     ("takeover", 1500, {"onset": 25, "hazard": True}),
     ("highway", 300, {"duration": 60}),
 ]
+CAR = ("speed", "automated", "takeover_request", "pedal", "indicating")
+AHEAD = ("lead_nearness", "lead_looming", "lead_braking", "lead_swerving", "lead_offset", "uncovered")
+BESIDE = ("side_nearness", "side_looming", "side_offset")
+EYES = ("away", "share_away")
 INPUTS = {
     "ahead, both": (*CAR, *AHEAD, *EYES, "unseen", "attentiveness", "distraction"),
     "ahead, gaze": (*CAR, *EYES, "attentiveness", "distraction"),
@@ -54,13 +58,16 @@ CLOSE_CALL = 0.5  # 1/s of inverse time to collision with the vehicle behind
 ALONGSIDE = 0.9  # the nearness of the vehicle beside, in a crash that counts as one with it
 CUT_IN_STEPS = 60  # within which it follows
 CALM_KEPT = 0.04  # of the steps without trouble ahead
+EVENTFUL_KEPT = 5 * CALM_KEPT  # of those around a hazard or a swerve
+CHANGING_KEPT = 0.2  # of those with the indicator on
+LATELY_UNCOVERED = 0.3  # the input `uncovered`, above which a step is eventful
 CHANCES = (0.06, 0.1, 0.15, 0.22)  # of trouble, tried as limits
 ALERT_COST = 1e-4  # one alert an hour weighs as much as this crash rate
 GAZE_CHANCES = {"ahead, gaze": (0.01, 0.02, 0.04, 0.06), "beside, gaze": (0.22, 0.4, 0.6)}  # these span other ranges
 TUNING_TRIALS = 1000
 
 
-class Listener:
+class InputRecorder(BaseMonitor):
     """Keeps the monitor's inputs, and never alerts."""
 
     def reset(self, mask):
@@ -81,11 +88,11 @@ def train_estimators():
 
 def examples(scenario, count, settings, seed):
     """For "ahead" and "beside", the inputs and whether trouble followed, from drivers with no monitor."""
-    listener = Listener()
+    recorder = InputRecorder()
     keys = [(driver, 0) for driver in range(count)]
     plan = make_plan(load_scenario(scenario, settings=settings))
-    trials = record(plan, keys, seed, ["trials"], listener)["trials"].to_pandas()
-    rows = np.array(listener.rows)  # [step, driver, input]
+    trials = record(plan, keys, seed, ["trials"], recorder)["trials"].to_pandas()
+    rows = np.array(recorder.rows)  # [step, driver, input]
     times = STEP * np.arange(1, len(rows) + 1)[:, None]
     running = times < trials["duration"].to_numpy()
 
@@ -94,9 +101,9 @@ def examples(scenario, count, settings, seed):
     late = response > np.quantile(np.append(response[~np.isnan(hazard)], 0), LATE)
     unwarned = rows[..., COLUMN["takeover_request"]].max(axis=0) == 0  # a request is an alert already
     trouble = late & unwarned & (times > hazard - FORESIGHT) & (times < hazard + response)
-    eventful = (rows[..., COLUMN["uncovered"]] > 0.3) | (times > hazard - FORESIGHT)
+    eventful = (rows[..., COLUMN["uncovered"]] > LATELY_UNCOVERED) | (times > hazard - FORESIGHT)
     draws = np.random.default_rng(seed).random(trouble.shape)
-    chance = np.where(eventful, 5 * CALM_KEPT, CALM_KEPT)
+    chance = np.where(eventful, EVENTFUL_KEPT, CALM_KEPT)
     kept = running & (draws < chance)
 
     close = (rows[..., COLUMN["rear_looming"]] > CLOSE_CALL) & running
@@ -104,7 +111,7 @@ def examples(scenario, count, settings, seed):
     close |= last & trials["collided"].to_numpy() & (rows[..., COLUMN["side_nearness"]] > ALONGSIDE)
     so_far = np.cumsum(close, axis=0)
     cuts_in = so_far[np.minimum(np.arange(len(rows)) + CUT_IN_STEPS, len(rows) - 1)] > so_far
-    changing = running & (rows[..., COLUMN["indicating"]] > 0) & (draws < 0.2)
+    changing = running & (rows[..., COLUMN["indicating"]] > 0) & (draws < CHANGING_KEPT)
     return {
         "ahead": (rows[kept], trouble[kept], CALM_KEPT / chance[kept]),
         "beside": (rows[changing], cuts_in[changing], np.ones(changing.sum())),
@@ -117,8 +124,8 @@ def fit_network(inputs, rows, trouble, weights):
     scale = values.std(axis=0)
     learner = MLPClassifier((16,), alpha=1e-3, batch_size=512, learning_rate_init=0.01, tol=3e-4, random_state=0)
     learner.fit((values - centre) / scale, trouble, sample_weight=weights)
-    (first, last) = learner.coefs_
-    (first_bias, last_bias) = learner.intercepts_
+    first, last = learner.coefs_
+    first_bias, last_bias = learner.intercepts_
     layers = [first / scale[:, None], last]
     biases = [first_bias - (centre / scale) @ first, last_bias]
     return Network(list(inputs), *np.quantile(values, [1e-4, 1 - 1e-4], axis=0), layers, biases, limit=logit(0.1))

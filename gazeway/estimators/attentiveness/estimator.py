@@ -12,8 +12,8 @@ from gazeway.core.records import Array
 from gazeway.data.arrays import TrialArrays, trial_arrays
 from gazeway.data.dataset import Dataset
 from gazeway.estimators.attentiveness import schwarz, survival
-from gazeway.estimators.attentiveness.habits import habit_features
-from gazeway.estimators.attentiveness.waits import GRID, HORIZON, LATE, crps, observed_waits, on_road
+from gazeway.estimators.attentiveness.features import default_features
+from gazeway.estimators.attentiveness.waits import GRID, HORIZON, LATE, Wait, crps, observed_waits, on_road
 from gazeway.estimators.base import Estimator
 from gazeway.estimators.examples import Examples, Labels
 from gazeway.estimators.features import ROUNDING, Features
@@ -27,8 +27,21 @@ _BATCH = 2000  # rows of whole forecasts in memory at once
 class Attentiveness(Estimator):
     """Forecasts the wait until the driver next looks at the road; `probability` is that it exceeds 2 s.
 
-    It needs no labels, as the gaze that follows is the label. With `label`, it predicts that column instead, by
-    logistic regression on the same measures.
+    Parameters
+    ----------
+    method : {"default", "schwarz"}
+        The second is that of Schwarz et al. (2023).
+    label : str, optional
+        None is needed, as the gaze that follows is the label. Given a column, it predicts that instead, by logistic
+        regression on the same measures.
+    learner, seed
+        As for `Estimator`.
+
+    Examples
+    --------
+    >>> import gazeway
+    >>> data = gazeway.generate("silent-failure", 4, workers=1)
+    >>> median_waits = Attentiveness().fit(data).forecast(data.trial(0, 0))["wait_50"]
     """
 
     name = "attentiveness"
@@ -48,7 +61,7 @@ class Attentiveness(Estimator):
     def features(self) -> Features:
         if self.method == "schwarz":
             return schwarz.scan_path_features(getattr(self, "hmms_", np.zeros(0)))
-        return habit_features()
+        return default_features()
 
     def fit_features(self, data: Dataset) -> None:
         if self.method == "schwarz":
@@ -66,8 +79,8 @@ class Attentiveness(Estimator):
         key = (trial.driver, trial.trial)
         times = trial.samples["time"]
         area = trial.samples["area"]
-        last = np.diff((times - times[0] + ROUNDING) // _SCORED_EVERY, append=np.inf) > 0
-        moments = times[last & ~on_road(area)]
+        ends_interval = np.diff((times - times[0] + ROUNDING) // _SCORED_EVERY, append=np.inf) > 0
+        moments = times[ends_interval & ~on_road(area)]
         if "area" in labels.part.columns("truth"):
             truth = labels.part.trial(*key).read("truth", ["time", "area"])
             times = truth["time"].to_numpy(float)
@@ -77,14 +90,14 @@ class Attentiveness(Estimator):
             times = times[before]
             area = area[before]
         waits = observed_waits(times, area, moments)
-        followed = waits[:, 1] > LATE + ROUNDING
+        followed = waits[:, Wait.FOLLOWED] > LATE + ROUNDING
         return moments[followed], waits[followed]
 
     def needs(self) -> str:
         return super().needs() if self.label else f"gaze areas, with looks away that are followed for over {LATE:g} s"
 
     def positive(self, labels: Array) -> Array:
-        return labels[:, 0] > LATE + ROUNDING if labels.ndim == 2 else super().positive(labels)
+        return labels[:, Wait.LENGTH] > LATE + ROUNDING if labels.ndim == 2 else super().positive(labels)
 
     def fit_method(self, features: Array, labels: Array, groups: Array | None) -> None:
         self.__dict__.pop("model_", None)
@@ -102,7 +115,20 @@ class Attentiveness(Estimator):
         return super().base_rate if hasattr(self, "model_") else self.base_rate_
 
     def survival(self, features: Array, waits: Sequence[float] | Array = GRID) -> Array:
-        """[rows, waits]: the probability of no look at the road within each of `waits` seconds."""
+        """The probability of no look at the road within each of `waits`.
+
+        Parameters
+        ----------
+        features : float[row, column]
+            A feature matrix, as of `examples`.
+        waits : sequence of float
+            In s; by default every 0.05 s up to 25 s.
+
+        Returns
+        -------
+        float[row, wait]
+        """
+        self.check_fitted()
         if hasattr(self, "model_"):
             raise UserError("A model trained with a label or a learner of your own forecasts no waits. Train without.")
         if self.method == "schwarz":
@@ -120,7 +146,21 @@ class Attentiveness(Estimator):
         }
 
     def forecast(self, data: Dataset, quantiles: Sequence[float] = (0.1, 0.5, 0.9)) -> pd.DataFrame:
-        """Quantiles of the wait, in s, after each 0.1 s step of each trial, beside the measures that they rest on."""
+        """Forecast the wait after each 0.1 s step of each trial.
+
+        Parameters
+        ----------
+        data : Dataset
+            With gaze areas.
+        quantiles : sequence of float
+            Of the wait, each from 0 to 1.
+
+        Returns
+        -------
+        DataFrame
+            `driver`, `trial`, `time`, the quantiles in s (`wait_50` is the median), and the measures that they rest on.
+        """
+        self.check_fitted()
         features = self.features()
         frames = []
         for trial in trial_arrays(data, objects=False):

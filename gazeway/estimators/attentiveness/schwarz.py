@@ -20,28 +20,34 @@ RATE = 4.0  # Hz
 WINDOW = 120  # steps
 BEHAVIOURS = 4
 STATES = 3
+RESCALE_EVERY = 16  # steps of the forward algorithm; often enough against underflow
+TIE = 1e-6  # s within which two symbols held a step equally long
 # The paper's four areas, and `other` for those that it does not name.
 ALPHABET = ("task", "front", "left_window", "rear_mirror", "other")
 _MERGED = {"front_left": "front", "front_right": "front", "left_mirror": "left_window"}
 _NAMES = [area if area in ALPHABET else _MERGED.get(area, "other") for area in GAZE_AREAS]
-_NONE = len(ALPHABET)
-_SYMBOL_OF_AREA = np.array([*map(ALPHABET.index, _NAMES), _NONE])
+_LOST = len(ALPHABET)  # the symbol of lost gaze
+_SYMBOL_OF_AREA = np.array([*map(ALPHABET.index, _NAMES), _LOST])  # UNKNOWN, which is -1, takes the last
 ROAD = np.array(ALPHABET) == "front"
 
 # Rows of the packed HMMs, [row, state, behaviour]: the transitions from each state, the start, then each symbol.
 _START = STATES
 _EVIDENCE = STATES + 1
 
+# The features: the likeliest behaviour, then the probability of each of its states.
+_BEHAVIOUR_COLUMN = 0
+_FIRST_STATE_COLUMN = 1
 
-class ScanPath(Record):
+
+class RecentScanPath(Record):
     time: float  # s
     started: bool
     filled: float  # s of the current step
     steps: int
-    held: Annotated[Array, (np.float64, _NONE + 1)]  # s of the current step on each symbol
-    ring: Annotated[Array, (np.int8, WINDOW)]
+    held: Annotated[Array, (np.float64, _LOST + 1)]  # s of the current step on each symbol
+    symbols: Annotated[Array, (np.int8, WINDOW)]  # a ring buffer
     forward: Annotated[Array, (np.float64, (STATES, BEHAVIOURS))]  # room for `read_state` to work in
-    score: Annotated[Array, (np.float64, BEHAVIOURS)]
+    log_likelihood: Annotated[Array, (np.float64, BEHAVIOURS)]
 
 
 def in_paper_alphabet(paths: ScanPaths) -> ScanPaths:
@@ -72,75 +78,78 @@ def survival_table(packed: Array) -> Array:
 
 
 def survival(table: Array, features: Array, waits: Array) -> Array:
+    """[rows, waits]: P(wait > t), from the behaviour's `survival_table` and the probabilities of its states."""
     by_step = table[..., np.minimum(waits * RATE + 1e-9, table.shape[-1] - 1).astype(int)]
-    behaviour = np.clip(features[:, 0], 0, BEHAVIOURS - 1).astype(int)
-    return np.clip(sum(features[:, 1 + state, None] * by_step[behaviour, state] for state in range(STATES)), 0, 1)
+    behaviour = np.clip(features[:, _BEHAVIOUR_COLUMN], 0, BEHAVIOURS - 1).astype(int)
+    return np.clip(
+        sum(features[:, _FIRST_STATE_COLUMN + state, None] * by_step[behaviour, state] for state in range(STATES)), 0, 1
+    )
 
 
 def scan_path_features(packed: Array) -> Features:
     measures = ["behaviour", *(f"state_{state + 1}" for state in range(STATES))]
-    return Features(measures, ScanPath.zeros(1), extend_scan_path, read_state, packed)
+    return Features(measures, RecentScanPath.zeros(1), extend_scan_path, read_state, packed)
 
 
 @kernel
-def extend_scan_path(path: ScanPath, samples: Row[Sample], objects: Array, packed: Array) -> None:
+def extend_scan_path(path: RecentScanPath, samples: Row[Sample], objects: Array, packed: Array) -> None:
     """Each quarter second takes the symbol that held most of it."""
     held = path.held
-    ring = path.ring
+    symbols = path.symbols
     for index in range(len(samples)):
-        left = elapsed(path, samples[index])
-        while left > 0:
-            taken = min(left, 1 / RATE - path.filled)
+        remaining = elapsed(path, samples[index])
+        while remaining > 0:
+            taken = min(remaining, 1 / RATE - path.filled)
             held[_SYMBOL_OF_AREA[samples[index].area]] += taken
             path.filled += taken
-            left -= taken
+            remaining -= taken
             if path.filled > 1 / RATE - ROUNDING:
                 best = 0
-                for symbol in range(_NONE + 1):
-                    best = symbol if held[symbol] > held[best] + 1e-6 else best
-                ring[path.steps % WINDOW] = best
+                for symbol in range(_LOST + 1):
+                    best = symbol if held[symbol] > held[best] + TIE else best
+                symbols[path.steps % WINDOW] = best
                 path.steps += 1
                 path.filled = 0.0
-                for symbol in range(_NONE + 1):
+                for symbol in range(_LOST + 1):
                     held[symbol] = 0.0
 
 
 @kernel
-def read_state(path: ScanPath, out: Array, packed: Array) -> None:
+def read_state(path: RecentScanPath, out: Array, packed: Array) -> None:
     """The forward algorithm over the window, for the four HMMs abreast."""
     forward = path.forward
-    score = path.score
-    ring = path.ring
+    log_likelihood = path.log_likelihood
+    symbols = path.symbols
     first = max(path.steps - WINDOW, 0)
     for each in range(BEHAVIOURS):
-        score[each] = 0.0
+        log_likelihood[each] = 0.0
         for state in range(STATES):
-            symbol = ring[first % WINDOW] if path.steps else _NONE
+            symbol = symbols[first % WINDOW] if path.steps else _LOST
             forward[state, each] = packed[_START, state, each] * packed[_EVIDENCE + symbol, state, each]
     for step in range(first + 1, path.steps):
-        row = np.uint64(_EVIDENCE + ring[step % WINDOW])
+        row = np.uint64(_EVIDENCE + symbols[step % WINDOW])
         for each in range(BEHAVIOURS):
-            a = forward[0, each]
-            b = forward[1, each]
-            c = forward[2, each]
+            before = (forward[0, each], forward[1, each], forward[2, each])
             for state in range(STATES):
-                arriving = a * packed[0, state, each] + b * packed[1, state, each] + c * packed[2, state, each]
+                arriving = 0.0
+                for origin in range(STATES):
+                    arriving += before[origin] * packed[origin, state, each]
                 forward[state, each] = arriving * packed[row, state, each]
-        if step % 16 == 0:  # often enough against underflow
-            _rescale(forward, score)
-    _rescale(forward, score)
+        if step % RESCALE_EVERY == 0:
+            _rescale(forward, log_likelihood)
+    _rescale(forward, log_likelihood)
     best = 0
     for each in range(BEHAVIOURS):
-        best = each if score[each] > score[best] else best
-    out[0] = best
+        best = each if log_likelihood[each] > log_likelihood[best] else best
+    out[_BEHAVIOUR_COLUMN] = best
     for state in range(STATES):
-        out[1 + state] = forward[state, best]
+        out[_FIRST_STATE_COLUMN + state] = forward[state, best]
 
 
 @kernel
-def _rescale(forward: Array, score: Array) -> None:
+def _rescale(forward: Array, log_likelihood: Array) -> None:
     for each in range(BEHAVIOURS):
         total = forward[0, each] + forward[1, each] + forward[2, each]
-        score[each] += math.log(total)
+        log_likelihood[each] += math.log(total)
         for state in range(STATES):
             forward[state, each] /= total

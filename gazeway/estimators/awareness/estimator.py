@@ -1,18 +1,17 @@
 """The awareness estimator: the published method, its two baselines, and the default."""
 
-from typing import Any
-
 import numpy as np
+from sklearn.base import BaseEstimator
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from gazeway.core.errors import UserError, check_choice
 from gazeway.core.records import Array
 from gazeway.data.alerts import LANE_CHANGE_WARNING
 from gazeway.data.arrays import TrialArrays
-from gazeway.estimators.awareness.phases import CROSSING, IDLE, PHASES, PREPARING, performed_well
+from gazeway.estimators.awareness.features import GROUPS, MEASURES, default_features
+from gazeway.estimators.awareness.phases import PHASES, Column, Phase, is_past_phase_2, is_phase_1_or_2, performed_well
 from gazeway.estimators.awareness.search import search
-from gazeway.estimators.awareness.tracking import GROUPS, MEASURES, watch_features
-from gazeway.estimators.awareness.variables import PLACES, PUBLISHED, VARIABLES
+from gazeway.estimators.awareness.variables import PUBLISHED, VARIABLES
 from gazeway.estimators.base import Estimator, unless_lost
 from gazeway.estimators.examples import Examples, Labels
 from gazeway.estimators.features import Features
@@ -20,19 +19,40 @@ from gazeway.estimators.learning import fit_model, inner_folds, logistic
 from gazeway.estimators.models import Model
 from gazeway.estimators.monitors.policy import AlertPolicy
 
-PHASE = -2  # its column in either feature matrix
-GLANCE_TIMES = np.array([0, 1, 2, PLACES, PLACES + 1, PLACES + 2])  # front, rear mirror and side mirror, by phase
+PHASE = -2  # its column in either feature matrix, before that of lost gaze
+# [phase, area]: the columns of the published variables on which the two baselines rest.
+GLANCE_TIMES = np.array(
+    [[VARIABLES.index(f"{area}_time_{phase}") for area in ("front", "rear_mirror", "side_mirror")] for phase in (1, 2)]
+)
 ALL_INPUTS = ",".join(GROUPS)
 EARLY_STEPS = 5  # between the default's training examples in phases 1 and 2
 SEARCH_TRIALS = 600  # the published search's memory grows with the square of this
+LOGISTIC_COSTS = (0.03, 0.3, 3.0)  # the inverse penalties that the default tries
+FEWEST_ROWS_FOR_TREES = 200
 
 
 class Awareness(Estimator):
     """The probability that a driver is aware enough: by default, that the takeover under way will be performed well.
 
-    With the label `safe`, a takeover is scored once, at the end of its phase 2. With another `label`, such as the
-    simulator's true `awareness`, the default method is `running`: trained and scored every second. `inputs` names the
-    groups of features that the default may use.
+    Parameters
+    ----------
+    method : {"default", "hayashi", "glance-svm", "standard-glance"}
+        The last three are the method of Hayashi et al. (2021) and its two baselines.
+    label : str, optional
+        With the usual `safe`, a takeover is scored once, at the end of its phase 2. Another is the simulator's true
+        `awareness`.
+    learner, seed
+        As for `Estimator`.
+    running : bool, optional
+        Whether the default method is trained and scored every second. It is so for any label but `safe`.
+    inputs : str
+        The groups of features that the default method may use, with commas: gaze, seen, traffic and driving.
+
+    Examples
+    --------
+    >>> import gazeway
+    >>> data = gazeway.generate("takeover", 6, study=True, settings={"lead_in": 10}, workers=1)
+    >>> risks = Awareness().fit(data).estimate(data.trial(0, 0))["risk"]
     """
 
     name = "awareness"
@@ -40,13 +60,14 @@ class Awareness(Estimator):
     default_label = "safe"
     reads_objects = True
     predict_every = 2
+    ranges_: Array  # standard-glance: the shortest and the longest glance times of good takeovers
     early_model_: Model | None = None  # for the moments before phase 2 has ended
 
     def __init__(
         self,
         method: str = "default",
         label: str | None = None,
-        learner: Any = None,
+        learner: BaseEstimator | None = None,
         seed: int = 0,
         running: bool | None = None,
         inputs: str = ALL_INPUTS,
@@ -59,7 +80,7 @@ class Awareness(Estimator):
         if self.running not in (None, True, False):
             raise UserError(f"The setting running is {self.running!r}. Give true or false.")
         if self.method == "default":
-            return watch_features(self._is_running())
+            return default_features(self._is_running())
         if self.running or self.inputs != ALL_INPUTS:
             raise UserError(f"The settings running and inputs belong to the default method, not to {self.method}.")
         return PUBLISHED
@@ -68,29 +89,25 @@ class Awareness(Estimator):
         if self._is_running():
             return super().targets(trial, labels)
         times, rows = PHASES.of_trial(trial)
-        phase, number, _, peak_lateral, min_ttc, _ = rows.T
-        label = self.label or self.default_label
+        numbers = rows[:, Column.TAKEOVER]
+        learns_early = self.method == "default" and self.learner is None
         moments = [np.zeros(0)]
         values = [np.zeros(0)]
-        for takeover in np.unique(number[number > 0]):
-            steps = np.flatnonzero(number == takeover)
-            end = min(steps[0] + np.count_nonzero((phase[steps] > IDLE) & (phase[steps] <= PREPARING)), steps[-1])
-            if label != self.default_label or labels.has(label):
-                value = labels.at(label, (trial.driver, trial.trial), times[[end]])[0]
-            elif np.isnan(trial.samples["lateral_acceleration"]).all():
-                value = np.nan
-            else:
-                value = performed_well(peak_lateral[steps[-1]], min_ttc[steps[-1]])
-            early = self.method == "default" and self.learner is None
-            moments.append(times[[*range(steps[0], end, EARLY_STEPS), end] if early else [end]])
-            values.append(np.full(len(moments[-1]), value, float))
+        for number in np.unique(numbers[numbers > 0]):
+            steps = np.flatnonzero(numbers == number)
+            phase_2_end = min(steps[0] + np.count_nonzero(is_phase_1_or_2(rows[steps, Column.PHASE])), steps[-1])
+            early_steps = range(steps[0], phase_2_end, EARLY_STEPS) if learns_early else ()
+            outcome = self._outcome(trial, labels, times[phase_2_end], rows[steps[-1]])
+            moments.append(times[[*early_steps, phase_2_end]])
+            values.append(np.full(len(moments[-1]), outcome, float))
         return np.concatenate(moments), np.concatenate(values)
 
     def scored(self, examples: Examples) -> Examples:
         """The end of each phase 2. The earlier moments only teach the running estimate."""
         if self._is_running():
             return examples
-        return examples[(examples.features[:, PHASE] > PREPARING) | (np.diff(examples.drive, append=-1) != 0)]
+        ends_drive = np.diff(examples.drive, append=-1) != 0
+        return examples[is_past_phase_2(examples.features[:, PHASE]) | ends_drive]
 
     def kept_rows(self, count: int, share: float, random: np.random.Generator) -> Array:
         """Takeovers stay or go whole: one without its last moment would be scored on an earlier one."""
@@ -112,15 +129,17 @@ class Awareness(Estimator):
             self.model_ = found.fit(features, good)
 
     def svm_columns(self) -> Array:
-        return np.arange(len(VARIABLES)) if self.method == "hayashi" else GLANCE_TIMES
+        """The variables from which a published method's search starts."""
+        return np.arange(len(VARIABLES)) if self.method == "hayashi" else GLANCE_TIMES.ravel()
 
     def probability(self, features: Array) -> Array:
         if hasattr(self, "ranges_"):
             times = _standard_glance_times(features)
-            return ((times >= self.ranges_[0]) & (times <= self.ranges_[1])).all(axis=1).astype(float)
+            shortest, longest = self.ranges_
+            return ((times >= shortest) & (times <= longest)).all(axis=1).astype(float)
         if self.early_model_ is None:
             return self.model_.probability(features)
-        late = features[:, PHASE] > PREPARING
+        late = is_past_phase_2(features[:, PHASE])
         probability = np.empty(len(features))
         probability[late] = self.model_.probability(features[late])
         probability[~late] = self.early_model_.probability(features[~late])
@@ -128,7 +147,8 @@ class Awareness(Estimator):
 
     def risk(self, features: Array) -> Array:
         """The chance of poor awareness. A takeover's risk counts from the request until the lane line is crossed."""
-        under_way = self._is_running() | ((features[:, PHASE] > IDLE) & (features[:, PHASE] <= CROSSING))
+        phase = features[:, PHASE]
+        under_way = self._is_running() | is_phase_1_or_2(phase) | (phase == Phase.CROSSING)
         risk = np.zeros(len(features))
         risk[under_way] = 1 - self.probability(features[under_way])
         return unless_lost(risk, features)
@@ -144,6 +164,15 @@ class Awareness(Estimator):
             "lateral_acceleration). For awareness at any moment, pass --label awareness or a column of your own"
         )
 
+    def _outcome(self, trial: TrialArrays, labels: Labels, time: float, last_row: Array) -> float:
+        """A takeover's label at `time`. Without the column `safe`, the `last_row` of its phases shows how it went."""
+        label = self.label or self.default_label
+        if label != self.default_label or labels.has(label):
+            return labels.at(label, (trial.driver, trial.trial), np.array([time]))[0]
+        if np.isnan(trial.samples["lateral_acceleration"]).all():
+            return np.nan
+        return float(performed_well(last_row[Column.PEAK_LATERAL_ACCELERATION], last_row[Column.MIN_TTC]))
+
     def _is_running(self) -> bool:
         by_label = self.label not in (None, self.default_label)
         return self.method == "default" and (by_label if self.running is None else bool(self.running))
@@ -156,8 +185,8 @@ class Awareness(Estimator):
         columns = [MEASURES.index(measure) for name in names for measure in GROUPS[name]]
 
         def fit(rows: Array) -> Model:
-            learners = [logistic(cost, max_iter=300) for cost in (0.03, 0.3, 3.0)]
-            if rows.sum() >= 200:
+            learners = [logistic(cost, max_iter=300) for cost in LOGISTIC_COSTS]
+            if rows.sum() >= FEWEST_ROWS_FOR_TREES:
                 learners.append(
                     HistGradientBoostingClassifier(
                         max_iter=80, max_depth=3, l2_regularization=1.0, max_bins=63, early_stopping=False
@@ -166,7 +195,7 @@ class Awareness(Estimator):
             own = None if groups is None else groups[rows]
             return fit_model(learners, features[rows], good[rows], own, columns, calibrate=True)
 
-        late = features[:, PHASE] > PREPARING
+        late = is_past_phase_2(features[:, PHASE])
         if self._is_running() or any(len(set(good[rows])) < 2 for rows in (late, ~late)):
             self.model_ = fit(np.ones(len(good), bool))
             self.early_model_ = None
@@ -177,4 +206,5 @@ class Awareness(Estimator):
 
 def _standard_glance_times(features: Array) -> Array:
     """s on the front, the rear mirror and the target side's mirror, over phases 1 and 2."""
-    return features[:, GLANCE_TIMES[:3]] + features[:, GLANCE_TIMES[3:]]
+    phase_1, phase_2 = GLANCE_TIMES
+    return features[:, phase_1] + features[:, phase_2]

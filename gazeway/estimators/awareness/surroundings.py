@@ -10,15 +10,20 @@ from gazeway.data.sensors import Detection, Sample
 
 LANE_WIDTH = 3.6  # m
 CAR_LENGTH, CAR_WIDTH = OBJECT_SIZES[ObjectKind.CAR]  # m
+OUT_OF_LANE = 0.75 * LANE_WIDTH  # m to the side, from which an object without a lane is taken to be in another
+
+# Lanes to the left of the car's own.
 LEFT = 1
+OWN_LANE = 0
 RIGHT = -1
-NOBODY = -1
+
+NOBODY = -1  # in place of a slot or an identity
 
 
 @kernel
 def lane_of(detection: Detection, sample: Sample) -> int:
     """Lanes to the left of the car's own."""
-    if detection.lane or not abs(detection.y) > LANE_WIDTH * 0.75:
+    if detection.lane or not abs(detection.y) > OUT_OF_LANE:
         return detection.lane
     return round((detection.y + or_zero(sample.lane_offset)) / LANE_WIDTH)
 
@@ -30,6 +35,7 @@ def area_of(detection: Detection, sample: Sample) -> int:
 
 @kernel
 def gap_to(detection: Detection) -> float:
+    """m between bumpers."""
     return max(abs(detection.x) - CAR_LENGTH, 0.0) if math.isnan(detection.gap) else detection.gap
 
 
@@ -45,7 +51,7 @@ def time_to_collision(objects: Row[Detection], sample: Sample) -> float:
     least = math.inf
     for slot in range(len(objects)):
         detection = objects[slot]
-        in_path = detection.lane == 0 if math.isnan(detection.y) else abs(detection.y) < CAR_WIDTH
+        in_path = detection.lane == OWN_LANE if math.isnan(detection.y) else abs(detection.y) < CAR_WIDTH
         if detection.detected and in_path and closing_speed(detection, sample) > 0:
             least = min(least, gap_to(detection) / closing_speed(detection, sample))
     return least
@@ -67,6 +73,7 @@ def nearest(objects: Row[Detection], sample: Sample, lane: int, ahead: bool) -> 
 
 @kernel
 def slot_of(objects: Row[Detection], identity: int) -> int:
+    """The slot that holds an object, or NOBODY."""
     for slot in range(len(objects)):
         if objects[slot].detected and objects[slot].object == identity:
             return slot

@@ -1,143 +1,167 @@
 """The 34 variables of the published method, reconstructed: where the driver looked in phases 1 and 2, and at what."""
 
 import math
+from enum import IntEnum
 from typing import Annotated
 
 import numpy as np
 
 from gazeway.core.kernel import kernel
 from gazeway.core.records import Array, Record, Row
-from gazeway.data import areas
+from gazeway.data.areas import MIRRORS, ROAD, UNKNOWN, WINDOWS, Area
 from gazeway.data.sensors import Detection, Sample
-from gazeway.estimators.awareness.phases import IDLE, PREPARING, Takeover, follow_objects, follow_sample
+from gazeway.estimators.awareness.phases import Phase, Takeover, follow_objects, follow_sample, is_phase_1_or_2
 from gazeway.estimators.awareness.surroundings import LEFT, NOBODY, RIGHT, area_of, nearest, slot_of
 from gazeway.estimators.features import Features
 
-# For each place, its area when the driver moves right and when they move left. "Side" is the target lane's.
-_PLACES = {
-    "front": (areas.FRONT, areas.FRONT),
-    "rear_mirror": (areas.REAR_MIRROR, areas.REAR_MIRROR),
-    "side_mirror": (areas.RIGHT_MIRROR, areas.LEFT_MIRROR),
-    "side_front": (areas.FRONT_RIGHT, areas.FRONT_LEFT),
-    "side_window": (areas.RIGHT_WINDOW, areas.LEFT_WINDOW),
-    "far_front": (areas.FRONT_LEFT, areas.FRONT_RIGHT),
-    "far_mirror": (areas.LEFT_MIRROR, areas.RIGHT_MIRROR),
-    "far_window": (areas.LEFT_WINDOW, areas.RIGHT_WINDOW),
-    "inside": (areas.INSTRUMENTS, areas.INSTRUMENTS),  # and every area after it
+# Areas of interest relative to the target lane, which is on the "side": the area for a move right, and for a move left.
+_AREAS_OF_INTEREST = {
+    "front": (Area.FRONT, Area.FRONT),
+    "rear_mirror": (Area.REAR_MIRROR, Area.REAR_MIRROR),
+    "side_mirror": (Area.RIGHT_MIRROR, Area.LEFT_MIRROR),
+    "side_front": (Area.FRONT_RIGHT, Area.FRONT_LEFT),
+    "side_window": (Area.RIGHT_WINDOW, Area.LEFT_WINDOW),
+    "far_front": (Area.FRONT_LEFT, Area.FRONT_RIGHT),
+    "far_mirror": (Area.LEFT_MIRROR, Area.RIGHT_MIRROR),
+    "far_window": (Area.LEFT_WINDOW, Area.RIGHT_WINDOW),
+    "inside": (Area.INSTRUMENTS, Area.INSTRUMENTS),
 }
-_AREA_OF_PLACE = np.array(list(_PLACES.values()))
-PLACES = len(_PLACES)
-RIGHT_FOLLOWER, LEFT_FOLLOWER, OBSTACLE = range(3)
-TIME, LOOKS, FIRST, LAST = range(4)
+_MOVING_RIGHT, _MOVING_LEFT = np.array(list(_AREAS_OF_INTEREST.values())).T.copy()
+# Every look that is not out of the car is timed together with the instruments.
+_TIMED_AS = np.array([area if area in (*ROAD, *MIRRORS, *WINDOWS) else Area.INSTRUMENTS for area in Area])
 
-VARIABLES = (
-    *(f"{place}_time_{phase}" for phase in (1, 2) for place in _PLACES),
-    *(
-        f"{target}_{measure}_{phase}"
-        for phase in (1, 2)
-        for target in ("follower", "obstacle")
-        for measure in ("time", "looks", "first_look", "since_look")
-    ),
+
+class Target(IntEnum):
+    """The objects whose looks are counted. Only the follower in the target lane is reported."""
+
+    RIGHT_FOLLOWER = 0
+    LEFT_FOLLOWER = 1
+    OBSTACLE = 2
+
+
+class Looks(IntEnum):
+    """What is kept of the looks at one target in one phase."""
+
+    TIME = 0  # s in all
+    COUNT = 1
+    FIRST = 2  # s from the start of the phase to that of the first look
+    LAST = 3  # s from the request to the end of the last look
+
+
+TARGET_COUNT = len(Target)
+PHASE_1, PHASE_2 = TIMED_PHASES = (0, 1)  # indices of the arrays by phase
+AREA_VARIABLES = tuple(f"{area}_time_{phase}" for phase in (1, 2) for area in _AREAS_OF_INTEREST)
+TARGET_MEASURES = ("time", "looks", "first_look", "since_look")
+TARGET_VARIABLES = tuple(
+    f"{target}_{measure}_{phase}"
+    for phase in (1, 2)
+    for target in ("follower", "obstacle")
+    for measure in TARGET_MEASURES
 )
-COUNT = len(VARIABLES)
+VARIABLES = (*AREA_VARIABLES, *TARGET_VARIABLES)
 
 
-class Glances(Record):
+class TakeoverGlances(Record):
     takeover: Takeover
-    count: int  # the takeover that the totals belong to
+    number: int  # of the takeover that the totals belong to
     has_objects: bool
-    length: Annotated[Array, (np.float64, 2)]  # s, of each phase
-    area_time: Annotated[Array, (np.float64, (2, PLACES))]  # s, by phase and area
-    identity: Annotated[Array, (np.int64, 3)]  # of each target
-    area: Annotated[Array, (np.int64, 3)]  # that it is in
-    looking: Annotated[Array, (np.int8, 3)]
-    looks: Annotated[Array, (np.float64, (2, 3, 4))]  # by phase and target: TIME, LOOKS, FIRST, LAST
+    phase_length: Annotated[Array, (np.float64, len(TIMED_PHASES))]  # s
+    area_time: Annotated[Array, (np.float64, (len(TIMED_PHASES), len(Area)))]  # s
+    looks: Annotated[Array, (np.float64, (len(TIMED_PHASES), TARGET_COUNT, len(Looks)))]
+    target_identity: Annotated[Array, (np.int64, TARGET_COUNT)]
+    target_area: Annotated[Array, (np.int64, TARGET_COUNT)]
+    looking: Annotated[Array, (np.int8, TARGET_COUNT)]  # whether the last sample was on it
 
 
 @kernel
-def update_variables(state: Glances, samples: Row[Sample], objects: Row[Detection], settings: float) -> None:
+def update_variables(state: TakeoverGlances, samples: Row[Sample], objects: Row[Detection], settings: float) -> None:
     takeover = state.takeover
     for index in range(len(samples)):
         duration = follow_sample(takeover, samples[index])
-        if state.count != takeover.count:
+        if state.number != takeover.count:
             _clear(state)
-        if IDLE < takeover.phase <= PREPARING:
-            _add_look(state, takeover.phase - 1, samples[index].area, duration)
+        if is_phase_1_or_2(takeover.phase):
+            _add_look(state, PHASE_1 if takeover.phase == Phase.REQUESTED else PHASE_2, samples[index].area, duration)
     last = samples[len(samples) - 1]
     follow_objects(takeover, objects, last)
-    if IDLE < takeover.phase <= PREPARING:
-        _place_targets(state, objects, last)
+    if is_phase_1_or_2(takeover.phase):
+        _locate_targets(state, objects, last)
 
 
 @kernel
-def read_variables(state: Glances, out: Array, settings: float) -> None:
-    """A target that was never looked at has the whole phase as its first look, and the whole takeover since."""
-    left = int(state.takeover.side == LEFT)
-    area_time = state.area_time
-    looks = state.looks
-    length = state.length
-    column = 2 * PLACES
-    for phase in range(2):
-        for place in range(PLACES):
-            out[phase * PLACES + place] = area_time[phase, _AREA_OF_PLACE[place, left]]
-        for target in (LEFT_FOLLOWER if left else RIGHT_FOLLOWER, OBSTACLE):
-            out[column] = looks[phase, target, TIME]
-            out[column + 1] = looks[phase, target, LOOKS]
-            out[column + 2] = looks[phase, target, FIRST] if looks[phase, target, TIME] else length[phase]
-            latest = max(looks[0, target, LAST], looks[phase, target, LAST])
-            out[column + 3] = length[0] + phase * length[1] - latest
-            column += 4
-    if not state.has_objects:
-        out[2 * PLACES : COUNT] = math.nan
-    out[COUNT] = state.takeover.phase
+def read_variables(state: TakeoverGlances, out: Array, settings: float) -> None:
+    """`VARIABLES` in their order, then the phase."""
+    moves_left = state.takeover.side == LEFT
+    column = 0
+    for phase in TIMED_PHASES:
+        for index in range(len(_MOVING_LEFT)):
+            out[column] = state.area_time[phase, _MOVING_LEFT[index] if moves_left else _MOVING_RIGHT[index]]
+            column += 1
+    for phase in TIMED_PHASES:
+        for target in (Target.LEFT_FOLLOWER if moves_left else Target.RIGHT_FOLLOWER, Target.OBSTACLE):
+            for value in _target_measures(state, phase, target):
+                out[column] = value if state.has_objects else math.nan
+                column += 1
+    out[column] = state.takeover.phase
 
 
 @kernel
-def _clear(state: Glances) -> None:
-    state.count = state.takeover.count
-    state.length[:] = 0.0
+def _target_measures(state: TakeoverGlances, phase: int, target: int) -> tuple[float, float, float, float]:
+    """`TARGET_MEASURES`. A target never looked at has the whole phase as its first look, and the takeover as since."""
+    looks = state.looks[phase, target]
+    length = state.phase_length
+    first_look = looks[Looks.FIRST] if looks[Looks.TIME] else length[phase]
+    phase_end = length[PHASE_1] if phase == PHASE_1 else length[PHASE_1] + length[PHASE_2]
+    last_look = max(state.looks[PHASE_1, target, Looks.LAST], looks[Looks.LAST])
+    return looks[Looks.TIME], looks[Looks.COUNT], first_look, phase_end - last_look
+
+
+@kernel
+def _clear(state: TakeoverGlances) -> None:
+    state.number = state.takeover.count
+    state.phase_length[:] = 0.0
     state.area_time[:] = 0.0
     state.looks[:] = 0.0
     state.looking[:] = False
-    state.identity[:] = NOBODY
-    state.area[:] = areas.UNKNOWN
+    state.target_identity[:] = NOBODY
+    state.target_area[:] = UNKNOWN
 
 
 @kernel
-def _add_look(state: Glances, phase: int, area: int, duration: float) -> None:
+def _add_look(state: TakeoverGlances, phase: int, area: int, duration: float) -> None:
     """The driver is taken to look at an object while the gaze is in the area that holds it."""
-    area_time = state.area_time
-    looks = state.looks
-    length = state.length
-    looking = state.looking
-    if area != areas.UNKNOWN:
-        area_time[phase, min(area, areas.INSTRUMENTS.value)] += duration
-    for target in range(3):
-        meets = area != areas.UNKNOWN and area == state.area[target]
-        if meets:
-            if not looks[phase, target, TIME]:
-                looks[phase, target, FIRST] = length[phase]
-            looks[phase, target, LOOKS] += not (looking[target] and looks[phase, target, TIME] > 0)
-            looks[phase, target, TIME] += duration
-            looks[phase, target, LAST] = length[0] + length[1] + duration
-        looking[target] = meets
+    length = state.phase_length
+    is_known = 0 <= area < len(_TIMED_AS)
+    if is_known:
+        state.area_time[phase, _TIMED_AS[area]] += duration
+    for target in range(TARGET_COUNT):
+        looks = state.looks[phase, target]
+        is_on_target = is_known and area == state.target_area[target]
+        if is_on_target:
+            is_first = not looks[Looks.TIME]
+            if is_first:
+                looks[Looks.FIRST] = length[phase]
+            if is_first or not state.looking[target]:
+                looks[Looks.COUNT] += 1
+            looks[Looks.TIME] += duration
+            looks[Looks.LAST] = length[PHASE_1] + length[PHASE_2] + duration
+        state.looking[target] = is_on_target
     length[phase] += duration
 
 
 @kernel
-def _place_targets(state: Glances, objects: Row[Detection], sample: Sample) -> None:
+def _locate_targets(state: TakeoverGlances, objects: Row[Detection], sample: Sample) -> None:
     """A follower is the nearest vehicle behind in its lane when first detected, and stays so after it has passed."""
-    identity = state.identity
-    area = state.area
-    identity[OBSTACLE] = state.takeover.obstacle
-    for target, lane in ((RIGHT_FOLLOWER, RIGHT), (LEFT_FOLLOWER, LEFT)):
-        slot = nearest(objects, sample, lane, False)
-        if identity[target] == NOBODY and slot != NOBODY:
-            identity[target] = objects[slot].object
-    for target in range(3):
+    identity = state.target_identity
+    identity[Target.OBSTACLE] = state.takeover.obstacle
+    for follower, lane in ((Target.RIGHT_FOLLOWER, RIGHT), (Target.LEFT_FOLLOWER, LEFT)):
+        slot = nearest(objects, sample, lane, ahead=False)
+        if identity[follower] == NOBODY and slot != NOBODY:
+            identity[follower] = objects[slot].object
+    for target in range(TARGET_COUNT):
         slot = slot_of(objects, identity[target])
-        area[target] = areas.UNKNOWN if slot == NOBODY else area_of(objects[slot], sample)
+        state.target_area[target] = UNKNOWN if slot == NOBODY else area_of(objects[slot], sample)
         state.has_objects |= slot != NOBODY
 
 
-PUBLISHED = Features([*VARIABLES, "phase"], Glances.zeros(1), update_variables, read_variables)
+PUBLISHED = Features([*VARIABLES, "phase"], TakeoverGlances.zeros(1), update_variables, read_variables)

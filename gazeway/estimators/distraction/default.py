@@ -1,4 +1,4 @@
-"""The default's models: one on every sign, and fallbacks for recordings that lack some."""
+"""The default's models: one on every measure, and fallbacks for recordings that lack some."""
 
 import math
 import warnings
@@ -16,11 +16,12 @@ from gazeway.estimators.models import Model
 MOST_ROWS = 60_000  # to learn from; rows a second apart say much the same
 NETWORK_ROWS = 400_000  # shown to the network in all, unless that takes more than MOST_EPOCHS
 MOST_EPOCHS = 40
+LINEAR_COST = 100  # logistic regression's inverse penalty, times the number of rows
 ABSENCE_COST = 3  # a model that lacks one input is as good as one with this many fewer
 
 _AREAS = ("eyes_off_road", "task", "mirror", "glance")
 _ANGLES = ("off_centre", "yaw", "pitch")
-# The starts of the signs' names that a poorer recording still gives.
+# The starts of the measures' names that a poorer recording still gives.
 FALLBACKS = (
     (*_AREAS, *_ANGLES, "fixation", "blink"),  # an eye tracker alone
     (*_AREAS, *_ANGLES),  # a slow one
@@ -35,11 +36,11 @@ def fit_default(features: Array, positive: Array, groups: Array | None, seed: in
     The fallbacks follow it in the list, and share its kind and its calibration.
     """
     rows = np.random.default_rng(seed).permutation(len(positive))[:MOST_ROWS]
-    rows = np.union1d(rows, [positive.argmax(), positive.argmin()])
+    rows = np.union1d(rows, [positive.argmax(), positive.argmin()])  # at least one of each class
     data = (features[rows], positive[rows], None if groups is None else groups[rows])
     epochs = min(math.ceil(NETWORK_ROWS / len(rows)), MOST_EPOCHS)
     network = MLPClassifier((16,), alpha=2.0, learning_rate_init=0.002, max_iter=epochs, random_state=seed)
-    linear = logistic(100 / len(rows), solver="newton-cholesky")
+    linear = logistic(LINEAR_COST / len(rows), solver="newton-cholesky")
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # stopping early is the intent
         first = fit_model([linear, network], *data, range(len(NAMES)), calibrate=True)
         models = [first]
@@ -52,7 +53,7 @@ def fit_default(features: Array, positive: Array, groups: Array | None, seed: in
 
 
 def default_probability(models: list[Model], features: Array) -> Array:
-    """Each row's probability, from the model that best fits the signs it has."""
+    """Each row's probability, from the model that best fits the measures it has."""
     absent = np.isnan(features)
     fits = [len(model.columns) - (1 + ABSENCE_COST) * absent[:, model.columns].sum(axis=1) for model in models]
     chosen = np.argmax(fits, axis=0)

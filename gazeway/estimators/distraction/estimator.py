@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 from numbers import Integral, Real
-from typing import Any
 
 import numpy as np
+from sklearn.base import BaseEstimator
 
 from gazeway.core.errors import UserError, check_choice, check_count
 from gazeway.core.records import Array
@@ -22,8 +22,9 @@ from gazeway.estimators.distraction.published import (
 )
 from gazeway.estimators.distraction.windows import FEATURE_SETS, window_features
 from gazeway.estimators.examples import Examples, Labels
-from gazeway.estimators.features import ROUNDING, Features
+from gazeway.estimators.features import GAZE_LOST, ROUNDING, Features
 from gazeway.estimators.learning import fit_model, inner_folds, logistic, standardised
+from gazeway.estimators.models import Model
 
 DEFINITIONS = ("stage", "drive", "steer", "rt")
 INSTANCES_PER_DRIVER = 200  # published
@@ -33,24 +34,43 @@ MOST_INSTANCES = 1600  # beyond which the search for an SVM gets slow
 class Distraction(Estimator):
     """The probability that the driver is distracted.
 
-    `method` is "default", or "svm" or "logistic" after Liang, Reyes and Lee (2007). `definition` says what counts:
-    "stage", the label at that moment; "drive", the label at any time in that trial; "steer" and "rt", the driver's own
-    upper quartile of steering error and of the time to release the accelerator.
+    Parameters
+    ----------
+    method : {"default", "svm", "logistic"}
+        The last two follow Liang, Reyes and Lee (2007). The settings from `feature_set` on are theirs.
+    label, learner, seed
+        As for `Estimator`.
+    definition : {"stage", "drive", "steer", "rt"}
+        What counts as distracted: the label at that moment; the label at any time in that trial; or the driver's own
+        upper quartile of steering error, or of the time to release the accelerator.
+    feature_set : {"eye-plus-driving", "eye", "eye-minus-spatial"}
+        The measures that are summarised over each window.
+    window : float
+        Its length, in s.
+    overlap : float
+        The share of a window that lies in the one before.
+    instances : int, optional
+        The windows to learn from, half of each class; by default 200 for each driver.
+    grid : int
+        The number of values, from 2^-5 to 2^5, that are tried for each of the SVM's C and gamma.
 
-    The published methods summarise a `feature_set` over a `window` of seconds, of which a share `overlap` lies in the
-    window before. They learn from `instances` windows, half of each class: by default 200 for each driver. The SVM's
-    C and gamma each take `grid` values from 2^-5 to 2^5.
+    Examples
+    --------
+    >>> import gazeway
+    >>> data = gazeway.generate("lead-braking", 6, workers=1)
+    >>> probabilities = Distraction().fit(data).estimate(data.trial(0, 0))["probability"]
     """
 
     name = "distraction"
     methods = ("default", "svm", "logistic")
     predict_every = 5
+    fallbacks_: list[Model]  # default: for recordings that lack some of the measures
 
     def __init__(
         self,
         method: str = "default",
         label: str | None = None,
-        learner: Any = None,
+        learner: BaseEstimator | None = None,
         seed: int = 0,
         definition: str = "stage",
         feature_set: str = "eye-plus-driving",
@@ -86,7 +106,8 @@ class Distraction(Estimator):
         else:
             times = np.arange(first + self.window, last + ROUNDING, self.window * (1 - self.overlap))
         if self.definition == "steer":
-            return times, window_features(("steering_error",), self.window).of_trial(trial, times)[1][:, 0]
+            _, rows = window_features(("steering_error",), self.window).of_trial(trial, times)
+            return times, rows[:, 0]
         return times, labels.at(self.label or self.default_label, key, times)
 
     def examples(self, data: Dataset) -> Examples:
@@ -105,7 +126,8 @@ class Distraction(Estimator):
         return super().needs() + (f" for a window of {self.window:g} s" if self.method != "default" else "")
 
     def fit_method(self, features: Array, labels: Array, groups: Array | None) -> None:
-        positive, columns = self.positive(labels), range(features.shape[1] - 1)  # lost gaze is never evidence
+        positive = self.positive(labels)
+        columns = range(features.shape[1])[:GAZE_LOST]  # lost gaze is never evidence
         if self.method == "default":
             self.model_, *self.fallbacks_ = fit_default(features, positive, groups, self.seed)
             return

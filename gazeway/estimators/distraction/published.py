@@ -15,7 +15,8 @@ LONGEST_RELEASE = 10.0  # s; a later release does not answer that braking
 
 def release_times(events: pd.DataFrame) -> tuple[Array, Array]:
     """When the lead braked in one trial, and the time to the next release of the accelerator; NaN if none came."""
-    brakings, releases = (np.sort(events["time"][events["kind"] == kind]) for kind in ("lead_brakes", "release"))
+    brakings = np.sort(events["time"][events["kind"] == "lead_brakes"])
+    releases = np.sort(events["time"][events["kind"] == "release"])
     waits = np.append(releases, np.inf)[np.searchsorted(releases, brakings)] - brakings
     return brakings, np.where(waits <= LONGEST_RELEASE, waits, np.nan)
 
@@ -26,6 +27,7 @@ def above_upper_quartile(values: Array, drivers: Array) -> Array:
 
 
 def anywhere_in_drive(labels: Array, drives: Array) -> Array:
+    """For each row, the highest label in its drive."""
     return pd.Series(labels).groupby(drives).transform("max").to_numpy()
 
 
@@ -44,15 +46,16 @@ def best_svm(inputs: Array, positive: Array, tests: list[Array], steps: int) -> 
     values = 2 ** np.linspace(-5, 5, steps)
     distances = cdist(inputs, inputs, "sqeuclidean")
     classes = positive.astype(int)
-    right = dict.fromkeys(itertools.product(sorted(values, key=lambda c: abs(np.log2(c) - 0.1)), values), 0)
+    costs = sorted(values, key=lambda cost: abs(np.log2(cost) - 0.1))  # nearest 1 first, and of two the larger
+    right = dict.fromkeys(itertools.product(costs, values), 0)
     with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
         for gamma, test in itertools.product(values, tests):
             gram = np.exp(-gamma * distances[:, ~test])
             known = gram[~test]
             unknown = gram[test]
-            for c in values:
-                svm = SVC(C=c, kernel="precomputed").fit(known, classes[~test])
+            for cost in values:
+                svm = SVC(C=cost, kernel="precomputed").fit(known, classes[~test])
                 decisions = unknown[:, svm.support_] @ svm.dual_coef_[0] + svm.intercept_[0]
-                right[c, gamma] += int(np.sum((decisions > 0) == positive[test]))
-    c, gamma = max(right, key=right.__getitem__)
-    return SVC(C=c, gamma=gamma)
+                right[cost, gamma] += int(np.sum((decisions > 0) == positive[test]))
+    cost, gamma = max(right, key=right.__getitem__)
+    return SVC(C=cost, gamma=gamma)

@@ -12,57 +12,60 @@ from gazeway.core.records import Array, Record, Row
 from gazeway.data.sensors import Detection, Sample
 from gazeway.estimators.features import Features
 
-EYE_MEASURES = MEASURES[:10]
+DRIVING_MEASURES = ("steering_sd", "steering_error", "lane_sd")
+EYE_MEASURES = tuple(name for name in MEASURES if name not in DRIVING_MEASURES)
 FEATURE_SETS = {
     "eye-minus-spatial": tuple(name for name in EYE_MEASURES if name not in ("fixation_yaw", "fixation_pitch")),
     "eye": EYE_MEASURES,
     "eye-plus-driving": MEASURES,
 }
-MARKS = 40  # in a window, which is therefore right to 1 part in 80
-KEPT_MARKS = MARKS + 2
+CHECKPOINTS = 40  # of the running totals in a window, whose length is therefore right to 1 part in 80
+KEPT_CHECKPOINTS = CHECKPOINTS + 2
 
 
 class WindowState(Record):
-    tally: Accumulator
+    accumulator: Accumulator
     began: float  # s
-    marked: int  # marks so far
-    marks: Annotated[Array, (Totals.dtype, KEPT_MARKS)]  # the totals at even times
+    checkpoint_count: int
+    checkpoints: Annotated[Array, (Totals.dtype, KEPT_CHECKPOINTS)]  # the totals at even times
     measures: Annotated[Array, (np.float64, len(MEASURES))]
 
 
-class Settings(NamedTuple):
+class WindowSettings(NamedTuple):
     length: float  # s
     chosen: Array  # indices into MEASURES
-    how: Array  # one Identification
+    identifier: Array  # one Identification
 
 
 def window_features(measures: tuple[str, ...], length: float) -> Features:
-    settings = Settings(float(length), np.array([MEASURES.index(name) for name in measures]), identification("liang"))
+    settings = WindowSettings(
+        float(length), np.array([MEASURES.index(name) for name in measures]), identification("liang")
+    )
     return Features(measures, WindowState.zeros(1), update_window, read_window, settings)
 
 
 @kernel
-def update_window(window: WindowState, samples: Row[Sample], objects: Row[Detection], settings: Settings) -> None:
+def update_window(window: WindowState, samples: Row[Sample], objects: Row[Detection], settings: WindowSettings) -> None:
     for index in range(len(samples)):
         sample = samples[index]
-        if window.marked == 0:
-            window.began = window.tally.clock.time = sample.time
-        update_accumulator(window.tally, sample, settings.how[0])
-        due = int(_marks_passed(window, settings) + 1e-6) + 1
-        for mark in range(max(window.marked, due - KEPT_MARKS), due):
-            window.marks[mark % KEPT_MARKS] = window.tally.totals
-        window.marked = due
+        if window.checkpoint_count == 0:
+            window.began = window.accumulator.clock.time = sample.time
+        update_accumulator(window.accumulator, sample, settings.identifier[0])
+        due = int(_checkpoints_passed(window, settings) + 1e-6) + 1
+        for checkpoint in range(max(window.checkpoint_count, due - KEPT_CHECKPOINTS), due):
+            window.checkpoints[checkpoint % KEPT_CHECKPOINTS] = window.accumulator.totals
+        window.checkpoint_count = due
 
 
 @kernel
-def read_window(window: WindowState, out: Array, settings: Settings) -> None:
+def read_window(window: WindowState, out: Array, settings: WindowSettings) -> None:
     """Until a whole window has passed, the measures cover the time that has."""
-    first = max(0, math.floor(_marks_passed(window, settings) + 0.5) - MARKS)
-    write_measures(window.tally.totals, window.marks[first % KEPT_MARKS], window.measures)
+    first = max(0, math.floor(_checkpoints_passed(window, settings) + 0.5) - CHECKPOINTS)
+    write_measures(window.accumulator.totals, window.checkpoints[first % KEPT_CHECKPOINTS], window.measures)
     for column in range(len(settings.chosen)):
         out[column] = window.measures[settings.chosen[column]]
 
 
 @kernel
-def _marks_passed(window: WindowState, settings: Settings) -> float:
-    return (window.tally.clock.time - window.began) * MARKS / settings.length
+def _checkpoints_passed(window: WindowState, settings: WindowSettings) -> float:
+    return (window.accumulator.clock.time - window.began) * CHECKPOINTS / settings.length

@@ -14,13 +14,32 @@ from gazeway.data.alerts import ALERTS, NO_ALERT, REMINDER, URGENT
 
 @dataclass(frozen=True)
 class AlertPolicy:
-    """Alert once the risk has stayed at `threshold` or above for `hold` seconds, and for as long as it stays there."""
+    """Alert once the risk has stayed at `threshold` or above for `hold` seconds, and for as long as it stays there.
+
+    Parameters
+    ----------
+    threshold : float
+        A risk above 0 and below 1.
+    hold : float
+        In s.
+    alert : Alert
+        The first action.
+    escalation : tuple of (float, Alert)
+        The seconds after the alert began, and the action from then on.
+    urgent_factor : float
+        A reminder is urgent at once when the risk's odds are this many times the threshold's.
+
+    Examples
+    --------
+    >>> AlertPolicy(hold=0.2, escalation=((0.3, URGENT),)).schedule().tolist()
+    [0, 0, 0, 1, 1, 1, 2]
+    """
 
     threshold: float = 0.5
-    hold: float = 0.0  # s
+    hold: float = 0.0
     alert: int = REMINDER
-    escalation: tuple[tuple[float, int], ...] = ((3.0, URGENT),)  # s after the alert began, and the action from then
-    urgent_factor: float = math.inf  # a reminder is urgent at once from this many times the threshold's odds
+    escalation: tuple[tuple[float, int], ...] = ((3.0, URGENT),)
+    urgent_factor: float = math.inf
 
     def __post_init__(self) -> None:
         if not (isinstance(self.threshold, Real) and 0 < float(self.threshold) < 1):
@@ -33,6 +52,7 @@ class AlertPolicy:
 
     @property
     def urgent_risk(self) -> float:
+        """The risk from which a reminder is urgent at once."""
         odds = self.urgent_factor * self.threshold / (1 - self.threshold)
         return odds / (1 + odds) if odds < math.inf else math.inf
 

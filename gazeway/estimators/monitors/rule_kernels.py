@@ -18,12 +18,42 @@ from gazeway.data.sensors import Detection, Sample
 from gazeway.estimators.features import ROUNDING, elapsed
 
 KMH = 1 / 3.6  # m/s
-BRIEF_EXIT = 0.5  # s; assumed
-MICROSLEEP = 1.0  # s of closed eyes
-REENGAGED = 0.2  # s on the road
+LEVEL = 0  # the column of the one feature
+
+# Repeated looks away, in euro-ncap and r171.
+CUMULATIVE_WINDOW = 30  # s
+CUMULATIVE_LIMIT = 10.0  # s away within it
 CLEARED = 2.0  # s on the road after which earlier looks away are forgotten
+
+ATTEND_BUFFER = 2.0  # s
+ATTEND_LATENCY = 0.1  # s back on the road before the buffer refills
+ATTEND_GRACE = 1.0  # s on mirrors and instruments before it drains
+ATTEND_SPEED = 50 * KMH
+
+EURO_NCAP_SPEED = 20 * KMH
+EURO_NCAP_GLANCE = 3.0  # s
+MICROSLEEP = 1.0  # s of closed eyes
+SLEEP = 3.0  # s of closed eyes
 EURO_NCAP_STOP = 7.0  # s after the first warning: 3 s to count as unresponsive, and an assumed 4 of the 5 s allowed
+
+ADDW_PITCH = -30  # degrees
+ADDW_LOW_SPEED = 20 * KMH
+ADDW_HIGH_SPEED = 50 * KMH
+ADDW_LOW_SPEED_GLANCE = 6.0  # s
+ADDW_HIGH_SPEED_GLANCE = 3.5  # s
+ADDW_BRIEF_EXIT = 0.5  # s; assumed
+
+R171_SPEED = 10 * KMH
+R171_GLANCE = 5.0  # s
+R171_RELAPSE_GLANCE = 1.0  # s
+R171_RELAPSE_WITHIN = 2.0  # s of answering a request
+R171_REENGAGED = 0.2  # s on the road
 R171_STOP = 13.0  # s after the eyes-on request
+
+ROAD_CENTRE_WINDOW = 60  # s
+ROAD_CENTRE_WARM_UP = 59.0  # s
+ROAD_CENTRE_OUTSIDE = 0.08  # the share of gaze outside the centre at which the rule alerts
+_LEAST_OUTSIDE = 1e-3  # keeps the level finite
 
 
 class Timer(Record):
@@ -36,11 +66,11 @@ class Timer(Record):
 
 
 class SlidingSum(Record):
-    """A sum over the last 60 s or less."""
+    """A sum over a window, of which that of road-centre is the longest."""
 
     step: int
     total: float
-    recent: Annotated[Array, (np.float64, 60 * STEP_RATE)]  # by step
+    recent: Annotated[Array, (np.float64, ROAD_CENTRE_WINDOW * STEP_RATE)]  # by step
 
 
 class WindowedTimer(Timer):
@@ -59,45 +89,45 @@ class RoadCentreTimer(Timer):
 
 @kernel
 def read_level(state: Timer, out: Array, scale: float) -> None:
-    out[0] = state.level
+    out[LEVEL] = state.level
 
 
 @kernel
 def attend(state: Timer, samples: Row[Sample], objects: Row[Detection], scale: float) -> None:
     """`away` is what has drained from the 2 s buffer. It warns above 50 km/h, unless the driver brakes or indicates."""
-    buffer = 2.0 * scale
+    buffer = ATTEND_BUFFER * scale
     for index in range(len(samples)):
         area = samples[index].area
         duration = elapsed(state, samples[index])
         if is_road(area):
-            state.back = state.back + duration
+            state.back += duration
             state.grace = 0.0
-            state.away = max(state.away - _beyond(state.back, 0.1, duration), 0.0)
+            state.away = max(state.away - _beyond(state.back, ATTEND_LATENCY, duration), 0.0)
             continue
         state.back = 0.0
         if is_mirror(area) or area == INSTRUMENTS:
             state.grace += duration
-            duration = _beyond(state.grace, 1.0, duration)
+            duration = _beyond(state.grace, ATTEND_GRACE, duration)
         state.away = min(state.away + duration, buffer)
     last = samples[len(samples) - 1]
-    is_inhibited = last.speed <= 50 * KMH + ROUNDING or last.brake > 0 or abs(last.indicator) > 0
+    is_inhibited = last.speed <= ATTEND_SPEED + ROUNDING or last.brake > 0 or abs(last.indicator) > 0
     state.level = 0.0 if is_inhibited else _level(state.away, buffer)
 
 
 @kernel
 def euro_ncap(state: WindowedTimer, samples: Row[Sample], objects: Row[Detection], scale: float) -> None:
     """From 20 km/h: one glance away of 3 s, 10 s away within 30 s, or eyes closed for 1 s."""
-    if _rests(state, samples[len(samples) - 1].speed < 20 * KMH - ROUNDING, EURO_NCAP_STOP, samples):
+    if _is_inactive(state, samples[len(samples) - 1].speed < EURO_NCAP_SPEED - ROUNDING, EURO_NCAP_STOP, samples):
         return
     added = 0.0
     for index in range(len(samples)):
         area = samples[index].area
         duration = _time_away(state, samples[index], not is_road(area), 0.0)
         state.closed = state.closed + duration if area == EYES_CLOSED else 0.0
-        added += _share_time(state, duration, 0.0, scale)
-    _slide(state.window, samples[0], 30, added)
-    glance = max(_level(state.away, 3.0 * scale), _level(state.closed, MICROSLEEP * scale))
-    state.level = max(glance, _level(state.window.total, 10.0 * scale))
+        added += _cumulative_time(state, duration, 0.0, scale)
+    _slide(state.window, samples[0], CUMULATIVE_WINDOW, added)
+    glance = max(_level(state.away, EURO_NCAP_GLANCE * scale), _level(state.closed, MICROSLEEP * scale))
+    state.level = max(glance, _level(state.window.total, CUMULATIVE_LIMIT * scale))
 
 
 @kernel
@@ -106,51 +136,56 @@ def addw(state: Timer, samples: Row[Sample], objects: Row[Detection], scale: flo
     for index in range(len(samples)):
         sample = samples[index]
         by_area = sample.area == UNKNOWN or sample.area in (TASK, EYES_CLOSED)
-        _time_away(state, sample, by_area if math.isnan(sample.gaze_pitch) else sample.gaze_pitch < -30, BRIEF_EXIT)
+        is_down = by_area if math.isnan(sample.gaze_pitch) else sample.gaze_pitch < ADDW_PITCH
+        _time_away(state, sample, is_down, ADDW_BRIEF_EXIT)
     speed = samples[len(samples) - 1].speed
-    limit = math.inf if speed < 20 * KMH - ROUNDING else 6.0 if speed < 50 * KMH - ROUNDING else 3.5
-    state.away *= limit < math.inf
+    if speed < ADDW_LOW_SPEED - ROUNDING:
+        state.away = 0.0
+    limit = ADDW_LOW_SPEED_GLANCE if speed < ADDW_HIGH_SPEED - ROUNDING else ADDW_HIGH_SPEED_GLANCE
     state.level = _level(state.away, limit * scale)
 
 
 @kernel
 def r171(state: WindowedTimer, samples: Row[Sample], objects: Row[Detection], scale: float) -> None:
     """Above 10 km/h: 5 s away, 1 s away within 2 s of answering a request, or 10 s away within 30 s."""
-    if _rests(state, samples[len(samples) - 1].speed <= 10 * KMH + ROUNDING, R171_STOP, samples):
+    if _is_inactive(state, samples[len(samples) - 1].speed <= R171_SPEED + ROUNDING, R171_STOP, samples):
         return
     added = 0.0
     is_requesting = state.level >= 1
     for index in range(len(samples)):
-        duration = _time_away(state, samples[index], not is_road(samples[index].area), REENGAGED)
-        added += _share_time(state, duration, REENGAGED, scale)
+        duration = _time_away(state, samples[index], not is_road(samples[index].area), R171_REENGAGED)
+        added += _cumulative_time(state, duration, R171_REENGAGED, scale)
         if is_requesting and state.away == 0:
             is_requesting = False
-            state.relapse_until = state.time + 2.0
-    _slide(state.window, samples[0], 30, added)
+            state.relapse_until = state.time + R171_RELAPSE_WITHIN
+    _slide(state.window, samples[0], CUMULATIVE_WINDOW, added)
     is_relapse = state.relapse_until > 0 and state.time - state.away < state.relapse_until
-    glance = _level(state.away, (1.0 if is_relapse else 5.0) * scale)
-    state.level = max(glance, _level(state.window.total, 10.0 * scale), 1.0 * is_requesting)
+    glance = _level(state.away, (R171_RELAPSE_GLANCE if is_relapse else R171_GLANCE) * scale)
+    state.level = max(glance, _level(state.window.total, CUMULATIVE_LIMIT * scale), 1.0 * is_requesting)
 
 
 @kernel
-def _rests(state: WindowedTimer, too_slow: bool, stop_after: float, samples: Row[Sample]) -> bool:
+def _is_inactive(state: WindowedTimer, too_slow: bool, stop_after: float, samples: Row[Sample]) -> bool:
     """Below its speed a rule forgets and is silent, unless it is the rule's own stop that slowed the car."""
     step = samples[len(samples) - 1].time - state.time
     state.alerting = state.alerting + step if state.level >= 1 else 0.0
     if not too_slow or state.alerting > stop_after:
         return False
     elapsed(state, samples[len(samples) - 1])
-    state.level = state.away = state.closed = state.relapse_until = 0.0
+    state.level = 0.0
+    state.away = 0.0
+    state.closed = 0.0
+    state.relapse_until = 0.0
     _clear(state.window)
     return True
 
 
 @kernel
-def _share_time(state: WindowedTimer, duration: float, answered_after: float, scale: float) -> float:
+def _cumulative_time(state: WindowedTimer, duration: float, answered_after: float, scale: float) -> float:
     """The time to add to the last 30 s. A look at the road clears those if it lasts, or answers their warning."""
     if state.back == 0:
         return duration
-    answers = state.back >= answered_after - ROUNDING and _level(state.window.total, 10.0 * scale) >= 1
+    answers = state.back >= answered_after - ROUNDING and _level(state.window.total, CUMULATIVE_LIMIT * scale) >= 1
     if answers or state.back >= CLEARED - ROUNDING:
         _clear(state.window)
     return 0.0
@@ -166,17 +201,21 @@ def _clear(window: SlidingSum) -> None:
 @kernel
 def road_centre(state: RoadCentreTimer, samples: Row[Sample], objects: Row[Detection], scale: float) -> None:
     """The level is 1 when only 8% of the last 60 s of gaze lay over 8 degrees from the mode of gaze so far."""
-    tracked = outside = 0.0
+    tracked = 0.0
+    outside = 0.0
     for index in range(len(samples)):
         duration = elapsed(state, samples[index])
         distance = update_road_centre(state.centre, samples[index])
         state.age += duration
         tracked += duration * math.isfinite(distance)
         outside += duration * (distance > RADIUS)
-    _slide(state.tracked, samples[0], 60, tracked)
-    _slide(state.outside, samples[0], 60, outside)
-    known = state.age >= 59.0 - ROUNDING and state.tracked.total > ROUNDING
-    state.level = 0.08 / scale / max(state.outside.total / state.tracked.total, 1e-3) if known else math.nan
+    _slide(state.tracked, samples[0], ROAD_CENTRE_WINDOW, tracked)
+    _slide(state.outside, samples[0], ROAD_CENTRE_WINDOW, outside)
+    known = state.age >= ROAD_CENTRE_WARM_UP - ROUNDING and state.tracked.total > ROUNDING
+    if known:
+        state.level = ROAD_CENTRE_OUTSIDE / scale / max(state.outside.total / state.tracked.total, _LEAST_OUTSIDE)
+    else:
+        state.level = math.nan
 
 
 @kernel
@@ -198,7 +237,7 @@ def _time_away(state: Any, sample: Sample, away: bool, reset_after: float) -> fl
     """Time a look away, which ends after `reset_after` seconds back. Returns the time that the sample stands for."""
     duration = elapsed(state, sample)
     if away:
-        state.away = state.away + duration
+        state.away += duration
         state.back = 0.0
     else:
         state.back += duration

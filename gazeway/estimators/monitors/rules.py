@@ -27,11 +27,11 @@ class _Definition(NamedTuple):
 # An urgent alert begins anew only after a lesser action, so one step of a reminder comes before r171's third stage.
 _R171_STAGES = ((3.0, URGENT), (8.0 - STEP, REMINDER), (8.0, URGENT), (kernels.R171_STOP, MINIMAL_RISK_STOP))
 _EURO_NCAP_STAGES = ((3.0, URGENT), (kernels.EURO_NCAP_STOP, MINIMAL_RISK_STOP))
-_SLEEP = 3.0 / kernels.MICROSLEEP
+_SLEEP_LEVEL = kernels.SLEEP / kernels.MICROSLEEP
 
 RULES = {
     "attend": _Definition(kernels.Timer, kernels.attend),
-    "euro-ncap": _Definition(kernels.WindowedTimer, kernels.euro_ncap, _EURO_NCAP_STAGES, _SLEEP),
+    "euro-ncap": _Definition(kernels.WindowedTimer, kernels.euro_ncap, _EURO_NCAP_STAGES, _SLEEP_LEVEL),
     "addw": _Definition(kernels.Timer, kernels.addw),
     "r171": _Definition(kernels.WindowedTimer, kernels.r171, _R171_STAGES),
     "road-centre": _Definition(kernels.RoadCentreTimer, kernels.road_centre),
@@ -41,7 +41,16 @@ RULES = {
 class Rule(Estimator):
     """One of `RULES`. Its risk reaches `threshold` at the rule's limits, which are the published ones at 0.5.
 
-    Another threshold t multiplies the limits by t / (1 - t).
+    Parameters
+    ----------
+    method : {"attend", "euro-ncap", "addw", "r171", "road-centre"}
+        The rule.
+    label : str, optional
+        The label column that it is scored against.
+    threshold : float
+        A threshold t multiplies the limits by t / (1 - t).
+    seed : int
+        For thinning a large dataset's examples.
     """
 
     name = "rule"
@@ -63,7 +72,7 @@ class Rule(Estimator):
 
     def probability(self, features: Array) -> Array:
         """A score that rises with the level. It is not calibrated."""
-        odds = np.fmax(features[:, 0], 0) * self._scale()
+        odds = np.fmax(features[:, kernels.LEVEL], 0) * self._scale()
         return odds / (1 + odds)
 
     def risk(self, features: Array) -> Array:

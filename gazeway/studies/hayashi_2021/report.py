@@ -11,7 +11,7 @@ from gazeway.core import palette
 from gazeway.data.areas import AREAS
 from gazeway.data.arrays import trial_arrays
 from gazeway.data.dataset import Dataset
-from gazeway.estimators.awareness.phases import SETTLING, phases
+from gazeway.estimators.awareness.phases import Phase, phases
 from gazeway.reports.page import Report
 
 METHOD_NAMES = {
@@ -123,7 +123,7 @@ def _add_glance_maps(report: Report, data: Dataset) -> None:
 
 
 def _draw_glance_map(axes: Axes, trial: Dataset) -> None:
-    steps = phases(next(trial_arrays(trial))).query(f"0 < phase <= {SETTLING}")
+    steps = phases(next(trial_arrays(trial))).query(f"phase != {Phase.IDLE.value}")
     start = steps["time"].min()
     end = steps["time"].max()
     row_of = {area: MAP_AREAS.index(area if area in MAP_AREAS else "task") for area in AREAS}

@@ -1,7 +1,9 @@
 """What the default monitor measures for itself: the traffic, the car, and whether gaze can be trusted."""
 
 import math
+from enum import IntEnum
 
+from gazeway.core.enums import names_of
 from gazeway.core.kernel import kernel
 from gazeway.core.records import Array, Record, Row
 from gazeway.core.time import STEP
@@ -11,16 +13,39 @@ from gazeway.estimators.features import Features, elapsed
 
 IN_PATH = 2.2  # m between centres, sideways
 SIDE_LANE = 5.5  # m: the far edge of the lane being entered
-HABIT_TIME = 8.0  # s over which the share of time off the road is averaged
+SHARE_MEMORY = 8.0  # s over which the share of time off the road is averaged
 UNCOVERING = 0.9  # m to the side, from which a lead shows the lane beyond it
 UNCOVERED_TIME = 4.0  # s over which that stops being news
 SEEING_TIME = 0.7  # s on the road in which a driver takes it in
+SLOWEST = 1.0  # m/s, in a time headway
+SMALLEST_GAP = 1.0  # m, in an inverse time to collision
+HIGHEST_LOOMING = 1.0  # 1/s
+ENTERING = 1.0  # m to the side, beyond which a lead that moves inwards is cutting in
+NOBODY = -1
 
-CAR = ("speed", "automated", "takeover_request", "pedal", "indicating")
-AHEAD = ("lead_nearness", "lead_looming", "lead_braking", "lead_swerving", "lead_offset", "uncovered")
-BESIDE = ("side_nearness", "side_looming", "side_offset")
-EYES = ("away", "share_away")
-MEASURES = (*CAR, *AHEAD, *BESIDE, *EYES, "unseen", "rear_looming", "stale")
+
+class Measure(IntEnum):
+    """The columns, which `Context` explains. The trained networks name their inputs by these."""
+
+    SPEED = 0
+    AUTOMATED = 1
+    TAKEOVER_REQUEST = 2
+    PEDAL = 3
+    INDICATING = 4
+    LEAD_NEARNESS = 5
+    LEAD_LOOMING = 6
+    LEAD_BRAKING = 7
+    LEAD_SWERVING = 8
+    LEAD_OFFSET = 9
+    UNCOVERED = 10
+    SIDE_NEARNESS = 11
+    SIDE_LOOMING = 12
+    SIDE_OFFSET = 13
+    AWAY = 14
+    SHARE_AWAY = 15
+    UNSEEN = 16
+    REAR_LOOMING = 17
+    STALE = 18
 
 
 class Context(Record):
@@ -46,7 +71,7 @@ class Context(Record):
     stale: float  # s since the tracker last gave a new reading
     yaw: float  # that reading
     pitch: float
-    lead: int
+    lead: int  # its identity
     lead_speed: float
     started: bool
 
@@ -73,7 +98,7 @@ def _follow_gaze(state: Context, sample: Sample) -> None:
     duration = elapsed(state, sample)
     away = not is_road(sample.area)
     state.away = (state.away + duration) * away
-    state.share_away += (away - state.share_away) * min(duration / HABIT_TIME, 1.0)
+    state.share_away += (away - state.share_away) * min(duration / SHARE_MEMORY, 1.0)
     state.stale += duration
     if sample.area == EYES_CLOSED:
         state.stale = 0.0
@@ -85,32 +110,36 @@ def _follow_gaze(state: Context, sample: Sample) -> None:
 
 @kernel
 def _nearness(gap: float, speed: float) -> float:
-    return 1 / (1 + gap / max(speed, 1.0))
+    return 1 / (1 + gap / max(speed, SLOWEST))
 
 
 @kernel
 def _looming(gap: float, closing_speed: float) -> float:
-    return min(max(closing_speed, 0.0) / max(gap, 1.0), 1.0)
+    return min(max(closing_speed, 0.0) / max(gap, SMALLEST_GAP), HIGHEST_LOOMING)
 
 
 @kernel
 def _look_ahead(state: Context, objects: Row[Detection]) -> None:
-    nearest = -1
+    nearest = NOBODY
     gap = math.inf
     for slot in range(len(objects)):
-        found = objects[slot]
-        if found.detected and found.x > 0 and abs(found.y) < IN_PATH and found.gap < gap:
+        detection = objects[slot]
+        if detection.detected and detection.x > 0 and abs(detection.y) < IN_PATH and detection.gap < gap:
             nearest = slot
-            gap = found.gap
-    if nearest < 0:
-        state.lead_nearness = state.lead_looming = state.lead_braking = state.lead_swerving = state.lead_offset = 0.0
-        state.lead = -1
+            gap = detection.gap
+    if nearest == NOBODY:
+        state.lead_nearness = 0.0
+        state.lead_looming = 0.0
+        state.lead_braking = 0.0
+        state.lead_swerving = 0.0
+        state.lead_offset = 0.0
+        state.lead = NOBODY
         return
     lead = objects[nearest]
     state.lead_nearness = _nearness(gap, state.speed)
     state.lead_looming = _looming(gap, state.speed - lead.speed)
     state.lead_braking = max(state.lead_speed - lead.speed, 0.0) / STEP if lead.object == state.lead else 0.0
-    entering = abs(lead.y) > 1 and lead.y * lead.lateral_speed < 0
+    entering = abs(lead.y) > ENTERING and lead.y * lead.lateral_speed < 0
     returning = entering or (lead.object == state.lead and state.lead_swerving < 0 and lead.lateral_speed != 0)
     state.lead_swerving = -abs(lead.lateral_speed) if returning else abs(lead.lateral_speed)
     state.lead_offset = abs(lead.y)
@@ -121,7 +150,8 @@ def _look_ahead(state: Context, objects: Row[Detection]) -> None:
 @kernel
 def _remember_swerve(state: Context) -> None:
     if state.lead_swerving > 0 and state.lead_offset < UNCOVERING:
-        state.uncovered = state.unseen = 1.0
+        state.uncovered = 1.0
+        state.unseen = 1.0
     else:
         state.uncovered *= 1 - STEP / UNCOVERED_TIME
         state.unseen *= 1 - STEP / (UNCOVERED_TIME if state.away > 0 else SEEING_TIME)
@@ -129,39 +159,41 @@ def _remember_swerve(state: Context) -> None:
 
 @kernel
 def _look_behind(state: Context, objects: Row[Detection], side: float) -> None:
-    state.side_nearness = state.side_looming = state.rear_looming = 0.0
+    state.side_nearness = 0.0
+    state.side_looming = 0.0
+    state.rear_looming = 0.0
     for slot in range(len(objects)):
-        found = objects[slot]
-        if found.detected and (found.x < 0 or found.gap == 0):
-            looming = _looming(found.gap, found.speed - state.speed)
-            if abs(found.y) < IN_PATH:
+        detection = objects[slot]
+        if detection.detected and (detection.x < 0 or detection.gap == 0):
+            looming = _looming(detection.gap, detection.speed - state.speed)
+            if abs(detection.y) < IN_PATH:
                 state.rear_looming = max(state.rear_looming, looming)
-            if found.lane * side > 0 and abs(found.y) < SIDE_LANE:
-                state.side_nearness = max(state.side_nearness, _nearness(found.gap, state.speed))
+            if detection.lane * side > 0 and abs(detection.y) < SIDE_LANE:
+                state.side_nearness = max(state.side_nearness, _nearness(detection.gap, state.speed))
                 state.side_looming = max(state.side_looming, looming)
 
 
 @kernel
 def read_context(state: Context, out: Array, settings: float) -> None:
-    out[0] = state.speed
-    out[1] = state.automated
-    out[2] = state.takeover_request
-    out[3] = state.pedal
-    out[4] = state.indicating
-    out[5] = state.lead_nearness
-    out[6] = state.lead_looming
-    out[7] = state.lead_braking
-    out[8] = state.lead_swerving
-    out[9] = state.lead_offset
-    out[10] = state.uncovered
-    out[11] = state.side_nearness
-    out[12] = state.side_looming
-    out[13] = state.side_offset
-    out[14] = state.away
-    out[15] = state.share_away
-    out[16] = state.unseen
-    out[17] = state.rear_looming
-    out[18] = state.stale
+    out[Measure.SPEED] = state.speed
+    out[Measure.AUTOMATED] = state.automated
+    out[Measure.TAKEOVER_REQUEST] = state.takeover_request
+    out[Measure.PEDAL] = state.pedal
+    out[Measure.INDICATING] = state.indicating
+    out[Measure.LEAD_NEARNESS] = state.lead_nearness
+    out[Measure.LEAD_LOOMING] = state.lead_looming
+    out[Measure.LEAD_BRAKING] = state.lead_braking
+    out[Measure.LEAD_SWERVING] = state.lead_swerving
+    out[Measure.LEAD_OFFSET] = state.lead_offset
+    out[Measure.UNCOVERED] = state.uncovered
+    out[Measure.SIDE_NEARNESS] = state.side_nearness
+    out[Measure.SIDE_LOOMING] = state.side_looming
+    out[Measure.SIDE_OFFSET] = state.side_offset
+    out[Measure.AWAY] = state.away
+    out[Measure.SHARE_AWAY] = state.share_away
+    out[Measure.UNSEEN] = state.unseen
+    out[Measure.REAR_LOOMING] = state.rear_looming
+    out[Measure.STALE] = state.stale
 
 
-CONTEXT = Features(MEASURES, Context.zeros(1), update_context, read_context)
+CONTEXT = Features(names_of(Measure), Context.zeros(1), update_context, read_context)

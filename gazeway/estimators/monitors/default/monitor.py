@@ -12,6 +12,7 @@ from gazeway.estimators.monitors.default.networks import Network, bundled_networ
 from gazeway.estimators.monitors.policy import AlertPolicy
 from gazeway.estimators.monitors.protocol import BaseMonitor, check_batch
 
+# What each monitor's networks read.
 VARIANTS = {"default": "both", "default-gaze-only": "gaze", "default-traffic-only": "traffic"}
 
 # The policy's times, in s. All are assumed.
@@ -23,7 +24,10 @@ GLANCE = 0.5  # a shorter look away does not count against heeding
 QUIET = 5.0  # from one alert's start to the next
 UNRESPONSIVE = 18.0  # of a look away, after which the car stops
 FALLBACK_REMINDERS = 30.0  # between them
-THREAT_LOOMING, THREAT_BRAKING = 0.2, 1.0  # 1/s and m/s², from which a lead is itself the danger
+
+# From these a lead is itself the danger.
+THREAT_LOOMING = 0.2  # 1/s
+THREAT_BRAKING = 1.0  # m/s²
 
 
 class DefaultMonitor(BaseMonitor):
@@ -31,6 +35,15 @@ class DefaultMonitor(BaseMonitor):
 
     `estimate` is each driver's risk, and `threshold` the risk at which it alerts. `fallback` is true for a driver
     whose gaze has been lost or frozen for 3 s: the monitor then goes by the traffic alone, and adds regular reminders.
+
+    Parameters
+    ----------
+    name : {"default", "default-gaze-only", "default-traffic-only"}
+        The variant.
+    threshold : float
+        A risk above 0 and below 1.
+    networks : dict, optional
+        In place of the bundled ones.
     """
 
     estimate: Array
@@ -52,15 +65,15 @@ class DefaultMonitor(BaseMonitor):
     def reset(self, mask: Array) -> None:
         mask = np.asarray(mask, bool)
         if len(mask) != len(self.estimate):
-            used = [name for place in ("ahead", "beside") for name in self._network(place).inputs]
+            used = [name for direction in ("ahead", "beside") for name in self._network(direction).inputs]
             self._inputs = Inputs(len(mask), used)
-            self._since = np.full(len(mask), np.inf)
+            self._since_alert = np.full(len(mask), np.inf)
             self._alert = np.zeros(len(mask), int)
             self.estimate = np.zeros(len(mask))
             self.fallback = np.zeros(len(mask), bool)
         elif mask.any():
             self._inputs.reset(mask)
-            self._since[mask] = np.inf
+            self._since_alert[mask] = np.inf
             self.estimate = self.estimate * ~mask
             self.fallback = self.fallback & ~mask
 
@@ -68,43 +81,53 @@ class DefaultMonitor(BaseMonitor):
         check_batch(len(self.estimate), samples, objects)
         rows = self._inputs.update(samples, objects)
         variant = VARIANTS[self.name]
-        stale = rows[:, COLUMN["stale"]]
-        self.fallback = (stale >= LOST_LIMIT) & (variant != "traffic")
-        blind = self.fallback | (variant == "traffic")
-        away = rows[:, COLUMN["away"]] * ~blind
-        longest = np.where(rows[:, COLUMN["automated"]], LONGEST_AWAY_AUTOMATED, LONGEST_AWAY)
-        ahead = np.maximum(self._odds("ahead", rows), away / longest)
-        beside = np.zeros(len(rows))
-        changing = rows[:, COLUMN["indicating"]] > 0
-        if changing.any():
-            beside[changing] = self._odds("beside", rows[changing], changing)
-        odds = np.maximum(ahead, beside)
-        limit = self.threshold / (1 - self.threshold)
+        self.fallback = (rows[:, COLUMN["stale"]] >= LOST_LIMIT) & (variant != "traffic")
+        without_gaze = self.fallback | (variant == "traffic")
+        away = rows[:, COLUMN["away"]] * ~without_gaze
+
+        # Odds of 1 are the limits at the usual threshold.
+        longest_away = np.where(rows[:, COLUMN["automated"]], LONGEST_AWAY_AUTOMATED, LONGEST_AWAY)
+        odds_ahead = np.maximum(self._odds("ahead", rows), away / longest_away)
+        odds_beside = np.zeros(len(rows))
+        indicating = rows[:, COLUMN["indicating"]] > 0
+        if indicating.any():
+            odds_beside[indicating] = self._odds("beside", rows[indicating], indicating)
+        odds = np.maximum(odds_ahead, odds_beside)
         self.estimate = np.where(self.fallback, 1.0, odds / (1 + odds))
 
-        threat = (rows[:, COLUMN["lead_looming"]] > THREAT_LOOMING) | (rows[:, COLUMN["lead_braking"]] > THREAT_BRAKING)
-        reminded = self.fallback & ((stale - LOST_LIMIT) % FALLBACK_REMINDERS < 1.5 * STEP)
-        called = ahead >= limit
-        alerts = self._sound(called | reminded, called & (blind | (threat & (variant != "gaze"))), away)
-        alerts[(beside >= limit) & (self._since > 0)] = LANE_CHANGE_WARNING
+        limit = self.threshold / (1 - self.threshold)
+        trouble_ahead = odds_ahead >= limit
+        urgent = trouble_ahead & (without_gaze | (_lead_is_a_threat(rows) & (variant != "gaze")))
+        alerts = self._sound(trouble_ahead | (self.fallback & _fallback_reminder_is_due(rows)), urgent, away)
+        alerts[(odds_beside >= limit) & (self._since_alert > 0)] = LANE_CHANGE_WARNING
         alerts[away >= UNRESPONSIVE * max(limit, 1)] = MINIMAL_RISK_STOP
         return alerts
 
-    def _network(self, place: str, variant: str | None = None) -> Network:
-        return self.networks[f"{place}, {variant or VARIANTS[self.name]}"]
+    def _network(self, direction: str, variant: str | None = None) -> Network:
+        return self.networks[f"{direction}, {variant or VARIANTS[self.name]}"]
 
-    def _odds(self, place: str, rows: Array, drivers: Array | slice = slice(None)) -> Array:
-        odds = self._network(place).odds(rows)
+    def _odds(self, direction: str, rows: Array, drivers: Array | slice = slice(None)) -> Array:
+        """The odds of trouble "ahead" or "beside", from the traffic alone for a driver in fallback."""
+        odds = self._network(direction).odds(rows)
         fallback = self.fallback[drivers]
         if fallback.any():
-            odds[fallback] = self._network(place, "traffic").odds(rows[fallback])
+            odds[fallback] = self._network(direction, "traffic").odds(rows[fallback])
         return odds
 
     def _sound(self, wanted: Array, urgent: Array, away: Array) -> Array:
         """An alert begins as a reminder, unless it is `urgent`, and turns urgent if it is not heeded."""
-        begins = wanted & ((self._since >= QUIET) | (urgent & (self._alert == REMINDER)))
-        self._since = np.where(begins, 0.0, self._since + STEP)
+        begins = wanted & ((self._since_alert >= QUIET) | (urgent & (self._alert == REMINDER)))
+        self._since_alert = np.where(begins, 0.0, self._since_alert + STEP)
         self._alert[begins] = REMINDER
-        unheeded = (self._since >= HEEDED_WITHIN) & (away >= GLANCE)
+        unheeded = (self._since_alert >= HEEDED_WITHIN) & (away >= GLANCE)
         self._alert[urgent | unheeded] = URGENT
-        return np.where(self._since < ALERT_LENGTH, self._alert, NO_ALERT)
+        return np.where(self._since_alert < ALERT_LENGTH, self._alert, NO_ALERT)
+
+
+def _lead_is_a_threat(rows: Array) -> Array:
+    return (rows[:, COLUMN["lead_looming"]] > THREAT_LOOMING) | (rows[:, COLUMN["lead_braking"]] > THREAT_BRAKING)
+
+
+def _fallback_reminder_is_due(rows: Array) -> Array:
+    """In the first step of each period, with half a step to spare for rounding."""
+    return (rows[:, COLUMN["stale"]] - LOST_LIMIT) % FALLBACK_REMINDERS < 1.5 * STEP
