@@ -87,6 +87,8 @@ def validate(
     known = ["laws", "scorecard", *(law.name for law in LAWS), *(each.__name__ for each in SITUATIONS)]
     for name in names:
         check_choice("law or situation", name, known)
+    if data is None and conflicts.brake_onset.__name__ in names:
+        raise UserError("brake_onset replays recorded conflicts. Name a folder that holds 100car/.")
     bench = Bench(seed, settings or {}, data_folder(data))
     output = None if out is None else Output.report(out, overwrite, [data] if data else [])
     rows: list[ScorecardRow] = []

@@ -72,7 +72,7 @@ LAWS = (
     ),
     Law(
         "plain_view_no_free_lane",
-        "with no free lane, at most 2% do, up to 28 m/s",
+        "with no free lane, at most 2% hit such an object, up to 28 m/s",
         "crash",
         partial(_plain_view, conditions.WITHOUT_FREE_LANE, 28),
         partial(at_most, limit=0.02),
@@ -80,7 +80,7 @@ LAWS = (
     Law("name_of_object", "what an object is called does not change the crashes", "crash", _names, no_different),
     Law(
         "name_of_object_braking",
-        "nor how many brake harshly",
+        "what an object is called does not change how many brake harshly",
         f"brake at over {HARSH_BRAKING:g} m/s²",
         _names,
         partial(no_different, failures=_harsh_braking),

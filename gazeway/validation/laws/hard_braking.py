@@ -78,8 +78,8 @@ def _too_late(bench: Bench, series: Series, level: Level, drivers: range) -> Arr
 
 LAW = Law(
     "hard_braking",
-    f"of those who believe that {NEEDED:g} m/s² are needed, 95% brake hard or swerve within {ALLOWED:g} s "
-    "(twice that until they have taken over)",
+    f"at most 5% believe for {ALLOWED:g} s that {NEEDED:g} m/s² are needed, and neither brake hard nor swerve "
+    "(time before a takeover counts half)",
     "do neither",
     _design,
     partial(at_most, limit=MOST_FAILING, failures=_too_late, screened=60),

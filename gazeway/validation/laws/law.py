@@ -97,4 +97,4 @@ def series_in_words(cells: Sequence[LawCell]) -> list[dict[str, str]]:
 
 
 def _cell_in_words(cell: LawCell) -> str:
-    return f"{label(cell.level)} → {cell.value:.1%}" + ("" if cell.ok else f" (MISS, against {cell.limit:.1%})")
+    return f"{label(cell.level)} -> {cell.value:.1%}" + ("" if cell.ok else f" (MISS, against {cell.limit:.1%})")

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 
-from matplotlib.artist import setp
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
@@ -59,4 +58,5 @@ def _draw(axes: Axes, cells: Sequence[LawCell]) -> None:
     axes.locator_params("y", nbins=3)
     axes.tick_params(labelsize=8)
     if isinstance(cells[0].level, str):
-        setp(axes.get_xticklabels(), rotation=40, ha="right", rotation_mode="anchor")
+        for name in axes.get_xticklabels():
+            name.set(rotation=40, ha="right", rotation_mode="anchor")

@@ -44,9 +44,13 @@ def scorecard_report(rows: Sequence[Score], bench: Bench) -> Report:
 def _draw(axes: Axes, distribution: Distribution) -> None:
     human = distribution.human
     values = distribution.simulated
+    axes.set_title(distribution.title, fontsize=10)
+    axes.set_yticks([])
+    if not len(values):
+        return
     low, high = np.nanpercentile(np.r_[values, () if human is None else human], [0.5, 99])
-    width = math.ceil((high - low) / 2) / 10  # a multiple of 0.1, the step of the recordings
-    edges = (np.arange(math.floor(low / width), math.ceil(high / width) + 1) * width - 0.001).tolist()
+    width = max(math.ceil((high - low) / 2), 1) / 10  # a multiple of 0.1, the step of the recordings
+    edges = (np.arange(math.floor(low / width), math.floor(high / width) + 2) * width - 0.001).tolist()
     axes.hist(values, edges, density=True, color=palette.SKY, label="simulated")
     if human is not None:
         axes.hist(
@@ -58,6 +62,4 @@ def _draw(axes: Axes, distribution: Distribution) -> None:
         grid = np.linspace(low, high, 100)
         curve = lognorm.pdf(grid, math.sqrt(variance), scale=mean * math.exp(-variance / 2))
         axes.plot(grid, curve, color=palette.VERMILION, label=distribution.other)
-    axes.set_title(distribution.title, fontsize=10)
-    axes.set_yticks([])
     axes.legend(fontsize=8)
