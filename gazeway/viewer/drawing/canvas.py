@@ -11,7 +11,7 @@ import pygame
 from pygame import Rect
 
 from gazeway.core.records import Array
-from gazeway.viewer.drawing.raster import coverage_buffer, fill_polygons, place_polygons
+from gazeway.viewer.drawing.raster import copy_as_rgb, coverage_buffer, fill_polygons, place_polygons
 from gazeway.viewer.drawing.shapes import Figure, box
 from gazeway.viewer.drawing.style import CARD, PAGE, TEXT, argb, render_text
 
@@ -106,5 +106,5 @@ class Canvas:
     def rgb(self) -> Array:
         """A copy as uint8[height, width, 3]."""
         picture = np.empty((*self.pixels.shape, 3), np.uint8)
-        pygame.image.frombuffer(picture.data, self.surface.size, "RGB").blit(self.surface)
+        copy_as_rgb(self.pixels.ravel(), picture.ravel())
         return picture

@@ -61,6 +61,16 @@ def place_polygons(polygons: Array, x: float, y: float, x_scale: float, y_scale:
     return placed
 
 
+@entry
+def copy_as_rgb(pixels: Array, channels: Array) -> None:
+    """From a flat array of 0xAARRGGBB to one with three bytes a pixel."""
+    for pixel in range(len(pixels)):
+        colour = pixels[Index(pixel)]
+        channels[Index(3 * pixel)] = (colour >> 16) & 0xFF
+        channels[Index(3 * pixel + 1)] = (colour >> 8) & 0xFF
+        channels[Index(3 * pixel + 2)] = colour & 0xFF
+
+
 @kernel
 def _bounds(polygons: Array, index: int) -> tuple[float, float, float, float]:
     """Empty if a corner is not finite."""

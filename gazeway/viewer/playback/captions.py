@@ -7,7 +7,6 @@ from typing import NamedTuple
 from gazeway.agents.state import SideTask
 from gazeway.data.alerts import Alert
 from gazeway.data.areas import UNKNOWN, Area
-from gazeway.data.objects import KINDS, ObjectKind
 from gazeway.data.sensors import AutomationMode
 from gazeway.viewer.playback.frames import KM_H, Frame, Playback, Viewpoint
 from gazeway.viewer.playback.lanes import Departure, Extent, find_departure
@@ -196,7 +195,7 @@ def _outlook(frame: Frame, threat: Threat | None) -> str:
     if threat is None or threat.ttc == 0 or threat.approach == Approach.IN_NEXT_LANE or frame.crashed:
         return ""
     if threat.approach == Approach.ENTERING:
-        return "cutting in" if KINDS[ObjectKind(threat.road_user.kind)].is_vehicle else "crossing"
+        return "cutting in" if threat.road_user.is_vehicle else "crossing"
     return f"{threat.ttc:.1f} s to impact"
 
 

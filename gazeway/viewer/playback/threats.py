@@ -4,7 +4,6 @@ import math
 from enum import Enum, auto
 from typing import NamedTuple
 
-from gazeway.data.objects import KINDS, ObjectKind
 from gazeway.viewer.playback.frames import Frame
 from gazeway.viewer.playback.traffic import OWN_WIDTH, RoadUser
 
@@ -74,7 +73,7 @@ def _approach(frame: Frame, road_user: RoadUser, ttc: float, lane_width: float) 
 def _later_y(road_user: RoadUser, seconds: float, lane_width: float) -> float:
     """Its lateral position if its lateral speed held. A vehicle goes no further than the next lane centre."""
     y = road_user.y + road_user.lateral_speed * seconds
-    if not KINDS[ObjectKind(road_user.kind)].is_vehicle:
+    if not road_user.is_vehicle:
         return y
     lane = road_user.y / lane_width
     return min(max(y, math.floor(lane) * lane_width), math.ceil(lane) * lane_width)

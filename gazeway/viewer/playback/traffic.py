@@ -35,9 +35,14 @@ class RoadUser(NamedTuple):
     @property
     def heading(self) -> float:
         """Degrees from the road's direction, left positive. What moves sideways on foot does not turn."""
-        if not KINDS[ObjectKind(self.kind)].is_vehicle or not self.speed > 0:
+        if self.lateral_speed == 0 or not self.speed > 0 or not self.is_vehicle:
             return 0.0
         return math.degrees(math.atan(self.lateral_speed / max(self.speed, _LEAST_SPEED_TO_TURN)))
+
+    @property
+    def is_vehicle(self) -> bool:
+        """Whether it is of a kind that moves with the traffic."""
+        return KINDS[ObjectKind(self.kind)].is_vehicle
 
     @property
     def is_ahead(self) -> bool:
