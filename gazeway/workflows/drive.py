@@ -40,7 +40,7 @@ _OF_THE_WORLD = {
         "ttc",
         "estimate",
     ),
-    "traffic": ("time", "object", "kind", "x", "y", "speed", "area", "braking", "indicator"),
+    "traffic": ("time", "object", "kind", "x", "y", "speed", "area", "length", "width", "braking", "indicator"),
 }
 _MODELLED_EVENTS = ("threat_noticed", "cyclist_detected")
 
