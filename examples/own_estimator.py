@@ -7,9 +7,11 @@ gazeway compare silent-failure --monitor none --monitor own_estimator:EyesOffRoa
 
 import math
 import tempfile
+from enum import IntEnum
 from pathlib import Path
 
 import gazeway
+from gazeway.core.enums import names_of
 from gazeway.core.kernel import kernel
 from gazeway.core.records import Array, Record, Row
 from gazeway.data.areas import is_road
@@ -17,6 +19,11 @@ from gazeway.data.sensors import Detection, Sample
 from gazeway.estimators import Estimator, Features, check_estimator, load_estimator
 from gazeway.estimators.features import elapsed
 from gazeway.estimators.learning import fit_model, logistic
+
+
+class Measure(IntEnum):
+    LOG_TIME_AWAY = 0
+    SHARE_AWAY = 1
 
 
 class GazeHistory(Record):
@@ -37,8 +44,8 @@ def update(state: GazeHistory, samples: Row[Sample], objects: Row[Detection], me
 
 @kernel
 def read(state: GazeHistory, out: Array, memory: float) -> None:
-    out[0] = math.log1p(state.time_away)
-    out[1] = state.share_away
+    out[Measure.LOG_TIME_AWAY] = math.log1p(state.time_away)
+    out[Measure.SHARE_AWAY] = state.share_away
 
 
 class EyesOffRoad(Estimator):
@@ -51,7 +58,7 @@ class EyesOffRoad(Estimator):
         self.memory = memory
 
     def features(self) -> Features:
-        return Features(["log_time_away", "share_away"], GazeHistory.zeros(1), update, read, float(self.memory))
+        return Features(names_of(Measure), GazeHistory.zeros(1), update, read, float(self.memory))
 
     def fit_method(self, features: Array, labels: Array, groups: Array | None) -> None:
         self.model_ = fit_model(logistic(cost=1.0), features, self.positive(labels), groups, calibrate=True)

@@ -22,7 +22,7 @@ from gazeway.data.people import identities, people_of, person_name
 from gazeway.estimators import storage
 from gazeway.estimators.examples import Examples, FeatureMatrix, Labels, checked_labels, examples_of
 from gazeway.estimators.features import GAZE_LOST, Features
-from gazeway.estimators.learning import fit_model
+from gazeway.estimators.learning import Classifier, fit_model
 from gazeway.estimators.models import Model
 from gazeway.estimators.monitors.policy import AlertPolicy
 
@@ -76,7 +76,7 @@ class Estimator(ClassifierMixin, BaseEstimator):
     # For a subclass whose `__init__` leaves them out.
     method: str = "default"
     label: str | None = None
-    learner: BaseEstimator | None = None
+    learner: Classifier | None = None
     seed: int = 0
 
     model_: Model
@@ -89,7 +89,7 @@ class Estimator(ClassifierMixin, BaseEstimator):
     _checked_rows: Array = np.zeros((0, 0))
 
     def __init__(
-        self, method: str = "default", label: str | None = None, learner: BaseEstimator | None = None, seed: int = 0
+        self, method: str = "default", label: str | None = None, learner: Classifier | None = None, seed: int = 0
     ) -> None:
         self.method = method
         self.label = label

@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, overload
 
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import clone
 
 from gazeway.core.errors import UserError, check_choice, unknown
 from gazeway.estimators import storage
@@ -18,12 +18,13 @@ from gazeway.estimators.attentiveness import Attentiveness
 from gazeway.estimators.awareness import Awareness
 from gazeway.estimators.base import Estimator
 from gazeway.estimators.distraction import Distraction
+from gazeway.estimators.learning import Classifier
 from gazeway.estimators.monitors.rules import RULES, Rule
 
 ESTIMATORS: Mapping[str, type[Estimator]] = {each.name: each for each in (Awareness, Distraction, Attentiveness)}
 _OWN_OBJECT = re.compile(r"(?P<module>\w[\w.]*?)(?:\.py)?:(?P<name>\w+)(?:=(?P<path>.+))?")
 
-EstimatorLike: TypeAlias = "str | os.PathLike[str] | Estimator | BaseEstimator | Callable[[], EstimatorLike]"
+EstimatorLike: TypeAlias = "str | os.PathLike[str] | Estimator | Classifier | Callable[[], EstimatorLike]"
 Own = TypeVar("Own", bound=Estimator)
 
 
@@ -57,7 +58,7 @@ def make_estimator(spec: EstimatorLike, target: str | None = None, **settings: o
         if target not in (None, found.name):
             raise UserError(f"--target is for a scikit-learn classifier of your own, not {found.name}. Leave it out.")
         estimator = found
-    elif hasattr(found, "fit") and hasattr(found, "get_params"):
+    elif isinstance(found, Classifier):
         target = target or "distraction"
         check_choice("target", target, ESTIMATORS)
         estimator = ESTIMATORS[target](learner=found)

@@ -1,7 +1,7 @@
 """Fitting with scikit-learn. Scaling, tuning and calibration see only the rows that they are given."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 import pandas as pd
@@ -25,6 +25,15 @@ CHECKED_ROWS = 1000  # on which the plain arrays are compared with the classifie
 LEAST_SPREAD = 1e-9  # a column with a smaller standard deviation counts as constant
 
 
+@runtime_checkable
+class Classifier(Protocol):
+    """A scikit-learn classifier, or a pipeline that ends in one."""
+
+    def fit(self, X: Any, y: Any, /) -> object: ...
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]: ...
+
+
 class _Calibration(NamedTuple):
     slope: float
     intercept: float
@@ -38,7 +47,7 @@ def logistic(cost: float, **options: object) -> LogisticRegression:
 
 
 def fit_model(
-    learner: BaseEstimator | list[BaseEstimator],
+    learner: Classifier | list[Classifier],
     features: Array,
     labels: Array,
     groups: Array | None = None,

@@ -1,13 +1,16 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.ensemble import HistGradientBoostingClassifier
 
-from gazeway import UserError
+from gazeway import Dataset, UserError
 from gazeway.estimators import Distraction, load_estimator
 
+STORED = Path(__file__).parents[1] / "stored" / "estimators"
 WIDTH = len(Distraction().features().names)
 
 OWN_KERNEL = """
@@ -30,6 +33,16 @@ def read(state, out, settings):
 stream = FeatureStream(Features(["value"], np.zeros((1, 1)), update, read), 1)
 print(stream.step(Sample.zeros(1, 6), Detection.zeros(1, 1), np.ones(1, bool))[0, 0])
 """
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in STORED.glob("*.json")))
+def test_a_model_of_format_1_predicts_as_it_did(name):
+    """The first release trained these models, one for each method, and made these estimates of one takeover."""
+    takeover = Dataset({table: pd.read_parquet(STORED / f"{table}.parquet") for table in ("samples", "objects")})
+    expected = pd.read_parquet(STORED / "estimates.parquet")[[name, f"{name} risk"]]
+    model = load_estimator(STORED / f"{name}.json")
+    np.testing.assert_allclose(model.estimate(takeover)[["probability", "risk"]], expected, atol=1e-6)
+    assert model.n_features_in_ == len(model.feature_names_)
 
 
 def test_an_edit_to_a_users_kernel_takes_effect(tmp_path):

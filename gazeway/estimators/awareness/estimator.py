@@ -1,7 +1,6 @@
 """The awareness estimator: the published method, its two baselines, and the default."""
 
 import numpy as np
-from sklearn.base import BaseEstimator
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from gazeway.core.errors import UserError, check_choice
@@ -15,7 +14,7 @@ from gazeway.estimators.awareness.variables import PUBLISHED, VARIABLES
 from gazeway.estimators.base import Estimator, unless_lost
 from gazeway.estimators.examples import Examples, Labels
 from gazeway.estimators.features import Features
-from gazeway.estimators.learning import fit_model, inner_folds, logistic
+from gazeway.estimators.learning import Classifier, fit_model, inner_folds, logistic
 from gazeway.estimators.models import Model
 from gazeway.estimators.monitors.policy import AlertPolicy
 
@@ -67,7 +66,7 @@ class Awareness(Estimator):
         self,
         method: str = "default",
         label: str | None = None,
-        learner: BaseEstimator | None = None,
+        learner: Classifier | None = None,
         seed: int = 0,
         running: bool | None = None,
         inputs: str = ALL_INPUTS,

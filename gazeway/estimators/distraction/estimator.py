@@ -4,7 +4,6 @@ from dataclasses import replace
 from numbers import Integral, Real
 
 import numpy as np
-from sklearn.base import BaseEstimator
 
 from gazeway.core.errors import UserError, check_choice, check_count
 from gazeway.core.records import Array
@@ -23,7 +22,7 @@ from gazeway.estimators.distraction.published import (
 from gazeway.estimators.distraction.windows import FEATURE_SETS, window_features
 from gazeway.estimators.examples import Examples, Labels
 from gazeway.estimators.features import GAZE_LOST, ROUNDING, Features
-from gazeway.estimators.learning import fit_model, inner_folds, logistic, standardised
+from gazeway.estimators.learning import Classifier, fit_model, inner_folds, logistic, standardised
 from gazeway.estimators.models import Model
 
 DEFINITIONS = ("stage", "drive", "steer", "rt")
@@ -70,7 +69,7 @@ class Distraction(Estimator):
         self,
         method: str = "default",
         label: str | None = None,
-        learner: BaseEstimator | None = None,
+        learner: Classifier | None = None,
         seed: int = 0,
         definition: str = "stage",
         feature_set: str = "eye-plus-driving",

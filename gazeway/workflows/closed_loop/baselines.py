@@ -23,7 +23,7 @@ class RandomMonitor(BaseMonitor):
     """Alerts at random moments, `per_hour` times, of which `urgent_share` are urgent."""
 
     def __init__(self, per_hour: float, urgent_share: float = 0.0) -> None:
-        self.chance = per_hour / 3600 * STEP
+        self.chance = per_hour / 3600 * STEP  # in each step
         self.urgent_share = urgent_share
 
     def attach(self, simulation: Simulation) -> None:
@@ -33,7 +33,7 @@ class RandomMonitor(BaseMonitor):
 
     def act(self, samples: Array, objects: Array) -> Array:
         draws = self._random.random(len(samples))
-        return np.where(draws < self.chance * self.urgent_share, URGENT, REMINDER * (draws < self.chance))
+        return np.select([draws < self.chance * self.urgent_share, draws < self.chance], [URGENT, REMINDER], NO_ALERT)
 
 
 class TruthMonitor(BaseMonitor):
