@@ -17,7 +17,10 @@ from gazeway.core.errors import UserError
 if TYPE_CHECKING:
     from gazeway.data.glances import GlanceDefinition
 
-SCENARIO_HELP = "takeover, lead-braking, silent-failure, highway, or a TOML file."
+SCENARIO_HELP = (
+    "takeover, lead-braking, silent-failure, highway, stopped-traffic, hard-braking, cut-in, cut-out, lane-drift, "
+    "lane-closure, road-debris, or a TOML file."
+)
 PIPED_WIDTH = 200  # characters, so that a table in a log is not folded
 
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON; all else goes to standard error.")]

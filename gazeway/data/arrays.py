@@ -16,6 +16,8 @@ from gazeway.data.tables import Name, trial_spans
 
 @dataclass(frozen=True)
 class TrialArrays:
+    """One trial, as the records that a monitor would have read."""
+
     driver: Name
     trial: Name
     samples: Array  # Sample[n], in time order; an absent channel is NaN
@@ -26,7 +28,18 @@ class TrialArrays:
 def trial_arrays(data: Dataset, objects: bool = True, rate: float = SAMPLE_RATE) -> Iterator[TrialArrays]:
     """Each trial in the order of `data.trials`, reading one part of the dataset at a time.
 
-    A trial with glances only is sampled at `rate`, in Hz. Pass `objects=False` to skip reading the detections.
+    Parameters
+    ----------
+    data
+        Simulated or recorded trials.
+    objects
+        Whether to read the detections.
+    rate
+        Hz at which a trial with glances only is sampled.
+
+    Returns
+    -------
+    Iterator[TrialArrays]
     """
     for part in data.parts(["samples", "glances", "objects"] if objects else ["samples", "glances"]):
         samples = _records(part.samples, Sample.dtype)

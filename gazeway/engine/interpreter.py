@@ -97,6 +97,8 @@ def _binary(operation: int, left: float, right: float, stream: Stream) -> float:
         return between(stream, left, right)
     if operation == Binary.NORMAL:
         return left + right * normal(stream)
+    if operation == Binary.LOGNORMAL:
+        return left * math.exp(right * normal(stream))
     raise NotImplementedError("A Binary has no branch in engine/interpreter.py.")
 
 
@@ -113,6 +115,8 @@ def _unary(
         return float(math.floor(value))
     if operation == Unary.ABS:
         return abs(value)
+    if operation == Unary.SQRT:
+        return math.sqrt(value) if value >= 0 else math.nan
     if operation == Unary.EXPONENTIAL:
         return exponential(stream, value)
     if operation == Unary.SHUFFLED:

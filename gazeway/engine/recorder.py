@@ -118,6 +118,8 @@ def check_recording_memory(plan: Plan, steps: float, tables: Collection[str]) ->
 
 
 class Recorder:
+    """Copies each step of a simulation into buffers, from which `build_tables` makes the named tables."""
+
     def __init__(self, simulation: Simulation, tables: Collection[str]) -> None:
         """Begin after the first step, when each trial's longest duration is known."""
         self.world = simulation.world

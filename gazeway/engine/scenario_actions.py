@@ -10,7 +10,7 @@ from gazeway.core.time import STEP_RATE, TICK
 from gazeway.data.objects import ObjectKind, is_vehicle
 from gazeway.data.sensors import AutomationMode
 from gazeway.engine.outcomes import begin_hazard
-from gazeway.engine.state import Episode, Setup, Status, TrialState
+from gazeway.engine.state import OVERLAP, Episode, Setup, Status, TrialState
 from gazeway.scenarios.instructions import Effect, Moving, Placing, Side
 from gazeway.sim.automation import PASSIVE, begin_drift
 from gazeway.sim.cars import EGO, Car, gap_between, is_present, overlaps_sideways, put, remove
@@ -51,7 +51,7 @@ def _place(arguments: Array, trial_state: TrialState, episode: Episode, cars: Ro
                 remove(other)
         elif gap_between(behind, ahead) < -1e-6 and overlaps_sideways(car, other, 0.0):
             trial_state.status = Status.FAULTY
-            episode.fault.message = -1
+            episode.fault.message = OVERLAP
             episode.fault.slot = slot
             episode.fault.other_slot = index
 
@@ -97,6 +97,8 @@ def apply(
         automation.set_speed = value
     elif effect == Effect.SET_AUTOMATION:
         _set_automation(episode, cars[EGO], setup.road, round(value))
+    elif effect == Effect.KEEP_OFFSET:
+        automation.offset = setup.road.passing_side * value
     elif effect == Effect.SET_SIDE_TASK:
         driver.side_task = round(value)
         if clock.steps == 0:
@@ -141,6 +143,8 @@ def _apply_to_actor(effect: int, arguments: Array, car: Car, road: Road) -> None
         car.max_braking = value
     elif effect == Effect.SET_DETECTABLE:
         car.missed = value == 0
+    elif effect == Effect.SET_VISIBLE_WITHIN:
+        car.visible_within = value
     elif effect == Effect.SET_BRAKE_LIGHTS:
         car.has_brake_lights = value != 0
     elif effect == Effect.SET_REACTION_TIME:

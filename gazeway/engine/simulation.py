@@ -14,7 +14,7 @@ from gazeway.core.time import SAMPLES_PER_STEP
 from gazeway.data.cabin import cabin
 from gazeway.data.sensors import CHANNELS, Detection, Sample
 from gazeway.engine.plan import Plan
-from gazeway.engine.state import ActionColumn, Episode, Status, TrialState, World
+from gazeway.engine.state import OVERLAP, ActionColumn, Episode, Status, TrialState, World
 from gazeway.engine.step import advance, queue_next_trial
 from gazeway.sim.cars import Car
 from gazeway.sim.sensors import history_length
@@ -77,7 +77,7 @@ class Simulation:
         fault = episode["fault"]
         names = ["the driver's car", *(f"actors.{name}" for name in scenario.actors)]
         where = f"{scenario.name}, at {episode['clock']['time']:g} s"
-        if fault["message"] >= 0:
+        if fault["message"] != OVERLAP:
             return f"{where}: {self.plan.script.messages[fault['message']]} It came to {fault['value']:g}."
         return f"{where}: {names[fault['slot']]} overlaps {names[fault['other_slot']]}. Change its lane, gap or x."
 

@@ -17,6 +17,8 @@ from gazeway.sim.sensors import SensorModel
 from gazeway.sim.tracker import Tracker, TrackerModel
 from gazeway.sim.traffic import Flow
 
+OVERLAP = -1
+
 
 class Status(IntEnum):
     IDLE = 0
@@ -75,7 +77,7 @@ class TrialState(Record):
 class Fault(Record):
     """A scenario's mistake that only showed in a trial: a value out of range, or two objects in one place."""
 
-    message: int  # an index into the script's messages, or -1 for an overlap
+    message: int  # an index into the script's messages, or OVERLAP
     value: float
     slot: int
     other_slot: int

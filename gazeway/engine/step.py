@@ -73,7 +73,7 @@ def _step(world: World, index: int, trial_state: TrialState, setup: Setup) -> No
     run_script(world.instructions, 0 if starting else setup.each_step, values, trial_state, episode, cars, setup)
     if trial_state.status == Status.FAULTY:
         return
-    renew_traffic(episode.flow, cars, setup.road, starting)
+    renew_traffic(episode.flow, cars, setup.road, clock.steps)
     if starting:
         begin_driving(world, index, setup)
     sort_along_road(cars, world.order[index])

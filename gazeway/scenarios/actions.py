@@ -171,6 +171,12 @@ def side_task(script: "Compiler", task: str) -> None:
 
 
 @action
+def keep_offset(script: "Compiler", offset: Expression) -> None:
+    quarter_lane = script.scenario.road.lane_width / 4
+    script.apply(Effect.KEEP_OFFSET, script.number("offset", offset, -quarter_lane, quarter_lane))
+
+
+@action
 def drift(script: "Compiler", time_to_line: Expression, side: str = "choice(left, right)") -> None:
     script.apply(Effect.DRIFT, script.number("time_to_line", time_to_line, 0.5, 60), script.word("side", side, SIDES))
 

@@ -21,6 +21,7 @@ from gazeway.scenarios.schema import Scenario, Trigger
 from gazeway.sim.automation import SCENARIO_MODES
 from gazeway.sim.cars import CONTROLS, TOP_SPEED, Control
 from gazeway.sim.events import EVENTS
+from gazeway.sim.scene import SIGHT
 
 FARTHEST = 10_000.0  # m from the ego at which an actor may be placed
 LONGEST = 100_000.0  # m
@@ -124,8 +125,8 @@ class Compiler(Assembler):
         across = self.lane(ego.lane, shoulders=False), self.number("offset", ego.offset, -half_lane, half_lane)
         self.apply(Effect.PLACE, ObjectKind.CAR, car.length, car.width, 0, False, *across, speed)
         self.apply(Effect.SET_CONTROL, Control.PROFILE if ego.profile else Control.STEADY)
-        self.apply(Effect.SET_CRUISE_SPEED, self.number("set_speed", ego.set_speed, 0, TOP_SPEED))
         self.apply(Effect.SET_AUTOMATION, self.word("automation", ego.automation, SCENARIO_MODES))
+        self.apply(Effect.SET_CRUISE_SPEED, self.number("set_speed", ego.set_speed, 0, TOP_SPEED))
         self.apply(Effect.SET_SIDE_TASK, self.word("side_task", ego.side_task, SIDE_TASKS))
 
     def place(self, name: str) -> None:
@@ -154,6 +155,7 @@ class Compiler(Assembler):
                 (Effect.SET_MAX_BRAKING, "max_braking", 0, MAX_RATE),
                 (Effect.SET_REACTION_TIME, "reaction_time", 0, 20),
                 (Effect.SET_DETECTABLE, "detectable", 0, 1),
+                (Effect.SET_VISIBLE_WITHIN, "visible_within", 0, SIGHT),
                 (Effect.SET_BRAKE_LIGHTS, "brake_lights", 0, 1),
             ):
                 self.apply(effect, self.number(key, getattr(actor, key), low, high), actor=name)

@@ -30,8 +30,20 @@ _ARITHMETIC = {
     ast.Div: Binary.DIVIDE,
     ast.Mod: Binary.MODULO,
 }
-_UNARY = {"exponential": Unary.EXPONENTIAL, "shuffled": Unary.SHUFFLED, "floor": Unary.FLOOR, "abs": Unary.ABS}
-_BINARY = {"uniform": Binary.UNIFORM, "normal": Binary.NORMAL, "min": Binary.MIN, "max": Binary.MAX}
+_UNARY = {
+    "exponential": Unary.EXPONENTIAL,
+    "shuffled": Unary.SHUFFLED,
+    "floor": Unary.FLOOR,
+    "abs": Unary.ABS,
+    "sqrt": Unary.SQRT,
+}
+_BINARY = {
+    "uniform": Binary.UNIFORM,
+    "normal": Binary.NORMAL,
+    "lognormal": Binary.LOGNORMAL,
+    "min": Binary.MIN,
+    "max": Binary.MAX,
+}
 _ARGUMENTS = dict.fromkeys([*_UNARY, "chance", "looking"], 1) | dict.fromkeys([*_BINARY, "room"], 2)
 
 

@@ -28,6 +28,7 @@ class Opcode(IntEnum):
 class Unary(IntEnum):
     FLOOR = auto()
     ABS = auto()
+    SQRT = auto()
     SHUFFLED = auto()
     EXPONENTIAL = auto()
     ROOM = auto()  # around `slot`, in this lane
@@ -46,6 +47,7 @@ class Binary(IntEnum):
     MAX = auto()
     UNIFORM = auto()
     NORMAL = auto()
+    LOGNORMAL = auto()
 
 
 class Observable(IntEnum):
@@ -95,10 +97,12 @@ class Effect(IntEnum):
     SET_MAX_BRAKING = auto()
     SET_REACTION_TIME = auto()
     SET_DETECTABLE = auto()
+    SET_VISIBLE_WITHIN = auto()
     SET_BRAKE_LIGHTS = auto()
     SET_FLOW_SPEED = auto()
     SET_CRUISE_SPEED = auto()
     SET_AUTOMATION = auto()
+    KEEP_OFFSET = auto()
     SET_SIDE_TASK = auto()
     SET_DURATION = auto()
     BEGIN_HAZARD = auto()  # duration

@@ -13,7 +13,8 @@ from gazeway.scenarios.compiler import compile_script
 from gazeway.scenarios.profiles import read_profile, tables_naming_a_file
 from gazeway.scenarios.schema import FORMAT_VERSION, PRESETS, Scenario
 
-BUNDLED = ("takeover", "lead-braking", "silent-failure", "highway")
+HAZARDS = ("stopped-traffic", "hard-braking", "cut-in", "cut-out", "lane-drift", "lane-closure", "road-debris")
+BUNDLED = ("takeover", "lead-braking", "silent-failure", "highway", *HAZARDS)
 MAX_FILE_SIZE = 20_000_000  # bytes
 _SECTIONS = ("road", "traffic", "ego", "driver", "gaze", "tracker", "sensors")
 
@@ -25,9 +26,26 @@ def load_scenario(
 ) -> Scenario:
     """A checked scenario from a bundled name, a TOML file or a dictionary.
 
-    `study` lays the file's `[study]` table over it. A key of `settings` is a dotted path such as `road.lanes`, a
-    variable's name, or a key that only one section has. A mistyped key is also matched against the caller's
-    `other_keys`.
+    Parameters
+    ----------
+    source
+        A name in `BUNDLED`, the path of a TOML file, the same content as a dictionary, or a scenario.
+    study
+        Lay the file's `[study]` table over it.
+    settings
+        Changes to it. A key is a dotted path such as `road.lanes`, a variable's name, or a key that only one table has.
+    other_keys
+        The caller's own keywords, which are also suggested for a mistyped key.
+
+    Returns
+    -------
+    Scenario
+        With every default filled in, and speed profiles read from their files.
+
+    Examples
+    --------
+    >>> load_scenario("cut-in", settings={"lanes": 4}).road.lanes
+    4
     """
     content = _content(source)
     origin = source if isinstance(source, str | Path) else content.get("name", "the scenario")

@@ -15,6 +15,7 @@ from gazeway.scenarios.fields import ControlName, Glances, Profile, Section, Val
 from gazeway.sim.automation import AutomationModel
 from gazeway.sim.cars import USUAL_HEADWAY, USUAL_MAX_BRAKING, USUAL_REACTION_TIME
 from gazeway.sim.road import MAX_BENDS, MAX_LANES
+from gazeway.sim.scene import SIGHT
 from gazeway.sim.sensors import SensorModel
 from gazeway.sim.tracker import TRACKERS, TrackerModel
 
@@ -83,6 +84,7 @@ class Actor(Section):
     max_braking: Value = USUAL_MAX_BRAKING
     reaction_time: Value = USUAL_REACTION_TIME
     detectable: Value = 1.0
+    visible_within: Value = SIGHT
     brake_lights: Value = 1.0
     profile: Profile = Field(default=[])
 
@@ -110,6 +112,8 @@ SensorSection: Any = create_model("SensorSection", __base__=Section, **fields_of
 
 
 class Scenario(Section):
+    """A checked scenario, as `load_scenario` returns it. docs/scenarios.md describes each key."""
+
     format: int = FORMAT_VERSION
     name: str = "scenario"
     description: str = ""

@@ -45,7 +45,7 @@ class Automation(Record):
     requesting: bool  # it has asked the driver to take over, and meanwhile only holds lane and speed
     stopping: bool  # a monitor has ordered a minimal-risk stop
     passive: bool  # it holds lane and speed whatever lies ahead, and nobody intervenes
-    offset: float  # m to the left of the lane's centre that it holds when passive
+    offset: float  # m to the left of the lane's centre that it holds
     drifting: bool
     drift: Drift
     acceleration: float  # m/s² that it demands

@@ -47,6 +47,7 @@ class Car(Record):
     change_to: Float32  # m
     change_progress: Float32  # 0 to 1; 1 when it is not moving sideways
     change_rate: Float32  # 1/s
+    visible_within: Float32  # m between bumpers
     politeness: Float32
     reaction_time: Float32  # s before it brakes harder than routinely
     alarmed_for: Float32  # s for which it has needed to
@@ -104,6 +105,7 @@ def put(car: Car, road: Road, kind: int, length: float, width: float, s: float, 
     car.reaction_time = USUAL_REACTION_TIME
     car.politeness = car.yields_after = 0.0
     car.alarmed_for = car.indicating_for = car.dropped_until = 0.0
+    car.visible_within = ABSENT
     car.has_brake_lights = True
     car.gap = car.nearest_x = ABSENT  # until the next survey
     car.hidden = True
@@ -131,7 +133,7 @@ def claim_lanes(car: Car, road: Road, heading_for: float) -> None:
 
 @kernel
 def occupies(car: Car, lane: int) -> bool:
-    return car.low_lane <= lane <= car.high_lane
+    return (car.low_lane <= lane) & (lane <= car.high_lane)
 
 
 @kernel

@@ -20,6 +20,8 @@ DRAG = 0.5  # m/s² when coasting
 RESPONSE_TIME = 0.12  # s, the lag of engine and brakes
 CAMBER = 0.03  # m/s², the SD of the sideways push of camber and wind
 CAMBER_TIME = 4.0  # s over which that push changes
+CAMBER_SPEED = 20.0  # m/s from which that push is whole
+LEAST_TURNING_SPEED = 0.1  # m/s
 MAX_HEADING = 0.8  # rad; the series for sine and cosine below hold to 2% up to here
 
 
@@ -47,8 +49,8 @@ def move_ego(ego: Car, chassis: Chassis, demand: float) -> None:
     if speed == 0:
         ego.acceleration = max(ego.acceleration, 0.0)
     steered = speed**2 * chassis.wheel / (WHEEL_PER_RADIAN * (WHEELBASE + UNDERSTEER * speed**2))
-    chassis.lateral_acceleration = clip(steered + chassis.drift * min(speed * 0.05, 1.0), -GRIP, GRIP)
-    yaw_rate = chassis.lateral_acceleration / max(speed, 0.1) - chassis.road_curvature * speed
+    chassis.lateral_acceleration = clip(steered + chassis.drift * min(speed * (1 / CAMBER_SPEED), 1.0), -GRIP, GRIP)
+    yaw_rate = chassis.lateral_acceleration / max(speed, LEAST_TURNING_SPEED) - chassis.road_curvature * speed
     heading = chassis.heading = clip(chassis.heading + yaw_rate * TICK, -MAX_HEADING, MAX_HEADING)
     ego.speed = speed * (1 - 0.5 * heading**2)
     ego.lateral_speed = speed * heading * (1 - heading**2 * (1 / 6))

@@ -34,13 +34,13 @@ def neighbours(cars: Row[Car], slot: int, lane: int) -> tuple[int, int]:
     for index in range(len(cars)):
         other = cars[index]
         x = other.s - cars[slot].s
-        if index != slot and occupies(other, lane):
-            if 0 <= x < ahead_x:
-                ahead = index
-                ahead_x = x
-            elif behind_x < x < 0:
-                behind = index
-                behind_x = x
+        in_lane = (index != slot) & occupies(other, lane)  # selects, as branches here would often be mispredicted
+        is_ahead = in_lane & (x >= 0) & (x < ahead_x)
+        is_behind = in_lane & (x < 0) & (x > behind_x)
+        ahead = index if is_ahead else ahead
+        ahead_x = x if is_ahead else ahead_x
+        behind = index if is_behind else behind
+        behind_x = x if is_behind else behind_x
     return behind, ahead
 
 
@@ -65,7 +65,7 @@ def change_lanes(flow: Flow, cars: Row[Car], road: Road, step: int) -> None:
 
     A vehicle whose lane is blocked needs no gain: it indicates, and takes the first safe gap.
     """
-    period = MERGE_PERIOD if flow.has_blockage or flow.has_indicator else CHANGE_PERIOD
+    period = MERGE_PERIOD if flow.has_blockage or flow.has_waiting else CHANGE_PERIOD
     for slot in range(1 + step % period, len(cars), period):
         car = cars[slot]
         if car.control != Control.TRAFFIC or car.change_progress < 1:
@@ -129,7 +129,7 @@ def _clear_for(cars: Row[Car], slot: int, lane: int) -> float:
 @kernel
 def give_way(flow: Flow, cars: Row[Car], road: Road) -> None:
     """Traffic drops back for one who indicates, if it can do so gently. The longer the wait, the more of it does."""
-    if not flow.has_indicator:
+    if not flow.has_waiting:
         return
     for slot in range(len(cars)):
         waiting = cars[slot]

@@ -37,7 +37,7 @@ def survey(scene: Scene, cars: Row[Car], order: Array) -> None:
         x = car.nearest_x = nearest_x(car.s - ego.s, car.length)
         car.gap = max(abs(car.s - ego.s) - (car.length + ego.length) / 2, 0.0)
         car.area = object_area(x, car.lane - ego.lane)
-        car.hidden = abs(x) > SIGHT or _is_occluded(cars, order, rank, own_rank)
+        car.hidden = car.gap > min(car.visible_within, SIGHT) or _is_occluded(cars, order, rank, own_rank)
         if not overlaps_sideways(car, ego, REACH_SIDEWAYS):
             continue
         closing = ego.speed - car.speed if x > 0 else car.speed - ego.speed

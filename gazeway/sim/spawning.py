@@ -14,6 +14,7 @@ ENTRY_BRAKING = 1.5  # m/s²: a new vehicle forces no more than this on anybody,
 ENTRY_TIME = 12.0  # s from the ego at which traffic enters, at least, when their speeds differ much
 ENTRY_ZONE = 0.85  # of the reach, beyond which it enters
 FIRST_TRIES = 30
+RETRY_PERIOD = 4  # steps between the tries of a vehicle that found no room
 
 # Each driver's values lie evenly between these ends. They are assumed.
 MAX_ACCELERATIONS = (1.0, 2.5)  # m/s²
@@ -34,13 +35,16 @@ def give_identity(flow: Flow, car: Car) -> None:
 
 
 @kernel
-def renew_traffic(flow: Flow, cars: Row[Car], road: Road, starting: bool) -> None:
+def renew_traffic(flow: Flow, cars: Row[Car], road: Road, step: int) -> None:
+    starting = step == 0
     ego = cars[EGO]
     reach_behind = max(flow.reach, ENTRY_TIME * (flow.speed - ego.speed))
     reach_ahead = max(flow.reach, ENTRY_TIME * (ego.speed - flow.speed))
     for slot in range(flow.first_slot, len(cars)):
         car = cars[slot]
         if -reach_behind <= car.s - ego.s <= reach_ahead:
+            continue
+        if not (starting or is_present(car)) and (step + slot) % RETRY_PERIOD:
             continue
         for _ in range(FIRST_TRIES if starting else 1):
             speed = min(flow.speed * (1 + between(flow.stream, -flow.spread, flow.spread)), TOP_SPEED)

@@ -77,7 +77,8 @@ def delay_length(latency: float) -> int:
 
 @kernel
 def start_tracker(tracker: Tracker, model: TrackerModel, delay_line: Row[CameraFrame]) -> None:
-    tracker.bias_yaw, tracker.bias_pitch = model.bias * normal(tracker.stream), model.bias * normal(tracker.stream)
+    tracker.bias_yaw = model.bias * normal(tracker.stream)
+    tracker.bias_pitch = model.bias * normal(tracker.stream)
     tracker.yaw = tracker.pitch = tracker.head_yaw = tracker.head_pitch = math.nan
     tracker.area = FRONT
     for index in range(len(delay_line)):

@@ -39,7 +39,7 @@ class Flow(Record):
     identities: int  # how many have been handed out
     collisions: int
     has_blockage: bool  # something other than traffic stands on the road
-    has_indicator: bool  # somebody is indicating
+    has_waiting: bool  # somebody indicates, and has no gap yet
     last_in_lane: Annotated[Array, (np.int32, MAX_LANES + 2)]
 
 
@@ -50,7 +50,7 @@ def is_open(flow: Flow, lane: int) -> bool:
 
 @kernel
 def is_blockage(car: Car) -> bool:
-    return car.speed < STANDING and car.control != Control.TRAFFIC
+    return (car.speed < STANDING) & (car.control != Control.TRAFFIC)
 
 
 @kernel
@@ -65,14 +65,14 @@ def accelerate_others(flow: Flow, cars: Row[Car], order: Array, road: Road, prof
     for lane in range(MAX_LANES + 2):
         flow.last_in_lane[lane] = NOBODY
     has_blockage = False
-    has_indicator = False
+    has_waiting = False
     for rank in range(len(order) - 1, -1, -1):
         slot = order[rank]
         car = cars[slot]
         if not is_present(car):
             continue
         has_blockage |= is_blockage(car)
-        has_indicator |= car.indicator != 0
+        has_waiting |= (car.indicator != 0) & (car.change_progress == 1)
         car.indicating_for = car.indicating_for + STEP if car.indicator else 0.0
         if slot != EGO and (car.change_progress < 1 or car.lateral_speed != 0):
             continue_moving_sideways(car, road)
@@ -93,7 +93,7 @@ def accelerate_others(flow: Flow, cars: Row[Car], order: Array, road: Road, prof
             car.touching = touching
             accelerate(car, _acceleration(car, cars[EGO], held_back, profiles, slot, step))
     flow.has_blockage = has_blockage
-    flow.has_indicator = has_indicator
+    flow.has_waiting = has_waiting
 
 
 @kernel

@@ -62,6 +62,13 @@ SCENARIO_RANGES = {
         "follower_excess": (0.0, 9.0),
     },
     "lead-braking": {"deceleration": (2.0, 8.0), "ego.speed": (15.0, 30.0)},
+    "stopped-traffic": {"sight_distance": (120.0, 300.0), "cruising_speed": (20.0, 34.0)},
+    "hard-braking": {"deceleration": (2.0, 9.0), "cruising_speed": (20.0, 34.0)},
+    "cut-in": {"time_to_collision": (2.5, 6.0), "speed_difference": (3.0, 10.0), "lateral_speed": (0.5, 2.0)},
+    "cut-out": {"lead_time_to_collision": (2.0, 4.5), "cruising_speed": (18.0, 32.0)},
+    "lane-drift": {"time_to_line": (1.5, 9.0), "cruising_speed": (20.0, 34.0)},
+    "lane-closure": {"sight_distance": (120.0, 300.0), "cruising_speed": (20.0, 34.0)},
+    "road-debris": {"sight_distance": (90.0, 200.0), "cruising_speed": (20.0, 34.0)},
     "highway": {"traffic.spread": (0.05, 0.3), "ego.speed": (22.0, 36.0)},
 }
 
