@@ -1,10 +1,11 @@
-"""How the driver answers a monitor's alerts. The dulling by alerts without cause is assumed."""
+"""How the driver answers a monitor's alerts. The habituation to alerts without cause is assumed."""
 
 from gazeway.agents.gaze import check, look_at_road
 from gazeway.agents.load import suspend_task
 from gazeway.agents.parameters import Parameters
 from gazeway.agents.population import delay
-from gazeway.agents.state import Driver, LaneChangePhase
+from gazeway.agents.situation import Situation
+from gazeway.agents.state import LaneChangePhase
 from gazeway.agents.takeover import hear_request
 from gazeway.core.kernel import kernel
 from gazeway.core.random import uniform
@@ -12,42 +13,45 @@ from gazeway.core.time import STEP
 from gazeway.data.alerts import LANE_CHANGE_WARNING, REMINDER
 from gazeway.data.areas import LEFT_MIRROR, RIGHT_MIRROR
 
-REMINDED_LOOK = 1.5  # s on the road
-SAME_ALERT = 2.0  # s: alerts closer than this are heeded or ignored together
-PRIMED_TIME = 2.5  # s for which an urgent alert is a cue to brake
+URGENT_SUSPENSION = 2.0  # times that of a reminder
 
 
 @kernel
 def settled_habituation(params: Parameters) -> float:
-    """Where dh/dt = rate * gain * (1 - h) - h / τ comes to rest at the past rate of alerts."""
+    """Where dh/dt = rate · gain · (1 - h) - h / τ comes to rest at the past rate of alerts."""
     pressure = params.past_alerts_per_hour / 3600 * params.habituation * params.habituation_time
     return pressure / (1 + pressure)
 
 
 @kernel
-def recover(driver: Driver, params: Parameters) -> None:
-    driver.habituation *= 1 - STEP / params.habituation_time
-
-
-@kernel
-def hear_alert(driver: Driver, params: Parameters, alert: int, with_cause: bool, time: float) -> None:
-    """A habituation driver ignores a share h of alerts, and is slower by a factor 1 + 2h with the rest."""
-    habituation = driver.habituation
-    if not with_cause:
-        driver.habituation += params.habituation * (1 - habituation)
-    if time >= driver.alerted_at + SAME_ALERT:
-        driver.heed = uniform(driver.stream)
-    driver.alerted_at = time
-    if driver.heed < habituation:
+def answer_alerts(situation: Situation) -> None:
+    """A driver with habituation h ignores a share h of alerts, and is slower with the rest."""
+    driver = situation.driver
+    params = situation.params
+    alerts = driver.alerts
+    time = situation.clock.time
+    alerts.habituation *= 1 - STEP / params.habituation_time
+    if not alerts.began:
         return
-    noticed_at = time + delay(driver, params, params.notice_time) * (1 + 2 * habituation)
-    if alert == LANE_CHANGE_WARNING:
+    habituation = alerts.habituation
+    if not alerts.has_cause:
+        alerts.habituation += params.habituation * (1 - habituation)
+    if time >= alerts.heard_at + params.same_alert:
+        alerts.heed = uniform(alerts.stream)
+    alerts.heard_at = time
+    if alerts.heed < habituation:
+        return
+
+    reaction = delay(alerts.stream, driver, params, params.notice_time) * (1 + params.habituated_delay * habituation)
+    noticed_at = time + reaction
+    if alerts.action == LANE_CHANGE_WARNING:
         if driver.lane_change.phase != LaneChangePhase.KEEPING:
-            check(driver.gaze, LEFT_MIRROR if driver.lane_change.side > 0 else RIGHT_MIRROR, noticed_at, 0.8)
+            mirror = LEFT_MIRROR if driver.lane_change.side > 0 else RIGHT_MIRROR
+            check(driver.gaze, mirror, noticed_at, params.check_time)
         return
-    look_at_road(driver.gaze, noticed_at, REMINDED_LOOK, time)
-    suspension = params.suspension_time * (1 if alert == REMINDER else 2) * (1 - habituation)
+    look_at_road(driver.gaze, noticed_at, params.reminded_look, time)
+    suspension = params.suspension_time * (1.0 if alerts.action == REMINDER else URGENT_SUSPENSION) * (1 - habituation)
     suspend_task(driver, noticed_at, suspension, time)
-    if alert != REMINDER:
-        driver.braking.primed_until = noticed_at + PRIMED_TIME
-        hear_request(driver, noticed_at, time)
+    if alerts.action != REMINDER:
+        driver.braking.primed_until = noticed_at + params.primed_time
+        hear_request(driver, params, noticed_at, time)

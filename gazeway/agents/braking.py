@@ -1,126 +1,122 @@
-"""Braking by two noisy accumulators: one notices optical expansion, the next brakes on unexpected looming."""
+"""Braking: beliefs call for an acceleration, and each press of the brake waits for evidence that it is needed."""
 
 import math
 
-from gazeway.agents.belief import discover, knows
-from gazeway.agents.gaze import look_at_road
-from gazeway.agents.parameters import Parameters
-from gazeway.agents.population import delay
-from gazeway.agents.state import Belief, Driver
+from gazeway.agents.conflict import wanted_speed
+from gazeway.agents.load import cue_strength
+from gazeway.agents.perception import nearness
+from gazeway.agents.situation import Situation
+from gazeway.agents.state import Foot
+from gazeway.agents.takeover import is_reorienting
 from gazeway.core.kernel import kernel
 from gazeway.core.maths import clip
 from gazeway.core.random import noise
 from gazeway.core.time import STEP
-from gazeway.data.objects import ObjectKind
-from gazeway.sim.cars import Car
-from gazeway.sim.events import Clock, Event, log
+from gazeway.data.sensors import AutomationMode
+from gazeway.sim.cars import EGO, NOBODY
+from gazeway.sim.chassis import DRAG, FULL_BRAKE
+from gazeway.sim.idm import free_road
 
-ALARMING = 0.15  # 1/s of inverse tau from which a noticed threat draws and holds the eyes
-EASING = 4.0  # m/s³ at which braking that is no longer needed is let go
-STOPPING_MARGIN = 1.0  # m
-FAR_CUE = 4.0  # s ahead within which a cue is noticed in full
-RELIANCE = 2.0  # m/s² of trust at which an obstacle's urge to act has fallen by 1/e
+STANDING = 0.5  # m/s
 
 
 @kernel
-def expansion(gap: float, closing_speed: float, width: float) -> float:
-    """The rate of optical expansion, rad/s, of an object `gap` metres ahead."""
-    return width * closing_speed / (gap**2 + width**2 / 4)
+def braking_response(required: float, comfortable: float) -> float:
+    """m/s² = required² / comfortable, as in the IDM: less than is required while that is mild, and more when it is not.
 
-
-@kernel
-def looming(gap: float, closing_speed: float) -> float:
-    """The relative rate of optical expansion (inverse tau), 1/s, for small angles."""
-    return closing_speed / max(gap, 0.5)
-
-
-@kernel
-def expected_looming(gap: float, net_deceleration: float) -> float:
-    """The inverse tau that slowing by `net_deceleration` m/s² more than the lead would just absorb: v² = 2 d g."""
-    return math.sqrt(2 * max(net_deceleration, 0.0) * max(gap - STOPPING_MARGIN, 0.0)) / max(gap, 0.5)
-
-
-@kernel
-def _nearness(threat: Car, ego: Car, reach: float) -> float:
-    """1 up to `reach` seconds ahead, and ever less beyond."""
-    return min(reach * (ego.speed + 3) / threat.gap, 1.0)
-
-
-@kernel
-def _is_flagged(driver: Driver, threat: Car, time: float) -> bool:
-    """It lies in the road, or an urgent alert points to it."""
-    return threat.kind >= ObjectKind.OBSTACLE or time < driver.braking.primed_until
-
-
-@kernel
-def _cue_gain(driver: Driver, params: Parameters) -> float:
-    """Load weakens cues, and spares looming (Engström et al. 2017)."""
-    return 1 / (1 + params.load_cue * driver.strain)
-
-
-@kernel
-def notice(
-    driver: Driver, params: Parameters, belief: Belief, threat: Car, ego: Car, weight: float, clock: Clock
-) -> None:
-    """dD/dt = weight (|dθ/dt| + cue) - leak + noise. While D is above its threshold, the threat's motion is seen."""
-    braking = driver.braking
-    if threat.identity != braking.threat:
-        braking.threat = threat.identity
-        braking.detection = 0.0
-        braking.noticed = False
-    closing = ego.speed - threat.speed
-    threshold = params.expansion_threshold
-    cued = threat.braking or _is_flagged(driver, threat, clock.time)
-    cue = cued * params.cue_expansion * _nearness(threat, ego, FAR_CUE) * _cue_gain(driver, params)
-    drift = weight * (abs(expansion(threat.gap, closing, threat.width)) + cue) - params.expansion_leak
-    jitter = threshold * params.evidence_noise * math.sqrt(STEP) * noise(driver.stream)
-    braking.detection = clip(braking.detection + drift * STEP + jitter, 0.0, 1.5 * threshold)
-    braking.noticed = braking.detection >= threshold
-    if braking.noticed and not knows(belief, threat):
-        discover(belief, threat, ego)
-    was_alarming = braking.urgency > ALARMING
-    braking.urgency = looming(threat.gap, closing) * braking.noticed
-    if braking.urgency > ALARMING:
-        look_at_road(driver.gaze, clock.time + delay(driver, params, params.look_delay), 1.0, clock.time)
-        if not was_alarming:
-            log(clock, Event.THREAT_NOTICED)
-
-
-@kernel
-def weigh_braking(
-    driver: Driver,
-    params: Parameters,
-    belief: Belief,
-    threat: Car,
-    ego: Car,
-    weight: float,
-    trusted: float,
-    time: float,
-) -> bool:
-    """dA/dt = weight (e + cues) - leak - decay A + noise, for e the unexpected inverse tau. True when it fires.
-
-    The driver expects what their own braking, or the `trusted` m/s² of the automation's, will absorb.
+    Either way the required deceleration moves towards the comfortable one.
     """
-    braking = driver.braking
-    threshold = driver.traits.looming_threshold
-    slowing = max(max(braking.deceleration, -ego.acceleration), trusted)
-    expected = expected_looming(threat.gap, params.tolerance + slowing + min(belief.acceleration, 0.0))
-    error = braking.urgency - expected
-    lights = threat.braking * params.light_cue * _nearness(threat, ego, params.light_reach)
-    flag = _is_flagged(driver, threat, time) * params.obstacle_cue * _nearness(threat, ego, FAR_CUE)
-    cues = (lights + flag * math.exp(-trusted / RELIANCE)) * _cue_gain(driver, params)
-    drift = weight * (error + cues) - params.looming_leak - params.looming_decay * braking.evidence
-    jitter = threshold * params.evidence_noise * math.sqrt(STEP) * noise(driver.stream)
-    braking.evidence = max(braking.evidence + drift * STEP + jitter, 0.0)
-    if braking.urgency < 0.5 * expected or braking.urgency <= 0:
-        ease_off(driver)
-    if braking.evidence < threshold:
-        return False
-    braking.evidence = params.looming_reset * threshold
-    braking.deceleration = min(slowing + params.brake_gain * max(error + lights, 0.0), driver.traits.max_braking)
-    return True
+    return required**2 / comfortable
 
 
 @kernel
-def ease_off(driver: Driver) -> None:
-    driver.braking.deceleration = max(driver.braking.deceleration - EASING * STEP, 0.0)
+def gap_keeping(gap: float, wanted_gap: float, acceleration: float, most_braking: float) -> float:
+    """m/s² = a (1 - (wanted gap / gap)²), with a limit: a gap that is merely short is no reason to brake hard."""
+    return max(acceleration * (1 - (wanted_gap / max(gap, 0.1)) ** 2), -most_braking)
+
+
+@kernel
+def desired_acceleration(situation: Situation) -> float:
+    """Keep the wanted speed and the time gap, less and less so as a conflict asks for braking."""
+    driver = situation.driver
+    params = situation.params
+    conflict = driver.conflict
+    ego = situation.cars[EGO]
+    routine = 0.0
+    required = conflict.required_deceleration
+    if situation.automation.mode == AutomationMode.AUTOMATED and not situation.automation.requesting:
+        required = max(required - driver.traits.trust, 0.0)  # the car is expected to see to that much
+    else:
+        routine = max(params.acceleration * free_road(ego.speed, wanted_speed(situation)), -DRAG)
+        if conflict.lead != NOBODY:
+            standing_gap = params.merging_gap if driver.lane_change.forced else params.standing_gap
+            wanted_gap = standing_gap + driver.traits.headway * ego.speed
+            # Once on the brake, the driver also slows with the lead.
+            lead_braking = clip(-situation.beliefs[conflict.lead].acceleration, 0.0, driver.traits.comfortable_braking)
+            most_braking = params.falling_back + lead_braking * (driver.limbs.foot == Foot.ON_BRAKE)
+            routine = min(routine, gap_keeping(conflict.gap, wanted_gap, params.acceleration, most_braking))
+
+    comfortable = driver.traits.comfortable_braking
+    response = braking_response(required, comfortable)
+    if required > comfortable and is_reorienting(driver, params, situation.clock.time):
+        response += params.takeover_overreaction * (response - required)
+    hardest = clip(params.braking_reserve * required, driver.traits.max_braking, FULL_BRAKE + DRAG)
+    return max(min(routine, routine * (1 - min(required / comfortable, 1.0))) - response, -hardest)
+
+
+@kernel
+def weigh_braking(situation: Situation) -> None:
+    """Set the foot's target. Easing off needs no evidence, and each harder press does:
+
+    dA/dt = (missing braking - tolerance) / gain + cues - leak - decay A + noise. With the foot on the brake, or at a
+    crawl, the driver is ready for more, so the tolerance and the decay fall away.
+    """
+    driver = situation.driver
+    params = situation.params
+    braking = driver.braking
+    braking.desired = desired_acceleration(situation)
+    needed = -braking.desired
+    threshold = driver.traits.looming_threshold
+    is_braking = braking.deceleration > 0
+    ego = situation.cars[EGO]
+    present = max(braking.deceleration, DRAG)
+    is_ready = driver.limbs.foot != Foot.ON_THROTTLE or ego.speed < params.crawling_speed
+    if situation.automation.mode == AutomationMode.AUTOMATED:
+        is_ready = False
+        present = max(present, -ego.acceleration)
+
+    if needed > present:
+        drift = (needed - present) / params.brake_gain + _cues(situation) - params.looming_leak
+        if not is_ready:
+            drift -= driver.traits.tolerance / params.brake_gain + params.looming_decay * braking.evidence
+        jitter = threshold * params.evidence_noise * math.sqrt(STEP) * noise(braking.stream)
+        braking.evidence = max(braking.evidence + drift * STEP + jitter, 0.0)
+        if braking.evidence >= threshold:
+            braking.evidence = params.looming_reset * threshold
+            braking.deceleration = needed
+    elif is_braking:
+        braking.deceleration += (needed - braking.deceleration) * (STEP / params.brake_release)
+        is_held = ego.speed < STANDING and needed > 0
+        braking.deceleration = max(braking.deceleration, params.falling_back) if is_held else braking.deceleration
+        braking.deceleration *= braking.deceleration > DRAG
+    else:
+        braking.evidence *= 1 - min(params.looming_decay * STEP, 1.0)
+    driver.limbs.target_acceleration = (
+        -braking.deceleration if braking.deceleration > 0 else max(braking.desired, -DRAG)
+    )
+
+
+@kernel
+def _cues(situation: Situation) -> float:
+    """Brake lights and an urgent alert, in 1/s. Load weakens cues, and spares looming (Engström et al. 2017)."""
+    driver = situation.driver
+    params = situation.params
+    if driver.conflict.lead == NOBODY:
+        return 0.0
+    lead = situation.cars[driver.conflict.lead]
+    speed = situation.cars[EGO].speed
+    sees_lights = lead.braking and driver.perception.noticed
+    lights = sees_lights * params.light_cue * nearness(lead.gap, speed, params.light_reach)
+    is_primed = situation.clock.time < driver.braking.primed_until
+    alert = is_primed * params.obstacle_cue * nearness(lead.gap, speed, params.cue_reach)
+    return (lights + alert) * cue_strength(driver, params)

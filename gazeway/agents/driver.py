@@ -1,132 +1,132 @@
-"""The whole driver: what happens in the mind at each step, and in the limbs at each tick."""
+"""The whole driver: the order of the mechanisms in each step, and of the limbs in each tick."""
 
 import math
 
-from gazeway.agents.alerts import recover
-from gazeway.agents.belief import FORGOTTEN, discover, update_beliefs
-from gazeway.agents.braking import ease_off, notice, weigh_braking
-from gazeway.agents.lane_change import change_lane
+from gazeway.agents.alerts import answer_alerts
+from gazeway.agents.belief import FORGOTTEN, discover
+from gazeway.agents.braking import weigh_braking
+from gazeway.agents.conflict import appraise
+from gazeway.agents.lane_change import SETTLING_TIME, choose_lane
 from gazeway.agents.load import task_load, update_load
-from gazeway.agents.parameters import Parameters
-from gazeway.agents.path import believed_lead, visible_threat
-from gazeway.agents.pedals import choose_acceleration, work_pedals
-from gazeway.agents.state import Belief, Driver, TakeoverStage
-from gazeway.agents.steering import CALM_PREVIEW, steer, turn_wheel
-from gazeway.agents.takeover import consider_resuming, continue_takeover, lunge_for_brake, take_control
+from gazeway.agents.mechanisms import OwnMechanisms, Part, is_replaced, run_own
+from gazeway.agents.pedals import aim_foot, note_hard_braking, work_pedals
+from gazeway.agents.perception import perceive
+from gazeway.agents.situation import Situation
+from gazeway.agents.state import Driver, TakeoverStage
+from gazeway.agents.steering import steer, turn_wheel
+from gazeway.agents.takeover import consider_resuming, continue_takeover, supervise, take_control
 from gazeway.core.kernel import kernel
-from gazeway.core.random import exponential, noise, uniform
-from gazeway.core.records import Array, Row
+from gazeway.core.random import exponential, noise, open_stream, uniform
 from gazeway.data.areas import FRONT
-from gazeway.data.objects import ObjectKind
 from gazeway.data.sensors import AutomationMode
-from gazeway.sim.automation import Automation
-from gazeway.sim.cars import EGO, NOBODY, Car
-from gazeway.sim.chassis import DRAG, FULL_THROTTLE, Chassis
-from gazeway.sim.events import Clock
-from gazeway.sim.road import Road
+from gazeway.sim.cars import EGO, NOBODY
+from gazeway.sim.chassis import DRAG, FULL_THROTTLE
 
 KNOWN_AT_START = 150.0  # m
+FIRST_PURPOSE = 1000  # of the driver's random streams; the world's lie below
 
 
 @kernel
-def start_driver(driver: Driver, params: Parameters, beliefs: Row[Belief], cars: Row[Car], automated: bool) -> None:
+def open_streams(driver: Driver) -> None:
+    """One for each mechanism. A new one goes at the end, so that it shifts no other."""
+    streams = (
+        driver.gaze.stream,
+        driver.gaze.thinning_stream,
+        driver.eyes.stream,
+        driver.perception.stream,
+        driver.braking.stream,
+        driver.limbs.stream,
+        driver.steering.stream,
+        driver.lane_change.stream,
+        driver.takeover.stream,
+        driver.alerts.stream,
+    )
+    for number in range(len(streams)):
+        open_stream(streams[number], driver.key.seed, driver.key.driver, driver.key.trial, FIRST_PURPOSE + number)
+
+
+@kernel
+def start_driver(situation: Situation) -> None:
     """Start a blank driver as one who has been driving for a while, and knows what lies in the lane ahead."""
-    ego = cars[EGO]
+    driver = situation.driver
+    params = situation.params
+    ego = situation.cars[EGO]
     driver.eyes.progress = 1.0
     driver.eyes.goal = FRONT
+    driver.eyes.blink_from = driver.traits.blink_interval * uniform(driver.eyes.stream)
+    driver.eyes.blink_until = driver.eyes.blink_from + params.blink_time
     driver.steering.lane = ego.lane
     driver.steering.aim = ego.y
-    driver.steering.preview = CALM_PREVIEW
-    driver.steering.wander = driver.traits.lane_wander * noise(driver.stream)
-    driver.limbs.throttle = 0.0 if automated else DRAG / FULL_THROTTLE
-    driver.lane_change.due = 5 + exponential(driver.stream, params.overtaking_interval)
-    driver.eyes.blink_from = driver.traits.blink_interval * uniform(driver.stream)
-    driver.eyes.blink_until = driver.eyes.blink_from + 0.15
-    driver.lead = NOBODY
-    driver.alerted_at = -math.inf
+    driver.steering.preview = params.calm_preview
+    driver.steering.wander = driver.traits.lane_wander * noise(driver.steering.stream)
+    is_manual = situation.automation.mode == AutomationMode.MANUAL
+    driver.limbs.throttle = driver.limbs.throttle_goal = is_manual * DRAG / FULL_THROTTLE
+    driver.lane_change.due = SETTLING_TIME + exponential(driver.lane_change.stream, params.overtaking_interval)
+    driver.conflict.lead = NOBODY
+    driver.conflict.gap = math.inf
+    driver.alerts.heard_at = driver.takeover.taken_at = -math.inf
+    driver.perception.left_seen_at = driver.perception.right_seen_at = -math.inf
     driver.load = task_load(driver.side_task, params)
-    for slot in range(1, len(cars)):
-        beliefs[slot].identity = FORGOTTEN
-        if (
-            cars[slot].lane == ego.lane
-            and 0 < cars[slot].s - ego.s < KNOWN_AT_START
-            and cars[slot].kind < ObjectKind.OBSTACLE
-        ):
-            discover(beliefs[slot], cars[slot], ego)
-            beliefs[slot].speed = cars[slot].speed
+    for slot in range(1, len(situation.cars)):
+        car = situation.cars[slot]
+        situation.beliefs[slot].identity = FORGOTTEN
+        if 0 < car.s - ego.s < KNOWN_AT_START and car.lane == ego.lane:
+            discover(situation.beliefs[slot], car, car.speed, params)
 
 
 @kernel
-def perceive(
-    driver: Driver, params: Parameters, beliefs: Row[Belief], cars: Row[Car], road: Road, weights: Array, clock: Clock
-) -> None:
-    update_load(driver, params, clock.time)
-    recover(driver, params)
-    update_beliefs(driver, params, beliefs, cars, weights, clock)
-    driver.lead = believed_lead(driver, beliefs, cars, road)
+def attend(situation: Situation, own: OwnMechanisms) -> None:
+    """The start of a step: added mechanisms, alerts, and a gaze of the user's own."""
+    run_own(own, Part.ADDED, situation)
+    if not run_own(own, Part.ALERTS, situation):
+        answer_alerts(situation)
+    run_own(own, Part.GAZE, situation)
 
 
 @kernel
-def watch_for_threats(
-    driver: Driver,
-    params: Parameters,
-    beliefs: Row[Belief],
-    cars: Row[Car],
-    order: Array,
-    road: Road,
-    automation: Automation,
-    weights: Array,
-    clock: Clock,
-) -> None:
-    slot = visible_threat(driver, cars, order, road)
-    ego = cars[EGO]
-    braking = driver.braking
-    if slot == NOBODY:
-        braking.threat = NOBODY
-        braking.noticed = False
-        braking.urgency = 0.0
-    else:
-        notice(driver, params, beliefs[slot], cars[slot], ego, weights[cars[slot].area], clock)
-    if not braking.noticed:
-        braking.evidence *= 0.8
-        ease_off(driver)
-        return
-    trusted = driver.traits.trust if driver.stage == TakeoverStage.SUPERVISING else 0.0
-    fired = weigh_braking(driver, params, beliefs[slot], cars[slot], ego, weights[cars[slot].area], trusted, clock.time)
-    if fired and automation.mode == AutomationMode.AUTOMATED:
-        lunge_for_brake(driver, params, clock.time)
-
-
-@kernel
-def decide(
-    driver: Driver,
-    params: Parameters,
-    beliefs: Row[Belief],
-    cars: Row[Car],
-    chassis: Chassis,
-    road: Road,
-    automation: Automation,
-    clock: Clock,
-) -> None:
-    ego = cars[EGO]
+def decide(situation: Situation, own: OwnMechanisms) -> None:
+    """Choose the lane, the acceleration and the wheel's angle. Under automation, choose whether to take over."""
+    driver = situation.driver
+    automation = situation.automation
+    ego = situation.cars[EGO]
     if automation.mode == AutomationMode.AUTOMATED:
-        driver.steering.lane = min(max(ego.lane, 0), road.lanes - 1)
         driver.steering.aim = ego.y
-        return
-    if driver.stage != TakeoverStage.ASSESSING:
-        change_lane(driver, params, beliefs, cars, road, automation.set_speed, clock)
-    steer(driver, params, ego, chassis, road, clock.time)
-    choose_acceleration(driver, params, beliefs, cars, automation.set_speed, clock.time)
-    if automation.relieved:
-        consider_resuming(driver, params, automation, ego, road, clock)
+    if not run_own(own, Part.LANE_CHOICE, situation) and automation.mode != AutomationMode.AUTOMATED:
+        choose_lane(situation)
+    if not run_own(own, Part.BRAKING, situation):
+        weigh_braking(situation)
+    if not run_own(own, Part.TAKEOVER, situation):
+        if automation.mode == AutomationMode.AUTOMATED:
+            supervise(situation)
+        elif automation.relieved:
+            consider_resuming(situation)
+    if not run_own(own, Part.STEERING, situation) and automation.mode != AutomationMode.AUTOMATED:
+        steer(situation)
+    if not run_own(own, Part.PEDALS, situation) and automation.mode != AutomationMode.AUTOMATED:
+        aim_foot(driver, situation.params, ego.speed, situation.clock.time)
 
 
 @kernel
-def move_limbs(driver: Driver, params: Parameters, automation: Automation, clock: Clock) -> None:
-    if driver.stage != TakeoverStage.DRIVING and driver.stage != TakeoverStage.SUPERVISING:
-        continue_takeover(driver, params, automation, clock)
-    if automation.mode != AutomationMode.AUTOMATED:
-        turn_wheel(driver.limbs)
-        work_pedals(driver, params, automation.mode == AutomationMode.CRUISE, clock)
-        if automation.mode == AutomationMode.CRUISE and driver.limbs.brake > 0:
-            take_control(driver, automation, clock)
+def move_limbs(situation: Situation, own: OwnMechanisms) -> None:
+    driver = situation.driver
+    automation = situation.automation
+    is_taking_over = driver.takeover.stage not in (TakeoverStage.DRIVING, TakeoverStage.SUPERVISING)
+    if is_taking_over and not is_replaced(own, Part.TAKEOVER):
+        continue_takeover(situation)
+    if automation.mode == AutomationMode.AUTOMATED:
+        return
+    turn_wheel(driver.limbs, situation.params)
+    if not is_replaced(own, Part.PEDALS):
+        work_pedals(driver, situation.params, automation.mode == AutomationMode.CRUISE, situation.clock)
+    if automation.mode == AutomationMode.CRUISE and driver.limbs.brake > 0:
+        take_control(driver, situation.params, automation, situation.clock)
+    note_hard_braking(driver.limbs, situation.clock)
+
+
+@kernel
+def take_in(situation: Situation, own: OwnMechanisms) -> None:
+    """The end of a step: what the driver has seen in it, and what that implies."""
+    update_load(situation.driver, situation.params, situation.clock.time)
+    if not run_own(own, Part.PERCEPTION, situation):
+        perceive(situation)
+    appraise(situation)

@@ -9,15 +9,18 @@ from gazeway.core.maths import clip
 from gazeway.core.random import between, exponential, noise, uniform
 from gazeway.core.records import Row
 from gazeway.core.time import TICK
-from gazeway.data.areas import EYES_CLOSED, FRONT, FRONT_LEFT, FRONT_RIGHT, LEFT_WINDOW, RIGHT_WINDOW
+from gazeway.data.areas import EYES_CLOSED, FRONT, FRONT_LEFT, FRONT_RIGHT, LEFT_WINDOW, RIGHT_WINDOW, is_road
 from gazeway.data.cabin import Region
 from gazeway.sim.cars import EGO, Car
 
-BLINK_TIME = 0.15  # s
-HEAD_LAG = 0.15  # s
-OBJECT_SHARE = 0.4  # of fixations land on a vehicle, where the area holds one
 EDGE = 0.85  # fixations stay within this share of an area's box
+PURSUIT_EDGE = 0.95  # and pursuit within this share
 ROADSIDE = 14.0  # m to the scenery that the eyes follow beside the road
+FASTEST_PURSUIT = 30.0  # degrees per second
+BELOW_THE_EYES = 0.5  # m, of the point fixated on a vehicle
+VEHICLE_SCATTER = (0.4, 0.3)  # degrees, the SD of fixations on it, across and upward
+SHORTEST_BLINK_INTERVAL = 0.15  # of the mean
+BLINK_VARIATION = 0.3  # a blink lasts within this share of the mean
 
 
 @kernel
@@ -41,19 +44,25 @@ def move_eyes(driver: Driver, params: Parameters, area: int, cars: Row[Car], cab
         if area != EYES_CLOSED:
             _choose_point(driver, params, cars, cabin[area])
         _begin_saccade(eyes)
-        eyes.fixation_until = time + driver.traits.fixation_time * (0.45 + exponential(eyes.stream, 0.8))
+        eyes.fixation_until = time + driver.traits.fixation_time * (
+            params.shortest_fixation + exponential(eyes.stream, (1 - params.shortest_fixation) / math.log(2))
+        )
     if eyes.progress < 1:
         _continue_saccade(eyes)
     else:
         eyes.yaw += eyes.pursuit * TICK
-        if eyes.pursuit != 0 and abs(eyes.yaw - cabin[eyes.area].yaw) > 0.95 * cabin[eyes.area].half_width:
+        if eyes.pursuit != 0 and abs(eyes.yaw - cabin[eyes.area].yaw) > PURSUIT_EDGE * cabin[eyes.area].half_width:
             eyes.fixation_until = time
-    eyes.head_yaw += (driver.traits.head_share * eyes.yaw - eyes.head_yaw) * (TICK / HEAD_LAG)
-    eyes.head_pitch += (driver.traits.head_share * eyes.pitch - eyes.head_pitch) * (TICK / HEAD_LAG)
+    eyes.head_yaw += (driver.traits.head_share * eyes.yaw - eyes.head_yaw) * (TICK / params.head_lag)
+    eyes.head_pitch += (driver.traits.head_share * eyes.pitch - eyes.head_pitch) * (TICK / params.head_lag)
     if time >= eyes.blink_until:
         interval = driver.traits.blink_interval / (1 + params.load_blinking * driver.strain)
-        eyes.blink_from = time + interval * (0.15 + exponential(eyes.stream, 0.85))
-        eyes.blink_until = eyes.blink_from + BLINK_TIME * between(eyes.stream, 0.7, 1.3)
+        eyes.blink_from = time + interval * (
+            SHORTEST_BLINK_INTERVAL + exponential(eyes.stream, 1 - SHORTEST_BLINK_INTERVAL)
+        )
+        eyes.blink_until = eyes.blink_from + params.blink_time * between(
+            eyes.stream, 1 - BLINK_VARIATION, 1 + BLINK_VARIATION
+        )
 
 
 @kernel
@@ -65,14 +74,16 @@ def _choose_point(driver: Driver, params: Parameters, cars: Row[Car], region: Re
     yaw = region.yaw
     pitch = region.pitch
     pursuit = 0.0
-    across = 0.2 * region.half_width
-    upward = 0.2 * region.half_height
+    across = params.area_scatter * region.half_width
+    upward = params.area_scatter * region.half_height
     if eyes.goal == FRONT:
         across = driver.traits.scan_width * narrowing
         upward = driver.traits.scan_height * narrowing
     elif eyes.goal in (FRONT_LEFT, FRONT_RIGHT, LEFT_WINDOW, RIGHT_WINDOW):  # optic flow: v sin²θ / distance
-        pursuit = math.copysign(min(math.degrees(ego.speed * math.sin(math.radians(yaw)) ** 2 / ROADSIDE), 30.0), yaw)
-    if eyes.goal <= FRONT_RIGHT and uniform(eyes.stream) < OBJECT_SHARE:
+        pursuit = math.copysign(
+            min(math.degrees(ego.speed * math.sin(math.radians(yaw)) ** 2 / ROADSIDE), FASTEST_PURSUIT), yaw
+        )
+    if is_road(eyes.goal) and uniform(eyes.stream) < params.object_fixations:
         nearest = math.inf
         for slot in range(1, len(cars)):
             car = cars[slot]
@@ -81,11 +92,10 @@ def _choose_point(driver: Driver, params: Parameters, cars: Row[Car], region: Re
             if car.s > ego.s and x < nearest and not car.hidden and abs(bearing - region.yaw) < region.half_width:
                 nearest = x
                 yaw = bearing
-                pitch = math.degrees(-0.5 / x)
-                across = 0.4
-                upward = 0.3
+                pitch = math.degrees(-BELOW_THE_EYES / x)
+                across, upward = VEHICLE_SCATTER
                 swing = (car.lateral_speed - ego.lateral_speed) * x - (car.speed - ego.speed) * y
-                pursuit = clip(math.degrees(swing / (x * x + y * y)), -30.0, 30.0)
+                pursuit = clip(math.degrees(swing / (x * x + y * y)), -FASTEST_PURSUIT, FASTEST_PURSUIT)
     eyes.to_yaw = _within(yaw + across * noise(eyes.stream), region.yaw, region.half_width)
     eyes.to_pitch = _within(pitch + upward * noise(eyes.stream), region.pitch, region.half_height)
     eyes.pursuit = pursuit

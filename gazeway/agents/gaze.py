@@ -9,7 +9,13 @@ from gazeway.agents.state import Driver, Gaze, SideTask
 from gazeway.core.kernel import kernel
 from gazeway.core.random import uniform
 from gazeway.core.records import Row
-from gazeway.data.areas import FRONT, TASK, UNKNOWN
+from gazeway.data.areas import EYES_CLOSED, FRONT, OTHER, TASK, UNKNOWN
+
+
+@kernel
+def is_distraction(area: int) -> bool:
+    """An area that has nothing to do with driving."""
+    return area in (TASK, OTHER, EYES_CLOSED)
 
 
 @kernel
@@ -46,8 +52,8 @@ def follow_habit(
         gaze.lost = area == UNKNOWN
         if area != gaze.drawn and not gaze.lost:
             gaze.drawn = gaze.habit = area
-            is_check = FRONT < area < TASK and not replayed
-            if is_check and uniform(driver.stream) > math.exp(-params.load_thinning * driver.strain):
+            is_check = area != FRONT and not is_distraction(area) and not replayed
+            if is_check and uniform(gaze.thinning_stream) > math.exp(-params.load_thinning * driver.strain):
                 gaze.habit = FRONT
 
 
@@ -70,6 +76,6 @@ def interruption(driver: Driver, time: float) -> int:
     gaze = driver.gaze
     if gaze.check_from <= time < gaze.check_until:
         return gaze.check_area
-    if gaze.road_from <= time < gaze.road_until or (gaze.habit >= TASK and is_suspended(driver, time)):
-        return FRONT
+    if gaze.road_from <= time < gaze.road_until or (is_distraction(gaze.habit) and is_suspended(driver, time)):
+        return FRONT.value
     return UNKNOWN

@@ -1,176 +1,227 @@
-"""Changing lane: a motive, a check by the driver's own habit, a gap accepted from beliefs alone, and the move."""
+"""Changing lane: a motive, a check, an accepted gap, and the move. An emergency skips the check."""
 
 import math
 
-from gazeway.agents.belief import believed_gap, knows
+from gazeway.agents.conflict import TOUCHING, TURNING_DISTANCE, wanted_speed
+from gazeway.agents.gap_acceptance import best_side, escape_side, gap_share, is_better, lead_speed
 from gazeway.agents.gaze import check, look_at_road
-from gazeway.agents.parameters import Parameters
 from gazeway.agents.population import delay
-from gazeway.agents.state import Belief, Driver, LaneChangePhase
-from gazeway.agents.steering import CALM_PREVIEW
+from gazeway.agents.situation import Situation
+from gazeway.agents.state import LaneChangePhase, TakeoverStage
+from gazeway.agents.takeover import is_reorienting
 from gazeway.core.kernel import kernel
 from gazeway.core.maths import clip, varied
 from gazeway.core.random import exponential, uniform
-from gazeway.core.records import Row
 from gazeway.data.areas import LEFT_MIRROR, LEFT_WINDOW, REAR_MIRROR, RIGHT_MIRROR, RIGHT_WINDOW, UNKNOWN
-from gazeway.data.objects import ObjectKind
-from gazeway.sim.cars import EGO, NOBODY, Car
-from gazeway.sim.events import Clock, Event, log
-from gazeway.sim.road import Road
+from gazeway.sim.cars import EGO
+from gazeway.sim.events import Event, log
 
-REAR_MIRROR_FIRST = 0.3  # of the checks that do not go on over the shoulder
-CHECK_TIME = 0.6  # s, the median look into a mirror or over the shoulder
-NO_TIME_TO_CHECK = 2.5  # s to collision
-PATIENCE = 6.0  # s spent waiting for a gap that is not needed
-QUICKEST_PREVIEW = 1.0  # s
-
-
-@kernel
-def gap_is_acceptable(
-    beliefs: Row[Belief], cars: Row[Car], road: Road, lane: int, accepted_ttc: float, wary: bool
-) -> bool:
-    """A `wary` driver, who is in no hurry, allows for the doubt about each speed."""
-    ego = cars[EGO]
-    acceptable = True
-    for slot in range(1, len(cars)):
-        belief = beliefs[slot]
-        car = cars[slot]
-        if (
-            knows(belief, car)
-            and abs(belief.y + belief.lateral_speed - lane * road.lane_width) < 0.75 * road.lane_width
-        ):
-            closing = ego.speed - belief.speed if belief.s > ego.s else belief.speed - ego.speed
-            needed = accepted_ttc * (max(closing + wary * belief.speed_sd, 0.0) + 0.5 + 0.08 * ego.speed)
-            acceptable &= believed_gap(belief, car, ego) > needed
-    return acceptable
+SETTLING_TIME = 5.0  # s after one lane change before the driver thinks of another that is not forced
+FREE_FLOW = 10.0  # m/s, below which only a blocked lane is left
+PULLING_OUT = 5.0  # m/s that the driver expects to reach within the gap
+CLOSING_SHARE = 1 / 3  # of the own speed, at which a lead that blocks the lane may soon close in
+EVADING_SHARE = 0.4  # of the time left, the most that a swerve takes
+COMMITTED = 0.6  # of a lane's width to go; with less the driver no longer turns back
+ARRIVED = 0.5  # m from the new lane's centre
 
 
 @kernel
-def _time_to_obstacle(driver: Driver, beliefs: Row[Belief], cars: Row[Car]) -> float:
-    if driver.lead == NOBODY or cars[driver.lead].kind < ObjectKind.OBSTACLE:
-        return math.inf
-    return believed_gap(beliefs[driver.lead], cars[driver.lead], cars[EGO]) / max(cars[EGO].speed, 1.0)
-
-
-@kernel
-def change_lane(
-    driver: Driver, params: Parameters, beliefs: Row[Belief], cars: Row[Car], road: Road, set_speed: float, clock: Clock
-) -> None:
+def choose_lane(situation: Situation) -> None:
+    """Set `steering.lane` and `steering.preview`."""
+    driver = situation.driver
     change = driver.lane_change
-    steering = driver.steering
-    time = clock.time
-    time_left = _time_to_obstacle(driver, beliefs, cars)
-    if change.phase == LaneChangePhase.KEEPING:
-        if time_left < math.inf or (driver.overtakes and time >= change.due):
-            _form_intention(driver, params, beliefs, cars, road, set_speed, time_left < math.inf, time)
+    time = situation.clock.time
+    if change.phase == LaneChangePhase.MOVING:
+        _continue_move(situation)
         return
-    moving = change.phase == LaneChangePhase.MOVING
-    lane = steering.lane if moving else steering.lane + change.side
-    # Once under way, only a near certain conflict turns the driver back.
-    acceptable = gap_is_acceptable(
-        beliefs, cars, road, lane, driver.traits.accepted_ttc * (0.3 if moving else 1.0), not (change.forced or moving)
-    )
-    acceptable &= time >= change.held_until
-    if moving:
-        _continue_move(driver, params, cars[EGO], road, acceptable, time)
-    elif time >= change.give_up_at or (change.forced and driver.lead == NOBODY):
-        _settle(driver, params, time)
+    if _evade(situation) or driver.takeover.stage == TakeoverStage.ASSESSING:
+        return
+    if change.phase == LaneChangePhase.KEEPING:
+        if driver.conflict.blocked or (driver.overtakes and time >= change.due):
+            _form_intention(situation)
+    elif time >= change.give_up_at or change.forced != driver.conflict.blocked:
+        _settle(situation)
     elif change.phase == LaneChangePhase.CHECKING:
-        _continue_check(driver, acceptable, time)
+        _continue_check(situation)
     elif time >= change.due:
-        _begin_check(driver, params, time_left, time)
-    if change.phase == LaneChangePhase.WAITING and not acceptable:
-        change.refused = True
-    elif change.phase == LaneChangePhase.WAITING and time >= driver.gaze.check_until:
-        change.phase = LaneChangePhase.MOVING
-        change.refused = False
-        steering.lane = lane
-        steering.preview = clip(driver.traits.swerve_share * time_left, QUICKEST_PREVIEW, CALM_PREVIEW)
-        look_at_road(driver.gaze, time, steering.preview, time)
-        log(clock, Event.LANE_CHANGE)
+        _begin_check(situation)
 
 
 @kernel
-def _form_intention(
-    driver: Driver,
-    params: Parameters,
-    beliefs: Row[Belief],
-    cars: Row[Car],
-    road: Road,
-    set_speed: float,
-    forced: bool,
-    time: float,
-) -> None:
-    """Pass an obstacle or a slow lead; otherwise go back towards the kerb."""
+def _evade(situation: Situation) -> bool:
+    """In an emergency the driver brakes and swerves at once, and looks only afterwards, if there is time."""
+    driver = situation.driver
+    params = situation.params
+    side = escape_side(situation)
+    if side == 0 or situation.clock.time < driver.lane_change.held_until:
+        return False
+    driver.lane_change.side = side
+    driver.lane_change.forced = driver.lane_change.evading = True
+    _begin_move(situation)
+    driver.steering.preview = min(
+        driver.steering.preview, max(EVADING_SHARE * driver.conflict.time_to_collision, params.quickest_preview)
+    )
+    has_time = driver.conflict.time_to_collision > params.glance_within
+    mirror = LEFT_MIRROR if side > 0 else RIGHT_MIRROR
+    check(driver.gaze, mirror, situation.clock.time + params.look_delay, has_time * params.check_time)
+    return True
+
+
+@kernel
+def _form_intention(situation: Situation) -> None:
+    """Go round what blocks the lane, pass a slow lead, or else go back towards the kerb."""
+    driver = situation.driver
+    params = situation.params
     change = driver.lane_change
-    lane = driver.steering.lane
-    hindered = driver.lead != NOBODY and beliefs[driver.lead].speed < set_speed * driver.traits.haste - 2
-    side = road.passing_side if forced or hindered else -road.passing_side
-    if forced and 0 <= lane - side < road.lanes:
-        open_side = 0 <= lane + side < road.lanes
-        if not (open_side and gap_is_acceptable(beliefs, cars, road, lane + side, driver.traits.accepted_ttc, False)):
-            side = -side
-    if 0 <= lane + side < road.lanes and (forced or cars[EGO].speed > 10):
-        change.phase = LaneChangePhase.WAITING
-        change.side = side
-        change.forced = forced
-        change.due = time
-        change.give_up_at = math.inf if forced else time + PATIENCE
+    time = situation.clock.time
+    change.forced = driver.conflict.blocked
+    faster = lead_speed(situation) + params.overtaking_gain
+    if change.forced:
+        change.side = best_side(situation)
     else:
-        _settle(driver, params, time)
+        is_hindered = faster < wanted_speed(situation)
+        side = situation.road.passing_side if is_hindered else -situation.road.passing_side
+        than_speed = min(faster, params.blocking_speed * wanted_speed(situation))
+        is_open = situation.cars[EGO].speed > FREE_FLOW and is_better(
+            situation, driver.steering.lane + side, than_speed
+        )
+        change.side = side * is_open
+    if change.side == 0:
+        _settle(situation)
+        return
+    change.phase = LaneChangePhase.WAITING
+    change.due = time
+    change.give_up_at = math.inf if change.forced else time + params.patience
 
 
 @kernel
-def _begin_check(driver: Driver, params: Parameters, time_left: float, time: float) -> None:
-    """Drivers skip the check under pressure, by their habit; at leisure they seldom do."""
+def _hurry(situation: Situation) -> float:
+    """0 to 1. A driver who is in the loop slows down and checks; one who has just taken over may not."""
+    driver = situation.driver
+    params = situation.params
+    pressure = clip(2 * (1 - driver.conflict.time_to_collision / params.hurried_within), 0.0, 1.0)
+    return max(pressure * is_reorienting(driver, params, situation.clock.time), params.calm_lapses)
+
+
+@kernel
+def _begin_check(situation: Situation) -> None:
+    """The side mirror, then over the shoulder. In a hurry the second look, or both, may be left out."""
+    driver = situation.driver
+    params = situation.params
     change = driver.lane_change
-    skipping = (1 - driver.traits.check_habit) * (1.0 if change.forced else 0.03)
-    change.due = time + varied(driver.stream, 2.0, 0.3)
-    if time_left > NO_TIME_TO_CHECK and uniform(driver.stream) >= skipping:
-        mirror, window = (LEFT_MIRROR, LEFT_WINDOW) if change.side > 0 else (RIGHT_MIRROR, RIGHT_WINDOW)
-        over_shoulder = uniform(driver.stream) >= (0.7 if change.forced else 3 * skipping)
-        first = mirror
-        change.second_look = window if over_shoulder else UNKNOWN
-        if not over_shoulder and uniform(driver.stream) < REAR_MIRROR_FIRST:
+    if change.forced:
+        change.side = best_side(situation)
+        if change.side == 0:
+            _settle(situation)
+            return
+    lapse = (1 - driver.traits.check_habit) * _hurry(situation)
+    if uniform(change.stream) < lapse * _hurry(situation):
+        _decide(situation, True)
+        return
+    mirror = LEFT_MIRROR if change.side > 0 else RIGHT_MIRROR
+    first = mirror
+    change.second_look = LEFT_WINDOW if change.side > 0 else RIGHT_WINDOW
+    if uniform(change.stream) < lapse:
+        change.second_look = UNKNOWN
+        if uniform(change.stream) < params.rear_mirror_first:
             first = REAR_MIRROR
             change.second_look = mirror
-        check(
-            driver.gaze, first, time + delay(driver, params, params.look_delay), varied(driver.stream, CHECK_TIME, 0.3)
-        )
-        change.phase = LaneChangePhase.CHECKING
+    shortfall = clip(1 - situation.cars[EGO].speed / max(wanted_speed(situation), 1.0), 0.0, 1.0)
+    length = params.check_time * (1 + (params.merging_check - 1) * shortfall)
+    start = situation.clock.time + delay(change.stream, driver, params, params.look_delay)
+    check(driver.gaze, first, start, varied(change.stream, length, params.check_time_variation))
+    change.phase = LaneChangePhase.CHECKING
 
 
 @kernel
-def _continue_check(driver: Driver, acceptable: bool, time: float) -> None:
+def _continue_check(situation: Situation) -> None:
+    driver = situation.driver
+    params = situation.params
     change = driver.lane_change
+    time = situation.clock.time
     if time < driver.gaze.check_until:
         return
-    if change.second_look != UNKNOWN and acceptable:
-        check(driver.gaze, change.second_look, time, varied(driver.stream, CHECK_TIME, 0.3))
+    if change.second_look != UNKNOWN and _is_free(situation):
+        check(
+            driver.gaze, change.second_look, time, varied(change.stream, params.check_time, params.check_time_variation)
+        )
     else:
-        change.phase = LaneChangePhase.WAITING
+        seen_at = driver.perception.left_seen_at if change.side > 0 else driver.perception.right_seen_at
+        _decide(situation, time < seen_at + params.mirror_memory)
     change.second_look = UNKNOWN
 
 
 @kernel
-def _continue_move(driver: Driver, params: Parameters, ego: Car, road: Road, acceptable: bool, time: float) -> None:
-    change = driver.lane_change
-    steering = driver.steering
-    remaining = abs(steering.lane * road.lane_width + steering.wander - ego.y)
-    if not acceptable and remaining > 0.6 * road.lane_width:
-        steering.lane -= change.side
-        steering.aim = ego.y
-        steering.preview = min(steering.preview, 2.0)
-        change.phase = LaneChangePhase.WAITING
-        change.due = time + 1.0
-    elif remaining < 0.5:
-        _settle(driver, params, time)
+def _is_free(situation: Situation) -> bool:
+    change = situation.driver.lane_change
+    lane = situation.driver.steering.lane + change.side
+    has_room = situation.driver.conflict.gap > TURNING_DISTANCE - TOUCHING
+    return has_room and situation.clock.time >= change.held_until and gap_share(situation, lane, not change.forced) >= 1
 
 
 @kernel
-def _settle(driver: Driver, params: Parameters, time: float) -> None:
-    driver.lane_change.phase = LaneChangePhase.KEEPING
-    driver.lane_change.side = 0
-    driver.lane_change.refused = False
-    driver.lane_change.due = time + 5 + exponential(driver.stream, params.overtaking_interval)
-    driver.steering.preview = CALM_PREVIEW
+def _decide(situation: Situation, feels_sure: bool) -> None:
+    """A gap is taken only on a fresh look. Otherwise the driver looks ahead for a moment, and checks again."""
+    change = situation.driver.lane_change
+    if feels_sure and _is_free(situation):
+        _begin_move(situation)
+    else:
+        change.phase = LaneChangePhase.WAITING
+        change.due = situation.clock.time + situation.params.check_interval
+
+
+@kernel
+def _begin_move(situation: Situation) -> None:
+    """The less time is left, the nearer the far point and the sharper the move."""
+    driver = situation.driver
+    params = situation.params
+    steering = driver.steering
+    time = situation.clock.time
+    time_left = min(
+        driver.conflict.time_to_collision,
+        driver.conflict.gap / max(CLOSING_SHARE * situation.cars[EGO].speed, PULLING_OUT),
+    )
+    driver.lane_change.phase = LaneChangePhase.MOVING
+    steering.lane += driver.lane_change.side
+    steering.preview = params.calm_preview
+    if driver.lane_change.forced:
+        steering.preview = clip(driver.traits.swerve_share * time_left, params.quickest_preview, params.calm_preview)
+    look_at_road(driver.gaze, time, steering.preview, time)
+    log(situation.clock, Event.LANE_CHANGE)
+
+
+@kernel
+def _continue_move(situation: Situation) -> None:
+    """Once under way, only a near certain conflict turns the driver back."""
+    driver = situation.driver
+    params = situation.params
+    change = driver.lane_change
+    steering = driver.steering
+    ego = situation.cars[EGO]
+    time = situation.clock.time
+    remaining = change.side * (steering.lane * situation.road.lane_width + steering.wander - ego.y)
+    if remaining < ARRIVED:
+        _settle(situation)
+    elif remaining > COMMITTED * situation.road.lane_width and (
+        time < change.held_until or gap_share(situation, steering.lane, False) < params.abort_share
+    ):
+        steering.lane -= change.side
+        steering.aim = ego.y
+        steering.preview = min(steering.preview, (params.calm_preview + params.quickest_preview) / 2)
+        change.phase = LaneChangePhase.WAITING
+        change.evading = False
+        change.due = time + params.check_interval
+        change.give_up_at = time + params.patience
+    elif change.forced:
+        look_at_road(driver.gaze, time, params.threat_look, time)
+
+
+@kernel
+def _settle(situation: Situation) -> None:
+    driver = situation.driver
+    change = driver.lane_change
+    change.phase = LaneChangePhase.KEEPING
+    change.side = 0
+    change.forced = change.evading = False
+    change.due = situation.clock.time + SETTLING_TIME + exponential(change.stream, situation.params.overtaking_interval)
+    driver.steering.preview = situation.params.calm_preview

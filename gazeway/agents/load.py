@@ -1,7 +1,7 @@
 """Cognitive load. Its effects stand in the mechanisms that it acts on, where they read `driver.strain`."""
 
 from gazeway.agents.parameters import Parameters
-from gazeway.agents.state import Driver, SideTask
+from gazeway.agents.state import Driver, SideTask, TakeoverStage
 from gazeway.core.kernel import kernel
 from gazeway.core.time import STEP
 
@@ -19,7 +19,7 @@ def suspend_task(driver: Driver, start: float, duration: float, time: float) -> 
 
 @kernel
 def active_task(driver: Driver, time: float) -> int:
-    return SideTask.NONE if is_suspended(driver, time) else driver.side_task
+    return SideTask.NONE.value if is_suspended(driver, time) else driver.side_task
 
 
 @kernel
@@ -34,3 +34,15 @@ def update_load(driver: Driver, params: Parameters, time: float) -> None:
     if abs(shortfall) > 1e-6:
         driver.load += shortfall * STEP / (params.load_rise if shortfall > 0 else params.load_fade)
     driver.strain = driver.load * driver.traits.susceptibility
+
+
+@kernel
+def cue_strength(driver: Driver, params: Parameters) -> float:
+    """The share of a cue's effect that load leaves."""
+    return 1 / (1 + params.load_cue * driver.strain)
+
+
+@kernel
+def holds_phone(driver: Driver, time: float) -> bool:
+    is_putting_it_down = driver.takeover.stage != TakeoverStage.DRIVING and driver.takeover.phone_left > 0
+    return active_task(driver, time) == SideTask.PHONE or is_putting_it_down

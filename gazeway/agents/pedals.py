@@ -1,53 +1,43 @@
-"""The right foot: routine following of the believed lead, and whatever braking the accumulators call for."""
+"""The right foot: it takes time to change pedal, and follows its target with a lag and a tremor."""
 
-from gazeway.agents.belief import believed_gap
 from gazeway.agents.parameters import Parameters
 from gazeway.agents.population import delay
-from gazeway.agents.state import Belief, Driver, Foot
+from gazeway.agents.state import Driver, Foot, Limbs
 from gazeway.core.kernel import kernel
 from gazeway.core.maths import clip, wander
-from gazeway.core.records import Row
 from gazeway.core.time import STEP, TICK
-from gazeway.sim.cars import EGO, NOBODY, Car, Control
 from gazeway.sim.chassis import DRAG, FULL_BRAKE, FULL_THROTTLE
 from gazeway.sim.events import Clock, Event, log
-from gazeway.sim.idm import free_road, interaction_term
 
-MAX_ACCELERATION = 1.3  # m/s²
-ROUTINE_BRAKING = 2.5  # m/s²; anything harder comes from the accumulators
-WAITING_BRAKING = 6.0  # m/s², except to keep room before an obstacle while waiting for a gap
-HARD_BRAKING = 3.0  # m/s²
-BRAKE_FROM = 0.9  # m/s² of wished slowing at which the foot changes pedal
-SMALLEST_ADJUSTMENT = 0.12  # m/s²: the foot rests until its error is larger
-UNSTEADY_TIME = 8.0  # s
-THROTTLE_LAG = 0.35  # s
-BRAKE_LAG = 0.18  # s
+HARD_BRAKING = 3.0  # m/s², from which the event `hard_brake` is logged
+LIFTING_SHARE = 1 / 3  # of the foot's time passes before it leaves the accelerator
+TOUCH = 0.01  # of the brake's travel, with the foot resting on it
+UNSTEADY_FROM = 10.0  # m/s; below it the foot's error shrinks, so that a standing car stands
 
 
 @kernel
-def choose_acceleration(
-    driver: Driver, params: Parameters, beliefs: Row[Belief], cars: Row[Car], set_speed: float, time: float
-) -> None:
-    ego = cars[EGO]
+def aim_foot(driver: Driver, params: Parameters, speed: float, time: float) -> None:
+    """Turn `target_acceleration` into a pedal and a position on it."""
     limbs = driver.limbs
-    share = max(free_road(ego.speed, set_speed * driver.traits.haste), -DRAG / MAX_ACCELERATION)
-    if driver.lead != NOBODY:
-        belief = beliefs[driver.lead]
-        gap = believed_gap(belief, cars[driver.lead], ego)
-        share = min(share, 1 - interaction_term(ego.speed, gap, belief.speed, driver.traits.headway, MAX_ACCELERATION))
-    limbs.unsteadiness = wander(driver.stream, limbs.unsteadiness, params.pedal_noise, STEP / UNSTEADY_TIME)
-    limit = WAITING_BRAKING if driver.lane_change.forced and driver.lane_change.refused else ROUTINE_BRAKING
-    routine = max(MAX_ACCELERATION * share + limbs.unsteadiness * min(ego.speed * 0.1, 1.0), -limit)
-    if abs(routine - limbs.target_acceleration) > SMALLEST_ADJUSTMENT:
-        limbs.target_acceleration = routine
-    if ego.control == Control.PROFILE:  # the recording is this driver's routine
-        limbs.target_acceleration = max(ego.acceleration, 0.0)
-    if driver.braking.deceleration > 0:
-        limbs.target_acceleration = min(limbs.target_acceleration, -driver.braking.deceleration)
-    if limbs.foot == Foot.ON_THROTTLE and limbs.target_acceleration < -BRAKE_FROM:
-        limbs.foot = Foot.LIFTING
-        limbs.foot_due = time + delay(driver, params, params.foot_time / 3)
-    elif limbs.foot == Foot.ON_BRAKE and limbs.target_acceleration > -DRAG / 2:
+    target = limbs.target_acceleration
+    if target < -DRAG:
+        limbs.brake_error = wander(limbs.stream, limbs.brake_error, params.brake_noise, STEP / params.brake_noise_time)
+        limbs.brake_goal = clip(
+            min((-target - DRAG) / FULL_BRAKE, 1 - params.brake_noise) * (1 + limbs.brake_error), TOUCH, 1.0
+        )
+        limbs.throttle_goal = 0.0
+        if limbs.foot == Foot.ON_THROTTLE:
+            limbs.foot = Foot.LIFTING
+            limbs.foot_due = time + delay(limbs.stream, driver, params, params.foot_time * LIFTING_SHARE)
+        return
+    limbs.throttle_error = wander(
+        limbs.stream, limbs.throttle_error, params.pedal_noise, STEP / params.pedal_noise_time
+    )
+    throttle = clip((target + DRAG + limbs.throttle_error * min(speed / UNSTEADY_FROM, 1.0)) / FULL_THROTTLE, 0.0, 1.0)
+    if abs(throttle - limbs.throttle_goal) * FULL_THROTTLE > params.smallest_adjustment or target == -DRAG:
+        limbs.throttle_goal = throttle
+    limbs.brake_goal = TOUCH
+    if limbs.foot == Foot.ON_BRAKE and target > -DRAG / 2:
         limbs.foot = Foot.ON_THROTTLE
 
 
@@ -57,16 +47,23 @@ def work_pedals(driver: Driver, params: Parameters, resting: bool, clock: Clock)
     limbs = driver.limbs
     if limbs.foot == Foot.LIFTING and clock.time >= limbs.foot_due:
         limbs.foot = Foot.CROSSING
-        limbs.foot_due = clock.time + delay(driver, params, params.foot_time * 2 / 3)
+        limbs.foot_due = clock.time + delay(limbs.stream, driver, params, params.foot_time * (1 - LIFTING_SHARE))
         log(clock, Event.RELEASE)
     elif limbs.foot == Foot.CROSSING and clock.time >= limbs.foot_due:
         limbs.foot = Foot.ON_BRAKE
         log(clock, Event.BRAKE)
-    throttle = clip((limbs.target_acceleration + DRAG) * (1 / FULL_THROTTLE), 0.0, 1.0)
-    brake = clip((-limbs.target_acceleration - DRAG) * (1 / FULL_BRAKE), 0.01, 1.0)
-    on_throttle = limbs.foot in (Foot.ON_THROTTLE, Foot.LIFTING) and not resting
-    limbs.throttle = limbs.throttle + (throttle - limbs.throttle) * (TICK / THROTTLE_LAG) if on_throttle else 0.0
-    limbs.brake = limbs.brake + (brake - limbs.brake) * (TICK / BRAKE_LAG) if limbs.foot == Foot.ON_BRAKE else 0.0
+    if limbs.foot == Foot.ON_BRAKE:
+        limbs.throttle = 0.0
+        limbs.brake += (limbs.brake_goal - limbs.brake) * (TICK / params.brake_lag)
+    elif resting or limbs.foot == Foot.CROSSING:
+        limbs.throttle = limbs.brake = 0.0
+    else:
+        limbs.throttle += (limbs.throttle_goal - limbs.throttle) * (TICK / params.throttle_lag)
+        limbs.brake = 0.0
+
+
+@kernel
+def note_hard_braking(limbs: Limbs, clock: Clock) -> None:
     was_hard = limbs.hard
     limbs.hard = limbs.brake * FULL_BRAKE + DRAG >= HARD_BRAKING
     if limbs.hard and not was_hard:

@@ -7,7 +7,7 @@ from gazeway.agents.state import Driver, Traits
 from gazeway.core.kernel import kernel
 from gazeway.core.maths import varied
 from gazeway.core.random import Stream, normal, uniform
-from gazeway.sim.chassis import FULL_BRAKE
+from gazeway.sim.chassis import DRAG, FULL_BRAKE
 
 MOST_SUSCEPTIBLE = 3.0
 
@@ -26,7 +26,7 @@ def draw_traits(traits: Traits, params: Parameters, stream: Stream) -> None:
     traits.head_share = min(_trait(stream, params.head_share, params.head_share_spread), 1.0)
     traits.check_habit = min(_trait(stream, params.check_habit, params.check_habit_spread), 1.0)
     traits.looming_threshold = _trait(stream, params.looming_threshold, params.looming_threshold_spread)
-    traits.max_braking = min(_trait(stream, params.max_braking, params.max_braking_spread), FULL_BRAKE)
+    traits.max_braking = min(_trait(stream, params.max_braking, params.max_braking_spread), FULL_BRAKE + DRAG)
     traits.headway = _trait(stream, params.headway, params.headway_spread)
     traits.haste = _trait(stream, params.haste, params.haste_spread)
     traits.lane_wander = _trait(stream, params.lane_wander, params.lane_wander_spread)
@@ -37,9 +37,13 @@ def draw_traits(traits: Traits, params: Parameters, stream: Stream) -> None:
     traits.susceptibility = min(_trait(stream, params.susceptibility, params.susceptibility_spread), MOST_SUSCEPTIBLE)
     traits.trust = _trait(stream, params.trust, params.trust_spread)
     traits.scan_height = _trait(stream, params.scan_height, params.scan_height_spread)
+    traits.comfortable_braking = _trait(stream, params.comfortable_braking, params.comfortable_braking_spread)
+    traits.anticipation = _trait(stream, params.anticipation, params.anticipation_spread)
+    traits.tolerance = _trait(stream, params.tolerance, params.tolerance_spread)
+    traits.swerve_threshold = _trait(stream, params.swerve_threshold, params.swerve_threshold_spread)
 
 
 @kernel
-def delay(driver: Driver, params: Parameters, median: float) -> float:
+def delay(stream: Stream, driver: Driver, params: Parameters, median: float) -> float:
     """Seconds that this driver takes, this time, for what takes the population `median` seconds."""
-    return varied(driver.stream, median * driver.traits.slowness, params.delay_spread)
+    return varied(stream, median * driver.traits.slowness, params.delay_spread)

@@ -63,12 +63,17 @@ class Traits(Record):
     slowness: float
     susceptibility: float
     trust: float
+    comfortable_braking: float
+    anticipation: float
+    tolerance: float
+    swerve_threshold: float
 
 
 class Gaze(Record):
     """Where the driver means to look."""
 
     stream: Stream
+    thinning_stream: Stream
     context: int  # the start of the source that runs
     person: int  # the recorded driver whose glances a replay uses
     interrupted: bool
@@ -79,7 +84,7 @@ class Gaze(Record):
     lost: bool  # the recording does not know where its driver looked
     road_from: float  # an alert or a hazard holds the eyes on the road
     road_until: float
-    check_area: int  # a lane change sends them to a mirror or over the shoulder
+    check_area: int  # a deliberate look, as into a mirror before a lane change; it comes before all else
     check_from: float
     check_until: float
 
@@ -107,29 +112,54 @@ class Eyes(Record):
     blink_until: float
 
 
+class Perception(Record):
+    stream: Stream
+    watched: int  # the identity of the nearest visible object in the driver's path
+    expansion: float  # its optical expansion so far, in thresholds
+    noticed: bool  # its motion is seen
+    looming: float  # 1/s, its inverse tau once noticed
+    left_seen_at: float  # when the eyes were last on the mirror of that side
+    right_seen_at: float
+
+
+class Conflict(Record):
+    """What the driver's beliefs imply for the path that they mean to take."""
+
+    lead: int  # the slot of the nearest object in that path
+    gap: float  # m to it; infinite if there is none
+    blocked: bool  # the lead stands, or is too slow to follow
+    required_deceleration: float  # m/s², to stay clear of everything
+    time_to_collision: float  # s, to the lead, if both speeds held
+    nudge: float  # m to the left of the lane's centre that clear what intrudes into it
+    alarming: bool
+
+
 class Braking(Record):
-    threat: int  # the identity of the nearest visible object in the driver's path
-    detection: float  # rad of accumulated optical expansion
-    noticed: bool
-    evidence: float  # accumulated unexpected inverse tau
-    deceleration: float  # m/s² that the evidence has called for
-    urgency: float  # 1/s, the inverse tau of a noticed threat
+    stream: Stream
+    evidence: float  # that more braking is needed
+    deceleration: float  # m/s² that the driver has decided on; 0 while not braking
+    desired: float  # m/s², the acceleration that the beliefs call for
     primed_until: float  # an urgent alert acts as a cue
 
 
 class Limbs(Record):
+    stream: Stream
     foot: Foot
     foot_due: float
     target_acceleration: float  # m/s² that the foot works towards
+    throttle_goal: float  # 0 to 1
+    brake_goal: float  # 0 to 1
     throttle: float  # 0 to 1
     brake: float  # 0 to 1
-    unsteadiness: float  # m/s², a slowly changing error of the foot
+    throttle_error: float  # m/s², slowly changing
+    brake_error: float  # a share of the force, quickly changing
     hard: bool  # the brake is pressed hard
     wheel_goal: float  # degrees
     wheel: float  # degrees
 
 
 class Steering(Record):
+    stream: Stream
     lane: int  # the lane that the driver keeps or is moving to
     aim: float  # m, the lateral position steered for
     wander: float  # m from the lane's centre that feel good enough now
@@ -139,37 +169,68 @@ class Steering(Record):
 
 
 class LaneChange(Record):
+    stream: Stream
     phase: LaneChangePhase
     side: int  # 1 left, -1 right
-    forced: bool  # by an obstacle
-    refused: bool  # the gap was not good enough, so the driver must wait
+    forced: bool  # the own lane is blocked
+    evading: bool  # a swerve in an emergency, while braking
     second_look: int  # the area to check next, or UNKNOWN
     due: float  # when the next check, or the next thought of changing lane, comes
     give_up_at: float
     held_until: float  # by a monitor's warning
 
 
-class Driver(Record):
+class Takeover(Record):
     stream: Stream
+    stage: TakeoverStage
+    due: float  # when noticing or assessing ends
+    reach_left: float  # s at the usual pace until the hands and feet are on the controls
+    phone_left: float  # s at the usual pace until the phone is put down
+    alarmed: bool  # by a threat, so the driver neither lingers nor minds the phone
+    drift_evidence: float
+    taken_at: float
+    calm_since: float
+    moving_at: float  # when the automation last had the car moving, or a reason to stand
+
+
+class Alerts(Record):
+    stream: Stream
+    action: int  # the monitor's, in this step
+    began: bool  # it sounds anew in this step
+    has_cause: bool  # a hazard or a conflict is under way
+    habituation: float  # 0 to 1
+    heard_at: float
+    heed: float  # the driver heeds the latest alert if this draw exceeds the habituation
+
+
+class TrialKey(Record):
+    """With a purpose, this opens a random stream."""
+
+    seed: int
+    driver: int
+    trial: int
+
+
+class Driver(Record):
+    """Each mechanism has its own state and random stream, so a new draw in one shifts no other."""
+
+    key: TrialKey
     traits: Traits
     gaze: Gaze
     eyes: Eyes
+    perception: Perception
+    conflict: Conflict
     braking: Braking
     limbs: Limbs
     steering: Steering
     lane_change: LaneChange
-    lead: int  # the slot of the nearest object believed to be in the path
-    stage: TakeoverStage
-    stage_due: float
-    calm_since: float
+    takeover: Takeover
+    alerts: Alerts
     side_task: int
     suspended_from: float  # the side task is put aside
     suspended_until: float
     load: float  # 0 to 1
     strain: float  # the load, times this driver's susceptibility
-    habituation: float  # 0 to 1
-    alerted_at: float
-    heed: float  # the driver heeds the latest alert if this draw exceeds the habituation
     overtakes: bool
 
 

@@ -2,63 +2,84 @@
 
 from gazeway.agents.gaze import look_at_road
 from gazeway.agents.parameters import Parameters
-from gazeway.agents.state import Driver, Limbs
+from gazeway.agents.situation import Situation
+from gazeway.agents.state import Limbs
 from gazeway.core.kernel import kernel
 from gazeway.core.maths import clip, wander
 from gazeway.core.random import noise
 from gazeway.core.time import STEP, TICK
 from gazeway.data.areas import is_road
-from gazeway.sim.cars import Car
-from gazeway.sim.chassis import Chassis, wheel_for
-from gazeway.sim.road import Road
+from gazeway.sim.cars import EGO
+from gazeway.sim.chassis import wheel_for
 
-NEAR_POINT = 10.0  # m
-CALM_PREVIEW = 3.0  # s to the far point; urgency brings it nearer
-NEAR_GAIN = 0.1  # 1/s of yaw rate per radian to the near point
-FAR_GAIN = 4.2  # the same for the far point, times its preview in seconds
-CORRECTION_THRESHOLD = 0.06  # m/s: the accumulated error of lateral acceleration that prompts a correction
-CORRECTION_TIME = 0.4  # s over which the last correction is let go once the eyes have left the road
-WANDER_TIME = 12.0  # s
-ARM_LAG = 0.12  # s
-DRIFTING = 0.65  # m off the aim, reached or 0.5 s away, that peripheral vision or the lane markings betray
+WALKING_PACE = 2.0  # m/s; below it the driver steers as at this speed
+NEAREST_FAR_POINT = 4.0  # m
+WIDEST_ANGLE = 0.7  # rad to the far point, as when pulling out from a standstill
+AIM_SHARE = 0.8  # of the preview, in which the aim crosses a lane
+FELT_AHEAD = 0.5  # s of sideways motion that add to the offset felt with the eyes away
+NOISY_FROM = 20.0  # m/s; below it the error of a correction shrinks with the speed
 
 
 @kernel
-def two_point_yaw_rate(offset: float, heading: float, speed: float, preview: float) -> float:
-    """rad/s = k_near θ_near + k_far θ_far, for an aim `offset` metres to the left."""
-    near_angle = offset / NEAR_POINT - heading
-    far_angle = offset / (speed * preview) - heading
-    return NEAR_GAIN * near_angle + FAR_GAIN / preview * far_angle
+def two_point_yaw_rate(offset: float, heading: float, speed: float, preview: float, params: Parameters) -> float:
+    """rad/s = k_near θ_near + k_far θ_far, for an aim `offset` metres to the left (Salvucci and Gray 2004)."""
+    near_angle = offset / params.near_point - heading
+    far_angle = clip(offset / max(speed * preview, NEAREST_FAR_POINT), -WIDEST_ANGLE, WIDEST_ANGLE) - heading
+    return params.near_gain * near_angle + params.far_gain / preview * far_angle
 
 
 @kernel
-def steer(driver: Driver, params: Parameters, ego: Car, chassis: Chassis, road: Road, time: float) -> None:
+def steer(situation: Situation) -> None:
+    """Move the aim towards the wanted place in the lane, and correct the wheel once the error has added up."""
+    driver = situation.driver
+    params = situation.params
+    chassis = situation.chassis
     steering = driver.steering
     limbs = driver.limbs
+    ego = situation.cars[EGO]
     tension = 1 + params.load_steering * driver.strain
-    steering.wander = wander(driver.stream, steering.wander, driver.traits.lane_wander / tension, STEP / WANDER_TIME)
-    stride = road.lane_width * STEP / (0.8 * steering.preview)
-    steering.aim += clip(steering.lane * road.lane_width + steering.wander - steering.aim, -stride, stride)
+    _move_aim(situation, tension)
     if not is_road(driver.eyes.area):
-        limbs.wheel_goal += (steering.neutral - limbs.wheel_goal) * (STEP / CORRECTION_TIME)
-        if abs(ego.y + 0.5 * ego.lateral_speed - steering.aim) > DRIFTING:
-            look_at_road(driver.gaze, time + params.look_delay, 1.5, time)
+        limbs.wheel_goal += (steering.neutral - limbs.wheel_goal) * (STEP / params.correction_time)
+        if abs(ego.y + FELT_AHEAD * ego.lateral_speed - steering.aim) > params.felt_drift:
+            time = situation.clock.time
+            look_at_road(driver.gaze, time + params.look_delay, params.reminded_look, time)
         return
-    speed = max(chassis.speed, 3.0)
-    yaw_rate = two_point_yaw_rate(steering.aim - ego.y, chassis.heading, speed, steering.preview)
-    wheel = wheel_for(chassis.road_curvature + yaw_rate / speed, speed)
+
+    speed = max(chassis.speed, WALKING_PACE)
+    yaw_rate = two_point_yaw_rate(steering.aim - ego.y, chassis.heading, speed, steering.preview, params)
+    hardest = (
+        params.hardest_swerve
+        if driver.lane_change.evading
+        else min(params.hardest_swerve, params.calm_yaw_rate * speed)
+    )
+    lateral_acceleration = clip(yaw_rate * speed, -hardest, hardest)
+    wheel = wheel_for(chassis.road_curvature + lateral_acceleration / speed**2, speed)
     wheel_per_acceleration = wheel_for(1e-6, speed) / (1e-6 * speed**2)
     error = (wheel - limbs.wheel_goal) / wheel_per_acceleration
-    steering.evidence += error * STEP * min(chassis.speed * 0.2, 1.0)
-    if abs(steering.evidence) * tension > CORRECTION_THRESHOLD:
+    steering.evidence += error * STEP
+    if abs(steering.evidence) * tension > params.correction_threshold:
         steering.evidence = 0.0
-        slip = (driver.traits.steering_noise * tension * min(speed * 0.05, 1.0) + 0.1 * abs(error)) * noise(
-            driver.stream
+        spread = driver.traits.steering_noise * tension * min(speed / NOISY_FROM, 1.0) ** 2 + params.motor_noise * abs(
+            error
         )
-        limbs.wheel_goal = wheel + slip * wheel_per_acceleration
-        steering.neutral = wheel_for(chassis.road_curvature, speed) + slip * wheel_per_acceleration
+        slip = spread * noise(steering.stream) * wheel_per_acceleration
+        limbs.wheel_goal = wheel + slip
+        steering.neutral = wheel_for(chassis.road_curvature, speed) + slip
 
 
 @kernel
-def turn_wheel(limbs: Limbs) -> None:
-    limbs.wheel += (limbs.wheel_goal - limbs.wheel) * (TICK / ARM_LAG)
+def _move_aim(situation: Situation, tension: float) -> None:
+    driver = situation.driver
+    steering = driver.steering
+    lane_width = situation.road.lane_width
+    share = STEP / situation.params.wander_time * min(situation.chassis.speed / WALKING_PACE, 1.0)
+    steering.wander = wander(steering.stream, steering.wander, driver.traits.lane_wander / tension, share)
+    offset = driver.conflict.nudge if driver.conflict.nudge != 0 else steering.wander
+    stride = lane_width * STEP / (AIM_SHARE * steering.preview)
+    steering.aim += clip(steering.lane * lane_width + offset - steering.aim, -stride, stride)
+
+
+@kernel
+def turn_wheel(limbs: Limbs, params: Parameters) -> None:
+    limbs.wheel += (limbs.wheel_goal - limbs.wheel) * (TICK / params.arm_lag)

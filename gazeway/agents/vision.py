@@ -12,23 +12,21 @@ from gazeway.data import areas
 
 OVER_LEFT_SHOULDER = areas.LEFT_BLIND_SPOT
 OVER_RIGHT_SHOULDER = areas.RIGHT_BLIND_SPOT
-BESIDE_WEIGHT = 0.15  # a car alongside fills so much of the view that it shows from the road ahead
-REAR_MIRROR_WEIGHT = 0.3  # the rear mirror shows part of the lanes on either side
 
 
-def sight_weights(cabin: Array, periphery: float) -> Array:
+def sight_weights(cabin: Array, params: Parameters) -> Array:
     """[area looked at, area of the object]: 1 where they meet, exp(-eccentricity / periphery) through the glass.
 
     Mirrors show nothing unless looked at, and a blind spot only to a look over the shoulder.
     """
     weights = np.zeros((len(areas.AREAS), len(areas.AREAS)))
-    glass = [areas.FRONT, areas.FRONT_LEFT, areas.FRONT_RIGHT, areas.LEFT_WINDOW, areas.RIGHT_WINDOW]
+    glass = [*areas.ROAD, *areas.WINDOWS]
     for looked_at, gaze in enumerate(cabin):
         for area in glass:
             eccentricity = math.hypot(gaze.yaw - cabin[area].yaw, gaze.pitch - cabin[area].pitch)
-            weights[looked_at, area] = math.exp(-eccentricity / periphery)
-    weights[areas.FRONT, glass[3:]] = BESIDE_WEIGHT
-    weights[areas.REAR_MIRROR, [areas.LEFT_MIRROR, areas.RIGHT_MIRROR]] = REAR_MIRROR_WEIGHT
+            weights[looked_at, area] = math.exp(-eccentricity / params.periphery)
+    weights[areas.FRONT, list(areas.WINDOWS)] = params.beside_weight  # a car alongside fills much of the view
+    weights[areas.REAR_MIRROR, [areas.LEFT_MIRROR, areas.RIGHT_MIRROR]] = params.rear_mirror_weight
     weights[OVER_LEFT_SHOULDER, areas.LEFT_WINDOW] = weights[OVER_RIGHT_SHOULDER, areas.RIGHT_WINDOW] = 1
     np.fill_diagonal(weights, 1)
     return weights

@@ -15,6 +15,9 @@ from numba.extending import lower_cast, register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# Numba has no public switch for this. It refuses an option that it does not know, so a change would show at once.
+WITHOUT_REFERENCE_COUNTS: Any = {"_nrt": False}
+
 _BOUND: dict[Any, Any] = {}
 _ROOT = Path(__file__).parents[2]
 _IMPORT = re.compile(r"^from (gazeway[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
@@ -31,7 +34,12 @@ def kernel(function: Function) -> Function:
 
     A kernel allocates no arrays, so it runs without reference counts, which cost more than its arithmetic.
     """
-    return cast(Function, register_jitable(forceinline=True, error_model="numpy", _nrt=False)(function))
+    return cast(
+        Function,
+        register_jitable(forceinline=True, error_model="numpy", no_cfunc_wrapper=True, **WITHOUT_REFERENCE_COUNTS)(
+            function
+        ),
+    )
 
 
 def entry(function: Function) -> Function:

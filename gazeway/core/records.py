@@ -34,6 +34,8 @@ class Record:
     def __init_subclass__(cls) -> None:
         hints = get_type_hints(cls, include_extras=True)
         fields = [(name, _numpy_type(hint)) for name, hint in hints.items() if get_origin(hint) is not ClassVar]
+        if not fields:  # as a class that was pickled by value is, until its attributes follow
+            return
         if shadowed := [name for name, _ in fields if hasattr(np.record, name)]:
             raise TypeError(f"{cls.__name__}: without JIT, numpy.record's own attributes would hide {shadowed}")
         # A record type forgets its alignment, so the offsets come from a plain twin of each nested record.

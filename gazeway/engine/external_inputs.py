@@ -1,6 +1,5 @@
 """Input from outside the simulation: a monitor's alerts, and a caller's hands and feet in the driver's place."""
 
-from gazeway.agents.alerts import hear_alert
 from gazeway.agents.state import Foot
 from gazeway.agents.takeover import hand_over, take_control
 from gazeway.core.kernel import kernel
@@ -18,7 +17,7 @@ OVERRIDE = 0.1  # of the wheel's or a pedal's travel takes over from the automat
 
 
 @kernel
-def deliver_alert(episode: Episode, setup: Setup, alert: int) -> None:
+def deliver_alert(episode: Episode, alert: int) -> None:
     outcome = episode.outcome
     driver = episode.driver
     time = episode.clock.time
@@ -26,12 +25,13 @@ def deliver_alert(episode: Episode, setup: Setup, alert: int) -> None:
     episode.automation.stopping = alert == MINIMAL_RISK_STOP
     if alert == LANE_CHANGE_WARNING:
         driver.lane_change.held_until = time + STEP / 2
-    if outcome.alert_began:
-        hear_alert(driver, setup.params, alert, in_conflict(outcome, episode.scene.ttc, time), time)
+    driver.alerts.action = alert
+    driver.alerts.began = outcome.alert_began
+    driver.alerts.has_cause = in_conflict(outcome, episode.scene.ttc, time)
 
 
 @kernel
-def take_given_controls(episode: Episode, action: Array) -> None:
+def take_given_controls(episode: Episode, setup: Setup, action: Array) -> None:
     driver = episode.driver
     automation = episode.automation
     clock = episode.clock
@@ -40,7 +40,7 @@ def take_given_controls(episode: Episode, action: Array) -> None:
     limbs = driver.limbs
     overriding = abs(pedal) > OVERRIDE or (automation.mode == AutomationMode.AUTOMATED and abs(steer) > OVERRIDE)
     if automation.mode != AutomationMode.MANUAL and overriding:
-        take_control(driver, automation, clock)
+        take_control(driver, setup.params, automation, clock)
     elif (
         automation.mode == AutomationMode.MANUAL
         and automation.offered != AutomationMode.MANUAL

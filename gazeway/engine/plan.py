@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from gazeway.agents.gaze_sources import GazeSource
+from gazeway.agents.mechanisms import replaced_parts
 from gazeway.agents.parameters import Parameters
 from gazeway.core.records import Array
 from gazeway.core.settings import pack
@@ -68,6 +69,7 @@ def make_plan(scenario: Scenario, gaze: Any = None, leave_out: Collection[str] =
             "traffic_lanes": sum(1 << (lane if road.side == "right" else road.lanes - 1 - lane) for lane in lanes),
             "traffic_spread": traffic.spread,
             "traffic_reach": max(LEAST_REACH, traffic.vehicles * TRAFFIC_SPACING / max(len(lanes), 1) / 2),
+            "replaced": replaced_parts(scenario.mechanisms),
             "overtakes": scenario.ego.overtakes,
             "replayed": source.replayed,
             "recorded_people": 0 if scenario.gaze.glances and gaze is None else source.replayed * len(source.starts),

@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gazeway.agents.belief import awareness, believed_gap, knows
-from gazeway.agents.load import active_task
+from gazeway.agents.awareness import awareness
+from gazeway.agents.belief import believed_gap, knows
+from gazeway.agents.load import active_task, holds_phone
 from gazeway.agents.state import Belief, SideTask
 from gazeway.core.kernel import bind, entry, kernel
 from gazeway.core.memory import check_memory
 from gazeway.core.records import Array, Float32, Int8, Int32, Record, Row
 from gazeway.core.time import SAMPLES_PER_STEP, STEP
-from gazeway.data.sensors import Detection, Sample
+from gazeway.data.sensors import AutomationMode, Detection, Sample
 from gazeway.engine.plan import Plan
 from gazeway.engine.simulation import Simulation
 from gazeway.engine.state import Episode, Status, World
@@ -37,6 +38,8 @@ class TruthRow(Record):
     load: Float32
     hazard: bool
     stage: Int8
+    hands_on_wheel: Int8
+    holds_phone: bool
     habituation: Float32
     distance: float
     lateral_position: Float32
@@ -215,12 +218,14 @@ def write_truth(row: TruthRow, world: World, index: int) -> None:
     row.time = time
     row.side_task = task
     row.load = driver.load
-    row.stage = driver.stage
+    row.stage = driver.takeover.stage
     row.distracted = task == SideTask.COGNITIVE or (
         task == SideTask.PHONE and time - episode.outcome.task_seen_at < PHONE_IN_USE
     )
     row.awareness = awareness(beliefs, cars)
-    row.habituation = driver.habituation
+    row.holds_phone = holds_phone(driver, time)
+    row.hands_on_wheel = (2 - row.holds_phone) * (episode.automation.mode != AutomationMode.AUTOMATED)
+    row.habituation = driver.alerts.habituation
     row.area = driver.eyes.area
     row.gaze_yaw = driver.eyes.yaw
     row.gaze_pitch = driver.eyes.pitch
@@ -232,7 +237,9 @@ def write_truth(row: TruthRow, world: World, index: int) -> None:
     row.curvature = episode.chassis.road_curvature
     row.lead_gap = math.nan if lead == NOBODY else cars[lead].gap
     row.believed_lead_gap = (
-        math.nan if driver.lead == NOBODY else believed_gap(beliefs[driver.lead], cars[driver.lead], ego)
+        math.nan
+        if driver.conflict.lead == NOBODY
+        else believed_gap(beliefs[driver.conflict.lead], cars[driver.conflict.lead], ego)
     )
     row.ttc = episode.scene.ttc if episode.scene.ttc < math.inf else math.nan
 

@@ -2,8 +2,7 @@
 
 import math
 
-from gazeway.agents.population import delay
-from gazeway.agents.takeover import hand_over, hear_request
+from gazeway.agents.takeover import hand_over, receive_request
 from gazeway.core.kernel import kernel
 from gazeway.core.records import Array, Row
 from gazeway.core.time import STEP_RATE, TICK
@@ -118,7 +117,7 @@ def apply(
     elif effect == Effect.REQUEST_TAKEOVER:
         automation.offered = AutomationMode.MANUAL
         automation.requesting = automation.mode == AutomationMode.AUTOMATED
-        hear_request(driver, clock.time + delay(driver, setup.params, setup.params.notice_time), clock.time)
+        receive_request(driver, setup.params, clock.time)
         log(clock, Event.TAKEOVER_REQUEST)
     elif effect == Effect.LOG_EVENT:
         log(clock, int(value))

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from gazeway.agents.mechanisms import Installed, install
+from gazeway.agents.situation import Situation
 from gazeway.agents.state import Belief
 from gazeway.agents.vision import sight_weights
 from gazeway.core.errors import UserError
@@ -91,7 +93,8 @@ class Simulation:
         self._advance = None
         self.world = _allocate(self.plan, self.size)
         for fresh, stored in zip(self.world, state["world"], strict=True):
-            fresh[...] = stored
+            if fresh is not self.world.mechanisms:  # their addresses hold in one process only
+                fresh[...] = stored
 
 
 def episode_size(plan: Plan) -> int:
@@ -103,7 +106,7 @@ def _allocate(plan: Plan, size: int) -> World:
     scenario = plan.scenario
     slots = plan.slots
     regions = cabin(left_hand_traffic=scenario.road.side == "left")
-    return World(
+    world = World(
         trial_states=TrialState.zeros(size),
         episodes=Episode.zeros(size),
         cars=Car.zeros(size, slots),
@@ -115,6 +118,9 @@ def _allocate(plan: Plan, size: int) -> World:
         detections=Detection.zeros(size, slots - 1),
         detection_history=Detection.zeros(size, history_length(scenario.sensors.delay), slots - 1),
         actions=np.zeros((size, len(ActionColumn))),
+        mechanism_states=np.zeros((size, 0), np.uint64),
+        mechanisms=Installed.zeros(0),
+        mechanism_parameters=np.zeros(0, np.uint64),
         setup=plan.setup.copy(),
         blank=Episode.zeros(1),
         instructions=plan.script.instructions.copy(),
@@ -123,7 +129,31 @@ def _allocate(plan: Plan, size: int) -> World:
         options=plan.gaze.options.copy(),
         gaze_starts=plan.gaze.starts.copy(),
         cabin=regions,
-        sight=sight_weights(regions, scenario.driver.periphery),
+        sight=sight_weights(regions, scenario.driver),
+    )
+    if not scenario.mechanisms:
+        return world
+    installed, parameters, words = install(scenario.mechanisms, _first_situation(world))
+    states = np.zeros((size, words), np.uint64)
+    return world._replace(mechanisms=installed, mechanism_parameters=parameters, mechanism_states=states)
+
+
+def _first_situation(world: World) -> Situation:
+    """It has the types of those that the step hands to mechanisms. The step cannot call this: compiled functions return
+    no tuples of records."""
+    episode = world.episodes[0]
+    setup = world.setup[0]
+    return Situation(
+        episode.driver,
+        setup.params,
+        world.beliefs[0],
+        world.cars[0],
+        world.order[0],
+        setup.road,
+        episode.chassis,
+        episode.automation,
+        episode.clock,
+        world.sight,
     )
 
 

@@ -55,6 +55,7 @@ class Setup(Record):
     traffic_spread: float
     traffic_reach: float
     overtakes: bool
+    replaced: int  # a bit for each part of the driver that a mechanism of the user's takes
     replayed: bool
     recorded_people: int  # whose gaze is replayed; 0 with a model or a script
     split: int  # drivers on the other side of it are passed over
@@ -114,6 +115,9 @@ class World(NamedTuple):
     detections: Array  # [episode, slot - 1], after the last step
     detection_history: Array  # [episode, step, slot - 1], for sensors with a delay
     actions: Array  # [episode, column]
+    mechanism_states: Array  # [episode, word]
+    mechanisms: Array  # the user's own
+    mechanism_parameters: Array
     setup: Array  # [1]
     blank: Array  # [1], an episode of zeros
     instructions: Array

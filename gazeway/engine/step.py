@@ -1,14 +1,15 @@
 """One step of 0.1 s: the script and all decisions, six ticks of eyes, limbs, motion and sensors, then perception."""
 
-from gazeway.agents.driver import decide, move_limbs, perceive, watch_for_threats
+from gazeway.agents.driver import attend, decide, move_limbs, start_driver, take_in
 from gazeway.agents.eyes import move_eyes
 from gazeway.agents.gaze import enter_source, follow_habit, gaze_context, interruption
+from gazeway.agents.mechanisms import OwnMechanisms, Part, is_replaced
+from gazeway.agents.situation import Situation
 from gazeway.agents.state import Driver, LaneChangePhase
 from gazeway.agents.steering import turn_wheel
-from gazeway.agents.vision import viewpoint
 from gazeway.core.kernel import entry, kernel
 from gazeway.core.maths import wander
-from gazeway.core.records import Array, Row
+from gazeway.core.records import Array
 from gazeway.core.time import SAMPLE_RATE, SAMPLES_PER_STEP, STEP
 from gazeway.data.alerts import NO_ALERT
 from gazeway.data.areas import EYES_CLOSED, UNKNOWN
@@ -17,12 +18,12 @@ from gazeway.engine.external_inputs import deliver_alert, take_given_controls
 from gazeway.engine.interpreter import run_script
 from gazeway.engine.outcomes import note_collision, note_departure, note_gaze, score_step
 from gazeway.engine.scenario_actions import DRIFT_AFTERMATH
-from gazeway.engine.start import begin_driving, clear_episode
+from gazeway.engine.start import clear_episode
 from gazeway.engine.state import ActionColumn, Episode, Setup, Status, TrialState, World
 from gazeway.scenarios.instructions import BuiltIn
 from gazeway.sim import tracker
 from gazeway.sim.automation import MINIMAL_RISK_BRAKING, automate
-from gazeway.sim.cars import EGO, NOBODY, Car, Control, claim_lanes, move_others, sort_along_road
+from gazeway.sim.cars import EGO, NOBODY, Control, claim_lanes, move_others, sort_along_road
 from gazeway.sim.chassis import CAMBER, CAMBER_TIME, DRAG, FULL_BRAKE, FULL_THROTTLE, move_ego
 from gazeway.sim.collisions import touched
 from gazeway.sim.merging import change_lanes, give_way
@@ -74,13 +75,27 @@ def _step(world: World, index: int, trial_state: TrialState, setup: Setup) -> No
     if trial_state.status == Status.FAULTY:
         return
     renew_traffic(episode.flow, cars, setup.road, clock.steps)
+    situation = Situation(
+        episode.driver,
+        setup.params,
+        world.beliefs[index],
+        cars,
+        world.order[index],
+        setup.road,
+        episode.chassis,
+        episode.automation,
+        clock,
+        world.sight,
+    )
+    own = OwnMechanisms(world.mechanisms, world.mechanism_parameters, world.mechanism_states[index], setup.replaced)
     if starting:
-        begin_driving(world, index, setup)
+        episode.chassis.speed = cars[EGO].speed
+        start_driver(situation)
     sort_along_road(cars, world.order[index])
-    _decide(world, index, setup, starting)
+    _decide(world, index, situation, own, starting)
     for tick in range(SAMPLES_PER_STEP):
-        _look(world, index, setup, starting)
-        _move(episode, cars, world.order[index], setup, world.profiles)
+        _look(world, index, own, starting)
+        _move(episode, situation, own, setup, world.profiles)
         _sense(world, index, setup, world.samples[index, tick])
     clock.steps += 1
     claim_lanes(cars[EGO], setup.road, cars[EGO].y + cars[EGO].lateral_speed)
@@ -89,8 +104,7 @@ def _step(world: World, index: int, trial_state: TrialState, setup: Setup) -> No
     delay_detections(world.detections[index], world.detection_history[index], clock.steps - 1)
     steered_by_caller = setup.controls_given and episode.automation.mode != AutomationMode.AUTOMATED
     note_departure(episode.outcome, cars[EGO], setup.road, steered_by_caller, clock)
-    weights = world.sight[viewpoint(episode.driver, clock.time)]
-    perceive(episode.driver, setup.params, world.beliefs[index], cars, setup.road, weights, clock)
+    take_in(situation, own)
     if episode.outcome.collided:
         trial_state.status = Status.TERMINATED
     elif trial_state.status == Status.RUNNING and clock.steps >= episode.last_step:
@@ -98,16 +112,15 @@ def _step(world: World, index: int, trial_state: TrialState, setup: Setup) -> No
     score_step(
         episode.outcome, cars[EGO], episode.chassis, episode.scene.ttc, clock, trial_state.status != Status.RUNNING
     )
-    trial_state.habituation = episode.driver.habituation
+    trial_state.habituation = episode.driver.alerts.habituation
 
 
 @kernel
-def _decide(world: World, index: int, setup: Setup, starting: bool) -> None:
+def _decide(world: World, index: int, situation: Situation, own: OwnMechanisms, starting: bool) -> None:
+    setup: Setup = world.setup[0]
     episode: Episode = world.episodes[index]
     cars = world.cars[index]
-    beliefs = world.beliefs[index]
     road = setup.road
-    params = setup.params
     driver = episode.driver
     chassis = episode.chassis
     automation = episode.automation
@@ -115,7 +128,8 @@ def _decide(world: World, index: int, setup: Setup, starting: bool) -> None:
     chassis.road_curvature = curvature_at(road, cars[EGO].s)
     chassis.drift = wander(chassis.stream, chassis.drift, CAMBER, STEP / CAMBER_TIME)
     tracker.disturb_tracker(episode.tracker, setup.tracker, driver.eyes.yaw, driver.eyes.pitch, clock.time)
-    deliver_alert(episode, setup, NO_ALERT if starting else int(world.actions[index, ActionColumn.ALERT]))
+    deliver_alert(episode, NO_ALERT.value if starting else int(world.actions[index, ActionColumn.ALERT]))
+    attend(situation, own)
 
     source = (
         driver.gaze.person
@@ -124,12 +138,10 @@ def _decide(world: World, index: int, setup: Setup, starting: bool) -> None:
     )
     if starting or world.gaze_starts[source] != driver.gaze.context:
         enter_source(driver, world.options, world.gaze_starts[source], clock.time)
-    weights = world.sight[viewpoint(driver, clock.time)]
-    watch_for_threats(driver, params, beliefs, cars, world.order[index], road, automation, weights, clock)
     if not setup.controls_given:
-        decide(driver, params, beliefs, cars, chassis, road, automation, clock)
+        decide(situation, own)
     elif not (starting or automation.passive):
-        take_given_controls(episode, world.actions[index])
+        take_given_controls(episode, setup, world.actions[index])
 
     cars[EGO].indicator = driver.lane_change.side
     automate(automation, setup.automation, cars[EGO], chassis, world.detections[index], road)
@@ -141,14 +153,15 @@ def _decide(world: World, index: int, setup: Setup, starting: bool) -> None:
 
 
 @kernel
-def _look(world: World, index: int, setup: Setup, starting: bool) -> None:
+def _look(world: World, index: int, own: OwnMechanisms, starting: bool) -> None:
+    setup: Setup = world.setup[0]
     episode: Episode = world.episodes[index]
     driver = episode.driver
     time = episode.clock.time
-    if not setup.gaze_given:
+    if setup.gaze_given:
+        driver.gaze.habit = driver.gaze.habit if starting else int(world.actions[index, ActionColumn.AREA])
+    elif not is_replaced(own, Part.GAZE):
         follow_habit(driver, setup.params, world.links, world.options, setup.replayed, time)
-    elif not starting:
-        driver.gaze.habit = int(world.actions[index, ActionColumn.AREA])
     taken_over = interruption(driver, time) if setup.interruptible else UNKNOWN
     if taken_over != UNKNOWN and not driver.gaze.interrupted:
         episode.glance_until = 0.0  # a new interruption ends the scenario's glance
@@ -160,7 +173,8 @@ def _look(world: World, index: int, setup: Setup, starting: bool) -> None:
 
 
 @kernel
-def _move(episode: Episode, cars: Row[Car], order: Array, setup: Setup, profiles: Array) -> None:
+def _move(episode: Episode, situation: Situation, own: OwnMechanisms, setup: Setup, profiles: Array) -> None:
+    cars = situation.cars
     driver = episode.driver
     chassis = episode.chassis
     automation = episode.automation
@@ -172,9 +186,9 @@ def _move(episode: Episode, cars: Row[Car], order: Array, setup: Setup, profiles
     if episode.outcome.collided:
         return
     if setup.controls_given:
-        turn_wheel(limbs)
+        turn_wheel(limbs, setup.params)
     elif not automation.passive:
-        move_limbs(driver, setup.params, automation, clock)
+        move_limbs(situation, own)
     pedals = limbs.throttle * FULL_THROTTLE - limbs.brake * FULL_BRAKE - DRAG
     demand = pedals if automation.mode == AutomationMode.MANUAL else automation.acceleration
     holds_lane = automation.stopping and driver.lane_change.phase != LaneChangePhase.MOVING
@@ -187,7 +201,7 @@ def _move(episode: Episode, cars: Row[Car], order: Array, setup: Setup, profiles
         change = profile_speed(profiles, EGO, clock.steps) - profile_speed(profiles, EGO, clock.steps - 1)
         demand = ego.acceleration = change / STEP
     move_ego(ego, chassis, demand)
-    move_others(cars, order)
+    move_others(cars, situation.order)
     other = touched(cars, chassis.heading, setup.road, episode.scene.crowded)
     if other != NOBODY:
         note_collision(episode.outcome, cars, other, clock)

@@ -199,7 +199,7 @@ def observe_as_gaze(
             _offer(out, lane, x, belief.y - ego.y, belief.speed - ego.speed, uncertainty)
     _status(out, last)
     out[_MIND_AT + Mind.TIME_AWAY] = squash(last.time - max(episode.outcome.road_seen_at, 0.0), 2.0)
-    out[_MIND_AT + Mind.URGENCY] = squash(driver.braking.urgency, 0.3)
+    out[_MIND_AT + Mind.URGENCY] = squash(driver.perception.looming, 0.3)
     out[_MIND_AT + Mind.PHONE] = driver.side_task == SideTask.PHONE
     out[_LOOKING_AT + driver.eyes.area] = 1.0
 

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from gazeway.core.errors import UserError, unknown
 from gazeway.scenarios.compiler import compile_script
+from gazeway.scenarios.mechanisms import chosen_mechanisms
 from gazeway.scenarios.profiles import read_profile, tables_naming_a_file
 from gazeway.scenarios.schema import FORMAT_VERSION, PRESETS, Scenario
 
@@ -54,7 +55,9 @@ def load_scenario(
         if study and not isinstance(design, Mapping):
             raise UserError("It has no [study] table. Leave out the study option.")
         _merge(content, design if study else {})
-        for key, value in (settings or {}).items():
+        settings = dict(settings or {})
+        content["mechanisms"] = chosen_mechanisms(content.get("mechanisms"), settings)
+        for key, value in settings.items():
             _set(content, key, value, other_keys)
         if (version := content.get("format", FORMAT_VERSION)) != FORMAT_VERSION:
             raise UserError(f"It has format version {version!r}; this Gazeway reads {FORMAT_VERSION}. Upgrade Gazeway.")

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from itertools import pairwise
 from typing import Annotated, Any, Self
 
-from pydantic import Field, create_model, model_validator
+from pydantic import Field, create_model, field_serializer, model_validator
 
 from gazeway.agents.parameters import POPULATIONS, Parameters
 from gazeway.core.errors import UserError, check_choice
@@ -121,6 +121,7 @@ class Scenario(Section):
     drivers: int = Field(default=100, ge=1)
     trials: int = Field(default=1, ge=1, le=10_000)
     variables: dict[str, Value] = Field(default={}, max_length=MAX_NAMED)
+    mechanisms: tuple[Any, ...] = ()
     limits: dict[str, tuple[float, float]] = Field(default={}, max_length=MAX_NAMED)
     road: RoadSection = RoadSection()
     traffic: TrafficSection = TrafficSection()
@@ -132,6 +133,10 @@ class Scenario(Section):
     sensors: SensorSection = SensorSection()
     actors: dict[str, Actor] = Field(default={}, max_length=MAX_NAMED)
     triggers: dict[str, Trigger] = Field(default={}, max_length=MAX_NAMED)
+
+    @field_serializer("mechanisms", when_used="json")
+    def _describe(self, mechanisms: tuple[Any, ...]) -> list[dict[str, Any]]:
+        return [each.description() for each in mechanisms]
 
     @model_validator(mode="before")
     @classmethod

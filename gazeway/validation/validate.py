@@ -10,7 +10,7 @@ from gazeway.core.errors import UserError, check_choice
 from gazeway.core.output import REPORT, Output
 from gazeway.core.parallel import run_jobs
 from gazeway.core.progress import track
-from gazeway.validation.laws import avoidance, hard_braking, monotonic
+from gazeway.validation.laws import avoidance, hard_braking, monotonic, reference_driver
 from gazeway.validation.laws.law import Law
 from gazeway.validation.scorecard import (
     conflicts,
@@ -23,7 +23,7 @@ from gazeway.validation.scorecard import (
 )
 from gazeway.validation.scorecard.rows import Bench, Score, ScorecardRow, Settings
 
-LAWS = (*avoidance.LAWS, hard_braking.LAW, *monotonic.LAWS)
+LAWS = (*avoidance.LAWS, hard_braking.LAW, *monotonic.LAWS, reference_driver.LAW)
 SITUATIONS = (
     gaze.manual_glances,
     conflicts.rear_end_braking,

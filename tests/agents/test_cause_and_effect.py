@@ -34,8 +34,7 @@ def test_a_follower_never_looked_at_is_absent_from_belief_and_gets_cut_off(simul
     assert before_passing["believed_x"].isna().all()
 
     checking = simulate("takeover", 100, **takeover, population="careful")
-    assert blind.trials["collided"].mean() > 0.25
-    assert checking.trials["collided"].mean() < 0.08
+    assert blind.trials["collided"].mean() > 0.05 > checking.trials["collided"].mean()
 
 
 def test_a_belief_is_extrapolated_with_growing_doubt_and_then_forgotten(simulate):

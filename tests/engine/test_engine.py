@@ -25,7 +25,8 @@ def test_a_trial_is_the_same_alone_and_in_a_batch(name):
     plan = make_plan(load_scenario(name))
     alone, batch = record(plan, [(5, 1)], 7), record(plan, [(9, 0), (5, 1), (2, 3)], 7)
     for table, rows in alone.items():
-        assert rows.to_pandas().equals(batch[table].filter(pc.field("driver") == 5).to_pandas())
+        own = batch[table].filter(pc.field("driver") == 5)
+        assert len(rows) == len(own) == 0 or rows.to_pandas().equals(own.to_pandas())
         assert set(COLUMNS[table]) - {"estimate", "replayed_driver"} <= set(rows.column_names)
 
 

@@ -28,7 +28,7 @@ def test_a_steady_wheel_gives_the_bicycle_models_lateral_acceleration(simulate):
 @pytest.mark.parametrize("speed", [5, 33, 70])
 def test_a_collision_cannot_tunnel(simulate, speed):
     deer = {"deer": {"kind": "deer", "gap": "uniform(10, 30)", "detectable": False}}
-    trials = simulate(scene(deer, speed), 200).trials
+    trials = simulate(scene(deer, speed), 200, automation="passive").trials
     assert trials["collided"].all()
     assert trials["impact_speed"].to_numpy() == pytest.approx(speed, abs=0.1)
 

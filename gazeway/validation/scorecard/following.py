@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from gazeway.agents.braking import expansion
+from gazeway.agents.perception import expansion
 from gazeway.analysis import steering_errors
 from gazeway.data.objects import OBJECT_SIZES, ObjectKind
 from gazeway.validation.scorecard.rows import BUILT_IN, FIT, Bench, ScorecardRow, Settings, direction_row, mean_row

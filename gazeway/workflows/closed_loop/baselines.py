@@ -74,7 +74,7 @@ def _informed_alert(episode: Episode, cars: Row[Car]) -> int:
     overdue = (
         hazard
         and episode.clock.time > episode.outcome.hazard_time + PATIENCE
-        and driver.stage == TakeoverStage.SUPERVISING
+        and driver.takeover.stage == TakeoverStage.SUPERVISING
     )
     return URGENT if overdue or episode.automation.mode != AutomationMode.AUTOMATED else REMINDER
 

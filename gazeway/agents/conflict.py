@@ -1,0 +1,172 @@
+"""One account of conflicts: from beliefs alone, how hard the driver must brake to stay clear of everything."""
+
+import math
+
+from gazeway.agents.belief import believed_gap, knows
+from gazeway.agents.gaze import look_at_road
+from gazeway.agents.load import suspend_task
+from gazeway.agents.parameters import Parameters
+from gazeway.agents.situation import Situation
+from gazeway.agents.state import Belief, LaneChangePhase
+from gazeway.core.kernel import kernel
+from gazeway.core.maths import clip
+from gazeway.data.sensors import AutomationMode
+from gazeway.sim.cars import EGO, NOBODY, Car
+from gazeway.sim.chassis import DRAG
+from gazeway.sim.events import Event, log
+
+SMALLEST_ROOM = 0.05  # m
+LEAST_SHARE_OF_GAP = 0.5  # a margin never takes more than the rest, so that a short gap alone is no emergency
+STEERING_LAG = 0.5  # s from turning the wheel until the car moves aside
+TURNING_DISTANCE = 2.6  # m that a car at full lock needs to get round another as wide as itself
+TOUCHING = 0.6  # m of gap at which the driver stops, however slow
+SIDEWAYS = 0.15  # m/s from which another's lateral motion is taken for intent
+NUDGE_HORIZON = 5.0  # s
+
+
+@kernel
+def required_deceleration(gap: float, speed: float, lead_speed: float, lead_braking: float, lasting: float) -> float:
+    """The constant m/s² that just avoid a lead which goes on braking for `lasting` seconds, or until it stands.
+
+    If the speeds meet while it still brakes, that is b_lead + Δv² / 2g. Otherwise it is Δv_final² / (2g + b_lead T²).
+    """
+    lasting = min(lasting, lead_speed / max(lead_braking, 1e-9))
+    closing = speed - lead_speed
+    if closing * lasting > 2 * gap:
+        return lead_braking + closing**2 / (2 * gap)
+    return max(closing + lead_braking * lasting, 0.0) ** 2 / (2 * gap + lead_braking * lasting**2)
+
+
+@kernel
+def delaying_deceleration(gap: float, closing_speed: float, time: float) -> float:
+    """The constant m/s² with which a gap lasts `time` seconds, g = Δv t - b t² / 2, or is never used up."""
+    if closing_speed * time > 2 * gap:
+        return closing_speed**2 / (2 * gap)
+    return max(2 * (closing_speed * time - gap) / time**2, 0.0)
+
+
+@kernel
+def wanted_speed(situation: Situation) -> float:
+    return situation.automation.set_speed * situation.driver.traits.haste
+
+
+@kernel
+def heading_for(belief: Belief, lane_width: float, horizon: float) -> float:
+    """Where another's sideways motion leads within `horizon` seconds. It is taken to end in the next lane's centre."""
+    if abs(belief.lateral_speed) < SIDEWAYS:
+        return belief.y
+    reached = belief.y + belief.lateral_speed * horizon
+    if belief.lateral_speed > 0:
+        return min(reached, math.ceil(belief.y / lane_width) * lane_width)
+    return max(reached, math.floor(belief.y / lane_width) * lane_width)
+
+
+@kernel
+def appraise(situation: Situation) -> None:
+    """Fill `driver.conflict`. An alarming one draws and holds the eyes, and stops the side task."""
+    driver = situation.driver
+    params = situation.params
+    conflict = driver.conflict
+    cars = situation.cars
+    ego = cars[EGO]
+    conflict.lead = NOBODY
+    conflict.required_deceleration = conflict.nudge = 0.0
+    conflict.gap = conflict.time_to_collision = math.inf
+    conflict.blocked = False
+    for slot in range(1, len(cars)):
+        belief = situation.beliefs[slot]
+        car = cars[slot]
+        is_near_path = abs(belief.y - ego.y) < car.width / 2 + ego.width + params.side_margin
+        may_meet = is_near_path | (abs(belief.lateral_speed) >= SIDEWAYS) | (ego.lane != driver.steering.lane)
+        if knows(belief, car) & may_meet & (belief.s + car.length / 2 > ego.s - ego.length / 2):
+            _appraise_object(situation, slot)
+
+    was_alarming = conflict.alarming
+    is_demanding = conflict.required_deceleration > params.alarming_deceleration
+    conflict.alarming = is_demanding or driver.perception.looming > params.alarming_looming
+    if conflict.alarming:
+        time = situation.clock.time
+        look_at_road(driver.gaze, time + params.look_delay * driver.traits.slowness, params.threat_look, time)
+        suspend_task(driver, time, params.threat_look, time)
+        if not was_alarming:
+            log(situation.clock, Event.THREAT_NOTICED)
+
+
+@kernel
+def _appraise_object(situation: Situation, slot: int) -> None:
+    """An object blocks the lane steered for, is being steered round, or merely intrudes and is given room."""
+    driver = situation.driver
+    params = situation.params
+    conflict = driver.conflict
+    road = situation.road
+    ego = situation.cars[EGO]
+    car = situation.cars[slot]
+    belief = situation.beliefs[slot]
+    gap = believed_gap(belief, car, ego)
+    closing = ego.speed - belief.speed
+    time_to_pass = (belief.s - ego.s + (car.length + ego.length) / 2) / max(closing, 1e-9)
+    coming_y = heading_for(belief, road.lane_width, min(params.cut_in_anticipation, time_to_pass))
+    low, high = min(belief.y, coming_y), max(belief.y, coming_y)
+    reach = (ego.width + car.width) / 2 + params.side_margin
+    steers = situation.automation.mode != AutomationMode.AUTOMATED
+
+    centre = driver.steering.lane * road.lane_width
+    intrusion = reach - abs(clip(centre, low, high) - centre)
+    room = steers * ((road.lane_width - ego.width) / 2 - params.side_margin)
+    if intrusion > -params.side_margin and gap < NUDGE_HORIZON * max(closing, 0.0) and (intrusion <= room or gap < 0):
+        conflict.nudge += math.copysign(min(intrusion + params.side_margin, room), centre - belief.y)
+    if belief.s <= ego.s and gap < 0:
+        return  # braking would not help
+
+    required = 0.0
+    if intrusion > room:
+        required = _braking_for(situation, belief, gap, ego)
+        if gap < conflict.gap:
+            conflict.lead = slot
+            conflict.gap = gap
+            conflict.time_to_collision = max(gap, 0.0) / closing if closing > 0 else math.inf
+            conflict.blocked = belief.speed < params.blocking_speed * wanted_speed(situation)
+    elif gap > 0:
+        front_y = ego.y + situation.chassis.heading * ego.length / 2
+        overlap = (reach - abs(clip(front_y, low, high) - front_y)) / reach
+        if overlap > 0:
+            required = _braking_while_steering(situation, belief, gap, overlap)
+    conflict.required_deceleration = max(conflict.required_deceleration, required)
+
+
+@kernel
+def _braking_for(situation: Situation, belief: Belief, gap: float, ego: Car) -> float:
+    """To stay behind an object, with a margin."""
+    driver = situation.driver
+    params = situation.params
+    is_waiting = driver.lane_change.forced and driver.lane_change.phase != LaneChangePhase.KEEPING
+    margin = (params.merging_gap if is_waiting else params.standing_gap) + params.closest_headway * belief.speed
+    closing = max(ego.speed - belief.speed, 0.0)
+    if situation.automation.mode == AutomationMode.AUTOMATED and ego.acceleration > -DRAG:
+        margin += closing * params.reach_time * driver.traits.slowness  # the car is doing nothing about it
+    room = _room(gap, margin, closing, params)
+    braking = max(-belief.acceleration, 0.0)
+    required = required_deceleration(room, ego.speed, belief.speed, braking, driver.traits.anticipation)
+    return max(required, driver.traits.comfortable_braking) if gap < TOUCHING else required
+
+
+@kernel
+def _braking_while_steering(situation: Situation, belief: Belief, gap: float, overlap: float) -> float:
+    """To reach an object no sooner than steering clears it. `overlap` is the share of the way that is left."""
+    driver = situation.driver
+    ego = situation.cars[EGO]
+    closing = ego.speed - belief.speed
+    braking = max(-belief.acceleration, 0.0)
+    if driver.lane_change.evading or gap < TURNING_DISTANCE * overlap - TOUCHING:
+        room = _room(gap, TOUCHING, closing, situation.params)
+        required = required_deceleration(room, ego.speed, belief.speed, braking, driver.traits.anticipation)
+        return max(required, driver.traits.comfortable_braking) if gap < TOUCHING else required
+    time_to_clear = (STEERING_LAG + driver.steering.preview) * overlap
+    return delaying_deceleration(gap, closing + min(braking * time_to_clear, belief.speed) / 2, time_to_clear)
+
+
+@kernel
+def _room(gap: float, margin: float, closing_speed: float, params: Parameters) -> float:
+    """The part of a gap that braking may use."""
+    wanted = gap - margin - params.pedal_lead * max(closing_speed, 0.0)
+    return max(wanted, LEAST_SHARE_OF_GAP * gap, SMALLEST_ROOM)

@@ -1,0 +1,99 @@
+"""Whether another lane is free, and whether it is better: both from beliefs alone."""
+
+import math
+
+from gazeway.agents.belief import believed_gap, knows
+from gazeway.agents.conflict import heading_for
+from gazeway.agents.parameters import Parameters
+from gazeway.agents.situation import Situation
+from gazeway.agents.state import Belief
+from gazeway.core.kernel import kernel
+from gazeway.sim.cars import EGO, NOBODY, Car
+
+FURTHER_ON = 40.0  # m by which an obstruction in another lane must lie beyond the own lead not to count
+
+
+@kernel
+def acceptable_gap(closing_speed: float, speed: float, accepted_ttc: float, params: Parameters) -> float:
+    """Metres = gap₀ + headway · v + Δv · TTC + Δv² / 2b, of which the last term matters when merging from a crawl."""
+    closing = max(closing_speed, 0.0)
+    braking_distance = closing**2 / (2 * (params.imposed_braking + params.acceleration))
+    return params.standing_gap + params.accepted_headway * speed + closing * accepted_ttc + braking_distance
+
+
+@kernel
+def _is_in_lane(situation: Situation, belief: Belief, car: Car, lane: int) -> bool:
+    """In the way of a car in that lane, now or soon."""
+    width = situation.road.lane_width
+    coming_y = heading_for(belief, width, situation.params.cut_in_anticipation)
+    distance = min(abs(belief.y - lane * width), abs(coming_y - lane * width))
+    return knows(belief, car) and distance < (car.width + width) / 2 - situation.params.side_margin
+
+
+@kernel
+def gap_share(situation: Situation, lane: int, wary: bool) -> float:
+    """The tightest believed gap in `lane`, over an acceptable one. A `wary` driver doubts each speed."""
+    ego = situation.cars[EGO]
+    least = math.inf
+    for slot in range(1, len(situation.cars)):
+        belief = situation.beliefs[slot]
+        car = situation.cars[slot]
+        if _is_in_lane(situation, belief, car, lane):
+            closing = ego.speed - belief.speed if belief.s > ego.s else belief.speed - ego.speed
+            needed = acceptable_gap(
+                closing + wary * belief.speed_sd, ego.speed, situation.driver.traits.accepted_ttc, situation.params
+            )
+            least = min(least, believed_gap(belief, car, ego) / needed)
+    return least
+
+
+@kernel
+def is_better(situation: Situation, lane: int, than_speed: float) -> bool:
+    """The lane exists, and nothing in it, up to a little beyond the own lead, is slower than `than_speed`."""
+    if not 0 <= lane < situation.road.lanes:
+        return False
+    ego = situation.cars[EGO]
+    farthest = situation.driver.conflict.gap + FURTHER_ON
+    for slot in range(1, len(situation.cars)):
+        belief = situation.beliefs[slot]
+        car = situation.cars[slot]
+        is_ahead = belief.s + car.length / 2 > ego.s and believed_gap(belief, car, ego) < farthest
+        if is_ahead and belief.speed < than_speed and _is_in_lane(situation, belief, car, lane):
+            return False
+    return True
+
+
+@kernel
+def lead_speed(situation: Situation) -> float:
+    lead = situation.driver.conflict.lead
+    return math.inf if lead == NOBODY else situation.beliefs[lead].speed
+
+
+@kernel
+def best_side(situation: Situation) -> int:
+    """Of the lanes beside that are faster than the lead, the passing side if free, and else the freer; or 0."""
+    lane = situation.driver.steering.lane
+    best = 0
+    most = -math.inf
+    for side in (situation.road.passing_side, -situation.road.passing_side):
+        if is_better(situation, lane + side, lead_speed(situation) + situation.params.overtaking_gain):
+            share = min(gap_share(situation, lane + side, False), 1.0)
+            if share > most:
+                best = side
+                most = share
+    return best
+
+
+@kernel
+def escape_side(situation: Situation) -> int:
+    """The side to swerve to if braking may not be enough and a lane is believed free, and else 0."""
+    driver = situation.driver
+    is_emergency = driver.conflict.required_deceleration > driver.traits.swerve_threshold
+    if (
+        not is_emergency
+        or driver.conflict.lead == NOBODY
+        or situation.cars[EGO].speed < situation.params.crawling_speed
+    ):
+        return 0
+    side = best_side(situation)
+    return side if side != 0 and gap_share(situation, driver.steering.lane + side, False) >= 1 else 0
