@@ -172,9 +172,7 @@ def step_stops(times: Array) -> Array:
 
 @cache
 def _compiled_loop(update: Callable[..., None], read: Callable[..., None]) -> Callable[..., None]:
-    for function in (update, read):
-        if inspect.isfunction(function) and not is_ours(function):
-            kernel(function)  # one that was defined in a script reaches a worker process without its mark
+    _mark_as_kernels([update, read])
 
     def loop(
         states: Array,
@@ -205,6 +203,19 @@ def _compiled_loop(update: Callable[..., None], read: Callable[..., None]) -> Ca
     loop.__module__ = update.__module__ if is_ours(read) else read.__module__
     loop.__qualname__ = f"loop_of_{update.__name__}"
     return entry(loop)
+
+
+def _mark_as_kernels(functions: list[Callable[..., None]]) -> None:
+    """Functions from a user's script reach a worker process without `@kernel`, as do those of it that they call."""
+    waiting = list(functions)
+    marked = set()
+    while waiting:
+        function = waiting.pop()
+        if inspect.isfunction(function) and not is_ours(function) and function not in marked:
+            marked.add(kernel(function))
+            used = inspect.getclosurevars(function)
+            called = filter(inspect.isfunction, [*used.globals.values(), *used.nonlocals.values()])
+            waiting += [each for each in called if each.__module__ == function.__module__]
 
 
 @kernel

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 import sys
 from dataclasses import replace
 from functools import cache
@@ -54,6 +55,32 @@ def test_the_commands_train_score_and_run_it(cli, tmp_path):
     eager, lax = json.loads(done.stdout)
     assert eager["alerts_per_hour"] > lax["alerts_per_hour"]
     assert cli("train", name, tmp_path / "known", "--out", model, "--overwrite").returncode == 2  # it is an input
+
+
+SCRIPT = """
+from gazeway.workflows.closed_loop import runs
+
+inner_update = update
+
+@kernel
+def update(state, samples, objects, memory):
+    inner_update(state, samples, objects, memory)
+
+options = {"settings": {"onset": 30}, "trials": 4}
+model = gazeway.train(EyesOffRoad, gazeway.generate("silent-failure", 4, settings={"onset": 30}, workers=1))
+print(model.save("model.json").read_text().count("script:EyesOffRoad"))
+here = gazeway.compare("silent-failure", ["none", model], workers=1, **options)
+runs.WORTH_PROCESSES = 0
+there = gazeway.compare("silent-failure", ["none", model], workers=2, **options)
+print(here.trials["EyesOffRoad"].equals(there.trials["EyesOffRoad"]))
+"""
+
+
+def test_one_from_a_script_is_saved_under_its_file_and_runs_on_worker_processes(tmp_path):
+    definitions = (EXAMPLES / "own_estimator.py").read_text().partition("def main(")[0]
+    (tmp_path / "script.py").write_text(definitions + SCRIPT)
+    run = subprocess.run([sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True)
+    assert run.stdout.split() == ["1", "True"], run.stderr
 
 
 def test_a_file_alone_imports_nothing(tmp_path, monkeypatch):
