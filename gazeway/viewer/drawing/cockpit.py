@@ -80,7 +80,11 @@ class Cockpit:
         """The world, with the threat, the gaze and any alert marked on it."""
         self.draw_world(frame)
         with self.canvas.inside(self.area):
-            if threat and threat.road_user.nearest_part(threat.road_user.x) > NEAREST_IN_PATH:
+            if (
+                threat
+                and threat.road_user.in_sight
+                and threat.road_user.nearest_part(threat.road_user.x) > NEAREST_IN_PATH
+            ):
                 self._draw_box(frame, threat.road_user)
             self._draw_gaze(frame)
         self.draw_alert(frame, impact_speed)

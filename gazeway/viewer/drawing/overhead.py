@@ -195,7 +195,9 @@ class Overhead:
         has_cones = APPEARANCES[road_user.kind].has_cones
         nearest_part = road_user.nearest_part(road_user.x)
         x, y = self.point(nearest_part if has_cones else road_user.x, road_user.y)
-        words = kind_name(road_user.kind) + (", not seen" if self.has_beliefs and not road_user.known else "")
+        words = kind_name(road_user.kind)
+        if self.has_beliefs and not road_user.known:
+            words += ", not seen" if road_user.in_sight else ", out of sight"
         background = style.DANGER if is_threat else style.RULE
         if x > self.area.right:
             words = f"{words}, {road_user.gap_at(road_user.x):.0f} m →"

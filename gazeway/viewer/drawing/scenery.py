@@ -19,7 +19,7 @@ from gazeway.viewer.drawing.shapes import Figure
 from gazeway.viewer.drawing.style import DASH_LENGTH, DASH_PERIOD
 from gazeway.viewer.playback.frames import Frame
 from gazeway.viewer.playback.road import BEND_SPACING, Roadway
-from gazeway.viewer.playback.traffic import OWN_WIDTH, RoadUser
+from gazeway.viewer.playback.traffic import OWN_LENGTH, OWN_WIDTH, RoadUser
 
 EYE_HEIGHT = 1.3  # m
 NEAREST_IN_PATH = 6.5  # m; any nearer, what the car hits would fill the windscreen and be hard to recognise
@@ -103,15 +103,18 @@ class Scenery:
             self._paint(frame, self._carriageway)
             if self._dashes:
                 self._paint(frame, self._dashes, -(travelled % DASH_PERIOD))
-            for road_user in frame.road_users:
+            road_users = [road_user for road_user in frame.road_users if road_user.in_sight]
+            for road_user in road_users:
                 if APPEARANCES[road_user.kind].has_cones:
                     self._draw_cones(frame, road_user)
-            in_sight = [
+            in_view = [
                 (depth, road_user)
-                for road_user in frame.road_users
-                if NEAR - road_user.length < (depth := camera.facing * road_user.x - road_user.length / 2) < SIGHT
+                for road_user in road_users
+                if NEAR - road_user.length
+                < (depth := camera.facing * road_user.x - road_user.length / 2)
+                < SIGHT + OWN_LENGTH / 2
             ]
-            for depth, road_user in sorted(in_sight, key=lambda seen: -seen[0]):
+            for depth, road_user in sorted(in_view, key=lambda seen: -seen[0]):
                 self._draw_road_user(frame, road_user, depth)
 
     def _paint(self, frame: Frame, solid: Figure, depth: float = 0.0, left: float = 0.0, slope: float = 0.0) -> None:

@@ -21,6 +21,7 @@ class RoadUser(NamedTuple):
     kind: int
     braking: int
     indicator: int
+    in_sight: int  # 0 while it is too far off to be seen, as beyond a crest
     x: float
     y: float
     speed: float
@@ -63,7 +64,8 @@ class RoadUser(NamedTuple):
         return x - min(max(x, -self.length / 2), self.length / 2)
 
 
-_CODES = ("object", "kind", "braking", "indicator")
+_UNRECORDED_CODES = {"object": _NO_IDENTITY, "kind": ObjectKind.CAR, "braking": 0, "indicator": 0, "in_sight": 1}
+_CODES = tuple(_UNRECORDED_CODES)
 _MEASURES = RoadUser._fields[len(_CODES) :]
 ROAD_USER_COLUMNS = (*_CODES, *_MEASURES)
 BELIEF_COLUMNS = ("believed_x", "believed_y", "believed_speed", "uncertainty")
@@ -80,7 +82,7 @@ class Traffic:
         time = table["time"]
         self._codes = np.zeros((len(time), len(_CODES)), np.int64)
         for index, name in enumerate(_CODES):
-            self._codes[:, index] = np.nan_to_num(table.get(name, _NO_IDENTITY if name == "object" else 0))
+            self._codes[:, index] = np.nan_to_num(table.get(name, _UNRECORDED_CODES[name]))
         self._measures = np.empty((len(time), len(_MEASURES)), np.float32)
         for index, name in enumerate(_MEASURES):
             self._measures[:, index] = table.get(name, np.nan)

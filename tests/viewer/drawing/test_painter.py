@@ -174,6 +174,11 @@ def test_every_kind_shows_from_above_and_as_far_ahead_as_the_driver_sees(kind):
     assert within(at(SIGHT - 1)[0], pane.cockpit.area).sum() >= 4
 
 
+def test_what_is_beyond_a_crest_shows_only_from_above():
+    mask, pane = changed({"x": 40.0, "y": 0.0, "speed": 0.0, "in_sight": False})
+    assert within(mask, pane.overhead.area).any() and not within(mask, pane.cockpit.area).any()
+
+
 def test_a_road_user_has_its_own_length_and_width():
     mask, pane = changed({"kind": "truck", "x": 40.0, "y": 3.6, "length": 24.0, "width": 3.4})
     rows, columns = np.nonzero(within(mask, pane.overhead.area))
