@@ -42,6 +42,7 @@ def command(
     """Write glance, eye and steering measures for each person, trial and area, and compare the conditions."""
     from gazeway.data.loading import load
     from gazeway.workflows.measures.measuring import measures
+    from gazeway.workflows.measures.summary import CUT_AT_EDGES
 
     glance = glance_definition(transition=transition, bridge=bridge, min_duration=min_duration)
     summary = measures(
@@ -64,6 +65,8 @@ def command(
     if summary.areas:
         print_table([{name: value for name, value in area.items() if name != "level"} for area in summary.areas])
         print(f"{glance} Gaze lost: {summary.lost_share:.1%}.")
+        if window or event:
+            print(CUT_AT_EDGES)
     print(f"People: {summary.people:,}. Trials: {summary.trials:,}. Rows: {summary.rows:,}.")
     if summary.trials_left_out:
         print(f"Trials left out, with nothing to measure in the windows asked for: {summary.trials_left_out:,}.")

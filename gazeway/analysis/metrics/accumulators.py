@@ -4,35 +4,43 @@ Each kernel takes a state that starts as zeros, so the live loop and a recording
 """
 
 import math
+from enum import IntEnum
 from typing import Annotated
 
 import numpy as np
 
 from gazeway.analysis.metrics.steering import ENTROPY_BINS, Wheel, entropy_bin, update_steering
-from gazeway.analysis.movements.gaze_trace import FIXATION, Movement, drift_speed, duration, length
+from gazeway.analysis.movements.gaze_trace import TINY, Movement, MovementKind, drift_speed, duration, length
 from gazeway.analysis.movements.identification import Eye, Identification, last_movement, update_eye
 from gazeway.analysis.sample_clock import SampleClock, tick
+from gazeway.core.enums import names_of
 from gazeway.core.kernel import kernel
 from gazeway.core.records import Array, Record
 from gazeway.data.areas import UNKNOWN
 from gazeway.data.sensors import Sample
 
 SLOWEST_EYE_STEP = 0.11  # s; eye movements and blinks are not counted in slower recordings
-MEASURES = (
-    "fixation_duration",
-    "fixation_yaw",
-    "fixation_pitch",
-    "fixation_sd",
-    "pursuit_duration",
-    "pursuit_distance",
-    "pursuit_direction",
-    "pursuit_speed",
-    "pursuit_share",
-    "blink_rate",
-    "steering_sd",
-    "steering_error",
-    "lane_sd",
-)
+
+
+class Measure(IntEnum):
+    """The 13 measures of Liang, Reyes and Lee (2007)."""
+
+    FIXATION_DURATION = 0
+    FIXATION_YAW = 1
+    FIXATION_PITCH = 2
+    FIXATION_SD = 3
+    PURSUIT_DURATION = 4
+    PURSUIT_DISTANCE = 5
+    PURSUIT_DIRECTION = 6
+    PURSUIT_SPEED = 7
+    PURSUIT_SHARE = 8
+    BLINK_RATE = 9
+    STEERING_SD = 10
+    STEERING_ERROR = 11
+    LANE_SD = 12
+
+
+MEASURES = names_of(Measure)
 
 
 class Moments(Record):
@@ -62,7 +70,7 @@ class Totals(Record):
     pursuit_left: float  # of unit vectors along the pursuits
     pursuit_up: float
     blinks: float
-    blink_watch: float  # s in which a blink would have been seen
+    blink_observed_time: float  # s in which a blink would have been seen
     steering: Moments  # degrees
     steering_error: Moments  # degrees, unsigned
     lane_offset: Moments  # m
@@ -79,23 +87,23 @@ class Accumulator(Record):
 
 
 @kernel
-def update_accumulator(tally: Accumulator, sample: Sample, how: Identification) -> None:
-    tick(tally.clock, sample.time)
-    totals = tally.totals
-    step = tally.clock.step
-    if tally.clock.interval <= SLOWEST_EYE_STEP:
-        if update_eye(tally.eye, sample, how):
-            _add_movement(totals, last_movement(tally.eye, how))
+def update_accumulator(accumulator: Accumulator, sample: Sample, identifier: Identification) -> None:
+    tick(accumulator.clock, sample.time)
+    totals = accumulator.totals
+    step = accumulator.clock.step
+    if accumulator.clock.interval <= SLOWEST_EYE_STEP:
+        if update_eye(accumulator.eye, sample, identifier):
+            _add_movement(totals, last_movement(accumulator.eye, identifier))
         if blink_visible(sample):
-            totals.blinks += sample.blink > 0 and not tally.blinking
-            totals.blink_watch += step
-            tally.blinking = sample.blink > 0
+            totals.blinks += sample.blink > 0 and not accumulator.blinking
+            totals.blink_observed_time += step
+            accumulator.blinking = sample.blink > 0
     add(totals.steering, sample.steering, step)
     add(totals.lane_offset, sample.lane_offset, step)
-    error = update_steering(tally.wheel, sample)
+    error = update_steering(accumulator.wheel, sample)
     add(totals.steering_error, abs(error), 1.0)
-    if tally.alpha > 0 and math.isfinite(error):
-        totals.error_bins[entropy_bin(error, tally.alpha)] += 1
+    if accumulator.alpha > 0 and math.isfinite(error):
+        totals.error_bins[entropy_bin(error, accumulator.alpha)] += 1
 
 
 @kernel
@@ -107,7 +115,7 @@ def blink_visible(sample: Sample) -> bool:
 @kernel
 def _add_movement(totals: Totals, movement: Movement) -> None:
     path = movement.path
-    if movement.kind == FIXATION:
+    if movement.kind == MovementKind.FIXATION:
         totals.fixation_time += duration(path)
         add(totals.fixation_yaw, path.yaw, 1.0)
         add(totals.fixation_pitch, path.pitch, 1.0)
@@ -116,7 +124,7 @@ def _add_movement(totals: Totals, movement: Movement) -> None:
         totals.pursuit_time += duration(path)
         totals.pursuit_distance += drift_speed(path) * duration(path)
         totals.pursuit_speed += drift_speed(path)
-        slope = max(length(path.time_yaw, path.time_pitch), 1e-12)
+        slope = max(length(path.time_yaw, path.time_pitch), TINY)
         totals.pursuit_left += path.time_yaw / slope
         totals.pursuit_up += path.time_pitch / slope
 
@@ -129,19 +137,22 @@ def write_measures(now: Totals, then: Totals, out: Array) -> None:
     pursuits = now.pursuits - then.pursuits
     left = now.pursuit_left - then.pursuit_left
     up = now.pursuit_up - then.pursuit_up
-    out[0] = _ratio(fixation_time, now.fixation_yaw.weight - then.fixation_yaw.weight)
-    out[1] = _mean(now.fixation_yaw, then.fixation_yaw)
-    out[2] = _mean(now.fixation_pitch, then.fixation_pitch)
-    out[3] = length(_sd(now.fixation_yaw, then.fixation_yaw), _sd(now.fixation_pitch, then.fixation_pitch))
-    out[4] = _ratio(pursuit_time, pursuits)
-    out[5] = _ratio(now.pursuit_distance - then.pursuit_distance, pursuits)
-    out[6] = math.degrees(math.atan2(up, left)) if pursuits > 0 else math.nan
-    out[7] = _ratio(now.pursuit_speed - then.pursuit_speed, pursuits)
-    out[8] = _ratio(pursuit_time, pursuit_time + fixation_time)
-    out[9] = 60 * _ratio(now.blinks - then.blinks, now.blink_watch - then.blink_watch)
-    out[10] = _sd(now.steering, then.steering)
-    out[11] = _mean(now.steering_error, then.steering_error)
-    out[12] = _sd(now.lane_offset, then.lane_offset)
+    yaw_sd = _sd(now.fixation_yaw, then.fixation_yaw)
+    pitch_sd = _sd(now.fixation_pitch, then.fixation_pitch)
+    blinks = now.blinks - then.blinks
+    out[Measure.FIXATION_DURATION] = _ratio(fixation_time, now.fixation_yaw.weight - then.fixation_yaw.weight)
+    out[Measure.FIXATION_YAW] = _mean(now.fixation_yaw, then.fixation_yaw)
+    out[Measure.FIXATION_PITCH] = _mean(now.fixation_pitch, then.fixation_pitch)
+    out[Measure.FIXATION_SD] = length(yaw_sd, pitch_sd)
+    out[Measure.PURSUIT_DURATION] = _ratio(pursuit_time, pursuits)
+    out[Measure.PURSUIT_DISTANCE] = _ratio(now.pursuit_distance - then.pursuit_distance, pursuits)
+    out[Measure.PURSUIT_DIRECTION] = math.degrees(math.atan2(up, left)) if pursuits > 0 else math.nan
+    out[Measure.PURSUIT_SPEED] = _ratio(now.pursuit_speed - then.pursuit_speed, pursuits)
+    out[Measure.PURSUIT_SHARE] = _ratio(pursuit_time, pursuit_time + fixation_time)
+    out[Measure.BLINK_RATE] = 60 * _ratio(blinks, now.blink_observed_time - then.blink_observed_time)
+    out[Measure.STEERING_SD] = _sd(now.steering, then.steering)
+    out[Measure.STEERING_ERROR] = _mean(now.steering_error, then.steering_error)
+    out[Measure.LANE_SD] = _sd(now.lane_offset, then.lane_offset)
 
 
 @kernel

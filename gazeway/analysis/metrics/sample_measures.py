@@ -87,14 +87,14 @@ class SampleMeasures:
 
 @entry
 def _accumulate(
-    samples: Array, stops: Array, methods: Array, accumulators: Array, centres: Array, readings: Array
+    samples: Array, stops: Array, identifiers: Array, accumulators: Array, centres: Array, readings: Array
 ) -> None:
     accumulator = accumulators[0]
     gaze_time = 0.0
     centre_time = 0.0
     for row in range(len(stops)):
         for index in range(stops[row - 1] if row else 0, stops[row]):
-            update_accumulator(accumulator, samples[index], methods[0])
+            update_accumulator(accumulator, samples[index], identifiers[0])
             distance = update_road_centre(centres[0], samples[index])
             if math.isfinite(distance):
                 gaze_time += accumulator.clock.step

@@ -13,7 +13,10 @@ from gazeway.data.sensors import Sample
 
 INTERVAL = 0.2  # s, as Liang, Reyes and Lee (2007) sample the wheel
 LONGEST_STEP = 0.26  # s; a slower recording has no steering error
-ENTROPY_BINS = 9
+BIN_EDGES = (0.5, 1.0, 2.5, 5.0)  # times alpha, on either side of 0
+ENTROPY_BINS = 2 * len(BIN_EDGES) + 1
+ALPHA_PERCENTILE = 90
+ROUNDING = 1e-6  # s
 
 
 class Wheel(Record):
@@ -39,13 +42,15 @@ def update_steering(wheel: Wheel, sample: Sample) -> float:
         wheel.first = sample.steering
         wheel.known = 1
         wheel.due = sample.time + INTERVAL
-    while sample.time >= wheel.due - 1e-6:
+    while sample.time >= wheel.due - ROUNDING:
         angle = wheel.angle + (sample.steering - wheel.angle) * (wheel.due - wheel.time) / step
         if wheel.known >= 3:
             change = wheel.first - wheel.second
             earlier_change = wheel.second - wheel.third
             error = angle - (wheel.first + change + (change - earlier_change) / 2)
-        wheel.first, wheel.second, wheel.third = angle, wheel.first, wheel.second
+        wheel.third = wheel.second
+        wheel.second = wheel.first
+        wheel.first = angle
         wheel.known += 1
         wheel.due += INTERVAL
     wheel.time = sample.time
@@ -55,14 +60,29 @@ def update_steering(wheel: Wheel, sample: Sample) -> float:
 
 @kernel
 def entropy_bin(error: float, alpha: float) -> int:
-    """Which of nine bins holds `error`. Their edges are 0.5, 1, 2.5 and 5 times `alpha`, on either side of 0."""
-    size = abs(error)
-    beyond = int(size > 0.5 * alpha) + int(size > alpha) + int(size > 2.5 * alpha) + int(size > 5 * alpha)
-    return 4 + beyond if error > 0 else 4 - beyond
+    """Which of the ENTROPY_BINS holds `error`."""
+    beyond = 0
+    for edge in BIN_EDGES:
+        beyond += abs(error) > edge * alpha
+    middle = len(BIN_EDGES)
+    return middle + beyond if error > 0 else middle - beyond
 
 
 def steering_errors(time: ArrayLike, steering: ArrayLike) -> Array:
-    """The errors of one recording in degrees, five a second. Prediction starts afresh after a gap."""
+    """How far the wheel's angle misses a second-order Taylor prediction, which starts afresh after a gap.
+
+    Parameters
+    ----------
+    time
+        Seconds, of one recording, in order.
+    steering
+        The wheel's angle in degrees; NaN where it is missing.
+
+    Returns
+    -------
+    ndarray
+        The errors in degrees, five a second.
+    """
     time, steering = signals(time, steering=steering)
     errors = _errors(time, steering, Wheel.zeros(1), Sample.zeros(1))
     return errors[~np.isnan(errors)]
@@ -70,12 +90,25 @@ def steering_errors(time: ArrayLike, steering: ArrayLike) -> Array:
 
 def error_scale(baseline: Array) -> float:
     """Alpha: the size that nine in ten errors of a baseline drive stay under. NaN if the wheel hardly moved."""
-    alpha = float(np.percentile(np.abs(baseline), 90)) if len(baseline) else 0.0
+    alpha = float(np.percentile(np.abs(baseline), ALPHA_PERCENTILE)) if len(baseline) else 0.0
     return alpha if alpha > 0 else math.nan
 
 
 def steering_entropy(errors: ArrayLike, baseline: ArrayLike) -> float:
-    """The entropy, 0 to 1, of `steering_errors`, binned by the same driver's errors in a `baseline` drive."""
+    """The entropy of steering errors in nine bins.
+
+    Parameters
+    ----------
+    errors
+        From `steering_errors`.
+    baseline
+        The same driver's errors in a baseline drive, which scale the bins.
+
+    Returns
+    -------
+    float
+        From 0 to 1.
+    """
     errors = np.asarray(errors, float)
     alpha = error_scale(np.asarray(baseline, float))
     if math.isnan(alpha):

@@ -1,18 +1,28 @@
 """What both methods of identifying eye movements are made of: frames of gaze, and lines fitted through them."""
 
 import math
+from enum import IntEnum
 
+from gazeway.core.enums import names_of
 from gazeway.core.kernel import kernel
 from gazeway.core.records import Record, Row
 from gazeway.data.sensors import Sample
 
-MOVEMENTS = ("fixation", "saccade", "pursuit", "missing")
-FIXATION, SACCADE, PURSUIT, MISSING = range(len(MOVEMENTS))
+
+class MovementKind(IntEnum):
+    FIXATION = 0
+    SACCADE = 1
+    PURSUIT = 2
+    MISSING = 3
+
+
+MOVEMENTS = names_of(MovementKind)
 
 KEPT_FRAMES = 8
 SHORTEST_STEP = 0.014  # s; faster recordings are thinned to about 60 Hz
 LONGEST_STEP = 0.26  # s; samples further apart say nothing of the eye's velocity
 LONGEST_DROPOUT = 0.075  # s of lost gaze that a movement carries on through
+TINY = 1e-12  # keeps a divisor above 0
 
 
 class GazePoint(Record):
@@ -42,13 +52,13 @@ class Trace(Record):
     time_time: float  # sums of products of deviations from those means
     time_yaw: float
     time_pitch: float
-    gaze_gaze: float
+    gaze_gaze: float  # yaw's and pitch's together
 
 
 class Movement(Record):
     """An eye movement that has ended."""
 
-    kind: int  # a code of MOVEMENTS
+    kind: MovementKind
     path: Trace
 
 
@@ -69,12 +79,14 @@ def take_frame(frames: Row[GazePoint], taken: int, sample: Sample) -> bool:
     frame.time = sample.time
     frame.yaw = sample.gaze_yaw
     frame.pitch = sample.gaze_pitch
-    frame.start, frame.end = sample.time, sample.time + SHORTEST_STEP
+    frame.start = sample.time
+    frame.end = sample.time + SHORTEST_STEP
     frame.seen = seen
     frame.joined = seen and last.seen and step <= LONGEST_STEP
     frame.yaw_rate = frame.pitch_rate = frame.speed = 0.0
     if frame.joined:
-        frame.start = last.end = sample.time - step / 2
+        frame.start = sample.time - step / 2
+        last.end = frame.start
         frame.yaw_rate = (frame.yaw - last.yaw) / step
         frame.pitch_rate = (frame.pitch - last.pitch) / step
         frame.speed = length(frame.yaw_rate, frame.pitch_rate)
@@ -131,11 +143,11 @@ def duration(trace: Trace) -> float:
 @kernel
 def drift_speed(trace: Trace) -> float:
     """The speed along the fitted line, in degrees/s; 0 for a single frame."""
-    return length(trace.time_yaw, trace.time_pitch) / max(trace.time_time, 1e-12)
+    return length(trace.time_yaw, trace.time_pitch) / max(trace.time_time, TINY)
 
 
 @kernel
-def finish(movement: Movement, kind: int, trace: Trace) -> None:
+def finish(movement: Movement, kind: MovementKind, trace: Trace) -> None:
     """Hand `trace` over to `movement`, and leave it empty."""
     movement.kind = kind
     clear(movement.path)

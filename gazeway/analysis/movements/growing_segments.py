@@ -3,16 +3,14 @@
 Their likelihood curves survive only as a table of typical values. The ramps here are a reconstruction from it.
 """
 
+import math
 from typing import Annotated
 
 from gazeway.analysis.movements.gaze_trace import (
-    FIXATION,
     KEPT_FRAMES,
-    MISSING,
-    PURSUIT,
-    SACCADE,
     GazePoint,
     Movement,
+    MovementKind,
     Trace,
     add_frame,
     clear,
@@ -55,7 +53,7 @@ class Growing(Record):
 
     taken: int  # frames so far
     labelled: int  # those of them that belong to a movement already
-    kind: int  # of the segment, while it has frames
+    kind: MovementKind  # of the segment, while it has frames
     segment: Segment
     movement: Movement
     frames: Annotated[Row[GazePoint], (GazePoint.dtype, KEPT_FRAMES)]
@@ -78,7 +76,7 @@ def update_growing(state: Growing, sample: Sample, limits: Limits) -> bool:
         state.labelled += 1
         return False
     finish(state.movement, state.kind, segment.path)
-    return state.kind == FIXATION or state.kind == PURSUIT
+    return state.kind == MovementKind.FIXATION or state.kind == MovementKind.PURSUIT
 
 
 @kernel
@@ -91,9 +89,9 @@ def _begin(state: Growing, limits: Limits) -> bool:
     segment.first_pitch = first.pitch
     segment.left = segment.right = first.yaw
     segment.top = segment.bottom = first.pitch
-    segment.slowest = 1e9
+    segment.slowest = math.inf
     segment.fastest = 0.0
-    state.kind = PURSUIT if first.seen else MISSING
+    state.kind = MovementKind.PURSUIT if first.seen else MovementKind.MISSING
     frames = 1
     for count in range(2, FIRST_SEGMENT + 1):
         frame = state.frames[(state.labelled + count - 1) % KEPT_FRAMES]
@@ -101,9 +99,9 @@ def _begin(state: Growing, limits: Limits) -> bool:
             break
         kind = _widen(segment, frame, limits)
         if count < SHORTEST_SEGMENT:  # too short to judge by anything but speed
-            state.kind = SACCADE if frame.speed > limits.saccade_speed else PURSUIT
+            state.kind = MovementKind.SACCADE if frame.speed > limits.saccade_speed else MovementKind.PURSUIT
             frames = count
-        elif kind != MISSING:
+        elif kind != MovementKind.MISSING:
             state.kind = kind
             frames = count
     clear(segment.path)
@@ -114,28 +112,32 @@ def _begin(state: Growing, limits: Limits) -> bool:
 
 
 @kernel
-def _widen(segment: Segment, frame: GazePoint, limits: Limits) -> int:
-    """Stretch the segment's bounds over `frame`, and return the movement that it then is, or MISSING for none."""
-    segment.left, segment.right = max(segment.left, frame.yaw), min(segment.right, frame.yaw)
-    segment.top, segment.bottom = max(segment.top, frame.pitch), min(segment.bottom, frame.pitch)
+def _widen(segment: Segment, frame: GazePoint, limits: Limits) -> MovementKind:
+    """Stretch the segment's bounds over `frame`, and return the movement that it then is, or MISSING."""
+    segment.left = max(segment.left, frame.yaw)
+    segment.right = min(segment.right, frame.yaw)
+    segment.top = max(segment.top, frame.pitch)
+    segment.bottom = min(segment.bottom, frame.pitch)
     segment.slowest = min(segment.slowest, frame.speed)
     segment.fastest = max(segment.fastest, frame.speed)
     distance = length(frame.yaw - segment.first_yaw, frame.pitch - segment.first_pitch)
 
     # Equal priors times the likelihoods of the dispersion give the priors for the velocity.
-    large = _above(length(segment.left - segment.right, segment.top - segment.bottom), limits.dispersion)
-    small = (1 - large) / (1 + large)
-    large = large / (1 + large)
+    dispersed = _above(length(segment.left - segment.right, segment.top - segment.bottom), limits.dispersion)
+    fixation_prior = (1 - dispersed) / (1 + dispersed)
+    moving_prior = dispersed / (1 + dispersed)  # of a pursuit, and of a saccade
     slow = 1 - _above(segment.fastest, limits.saccade_speed)
     directed = _above(distance / (frame.time - segment.first_time), limits.pursuit_speed)
-    fixation = small * slow
-    pursuit = large * slow * directed
-    saccade = large * _above(segment.slowest, limits.saccade_speed)
+    fixation = fixation_prior * slow
+    pursuit = moving_prior * slow * directed
+    saccade = moving_prior * _above(segment.slowest, limits.saccade_speed)
 
     best = max(fixation, pursuit, saccade)
     if best <= CUTOFF:
-        return MISSING
-    return FIXATION if best == fixation else PURSUIT if best == pursuit else SACCADE
+        return MovementKind.MISSING
+    if best == fixation:
+        return MovementKind.FIXATION
+    return MovementKind.PURSUIT if best == pursuit else MovementKind.SACCADE
 
 
 @kernel

@@ -6,13 +6,21 @@ import numpy as np
 
 from gazeway.analysis.sequences.forward_backward import Runs, expected_counts
 from gazeway.analysis.sequences.gaze_model import Behaviour, GazeModel, long_run
-from gazeway.analysis.sequences.hmm import HMM, Counts
+from gazeway.analysis.sequences.hmm import HMM, LEAST_PROBABILITY, Counts
 from gazeway.analysis.sequences.hmm_fitting import SMOOTHING, best_hmm, proportions
 from gazeway.analysis.sequences.matching import transition_rates
 from gazeway.analysis.sequences.scan_paths import ScanPaths
 from gazeway.core.records import Array
 
 _POOLED_GLANCES = 3.0  # a behaviour's states lean on the pooled model as if they had seen this many of its glances
+_LEAST_EXIT = 0.01  # a step, in counting the steps of those glances
+# These shape only the models that EM starts from.
+_ADDED_SELF_TRANSITION = 0.3
+_UNSEEN_RATE = 1e-4  # added to each rate of transition between areas
+_FIRST_LINK_EXIT = 0.02  # the odds of ending a glance, against passing to the next link
+_LATER_LINK_EXIT = 0.3
+_SLOWEST_PACE = 1e-3  # the probability, each step, of leaving an area or a link
+_FASTEST_PACE = 0.9
 
 
 def fit_chains(paths: ScanPaths, links: int = 3, weights: Array | None = None) -> HMM:
@@ -32,7 +40,8 @@ def adapt_chains(pooled: HMM, paths: ScanPaths, weights: Array | None = None) ->
     prior = Counts(pooled.start, _pseudo_transitions(pooled), 0 * pooled.emission)
     best = best_hmm(guesses, Runs.of(paths, weights), prior, iterations=0)
     # EM is slow to revive a link that hardly ever stays, so each gets some room before the refinement.
-    return replace(best, transition=0.7 * best.transition + 0.3 * np.eye(len(best.start)))
+    added = _ADDED_SELF_TRANSITION
+    return replace(best, transition=(1 - added) * best.transition + added * np.eye(len(best.start)))
 
 
 def _guesses(paths: ScanPaths, links: int) -> list[HMM]:
@@ -41,11 +50,13 @@ def _guesses(paths: ScanPaths, links: int) -> list[HMM]:
     area, link = np.divmod(np.arange(areas * links), links)
     stay = np.eye(len(area))
     onward = np.eye(len(area), k=1) * (link > 0)
-    rates = transition_rates(paths)[:areas, :areas] + 1e-4
+    rates = transition_rates(paths)[:areas, :areas] + _UNSEEN_RATE
     exits = proportions(((area[:, None] != area) & (link == 0)) * rates[np.ix_(area, area)])
-    moves = proportions(onward + exits * np.where(link == 0, 0.02, 0.3)[:, None], stay)
-    ending = np.clip(1 - proportions(rates).diagonal(), 1e-3, 0.9)[area]
-    paces = np.minimum([links * ending, np.where(link < links - 1, links * np.median(ending), ending)], 0.9)[..., None]
+    moves = proportions(onward + exits * np.where(link == 0, _FIRST_LINK_EXIT, _LATER_LINK_EXIT)[:, None], stay)
+    ending = np.clip(1 - proportions(rates).diagonal(), _SLOWEST_PACE, _FASTEST_PACE)[area]
+    even = links * ending
+    skewed = np.where(link < links - 1, links * np.median(ending), ending)
+    paces = np.minimum([even, skewed], _FASTEST_PACE)[..., None]
     return [
         HMM(np.full(len(area), 1 / len(area)), (1 - pace) * stay + pace * moves, np.eye(areas)[area]) for pace in paces
     ]
@@ -67,7 +78,7 @@ def refine_together(
         whole = HMM(*model.as_hmm())
         _, counts = expected_counts(whole, runs)
         # A step is a switch i -> k and then a move k -> j: share each count of i -> j among the k.
-        ratio = (counts.transition / np.maximum(whole.transition, 1e-300)).reshape(-1, count, states)
+        ratio = (counts.transition / np.maximum(whole.transition, LEAST_PROBABILITY)).reshape(-1, count, states)
         switch = model.state_switching().reshape(-1, count, states)
         behaviours = []
         switches = np.zeros((count, count))
@@ -93,5 +104,5 @@ def _in_steady_state(model: GazeModel, behaviours: list[Behaviour], switches: Ar
 
 
 def _pseudo_transitions(pooled: HMM) -> Array:
-    mean_stay = 1 / np.maximum(1 - pooled.transition.diagonal(), 0.01)
-    return _POOLED_GLANCES * mean_stay[:, None] * pooled.transition
+    mean_steps = 1 / np.maximum(1 - pooled.transition.diagonal(), _LEAST_EXIT)
+    return _POOLED_GLANCES * mean_steps[:, None] * pooled.transition

@@ -25,7 +25,27 @@ class Clustering:
 def cluster_paths(
     sequences: Sequences, clusters: int = 4, linkage: str = "ward", sample_size: int = 2000, seed: int = 0
 ) -> Clustering:
-    """At most `clusters` clusters. `ward` is R's `agnes(method="ward")` and `hclust(method="ward.D2")`."""
+    """Cluster sequences hierarchically, by optimal matching.
+
+    Parameters
+    ----------
+    sequences
+        Lists of labels, with None for a missing sample, or `ScanPaths`.
+    clusters
+        The number of clusters, at most.
+    linkage
+        "ward" is R's `agnes(method="ward")` and `hclust(method="ward.D2")`. Also "ward.D", "average", "complete"
+        and "single".
+    sample_size
+        The most paths in the tree. The others join the nearest cluster.
+    seed
+        For that sample.
+
+    Returns
+    -------
+    Clustering
+        Each path's label, and the tree.
+    """
     check_choice("linkage", linkage, LINKAGES)
     paths = ScanPaths.from_labels(sequences)
     if len(paths) < 2 or clusters < 1:

@@ -16,6 +16,8 @@ from gazeway.core.kernel import entry, kernel
 from gazeway.core.records import Array
 
 _LONGEST_RUN = 16  # steps; longer runs are split, so that M^r cannot underflow
+_STEPS_PER_POWER = 50  # a symbol seen for n steps repays the cost of its powers up to sqrt(n / this)
+_SYMBOL, _POWER = range(2)  # the columns of `Runs.runs`
 
 
 class Runs(NamedTuple):
@@ -30,13 +32,26 @@ class Runs(NamedTuple):
     def of(cls, paths: ScanPaths, weights: Array | None = None) -> "Runs":
         weights = np.ones(len(paths)) if weights is None else np.array(weights, float)
         steps = paths.counts().sum(axis=0)
-        # A rare symbol does not repay the cost of its powers.
-        longest = np.clip(np.sqrt(np.append(steps, len(paths.codes) - steps.sum()) / 50), 1, _LONGEST_RUN).astype(int)
+        steps = np.append(steps, len(paths.codes) - steps.sum())
+        longest = np.clip(np.sqrt(steps / _STEPS_PER_POWER), 1, _LONGEST_RUN).astype(int)
         return cls(*_find_runs(paths.codes, paths.offsets, longest), weights, longest)
 
 
 def log_likelihood(hmm: HMM, paths: ScanPaths) -> Array:
-    """The log likelihood of each path."""
+    """How well a model explains each path. A missing sample is no evidence.
+
+    Parameters
+    ----------
+    hmm
+        The model.
+    paths
+        The observations.
+
+    Returns
+    -------
+    ndarray
+        The natural log of each path's likelihood.
+    """
     return _run(hmm, Runs.of(hmm.aligned(paths)), count=False)[0]
 
 
@@ -54,8 +69,10 @@ def _run(hmm: HMM, runs: Runs, count: bool) -> tuple[Array, Counts]:
     steps = np.ascontiguousarray(hmm.transition[:, state] * evidence[symbol, state])  # every M, side by side
     powers = _powers(steps, state, first, runs.longest)
     opening = hmm.start[state] * evidence[symbol, state]
-    scores, starts, slopes = _forward_backward(opening, powers, state, first, *runs[:3], count)
-    arrivals = steps * (_slope_of_steps(powers, slopes, state, first, runs.longest) if count else 0)
+    scores, starts, gradients = _forward_backward(
+        opening, powers, state, first, runs.runs, runs.offsets, runs.weights, count
+    )
+    arrivals = steps * (_gradient_of_steps(powers, gradients, state, first, runs.longest) if count else 0)
     of_state = np.eye(len(hmm.start))[state]
     emissions = np.zeros(evidence.shape)
     emissions[symbol, state] = starts + arrivals.sum(axis=0)
@@ -70,11 +87,11 @@ def _find_runs(codes: Array, offsets: Array, longest: Array) -> tuple[Array, Arr
     for path in range(len(offsets) - 1):
         for step in range(offsets[path], offsets[path + 1]):
             goes_on = step > offsets[path] + 1 and codes[step] == codes[step - 1]
-            if goes_on and runs[count - 1, 1] + 1 < longest[codes[step]]:
-                runs[count - 1, 1] += 1
+            if goes_on and runs[count - 1, _POWER] + 1 < longest[codes[step]]:
+                runs[count - 1, _POWER] += 1
             else:
-                runs[count, 0] = len(longest) - 1 if codes[step] == MISSING else codes[step]
-                runs[count, 1] = 0
+                runs[count, _SYMBOL] = len(longest) - 1 if codes[step] == MISSING else codes[step]
+                runs[count, _POWER] = 0
                 count += 1
         bounds[path + 1] = count
     return runs[:count].copy(), bounds
@@ -92,15 +109,17 @@ def _step(vector: Array, rows: Array, matrix: Array, low: int, high: int, result
 
 
 @kernel
-def _step_back(vector: Array, rows: Array, matrix: Array, low: int, after: Array, slope: Array, result: Array) -> None:
-    """Back through `_step`, given the slope `after` it: add to the matrix's `slope`, and give the vector's."""
+def _step_back(
+    vector: Array, rows: Array, matrix: Array, low: int, after: Array, gradient: Array, result: Array
+) -> None:
+    """Back through `_step`, given the gradient `after` it: add to the matrix's `gradient`, and give the vector's."""
     columns = np.uint64(low)
     for i in range(len(rows)):
         row = np.uint64(rows[i])
         weight = vector[i]
         total = 0.0
         for j in range(np.uint64(len(after))):
-            slope[row, columns + j] += weight * after[j]
+            gradient[row, columns + j] += weight * after[j]
             total += matrix[row, columns + j] * after[j]
         result[i] = total
 
@@ -111,7 +130,8 @@ def _powers(steps: Array, state: Array, first: Array, longest: Array) -> Array:
     powers = np.empty((longest.max(), *steps.shape))
     powers[0] = steps
     for symbol in range(len(longest)):
-        low, high = first[symbol], first[symbol + 1]
+        low = first[symbol]
+        high = first[symbol + 1]
         for power in range(1, longest[symbol]):
             for i in range(len(steps)):
                 _step(powers[power - 1, i, low:high], state[low:high], steps, low, high, powers[power, i, low:high])
@@ -131,14 +151,15 @@ def _forward_backward(
     after = np.empty(states)
     scores = np.zeros(len(weights))
     starts = np.zeros(len(state))
-    slopes = np.zeros(powers.shape)
+    gradients = np.zeros(powers.shape)
     for path in range(len(weights)):
         own = runs[offsets[path] : offsets[path + 1]]
         rows = state[:0]
         for run in range(len(own)):
-            low, high = first[own[run, 0]], first[own[run, 0] + 1]
+            low = first[own[run, _SYMBOL]]
+            high = first[own[run, _SYMBOL] + 1]
             if run:
-                _step(forward[run - 1], rows, powers[own[run, 1]], low, high, forward[run])
+                _step(forward[run - 1], rows, powers[own[run, _POWER]], low, high, forward[run])
             else:
                 for j in range(high - low):
                     forward[0, j] = opening[low + j]
@@ -149,30 +170,31 @@ def _forward_backward(
             continue
         backward[:] = weights[path]
         for run in range(len(own) - 1, 0, -1):
-            low = first[own[run, 0]]
-            high = first[own[run, 0] + 1]
-            power = own[run, 1]
-            rows = state[first[own[run - 1, 0]] : first[own[run - 1, 0] + 1]]
+            low = first[own[run, _SYMBOL]]
+            high = first[own[run, _SYMBOL] + 1]
+            power = own[run, _POWER]
+            rows = state[first[own[run - 1, _SYMBOL]] : first[own[run - 1, _SYMBOL] + 1]]
             inverse = 1 / scale[run]
             for j in range(high - low):
                 after[j] = backward[j] * inverse
-            _step_back(forward[run - 1], rows, powers[power], low, after[: high - low], slopes[power], backward)
-        for j in range(first[own[0, 0] + 1] - first[own[0, 0]]):
-            starts[first[own[0, 0]] + j] += forward[0, j] * backward[j]
-    return scores, starts, slopes
+            _step_back(forward[run - 1], rows, powers[power], low, after[: high - low], gradients[power], backward)
+        for j in range(first[own[0, _SYMBOL] + 1] - first[own[0, _SYMBOL]]):
+            starts[first[own[0, _SYMBOL]] + j] += forward[0, j] * backward[j]
+    return scores, starts, gradients
 
 
 @entry
-def _slope_of_steps(powers: Array, slopes: Array, state: Array, first: Array, longest: Array) -> Array:
+def _gradient_of_steps(powers: Array, gradients: Array, state: Array, first: Array, longest: Array) -> Array:
     """dL/dM, by going back through M^r = M^(r-1) M."""
     earlier = np.empty(powers.shape[1])
     for symbol in range(len(longest)):
-        low, high = first[symbol], first[symbol + 1]
+        low = first[symbol]
+        high = first[symbol + 1]
         for power in range(longest[symbol] - 1, 0, -1):
             for i in range(powers.shape[1]):
                 vector = powers[power - 1, i, low:high]
-                after = slopes[power, i, low:high]
-                _step_back(vector, state[low:high], powers[0], low, after, slopes[0], earlier)
+                after = gradients[power, i, low:high]
+                _step_back(vector, state[low:high], powers[0], low, after, gradients[0], earlier)
                 for j in range(high - low):
-                    slopes[power - 1, i, low + j] += earlier[j]
-    return slopes[0]
+                    gradients[power - 1, i, low + j] += earlier[j]
+    return gradients[0]

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -17,6 +17,18 @@ from gazeway.data.areas import GAZE_AREAS
 
 FORMAT = "gazeway-gaze-model"
 FORMAT_VERSION = 1
+_LONG_RUN_DISCOUNT = 1e-9  # a step
+_LEAST_PERSISTENCE = 1e-3  # of a behaviour over a window
+_LEAST_WEIGHT = 1e-12
+
+
+@runtime_checkable
+class CategoricalHMM(Protocol):
+    """What is read of a fitted `hmmlearn.hmm.CategoricalHMM`."""
+
+    startprob_: Array
+    transmat_: Array
+    emissionprob_: Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,14 +64,30 @@ class FlatModel(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class GazeModel:
-    """Behaviours, in order from least to most time on the road. Without `switching`, a behaviour lasts."""
+    """Where a simulated driver looks.
+
+    Parameters
+    ----------
+    areas
+        The gaze areas, in the order of the columns of each `emission`.
+    rate
+        Steps a second.
+    behaviours
+        In order from least to most time on the road.
+    switching
+        [from, to], the probability of each behaviour after `window` seconds. Without it, a behaviour lasts.
+    window
+        Seconds.
+    notes
+        Where the model comes from, and whom to credit.
+    """
 
     areas: tuple[str, ...]
-    rate: float  # Hz
+    rate: float
     behaviours: tuple[Behaviour, ...]
-    switching: Array = None  # type: ignore[assignment]  # [from, to], the probability after `window` seconds
-    window: float = 30.0  # s
-    notes: str = ""  # where the model comes from, and whom to credit
+    switching: Array = None  # type: ignore[assignment]
+    window: float = 30.0
+    notes: str = ""
 
     def __post_init__(self) -> None:
         for area in self.areas:
@@ -114,7 +142,7 @@ class GazeModel:
         weight = np.concatenate([long_run(each.start, each.transition) for each in self.behaviours])
         same_area = area[:, None] == area
         same_owner = owner[:, None] == owner
-        landing = weight / np.maximum((same_area & same_owner) @ weight, 1e-12)
+        landing = weight / np.maximum((same_area & same_owner) @ weight, _LEAST_WEIGHT)
         per_step = rescale_switching(self.switching, 1 / (self.window * self.rate))
         switches = per_step[np.ix_(owner, owner)] * landing * (same_area & ~same_owner)
         return switches + np.diag(np.maximum(1 - switches.sum(axis=1), 0))
@@ -161,8 +189,23 @@ class GazeModel:
             raise UserError(f"{path} has a missing, unknown or mistyped key ({error}). {remedy}") from None
 
     @classmethod
-    def from_hmmlearn(cls, model: Any, areas: Sequence[str], rate: float) -> "GazeModel":
-        """A model of one behaviour from a fitted `CategoricalHMM` whose symbols 0, 1, ... stand for `areas`."""
+    def from_hmmlearn(cls, model: CategoricalHMM, areas: Sequence[str], rate: float) -> "GazeModel":
+        """A model of one behaviour from hmmlearn.
+
+        Parameters
+        ----------
+        model
+            A fitted `CategoricalHMM`.
+        areas
+            The gaze areas that its symbols 0, 1, ... stand for.
+        rate
+            Its steps a second.
+
+        Returns
+        -------
+        GazeModel
+            Its behaviour is called `hmm`.
+        """
         if not hasattr(model, "emissionprob_"):
             raise UserError("The model has no emissionprob_. Pass a fitted hmmlearn CategoricalHMM.")
         behaviour = Behaviour("hmm", 1.0, model.startprob_, model.transmat_, model.emissionprob_)
@@ -170,7 +213,7 @@ class GazeModel:
 
     def to_hmmlearn(self, behaviour: str | None = None) -> Any:
         """The whole model, or one behaviour, as a `CategoricalHMM` whose symbols follow `areas`."""
-        from hmmlearn.hmm import CategoricalHMM
+        from hmmlearn import hmm
 
         if behaviour is None:
             start, transition, emission = self.as_hmm()
@@ -180,7 +223,7 @@ class GazeModel:
             start = chosen.start
             transition = chosen.transition
             emission = chosen.emission
-        model = CategoricalHMM(len(start), n_features=len(self.areas), init_params="")
+        model = hmm.CategoricalHMM(len(start), n_features=len(self.areas), init_params="")
         model.startprob_ = start.copy()
         model.transmat_ = transition.copy()
         model.emissionprob_ = emission.copy()
@@ -196,10 +239,27 @@ def chained_behaviour(
     rate: float,
     links: int = 3,
 ) -> Behaviour:
-    """A behaviour whose glances pass through `links` states, so that their SD is near mean / sqrt(links).
+    """A behaviour whose glances pass through a chain of states, so that their SD is near mean / sqrt(links).
 
-    `mean_stay` gives the mean glance in seconds for each area that the behaviour visits, and `next_area` the
-    weights of the areas that follow it.
+    Parameters
+    ----------
+    name
+        The behaviour's name.
+    share
+        Its share of all time.
+    mean_stay
+        The mean glance in seconds, for each area that it visits.
+    next_area
+        For each of those areas, the weights of the areas that follow it.
+    areas, rate
+        Those of the `GazeModel` that it is for.
+    links
+        The states in each area's chain.
+
+    Returns
+    -------
+    Behaviour
+        It starts as it is in the long run.
     """
     visited = list(mean_stay)
     transition = np.zeros((len(visited) * links,) * 2)
@@ -208,7 +268,7 @@ def chained_behaviour(
         check_choice("area", area, areas)
         following = next_area.get(area, {})
         if mean_stay[area] * rate < links:
-            raise UserError(f"A mean stay on {area} under {links / rate:g} s needs fewer links or a higher rate.")
+            raise UserError(f"A mean glance to {area} under {links / rate:g} s needs fewer links or a higher rate.")
         if sum(following.values()) <= 0:
             raise UserError(f"next_area names no area to follow {area}.")
         leave = links / (mean_stay[area] * rate)
@@ -217,14 +277,27 @@ def chained_behaviour(
         transition[chain, chain] = 1 - leave
         transition[chain[:-1], chain[1:]] = leave
         for target, weight in following.items():
-            check_choice("area with a mean stay", target, visited)
+            check_choice("area in mean_stay", target, visited)
             transition[chain[-1], visited.index(target) * links] += leave * weight / sum(following.values())
     start = long_run(np.full(len(transition), 1 / len(transition)), transition)
     return Behaviour(name, share, start, transition, emission)
 
 
 def steady_switching(shares: Sequence[float] | Array, persistence: float) -> Array:
-    """Switching that keeps `shares`: a behaviour lasts the window with probability `persistence`, or is drawn anew."""
+    """Switching between behaviours that keeps their shares.
+
+    Parameters
+    ----------
+    shares
+        Each behaviour's share of time.
+    persistence
+        The probability that a behaviour lasts the window. Otherwise it is drawn anew.
+
+    Returns
+    -------
+    ndarray
+        `GazeModel.switching`.
+    """
     return persistence * np.eye(len(shares)) + (1 - persistence) * np.asarray(shares) / np.sum(shares)
 
 
@@ -234,14 +307,16 @@ def rescale_switching(switching: Array, factor: float) -> Array:
     It keeps the long-run shares, and equals the matrix power for two behaviours and for `steady_switching`.
     """
     stay = np.eye(len(switching))
-    persistence = np.clip((np.trace(switching) - 1) / max(len(switching) - 1, 1), 1e-3, 1 - 1e-9)
+    persistence = np.clip(
+        (np.trace(switching) - 1) / max(len(switching) - 1, 1), _LEAST_PERSISTENCE, 1 - _LONG_RUN_DISCOUNT
+    )
     return stay + (switching - stay) * (1 - persistence**factor) / (1 - persistence)
 
 
 def long_run(start: Array, transition: Array) -> Array:
     """The long-run share of steps in each state of a chain that begins at `start`."""
-    # Visits discounted over 1e9 steps: defined also for periodic chains and for states that are never reached.
-    visits = np.maximum(np.linalg.solve(np.eye(len(start)) - (1 - 1e-9) * transition.T, start), 0)
+    # Discounted visits are defined also for periodic chains and for states that are never reached.
+    visits = np.maximum(np.linalg.solve(np.eye(len(start)) - (1 - _LONG_RUN_DISCOUNT) * transition.T, start), 0)
     return visits / visits.sum()
 
 

@@ -1,6 +1,8 @@
-"""How long gaze stays on the road and away from it, and how far two sets of such stays differ."""
+"""The lengths of glances on and off the road in scan paths, and how far two sets of them differ."""
 
 import numpy as np
+from numpy.typing import ArrayLike
+from scipy import stats
 
 from gazeway.analysis.sequences.scan_paths import MISSING, ScanPaths
 from gazeway.core.records import Array
@@ -8,10 +10,23 @@ from gazeway.data.areas import ROAD_AREAS
 
 
 def stays(paths: ScanPaths, rate: float, cut: bool = False) -> dict[str, Array]:
-    """The seconds of each stay on the `road` and `away` from it.
+    """The lengths of the glances on the road and away from it, each over however many areas.
 
-    A stay that touches an end of its path or a missing sample has no known length, and counts only with `cut`.
-    Short paths hide long stays, so compare paths of equal length.
+    Short paths hide long glances, so compare paths of equal length.
+
+    Parameters
+    ----------
+    paths
+        Scan paths over gaze areas.
+    rate
+        Their steps a second.
+    cut
+        Whether to count glances that touch an end of their path or a missing sample, whose length is not known.
+
+    Returns
+    -------
+    dict
+        Arrays of seconds, under `road` and `away`.
     """
     sides = ("road", "away")
     side = paths.recoded(["road" if area in ROAD_AREAS else "away" for area in paths.alphabet], sides).codes
@@ -23,10 +38,20 @@ def stays(paths: ScanPaths, rate: float, cut: bool = False) -> dict[str, Array]:
     return {name: (end - begin)[counted & (side[begin] == code)] / rate for code, name in enumerate(sides)}
 
 
-def ks_distance(first: Array, second: Array) -> float:
-    """The Kolmogorov-Smirnov distance: the largest gap between two cumulative distributions."""
-    if not len(first) or not len(second):
+def ks_distance(first: ArrayLike, second: ArrayLike) -> float:
+    """The Kolmogorov-Smirnov distance: the largest gap between two cumulative distributions.
+
+    Parameters
+    ----------
+    first, second
+        Two samples of numbers.
+
+    Returns
+    -------
+    float
+        From 0 to 1; NaN if a sample is empty.
+    """
+    if not np.size(first) or not np.size(second):
         return np.nan
-    values = np.union1d(first, second)
-    below = [np.searchsorted(np.sort(each), values, side="right") / len(each) for each in (first, second)]
-    return float(np.abs(below[0] - below[1]).max())
+    with np.errstate(divide="ignore"):  # in the p-value of two single values, which is not used
+        return float(stats.ks_2samp(first, second, method="asymp").statistic)

@@ -13,6 +13,8 @@ from gazeway.core.errors import UserError
 from gazeway.core.kernel import entry, kernel
 from gazeway.core.records import Array
 
+LEAST_PROBABILITY = 1e-300  # less is taken for 0
+
 
 class Counts(NamedTuple):
     """Expected counts or pseudo-counts, one for each probability of an HMM."""
@@ -68,13 +70,45 @@ class HMM:
 
 
 def filter_states(hmm: HMM, paths: ScanPaths) -> Array:
-    """[all steps, states]: the probability of each hidden state, given the path up to and including that step."""
+    """The probability of each hidden state, given its path up to and including that step.
+
+    Parameters
+    ----------
+    hmm
+        The model.
+    paths
+        The observations.
+
+    Returns
+    -------
+    ndarray
+        Shape [all steps, states], with the paths end to end.
+    """
     paths = hmm.aligned(paths)
     return _filter(np.array(hmm.start), np.array(hmm.transition), hmm.evidence(), paths.codes, paths.offsets)
 
 
-def sample_paths(hmm: HMM, lengths: Array, alphabet: tuple, seed: int | np.random.Generator = 0) -> ScanPaths:
-    """Paths drawn from the model."""
+def sample_paths(
+    hmm: HMM, lengths: Array, alphabet: tuple[Hashable, ...], seed: int | np.random.Generator = 0
+) -> ScanPaths:
+    """Draw paths from a model.
+
+    Parameters
+    ----------
+    hmm
+        The model.
+    lengths
+        The steps in each path.
+    alphabet
+        A label for each of the model's symbols.
+    seed
+        The random seed, or a generator.
+
+    Returns
+    -------
+    ScanPaths
+        With no missing samples.
+    """
     if len(alphabet) != hmm.emission.shape[1] or hmm.alphabet not in (None, tuple(alphabet)):
         raise UserError(f"The HMM's symbols are not {list(alphabet)}. Give one label for each, in its own order.")
     offsets = np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64)
@@ -84,9 +118,21 @@ def sample_paths(hmm: HMM, lengths: Array, alphabet: tuple, seed: int | np.rando
 
 
 def first_glance_distribution(hmm: HMM, target: Array, steps: int) -> Array:
-    """[states, steps + 1]: from each state, the probability that a `target` symbol first shows at step 0, 1, ...
+    """From each state, the probability that a target symbol first shows at step 0, 1, and so on.
 
-    Step 0 is the state's own emission. The last column holds all that is later. `target` is a mask over symbols.
+    Parameters
+    ----------
+    hmm
+        The model.
+    target
+        A mask over its symbols, such as the areas of the road.
+    steps
+        How far to look ahead.
+
+    Returns
+    -------
+    ndarray
+        Shape [states, steps + 1]. Step 0 is the state's own emission, and the last column holds all that is later.
     """
     miss = 1 - hmm.emission @ target
     none_yet = [np.ones(len(miss))]
@@ -98,7 +144,26 @@ def first_glance_distribution(hmm: HMM, target: Array, steps: int) -> Array:
 def simulate_first_glance(
     hmm: HMM, target: Array, steps: int, runs: int = 100, seed: int | np.random.Generator = 0
 ) -> Array:
-    """The step of the first `target` symbol in each of `runs` paths from `hmm.start`; `steps` if there is none."""
+    """The step at which a target symbol first shows, in paths drawn from `hmm.start`.
+
+    Parameters
+    ----------
+    hmm
+        The model.
+    target
+        A mask over its symbols, such as the areas of the road.
+    steps
+        How far to look ahead.
+    runs
+        The number of paths.
+    seed
+        The random seed, or a generator.
+
+    Returns
+    -------
+    ndarray
+        A step for each run; `steps` if there is none.
+    """
     paths = sample_paths(hmm, np.full(runs, steps), hmm.alphabet or tuple(range(len(target))), seed)
     hit = np.asarray(target, bool)[paths.codes.reshape(runs, steps)]
     return np.where(hit.any(axis=1), hit.argmax(axis=1), steps)
@@ -122,7 +187,7 @@ def normalise(vector: Array) -> float:
     total = 0.0
     for i in range(len(vector)):
         total += vector[i]
-    scale = 1 / total if total > 1e-300 else 0.0
+    scale = 1 / total if total > LEAST_PROBABILITY else 0.0
     for i in range(len(vector)):
         vector[i] *= scale
     return total if scale else 0.0

@@ -15,12 +15,24 @@ from gazeway.core.records import Array
 Sequences = Iterable[Iterable[Hashable]] | ScanPaths
 
 MISSING_COST = 2.0
+_PADDING = -2  # the row of the savings for a step past a path's end
 _LANES = 32  # pairs aligned side by side, so that the compiler uses SIMD
 _ROWS = 4  # steps of the first path handled in one sweep over the others
 
 
 def transition_rates(sequences: Sequences) -> Array:
-    """p[i, j]: the share of steps on symbol i that are followed by symbol j."""
+    """How often each symbol follows each other, as TraMineR's `seqtrate`.
+
+    Parameters
+    ----------
+    sequences
+        Lists of labels, with None for a missing sample, or `ScanPaths`.
+
+    Returns
+    -------
+    ndarray
+        p[i, j], the share of steps on symbol i that are followed by symbol j.
+    """
     paths = ScanPaths.from_labels(sequences)
     counts = np.zeros((len(paths.alphabet) + 1,) * 2)
     _count_transitions(paths.codes, paths.offsets, counts)
@@ -28,7 +40,18 @@ def transition_rates(sequences: Sequences) -> Array:
 
 
 def substitution_costs(sequences: Sequences) -> Array:
-    """2 - p[i, j] - p[j, i], so that symbols that often follow each other are cheap to exchange."""
+    """Costs by which symbols that often follow each other are cheap to exchange, as TraMineR's TRATE.
+
+    Parameters
+    ----------
+    sequences
+        Lists of labels, with None for a missing sample, or `ScanPaths`.
+
+    Returns
+    -------
+    ndarray
+        2 - p[i, j] - p[j, i], for the `transition_rates` p.
+    """
     rates = transition_rates(sequences)
     costs = 2 - (rates + rates.T)
     costs[MISSING, :] = costs[:, MISSING] = MISSING_COST
@@ -37,7 +60,22 @@ def substitution_costs(sequences: Sequences) -> Array:
 
 
 def optimal_matching(sequences: Sequences, costs: Array | None = None, indel: float = 1.0) -> Array:
-    """The square matrix of least edit costs between sequences: lists of labels, with None for missing."""
+    """The least cost of editing each sequence into each other.
+
+    Parameters
+    ----------
+    sequences
+        Lists of labels, with None for a missing sample, or `ScanPaths`.
+    costs
+        Of substitutions, over the sorted labels and then missing. By default `substitution_costs`.
+    indel
+        The cost of an insertion or a deletion.
+
+    Returns
+    -------
+    ndarray
+        The square matrix of distances.
+    """
     paths = ScanPaths.from_labels(sequences)
     costs = substitution_costs(paths) if costs is None else costs
     distinct, place = _distinct(paths)
@@ -69,7 +107,7 @@ def _distances(first: ScanPaths, second: ScanPaths, costs: Array, indel: float, 
         )
     if not 0 < indel < np.inf:
         raise UserError(f"indel must be above 0, not {indel}.")
-    # Pairing two symbols saves a deletion and an insertion. Padding, at index -2, saves nothing.
+    # Pairing two symbols saves a deletion and an insertion. Padding saves nothing.
     saving = np.insert(np.insert(2 * indel - costs, MISSING, 0, axis=0), MISSING, 0, axis=1)
     distances = np.empty((len(first), len(second)))
     _align(first.codes, first.offsets, second.codes, second.offsets, saving, float(indel), symmetric, distances)
@@ -98,14 +136,16 @@ def _align(
         row = np.empty((width, _LANES))
         edge = np.empty((_ROWS + 1, _LANES))
         for path in range(block + lanes if symmetric else len(offsets) - 1):
-            start, end = offsets[path], offsets[path + 1]
+            start = offsets[path]
+            end = offsets[path + 1]
             row[:] = 0.0
             edge[:] = 0.0
             for i in range(start, end, _ROWS):
+                # Four rows of S at once, written out so that they stay in registers.
                 a = gains[codes[i]]
-                b = gains[codes[i + 1] if i + 1 < end else -2]
-                c = gains[codes[i + 2] if i + 2 < end else -2]
-                d = gains[codes[i + 3] if i + 3 < end else -2]
+                b = gains[codes[i + 1] if i + 1 < end else _PADDING]
+                c = gains[codes[i + 2] if i + 2 < end else _PADDING]
+                d = gains[codes[i + 3] if i + 3 < end else _PADDING]
                 edge[:] = 0.0  # column j - 1 of the row above and of these four
                 for j in range(width):
                     for lane in range(_LANES):

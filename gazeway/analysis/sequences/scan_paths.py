@@ -18,6 +18,7 @@ from gazeway.data.schemas import KEYS
 
 MISSING = -1
 MAX_RATE = 1000  # Hz
+_TIE = 1e-6  # steps by which two times may differ and still be equal
 REACTION_STARTS = ("event_start", "hazard_time")  # columns of `trials`; gaze after them is no longer habit
 
 
@@ -34,7 +35,20 @@ class ScanPaths:
     def from_labels(
         cls, sequences: "Iterable[Iterable[Hashable]] | ScanPaths", alphabet: Sequence[Hashable] | None = None
     ) -> "ScanPaths":
-        """From lists of labels, with None or NaN for missing. The alphabet defaults to the labels, sorted."""
+        """Paths from lists of labels.
+
+        Parameters
+        ----------
+        sequences
+            A list of labels for each path, with None or NaN for a missing sample.
+        alphabet
+            By default the labels that occur, sorted.
+
+        Returns
+        -------
+        ScanPaths
+            The same, if `sequences` already is one.
+        """
         if isinstance(sequences, ScanPaths):
             return sequences
         rows = sequences.to_numpy() if isinstance(sequences, pd.DataFrame) else sequences
@@ -92,7 +106,7 @@ class ScanPaths:
 
     def thinned(self, stride: int) -> "ScanPaths":
         """Every `stride`-th step."""
-        return self.cut(self.offsets[:-1], -(-self.lengths // stride), stride)
+        return self.cut(self.offsets[:-1], (self.lengths + stride - 1) // stride, stride)
 
     def windows(self, steps: int, shortest: int | None = None) -> tuple["ScanPaths", Array]:
         """Consecutive windows, and the path that each comes from. A path's rest is kept if it has `shortest` steps."""
@@ -110,15 +124,32 @@ class ScanPaths:
 def scan_paths(
     glances: pd.DataFrame, rate: float = 4.0, areas: Sequence[str] = GAZE_AREAS
 ) -> tuple[ScanPaths, pd.DataFrame]:
-    """One path for each trial of a glances table, and the `driver`, `trial` and `start` time of each.
+    """One scan path for each trial of a glances table.
 
-    A step takes the area that holds most of its time, and is missing where unknown gaze and gaps hold more.
+    A step takes the area that holds most of its time, and is missing where lost gaze and gaps hold more. The table is
+    taken as it is: pass fixations or noisy samples through `gazeway.find_glances` first.
+
+    Parameters
+    ----------
+    glances
+        With `driver`, `trial`, `start`, `end` and `area`.
+    rate
+        Steps a second.
+    areas
+        The alphabet.
+
+    Returns
+    -------
+    paths : ScanPaths
+    keys : DataFrame
+        The `driver`, `trial` and `start` time of each path.
     """
     if not 0 < rate <= MAX_RATE:
         raise UserError(f"The rate must be above 0 Hz and at most {MAX_RATE:,} Hz, not {rate:g}.")
     trial = glances.groupby(list(KEYS), sort=False, observed=True).ngroup().to_numpy()
     order = np.lexsort((glances["start"].to_numpy(), trial))
-    start, end = (glances[key].to_numpy(float)[order] for key in ("start", "end"))
+    start = glances["start"].to_numpy(float)[order]
+    end = glances["end"].to_numpy(float)[order]
     found, names = pd.factorize(glances["area"])
     for name in set(names) - set(areas):
         raise unknown("gaze area", name, areas)
@@ -126,7 +157,9 @@ def scan_paths(
 
     trial = trial[order]
     first = np.flatnonzero(np.diff(trial, prepend=-1))
-    begin, finish = ((each - start[first][trial]) * rate for each in (start, end))
+    origin = start[first][trial]
+    begin = (start - origin) * rate
+    finish = (end - origin) * rate
     offsets = _offsets(np.floor(np.maximum.reduceat(finish, first) + 0.5))
     check_memory(f"{offsets[-1]:,} steps at a rate of {rate:g} Hz", 8 * offsets[-1], "Give a lower rate.")
     codes = _majority(begin, finish, area, np.append(first, len(area)), offsets, len(areas))
@@ -177,10 +210,10 @@ def _majority(begin: Array, finish: Array, area: Array, first: Array, offsets: A
                     overlap = max(min(finish[glance], step + 1) - max(begin[glance], step), 0.0)
                     held[area[glance]] += overlap
                     known += overlap
-                    if held[area[glance]] > held[best] + 1e-6:  # a tie goes to the earlier glance
+                    if held[area[glance]] > held[best] + _TIE:  # a tie goes to the earlier glance
                         best = area[glance]
                 glance += 1
-            codes[offsets[path] + step] = best if held[best] + 1e-6 >= 1 - known else MISSING
+            codes[offsets[path] + step] = best if held[best] + _TIE >= 1 - known else MISSING
     return codes
 
 

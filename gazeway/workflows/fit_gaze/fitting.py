@@ -15,7 +15,7 @@ from gazeway.analysis.sequences.gaze_model import GazeModel
 from gazeway.analysis.sequences.glance_lengths import ks_distance
 from gazeway.analysis.sequences.hmm_fitting import compare_state_counts
 from gazeway.analysis.sequences.scan_paths import MISSING, habitual_glances, habitual_paths
-from gazeway.core.errors import UserError, check_choice, check_count
+from gazeway.core.errors import UserError, check_choice
 from gazeway.core.folder import Location
 from gazeway.core.output import Output
 from gazeway.core.progress import say
@@ -98,8 +98,6 @@ def fit_gaze(
     check_choice("form", form, DEFAULT_RATES)
     if isinstance(states, str) and (states, form) != ("auto", "paper"):
         raise UserError(f"states must be a whole number, or 'auto' with --form paper; not {states!r}.")
-    if isinstance(states, int):
-        check_count("states", states)
     if glance.transition == "neither":
         raise UserError(
             "A simulated driver always looks somewhere. Give each transition to the next or previous glance."

@@ -12,7 +12,7 @@ from gazeway.core import palette
 from gazeway.data.glances import GlanceDefinition
 from gazeway.reports.page import Report
 from gazeway.workflows.measures.conditions import Contrast, PersonMeans, level_name
-from gazeway.workflows.measures.summary import AreaSummary, MeasuresSummary, StudyTotals
+from gazeway.workflows.measures.summary import CUT_AT_EDGES, AreaSummary, MeasuresSummary, StudyTotals
 
 TITLES = {
     "time_share": "Share of time",
@@ -58,6 +58,8 @@ def measures_report(
     if summary.areas:
         report.heading("Glances")
         report.text(f"{glance} Gaze is lost for {summary.lost_share:.1%} of the time; shares and rates omit that time.")
+        if windowing.length or windowing.event:
+            report.text(CUT_AT_EDGES)
         _add_areas(report, summary.areas)
     report.heading("Conditions")
     if summary.conditions:

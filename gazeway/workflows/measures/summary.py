@@ -11,6 +11,7 @@ from gazeway.workflows.measures.conditions import SINCE_EVENT, Contrast, PersonM
 from gazeway.workflows.measures.table import TableLayout
 
 FIGURES = ("areas", "conditions")
+CUT_AT_EDGES = "A glance that crosses the edge of a window is cut there, and counts in each window that it reaches."
 
 
 class AreaSummary(GlanceSummary):
