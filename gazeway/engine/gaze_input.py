@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from gazeway.agents.gaze_models import manual_gaze, phone_gaze, supervising_gaze
 from gazeway.agents.gaze_sources import GazeContext, GazeSource, Recording, pack_models, pack_recordings
-from gazeway.analysis.sequences.gaze_model import GazeModel
+from gazeway.analysis.sequences.gaze_model import CategoricalHMM, GazeModel
 from gazeway.core.errors import UserError
 from gazeway.data.areas import GAZE_AREAS, UNKNOWN
 from gazeway.data.people import in_rank_order, people_of, person_name
@@ -18,10 +18,12 @@ from gazeway.scenarios.fields import MAX_DURATION
 if TYPE_CHECKING:
     from gazeway.data.dataset import Dataset
 
-SHORTEST = 1e-3  # s of a glance or a model's step; a shorter gap between two glances is rounding
+SHORTEST = 1e-3  # s of a glance or a model's step
+HMM_RATE = 10.0  # Hz, of an hmmlearn model that is given as it is
 
 
 def gaze_source(scenario: Scenario, gaze: Any, leave_out: Collection[str] = ()) -> GazeSource:
+    """Pack `gaze` for the engine. A recording is replayed as its glances, without the people in `leave_out`."""
     if isinstance(gaze, GazeSource):
         return gaze
     if gaze is None and scenario.gaze.glances:
@@ -31,10 +33,10 @@ def gaze_source(scenario: Scenario, gaze: Any, leave_out: Collection[str] = ()) 
     gaze = getattr(gaze, "model", gaze)  # what fit_gaze returns
     if isinstance(gaze, str | Path) and Path(gaze).suffix.lower() == ".json":
         return gaze_source(scenario, GazeModel.load(gaze))._replace(files=(gaze,))
-    if hasattr(gaze, "emissionprob_"):
+    if isinstance(gaze, CategoricalHMM):
         if gaze.emissionprob_.shape[1] != len(GAZE_AREAS):
             raise UserError("Name the HMM's symbols and its rate: pass GazeModel.from_hmmlearn(model, areas, rate).")
-        gaze = GazeModel.from_hmmlearn(gaze, GAZE_AREAS, 10.0)
+        gaze = GazeModel.from_hmmlearn(gaze, GAZE_AREAS, HMM_RATE)
     if isinstance(gaze, GazeModel):
         if gaze.rate > 1 / SHORTEST:
             raise UserError(f"The gaze model's rate is {gaze.rate:g} Hz. Give one of at most {1 / SHORTEST:g} Hz.")
@@ -63,23 +65,17 @@ def _scripted(glances: list[tuple[float, str]]) -> Recording:
 def _recorded(data: "Dataset", source: object) -> dict[str, list[Recording]]:
     """The recordings of each person, by the first name that they go by."""
     from gazeway.data.glances import glances_before_event
+    from gazeway.data.schemas import KEYS
+    from gazeway.data.tables import in_key_order, trial_spans
 
     glances = glances_before_event(data)
     if glances.empty or glances["area"].isna().all():
         raise UserError(f"{source} holds no glances to replay. It needs gaze areas, as intervals or as samples.")
-    columns = [glances[name].tolist() for name in ("driver", "trial", "start", "end")]
-    recordings: dict[str, list[Any]] = {}
-    last_key = None
-    last_end = 0.0
     people = people_of(data)
-    for driver, trial, start, end, area in zip(*columns, glances["area"].cat.codes.tolist(), strict=True):
-        if (driver, trial) != last_key:
-            recording: list[tuple[int, float]] = []
-            recordings.setdefault(people[driver], []).append(recording)
-        elif start - last_end > SHORTEST:
-            recording.append((UNKNOWN, start - last_end))
-        recording.append((area, max(end - start, SHORTEST)))
-        last_key = (driver, trial)
-        last_end = end
+    seconds = (glances["end"] - glances["start"]).clip(lower=SHORTEST)
+    looks = list(zip(glances["area"].cat.codes.tolist(), seconds.tolist(), strict=True))
+    recordings: dict[str, list[Recording]] = {}
+    for (driver, _), (first, stop) in trial_spans(in_key_order(glances[list(KEYS)])).items():
+        recordings.setdefault(people[driver], []).append(looks[first:stop])
     spellings = {person_name(driver): str(driver) for driver in reversed(data.drivers)}
     return {spellings.get(person, person): recordings[person] for person in in_rank_order(recordings)}

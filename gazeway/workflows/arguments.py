@@ -5,9 +5,8 @@ from typing import Any, Protocol, TypeAlias
 
 import pandas as pd
 
-from gazeway.analysis.sequences.gaze_model import GazeModel
+from gazeway.analysis.sequences.gaze_model import CategoricalHMM, GazeModel
 from gazeway.core.folder import Location
-from gazeway.core.records import Array
 from gazeway.data.dataset import Dataset
 
 
@@ -18,15 +17,8 @@ class HasGazeModel(Protocol):
     def model(self) -> GazeModel: ...
 
 
-class HmmlearnModel(Protocol):
-    """A fitted `hmmlearn.hmm.CategoricalHMM`."""
-
-    @property
-    def emissionprob_(self) -> Array: ...
-
-
 DataLike: TypeAlias = Dataset | pd.DataFrame | Location | Iterable[Location]  # all that `gazeway.load` takes
-GazeLike: TypeAlias = GazeModel | HasGazeModel | HmmlearnModel | DataLike | None  # data is replayed
+GazeLike: TypeAlias = GazeModel | HasGazeModel | CategoricalHMM | DataLike | None  # data is replayed
 
 
 def with_tracker(settings: Mapping[str, Any] | None, tracker: str | None) -> dict[str, Any]:

@@ -26,9 +26,14 @@ _LEAST_WEIGHT = 1e-12
 class CategoricalHMM(Protocol):
     """What is read of a fitted `hmmlearn.hmm.CategoricalHMM`."""
 
-    startprob_: Array
-    transmat_: Array
-    emissionprob_: Array
+    @property
+    def startprob_(self) -> Array: ...
+
+    @property
+    def transmat_(self) -> Array: ...
+
+    @property
+    def emissionprob_(self) -> Array: ...
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,15 +16,14 @@ from gazeway.analysis.sequences.glance_lengths import ks_distance
 from gazeway.analysis.sequences.hmm_fitting import compare_state_counts
 from gazeway.analysis.sequences.scan_paths import MISSING, habitual_glances, habitual_paths
 from gazeway.core.errors import UserError, check_choice
-from gazeway.core.folder import Location
 from gazeway.core.output import Output
 from gazeway.core.progress import say
 from gazeway.core.records import Array
 from gazeway.data.areas import ROAD_AREAS
-from gazeway.data.dataset import Dataset
 from gazeway.data.glances import ISO_15007, GlanceDefinition
 from gazeway.data.loading import load
 from gazeway.data.people import people_of
+from gazeway.workflows.arguments import DataLike
 from gazeway.workflows.fit_gaze.checks import compare_looks_away, pooled_looks_away, real_and_generated
 from gazeway.workflows.fit_gaze.summary import FIGURES, OWN_DATA, BehaviourSummary, GazeSummary, StateCount
 
@@ -44,7 +43,7 @@ class FittedGaze:
 
 
 def fit_gaze(
-    data: Dataset | Location,
+    data: DataLike,
     out: str | Path | None = None,
     *,
     form: str = "chained",

@@ -11,13 +11,12 @@ from gazeway.analysis.metrics.measured_parts import areas_in, measured_parts
 from gazeway.analysis.metrics.sample_measures import SAMPLE_MEASURES, measures_allowed_by
 from gazeway.analysis.metrics.windows import Windowing
 from gazeway.core.errors import UserError
-from gazeway.core.folder import Location
 from gazeway.core.output import Output
 from gazeway.core.progress import say, track
 from gazeway.data.csv_files import write_csv
-from gazeway.data.dataset import Dataset
 from gazeway.data.glances import ISO_15007, GlanceDefinition
 from gazeway.data.loading import load
+from gazeway.workflows.arguments import DataLike
 from gazeway.workflows.measures.conditions import choose_conditions
 from gazeway.workflows.measures.summary import FIGURES, MeasuresSummary, StudyTotals
 from gazeway.workflows.measures.table import TableLayout
@@ -25,7 +24,7 @@ from gazeway.workflows.measures.table import TableLayout
 
 @overload
 def measures(
-    data: Dataset | pd.DataFrame | Location,
+    data: DataLike,
     out: None = None,
     *,
     window: float | None = ...,
@@ -40,7 +39,7 @@ def measures(
 
 @overload
 def measures(
-    data: Dataset | pd.DataFrame | Location,
+    data: DataLike,
     out: str | Path,
     *,
     window: float | None = ...,
@@ -57,7 +56,7 @@ def measures(
 
 
 def measures(
-    data: Dataset | pd.DataFrame | Location,
+    data: DataLike,
     out: str | Path | None = None,
     *,
     window: float | None = None,

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,10 +11,18 @@ from gazeway.analysis import cluster_paths, optimal_matching, substitution_costs
 LINKAGES = {"agnes_ward": "ward", "agnes_average": "average", "hclust_ward_D": "ward.D", "hclust_ward_D2": "ward"}
 
 
-@pytest.mark.parametrize("variant", ["complete", "missing", "unequal", "unequal_missing"])
-def test_rates_costs_distances_and_partitions_equal_rs(reference_data, variant):
+def test_rates_costs_distances_and_partitions_equal_rs():
+    assert_equal_to_r(Path(__file__).parent / "traminer", ".csv.gz")
+
+
+@pytest.mark.parametrize("variant", ["complete", "missing", "unequal"])
+def test_the_simpler_variants_equal_rs_too(reference_data, variant):
+    assert_equal_to_r(reference_data / "traminer" / variant, ".csv")
+
+
+def assert_equal_to_r(folder, suffix):
     def read(name):
-        return pd.read_csv(reference_data / "traminer" / variant / f"{name}.csv", index_col=0, keep_default_na=False)
+        return pd.read_csv(folder / f"{name}{suffix}", index_col=0, keep_default_na=False)
 
     sequences = [[None if cell == "NA" else cell for cell in row if cell] for row in read("sequences").to_numpy()]
     expected = {"transition_rates": transition_rates, "substitution_costs": substitution_costs}
