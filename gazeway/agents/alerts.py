@@ -25,7 +25,10 @@ def settled_habituation(params: Parameters) -> float:
 
 @kernel
 def answer_alerts(situation: Situation) -> None:
-    """A driver with habituation h ignores a share h of alerts, and is slower with the rest."""
+    """With habituation h, a learner answers sooner. Others ignore a share h of alerts, and are slower with the rest.
+
+    Both return to the side task sooner.
+    """
     driver = situation.driver
     params = situation.params
     alerts = driver.alerts
@@ -39,10 +42,14 @@ def answer_alerts(situation: Situation) -> None:
     if time >= alerts.heard_at + params.same_alert:
         alerts.heed = uniform(alerts.stream)
     alerts.heard_at = time
-    if alerts.heed < habituation:
+    if alerts.heed < habituation and not driver.traits.learns:
         return
 
-    reaction = delay(alerts.stream, driver, params, params.notice_time) * (1 + params.habituated_delay * habituation)
+    reaction = delay(alerts.stream, driver, params, params.notice_time)
+    if driver.traits.learns:
+        reaction /= 1 + params.learnt_haste * habituation
+    else:
+        reaction *= 1 + params.habituated_delay * habituation
     noticed_at = time + reaction
     if alerts.action == LANE_CHANGE_WARNING:
         if driver.lane_change.phase != LaneChangePhase.KEEPING:

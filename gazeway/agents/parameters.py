@@ -1,7 +1,7 @@
 """The driver's parameters, each with its standing, and the named populations.
 
 A parameter with a `_spread` beside it is a trait: each driver keeps one log-normal draw about that median, and the
-spread is the SD of its logarithm.
+spread is the SD of its logarithm. `within` is the plausible range of an assumed parameter; see `draw_assumed`.
 """
 
 from gazeway.core.records import Record
@@ -32,16 +32,20 @@ class Parameters(Record):
     blink_interval_spread: float = assumed(0.4, "between drivers", high=1)
     head_share: float = assumed(0.45, "the share of a gaze shift that the head carries", high=1)
     head_share_spread: float = assumed(0.35, "between drivers", high=2)
-    look_delay: float = assumed(0.25, "s from noticing something to the eyes' moving", high=10)
+    look_delay: float = assumed(0.25, "s from noticing something to the eyes' moving", high=10, within=(0.18, 0.4))
     shortest_fixation: float = assumed(0.45, "the shortest fixation, as a share of the median", high=1)
     object_fixations: float = assumed(0.4, "the share of fixations on a vehicle, where the area holds one", high=1)
     area_scatter: float = assumed(0.2, "the SD of fixations away from the lane, in half-widths of their area", high=1)
     blink_time: float = assumed(0.15, "s, the mean blink", 0.02, 10)
     head_lag: float = assumed(0.15, "s by which the head trails the eyes", 0.02, 10)
-    threat_look: float = assumed(1.0, "s for which a threat, a request or taking control holds the eyes on the road")
+    threat_look: float = assumed(
+        1.0, "s for which a threat, a request or taking control holds the eyes on the road", within=(0.6, 2)
+    )
 
     # Belief
-    periphery: float = assumed(18.0, "degrees over which the weight of what is seen falls by 1/e", low=0.1)
+    periphery: float = assumed(
+        18.0, "degrees over which the weight of what is seen falls by 1/e", low=0.1, within=(12, 25)
+    )
     conspicuity: float = assumed(200.0, "per second and radian of width, the rate of noticing an object looked at")
     position_learning: float = assumed(0.15, "s, the time constant for a position (faster than speed: Lu 2017)", 0.01)
     speed_learning: float = assumed(0.7, "s, the time constant for a speed", low=0.01)
@@ -59,7 +63,9 @@ class Parameters(Record):
     expansion_threshold: float = published(0.001425, "rad of expansion at which it is noticed", _LAMBLE, low=1e-9)
     distance_threshold: float = assumed(0.12, "the share by which a far object's distance changes until noticed", 1e-3)
     distance_leak: float = assumed(0.02, "the share per second of that change which is never noticed")
-    cue_expansion: float = assumed(0.003, "rad/s of evidence to notice from brake lights, or from an urgent alert")
+    cue_expansion: float = assumed(
+        0.003, "rad/s of evidence to notice from brake lights, or from an urgent alert", within=(0.001, 0.008)
+    )
     cue_reach: float = assumed(4.0, "s ahead within which such a cue counts in full")
     evidence_noise: float = assumed(0.15, "the SD of each accumulator's noise, in thresholds per √s", high=10)
 
@@ -95,7 +101,9 @@ class Parameters(Record):
     looming_reset: float = published(0.6, "the share of evidence kept after each adjustment", _MARKKULA, high=1)
     light_cue: float = fitted(0.1, "1/s of evidence to brake from brake lights", _CONFLICTS)
     light_reach: float = fitted(0.594, "s ahead within which they count in full", _CONFLICTS)
-    obstacle_cue: float = assumed(0.5, "1/s of evidence to brake from an urgent alert, with something ahead")
+    obstacle_cue: float = assumed(
+        0.5, "1/s of evidence to brake from an urgent alert, with something ahead", within=(0.15, 1)
+    )
     crawling_speed: float = assumed(6.0, "m/s below which the foot is always ready to brake")
     brake_release: float = assumed(0.6, "s, the time constant with which needless braking is let go", low=0.1)
 
@@ -162,25 +170,31 @@ class Parameters(Record):
     # Takeover
     notice_time: float = fitted(0.461, "s from an alert or request to noticing it", _TAKEOVERS, high=60)
     reach_time: float = fitted(0.719, "s to put hands on the wheel and take control", _TAKEOVERS, high=60)
-    phone_time: float = assumed(0.5, "s more with a phone in hand (the direction: Zhang et al. 2019)", high=60)
-    assess_time: float = assumed(0.6, "s from taking control to planning a manoeuvre", high=60)
+    phone_time: float = assumed(
+        0.5, "s more with a phone in hand (the direction: Zhang et al. 2019)", high=60, within=(0.2, 1.3)
+    )
+    assess_time: float = assumed(0.6, "s from taking control to planning a manoeuvre", high=60, within=(0.3, 1.2))
     delay_spread: float = fitted(0.35, "the SD of the logarithm of each delay within a driver", _TAKEOVERS, high=2)
     slowness: float = assumed(1.0, "a factor on all of a driver's delays", high=20)
     slowness_spread: float = fitted(0.21, "between drivers", _TAKEOVERS, high=2)
     pressing_headway: float = assumed(2.5, "s of clear road below which nobody lingers over a takeover")
     ample_headway: float = assumed(12.0, "s of clear road beyond which more makes no difference", high=100)
     lingering: float = fitted(0.13, "the share by which each second between them slows it", "Zhang et al. 2019")
-    takeover_haste: float = assumed(0.2, "the share by which 1/s of inverse tau quickens it")
-    reorienting_time: float = assumed(6.0, "s after taking control in which the driver is not yet back in the loop")
-    request_suspension: float = assumed(5.0, "s for which a request puts the side task aside")
+    takeover_haste: float = assumed(0.2, "the share by which 1/s of inverse tau quickens it", within=(0, 0.5))
+    reorienting_time: float = assumed(
+        6.0, "s after taking control in which the driver is not yet back in the loop", within=(3, 12)
+    )
+    request_suspension: float = assumed(5.0, "s for which a request puts the side task aside", within=(3, 10))
     drift_leak: float = fitted(0.1, "1/s of inverse time to the lane line that are ignored", _DRIFT)
     drift_threshold: float = fitted(0.03, "the evidence of a drift at which the driver takes over", _DRIFT, low=1e-6)
-    resume_time: float = assumed(15.0, "s of calm after which the driver switches the automation back on")
+    resume_time: float = assumed(
+        15.0, "s of calm after which the driver switches the automation back on", within=(8, 40)
+    )
 
     # Cognitive load; each effect is at full load
-    load_rise: float = assumed(6.0, "s, the time constant with which load builds", low=0.1)
-    load_fade: float = assumed(12.0, "s, the time constant with which it fades", low=0.1)
-    phone_load: float = assumed(0.4, "the load of the phone task", high=1)
+    load_rise: float = assumed(6.0, "s, the time constant with which load builds", low=0.1, within=(2, 12))
+    load_fade: float = assumed(12.0, "s, the time constant with which it fades", low=0.1, within=(5, 25))
+    phone_load: float = assumed(0.4, "the load of the phone task", high=1, within=(0.2, 0.7))
     susceptibility: float = assumed(1.0, "a factor on all effects of load", high=5)
     susceptibility_spread: float = fitted(0.559, "between drivers", _DISPERSION, high=2)
     load_narrowing: float = fitted(0.405, "the share by which fixations close in", _DISPERSION, high=10)
@@ -188,19 +202,31 @@ class Parameters(Record):
     load_blinking: float = assumed(0.3, "the share by which blinks increase (the direction: Liang and Lee 2010)")
     load_steering: float = assumed(0.3, "the share by which steering roughens and lane keeping tightens")
     load_cue: float = fitted(0.462, "the share by which cues weaken", "accelerator release under load")
-    load_periphery: float = assumed(0.8, "the share by which peripheral vision weakens (Engström et al. 2017)")
+    load_periphery: float = assumed(
+        0.8, "the share by which peripheral vision weakens (Engström et al. 2017)", within=(0.3, 1.5)
+    )
 
     # Trust and alerts
-    trust: float = assumed(0.5, "m/s² of braking that the driver expects of the automation", high=100)
-    trust_spread: float = assumed(0.5, "between drivers", high=2)
-    habituation: float = assumed(0.01, "how much each alert without cause adds to the habituation to alerts", high=1)
-    habituation_time: float = assumed(900.0, "s over which the habituation wears off", low=1)
+    trust: float = assumed(
+        0.5, "m/s² of braking that the driver expects of the automation", high=100, within=(0.2, 2.4)
+    )
+    trust_spread: float = assumed(0.5, "between drivers", high=2, within=(0.3, 0.8))
+    habituation: float = assumed(
+        0.01, "how much each alert without cause adds to the habituation to alerts", high=1, within=(0, 0.03)
+    )
+    habituation_time: float = assumed(900.0, "s over which the habituation wears off", low=1, within=(300, 3600))
+    learners: float = assumed(0.5, "the share of drivers whom habit makes quicker, not deaf", high=1, within=(0, 1))
+    learnt_haste: float = assumed(1.0, "the share by which full habituation quickens them", within=(0.3, 2))
     past_alerts_per_hour: float = assumed(0.0, "the long-run rate of such alerts before the trial")
-    suspension_time: float = assumed(6.0, "s for which a reminder suspends the side task; twice that if urgent")
-    habituated_delay: float = assumed(2.0, "the share by which full habituation slows the answer to an alert")
-    reminded_look: float = assumed(1.5, "s for which an alert holds the eyes on the road")
+    suspension_time: float = assumed(
+        6.0, "s for which a reminder suspends the side task; twice that if urgent", within=(2, 15)
+    )
+    habituated_delay: float = assumed(
+        2.0, "the share by which full habituation slows the answer to an alert", within=(0, 3)
+    )
+    reminded_look: float = assumed(1.5, "s for which an alert holds the eyes on the road", within=(0.8, 3))
     same_alert: float = assumed(2.0, "s within which alerts are heeded or ignored together")
-    primed_time: float = assumed(2.5, "s for which an urgent alert is a cue to brake")
+    primed_time: float = assumed(2.5, "s for which an urgent alert is a cue to brake", within=(1.5, 4))
 
 
 POPULATIONS: dict[str, dict[str, float]] = {

@@ -41,6 +41,7 @@ def draw_traits(traits: Traits, params: Parameters, stream: Stream) -> None:
     traits.anticipation = _trait(stream, params.anticipation, params.anticipation_spread)
     traits.tolerance = _trait(stream, params.tolerance, params.tolerance_spread)
     traits.swerve_threshold = _trait(stream, params.swerve_threshold, params.swerve_threshold_spread)
+    traits.learns = uniform(stream) < params.learners
 
 
 @kernel

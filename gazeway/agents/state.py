@@ -67,6 +67,7 @@ class Traits(Record):
     anticipation: float
     tolerance: float
     swerve_threshold: float
+    learns: bool  # to look up sooner, where others stop listening to alerts
 
 
 class Gaze(Record):

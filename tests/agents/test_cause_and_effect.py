@@ -74,7 +74,8 @@ def test_past_alerts_without_cause_dull_the_response(simulate):
             .mean()
         )
 
-    assert crashes(past_alerts_per_hour=720) > crashes() + 0.2
+    assert crashes(past_alerts_per_hour=720, learners=0) > crashes() + 0.2
+    assert crashes(past_alerts_per_hour=720, learners=1) <= crashes()
     assert crashes(past_alerts_per_hour=720, habituation=0) == crashes(habituation=0)
 
 
