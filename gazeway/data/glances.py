@@ -14,7 +14,7 @@ import pandas as pd
 from gazeway.core.errors import UserError, check_choice
 from gazeway.core.kernel import entry, kernel
 from gazeway.core.records import Array, Record
-from gazeway.data.areas import UNKNOWN
+from gazeway.data.areas import FRONT, OTHER, UNKNOWN
 from gazeway.data.schemas import KEYS
 
 if TYPE_CHECKING:
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 Transition: TypeAlias = Literal["next", "previous", "neither"]
 
 ROUNDING = 1e-6  # s by which two times may differ and still be the same
+BRIDGE = 0.5  # s
+MIN_DURATION = 0.1  # s
 _DECIMALS = 9  # of a second
 
 
@@ -44,8 +46,8 @@ class GlanceDefinition:
     """
 
     transition: Transition = "next"
-    bridge: float = 0.5
-    min_duration: float = 0.1
+    bridge: float = BRIDGE
+    min_duration: float = MIN_DURATION
 
     def __post_init__(self) -> None:
         check_choice("transition", self.transition, get_args(Transition))
@@ -97,8 +99,7 @@ def update_glance(glance: Glance, area: int, duration: float, bridge: float, min
     if area == UNKNOWN:
         glance.lost += duration
         if glance.lost > bridge:
-            glance.known = False
-            glance.elsewhere = 0.0
+            end_glance(glance)
         return
 
     glance.lost = 0.0
@@ -130,9 +131,47 @@ def _begin_glance(glance: Glance) -> None:
 
 
 @kernel
+def end_glance(glance: Glance) -> None:
+    """Gaze is lost, or the recording has a hole."""
+    glance.known = False
+    glance.elsewhere = 0.0
+
+
+@kernel
 def glance_area(glance: Glance) -> int:
     """The area of the glance under way, or UNKNOWN."""
     return glance.area if glance.known else UNKNOWN
+
+
+class LookAway(Record):
+    """The timer of a live rule: glances with just two areas, the road and away from it. It starts as zeros."""
+
+    glance: Glance
+    away: float  # s since the last glance at the road, less any looks at it that were too short to be one
+    back: float  # s since gaze arrived on the road; 0 while away
+
+
+@kernel
+def update_look_away(look: LookAway, is_away: bool, is_lost: bool, duration: float, min_duration: float) -> float:
+    """Take `duration` seconds of gaze, and return by how much the time away grew.
+
+    A loss too long to bridge counts as away, from its start, so that covering the camera does not silence a rule.
+    """
+    glance = look.glance
+    was_on_road = glance_area(glance) == FRONT
+    area = UNKNOWN if is_lost else (OTHER.value if is_away else FRONT.value)
+    update_glance(glance, area, duration, BRIDGE + ROUNDING, min_duration - ROUNDING)
+    if glance_area(glance) == FRONT:
+        look.away = 0.0
+        look.back = glance.length - glance.transition - glance.since_leaving
+        return 0.0
+    if was_on_road:
+        added = glance.length if glance.known else glance.since_leaving
+    else:
+        added = 0.0 if area == FRONT else duration
+    look.away += added
+    look.back = 0.0
+    return added
 
 
 def find_glances(intervals: pd.DataFrame, definition: GlanceDefinition = ISO_15007) -> pd.DataFrame:

@@ -11,11 +11,12 @@ from gazeway.core.enums import names_of
 from gazeway.core.kernel import kernel
 from gazeway.core.records import Array, Record, Row
 from gazeway.data.areas import EYES_CLOSED, INSTRUMENTS, TASK, UNKNOWN, is_mirror, is_road
+from gazeway.data.glances import MIN_DURATION, Glance, glance_area, update_glance
 from gazeway.data.sensors import AutomationMode, Sample
 from gazeway.estimators.attentiveness.waits import BRIEF_LOSS
 from gazeway.estimators.features import ROUNDING, Features, elapsed
 
-SHORTEST_GLANCE = 0.1  # s; a shorter look at the road does not end an off-road glance
+SHORTEST_GLANCE = MIN_DURATION  # s; a shorter look at the road does not end an off-road glance
 TASK_TIME = 0.25  # s on the task that make an off-road glance a task glance
 RECENT_FADING = 0.7  # the weight that older glances keep at each new one
 USUAL_FADING = 0.95
@@ -61,10 +62,9 @@ class GlanceMeans(Record):
 class GlanceHistory(Record):
     time: float  # s
     started: bool
-    tracked: bool  # whether an area has ever been known
+    glance: Glance
     area: int  # held through a brief loss
     in_area: float  # s
-    lost: float  # s
     away: float  # s since the last look at the road
     on_task: float  # s of that
     on_road: float  # s
@@ -122,11 +122,9 @@ def read_history(history: GlanceHistory, out: Array, settings: float) -> None:
 
 @kernel
 def _follow_area(history: GlanceHistory, area: int, duration: float) -> None:
-    history.lost = history.lost + duration if area == UNKNOWN else 0.0
-    history.tracked |= area != UNKNOWN
-    is_brief_loss = area == UNKNOWN and history.lost <= BRIEF_LOSS and history.tracked
-    if area != history.area and not is_brief_loss:
-        history.area = area
+    update_glance(history.glance, area, duration, BRIEF_LOSS, 0.0)  # the settings that saved models were trained with
+    if glance_area(history.glance) != history.area:
+        history.area = glance_area(history.glance)
         history.in_area = 0.0
     history.in_area += duration
 

@@ -11,7 +11,6 @@ from typing import Annotated
 import numpy as np
 
 from gazeway.analysis.metrics.accumulators import blink_visible
-from gazeway.analysis.metrics.glance_accumulators import Glance, update_glance
 from gazeway.analysis.metrics.road_centre import RADIUS
 from gazeway.analysis.metrics.steering import INTERVAL, Wheel, update_steering
 from gazeway.analysis.movements.adaptive import Adaptive, update_adaptive
@@ -22,6 +21,7 @@ from gazeway.core.enums import names_of
 from gazeway.core.kernel import kernel
 from gazeway.core.records import Array, Record, Row
 from gazeway.data.areas import FRONT, TASK, UNKNOWN, is_mirror, is_road
+from gazeway.data.glances import BRIDGE, Glance, end_glance, update_glance
 from gazeway.data.sensors import AutomationMode, Detection, Sample
 from gazeway.estimators.features import Features
 
@@ -112,6 +112,7 @@ class DistractionState(Record):
     automation: float
     clock: SampleClock
     glance: Glance
+    away: float  # s since the eyes left the road, over however many areas
     wheel: Wheel
     eye: Adaptive
     started: bool
@@ -157,7 +158,7 @@ def read_features(state: DistractionState, out: Array, identifier: Array) -> Non
     present = out[len(SPANS) * MEASURE_COUNT :]
     areas_known = state.weights[0, Measure.EYES_OFF_ROAD] > 0
     is_automated = state.automation == AutomationMode.AUTOMATED
-    present[Present.GLANCE_AWAY] = min(state.glance.away, LONGEST_GLANCE) if areas_known else math.nan
+    present[Present.GLANCE_AWAY] = min(state.away, LONGEST_GLANCE) if areas_known else math.nan
     present[Present.TASK_RECENCY] = state.task_recency if areas_known else math.nan
     present[Present.HANDS_ON] = state.hands_on
     present[Present.AUTOMATED] = 1.0 * is_automated if math.isfinite(state.automation) else math.nan
@@ -195,7 +196,14 @@ def _follow_glances(state: DistractionState, sample: Sample) -> None:
     step = state.clock.step
     area = sample.area
     state.recovering = max(0.0, state.recovering - step)
-    if update_glance(state.glance, sample, state.clock):
+    if state.clock.gap:
+        end_glance(state.glance)
+        state.away = 0.0
+    update_glance(state.glance, area, step, BRIDGE, 0.0)  # saved models were trained with no least length
+    if not state.glance.known:
+        state.away = 0.0
+    if area != UNKNOWN:
+        state.away = 0.0 if is_road(area) else state.away + step
         _accumulate(state, Measure.EYES_OFF_ROAD, not is_road(area), step)
         _accumulate(state, Measure.TASK_SHARE, area == TASK, step)
         _accumulate(state, Measure.MIRROR_SHARE, is_mirror(area), step)

@@ -1,11 +1,11 @@
 """The published monitoring rules as kernels. Each keeps a `level` that reaches 1 at the rule's limit.
 
-`scale` stretches the limits, and 1 gives the published ones. Lost gaze counts as a look away, and
-without a speed a rule is active.
+`scale` stretches the limits, and 1 gives the published ones. Looks away are timed as glances, and lost gaze counts
+as one. Without a speed a rule is active.
 """
 
 import math
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from gazeway.core.kernel import kernel
 from gazeway.core.records import Array, Record, Row
 from gazeway.core.time import STEP_RATE
 from gazeway.data.areas import EYES_CLOSED, INSTRUMENTS, TASK, UNKNOWN, is_mirror, is_road
+from gazeway.data.glances import MIN_DURATION, LookAway, update_look_away
 from gazeway.data.sensors import Detection, Sample
 from gazeway.estimators.features import ROUNDING, elapsed
 
@@ -56,12 +57,10 @@ ROAD_CENTRE_OUTSIDE = 0.08  # the share of gaze outside the centre at which the 
 _LEAST_OUTSIDE = 1e-3  # keeps the level finite
 
 
-class Timer(Record):
+class Timer(LookAway):
     time: float  # s
     started: bool
     level: float
-    away: float  # s that count towards the limit
-    back: float  # s since the gaze returned
     grace: float  # s of this glance spent on mirrors and instruments
 
 
@@ -122,9 +121,10 @@ def euro_ncap(state: WindowedTimer, samples: Row[Sample], objects: Row[Detection
     added = 0.0
     for index in range(len(samples)):
         area = samples[index].area
-        duration = _time_away(state, samples[index], not is_road(area), 0.0)
+        duration = elapsed(state, samples[index])
+        added += update_look_away(state, not is_road(area), area == UNKNOWN, duration, MIN_DURATION)
         state.closed = state.closed + duration if area == EYES_CLOSED else 0.0
-        added += _cumulative_time(state, duration, 0.0, scale)
+        _forget_looks_away(state, scale)
     _slide(state.window, samples[0], CUMULATIVE_WINDOW, added)
     glance = max(_level(state.away, EURO_NCAP_GLANCE * scale), _level(state.closed, MICROSLEEP * scale))
     state.level = max(glance, _level(state.window.total, CUMULATIVE_LIMIT * scale))
@@ -135,9 +135,10 @@ def addw(state: Timer, samples: Row[Sample], objects: Row[Detection], scale: flo
     """Gaze over 30 degrees down. Without angles the task's area stands for that; without a speed, a fast one does."""
     for index in range(len(samples)):
         sample = samples[index]
-        by_area = sample.area == UNKNOWN or sample.area in (TASK, EYES_CLOSED)
-        is_down = by_area if math.isnan(sample.gaze_pitch) else sample.gaze_pitch < ADDW_PITCH
-        _time_away(state, sample, is_down, ADDW_BRIEF_EXIT)
+        has_angle = not math.isnan(sample.gaze_pitch)
+        is_down = sample.gaze_pitch < ADDW_PITCH if has_angle else sample.area in (TASK, EYES_CLOSED)
+        is_lost = not has_angle and sample.area == UNKNOWN
+        update_look_away(state, is_down, is_lost, elapsed(state, sample), ADDW_BRIEF_EXIT)
     speed = samples[len(samples) - 1].speed
     if speed < ADDW_LOW_SPEED - ROUNDING:
         state.away = 0.0
@@ -153,8 +154,10 @@ def r171(state: WindowedTimer, samples: Row[Sample], objects: Row[Detection], sc
     added = 0.0
     is_requesting = state.level >= 1
     for index in range(len(samples)):
-        duration = _time_away(state, samples[index], not is_road(samples[index].area), R171_REENGAGED)
-        added += _cumulative_time(state, duration, R171_REENGAGED, scale)
+        area = samples[index].area
+        duration = elapsed(state, samples[index])
+        added += update_look_away(state, not is_road(area), area == UNKNOWN, duration, R171_REENGAGED)
+        _forget_looks_away(state, scale)
         if is_requesting and state.away == 0:
             is_requesting = False
             state.relapse_until = state.time + R171_RELAPSE_WITHIN
@@ -181,14 +184,11 @@ def _is_inactive(state: WindowedTimer, too_slow: bool, stop_after: float, sample
 
 
 @kernel
-def _cumulative_time(state: WindowedTimer, duration: float, answered_after: float, scale: float) -> float:
-    """The time to add to the last 30 s. A look at the road clears those if it lasts, or answers their warning."""
-    if state.back == 0:
-        return duration
-    answers = state.back >= answered_after - ROUNDING and _level(state.window.total, CUMULATIVE_LIMIT * scale) >= 1
+def _forget_looks_away(state: WindowedTimer, scale: float) -> None:
+    """A glance at the road clears the last 30 s if it lasts, or if it answers their warning."""
+    answers = state.back > 0 and _level(state.window.total, CUMULATIVE_LIMIT * scale) >= 1
     if answers or state.back >= CLEARED - ROUNDING:
         _clear(state.window)
-    return 0.0
 
 
 @kernel
@@ -230,20 +230,6 @@ def _slide(window: SlidingSum, sample: Sample, seconds: int, amount: float) -> N
     window.step = step
     recent[step % steps] += amount
     window.total += amount
-
-
-@kernel
-def _time_away(state: Any, sample: Sample, away: bool, reset_after: float) -> float:
-    """Time a look away, which ends after `reset_after` seconds back. Returns the time that the sample stands for."""
-    duration = elapsed(state, sample)
-    if away:
-        state.away += duration
-        state.back = 0.0
-    else:
-        state.back += duration
-        if state.back >= reset_after - ROUNDING:
-            state.away = 0.0
-    return duration
 
 
 @kernel

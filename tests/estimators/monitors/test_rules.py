@@ -76,6 +76,14 @@ def test_lost_tracking_is_not_attention(rule):
     assert 3 <= first(rule, recording([("front", 1), (None, 9)])) <= 6
 
 
+@pytest.mark.parametrize(("rule", "limit"), [("euro-ncap", 3.0), ("addw", 3.5), ("r171", 5.0)])
+def test_a_rule_times_glances_and_not_samples(rule, limit):
+    flickering = [("front", 1)] + [("task", 0.95), ("front", 0.05)] * 7
+    assert first(rule, recording(flickering)) == pytest.approx(1 + limit / 0.95, abs=0.11)
+    assert first(rule, recording([("front", 0.3), (None, 0.3)] * 60)) is None
+    assert first(rule, recording([("front", 1), (None, 0.3), ("task", 9)])) == 1 + limit
+
+
 def test_a_hole_in_a_recording_is_lost_tracking():
     samples = recording([("front", 20)]).samples
     estimates = make_estimator("attend").estimate(Dataset({"samples": samples.query("time < 5 or time > 15")}))
