@@ -1,4 +1,5 @@
 # The public names. Type checkers read this file, and `__init__.py` imports each name on first use.
+from .agents.mechanisms import Mechanism as Mechanism
 from .core.errors import UserError as UserError
 from .data.dataset import Dataset as Dataset
 from .data.glances import GlanceDefinition as GlanceDefinition

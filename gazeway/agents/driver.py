@@ -8,7 +8,8 @@ from gazeway.agents.braking import weigh_braking
 from gazeway.agents.conflict import appraise
 from gazeway.agents.lane_change import SETTLING_TIME, choose_lane
 from gazeway.agents.load import task_load, update_load
-from gazeway.agents.mechanisms import OwnMechanisms, Part, is_replaced, run_own
+from gazeway.agents.mechanism_calls import OwnMechanisms, is_replaced, run_own
+from gazeway.agents.mechanisms import Part
 from gazeway.agents.pedals import aim_foot, note_hard_braking, work_pedals
 from gazeway.agents.perception import perceive
 from gazeway.agents.situation import Situation

@@ -3,25 +3,17 @@
 import copy
 import hashlib
 import inspect
-import threading
 import uuid
-import zlib
 from collections.abc import Callable, Mapping, Sequence
 from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
-from numba.core.errors import NumbaError
 from pydantic import ValidationError, create_model
 
-from gazeway.agents.situation import Situation
 from gazeway.core.enums import names_of
 from gazeway.core.errors import UserError, check_choice
-from gazeway.core.function_pointers import address_of, call_at, record_at
-from gazeway.core.kernel import is_ours, kernel
-from gazeway.core.random import Stream, open_stream
-from gazeway.core.records import Array, Record, Row
-from gazeway.core.settings import fields_of, pack
+from gazeway.core.records import Record
+from gazeway.core.settings import fields_of
 
 
 class Part(IntEnum):
@@ -92,6 +84,10 @@ class Mechanism:
         self.values = _checked_values(name, parameters, values or {})
         self.identity = uuid.uuid4()  # copies and pickles keep it, so each process compiles a mechanism once
 
+    @property
+    def parts(self) -> list[Part]:
+        return [Part[name.upper()] for name in self.replaces] or [Part.ADDED]
+
     def with_values(self, **values: float) -> "Mechanism":
         """The same mechanism with some parameters changed."""
         changed = copy.copy(self)
@@ -115,81 +111,13 @@ class Mechanism:
         return f"Mechanism({self.name!r})"
 
 
-class Installed(Record):
-    """A mechanism as the engine calls it. Its parameters and its state are stretches of plain words."""
-
-    address: int
-    part: int  # where in the step it runs
-    purpose: int  # of its random streams
-    parameters_at: int
-    state_at: int
-
-
-class OwnMechanisms(NamedTuple):
-    """Those of one driver."""
-
-    installed: Row[Installed]
-    parameters: Array
-    states: Array
-    replaced: int  # a bit for each `Part`
-
-
 def replaced_parts(mechanisms: Sequence[Mechanism]) -> int:
     """A bit for each part that is replaced, and for ADDED if any mechanism is."""
     names = [each.name for each in mechanisms]
     parts = [part for each in mechanisms for part in each.replaces]
     if twice := [name for name in (*names, *parts) if names.count(name) > 1 or parts.count(name) > 1]:
         raise UserError(f"Two mechanisms are called, or replace, {twice[0]!r}. Leave one out.")
-    return sum({1 << part for each in mechanisms for part in _parts(each)})
-
-
-def install(mechanisms: Sequence[Mechanism], example: Situation) -> tuple[Array, Array, int]:
-    """Compile them for situations like `example`. Returns their table, parameters, and words of state."""
-    table = Installed.zeros(len(mechanisms))
-    parameters = [np.zeros(0, np.uint64)]
-    state_words = 0
-    for row, each in enumerate(mechanisms):
-        with _COMPILING:
-            if each.identity not in _ADDRESSES:
-                _ADDRESSES[each.identity] = _compile(each, example)
-        purpose = zlib.crc32(each.name.encode()) << 1
-        table[row] = (_ADDRESSES[each.identity], min(_parts(each)), purpose, sum(map(len, parameters)), state_words)
-        packed = pack(each.parameters, each.values).tobytes()
-        parameters.append(np.frombuffer(packed.ljust(8 * _words(each.parameters), b"\0"), np.uint64))
-        state_words += _words(Stream) + _words(each.state)
-    return table, np.concatenate(parameters), state_words
-
-
-@kernel
-def is_replaced(own: OwnMechanisms, part: int) -> bool:
-    return own.replaced >> part & 1 == 1
-
-
-@kernel
-def run_own(own: OwnMechanisms, part: int, situation: Situation) -> bool:
-    """Run the user's mechanism for `part`, if there is one. One with several parts runs in place of the first."""
-    if not is_replaced(own, part):
-        return False
-    for index in range(len(own.installed)):
-        entry = own.installed[index]
-        if entry.part == part:
-            call_at(
-                entry.address,
-                (situation, entry.purpose, own.parameters[entry.parameters_at :], own.states[entry.state_at :]),
-            )
-    return True
-
-
-_ADDRESSES: dict[uuid.UUID, int] = {}
-_COMPILING = threading.Lock()
-
-
-def _parts(mechanism: Mechanism) -> list[Part]:
-    return [Part[name.upper()] for name in mechanism.replaces] or [Part.ADDED]
-
-
-def _words(record: type[Record]) -> int:
-    return -(-record.dtype.itemsize // 8)
+    return sum({1 << part for each in mechanisms for part in each.parts})
 
 
 def _checked_values(name: str, parameters: type[Record], values: Mapping[str, float]) -> dict[str, float]:
@@ -206,54 +134,3 @@ def _checked_values(name: str, parameters: type[Record], values: Mapping[str, fl
         raise UserError(
             f"{name}.{problem['loc'][0]} = {problem['input']!r} is not possible. {problem['msg']}."
         ) from None
-
-
-def _compile(mechanism: Mechanism, example: Situation) -> int:
-    start = mechanism.start or _no_start
-    _mark_kernels([mechanism.step, start])
-    caller = _caller(mechanism.step, start, mechanism.parameters, mechanism.state)
-    words = np.zeros(1, np.uint64)
-    try:
-        return address_of(caller, (example, 0, words, words))
-    except NumbaError as error:
-        raise UserError(f"The mechanism {mechanism.name} does not compile:\n{error}") from None
-
-
-@kernel
-def _no_start(params: Any, state: Any, stream: Stream) -> None:
-    pass
-
-
-def _mark_kernels(functions: list[Callable[..., Any]]) -> None:
-    """A function from a script or a notebook reaches a worker by value, and is no longer a kernel there."""
-    for function in functions:  # the list grows as their callees are found
-        if not is_ours(function):
-            kernel(function)
-            used = (function.__globals__.get(name) for name in function.__code__.co_names)
-            own = (each for each in used if inspect.isfunction(each) and each.__module__ == function.__module__)
-            functions += [each for each in own if each not in functions]
-
-
-def _caller(
-    step: Callable[..., None], start: Callable[..., None], parameters: type[Record], state: type[Record]
-) -> Callable[..., None]:
-    """A kernel that gives the plain words their types, and calls the user's."""
-    parameter_type = parameters.dtype
-    state_type = state.dtype
-    stream_type = Stream.dtype
-    state_at = _words(Stream)
-
-    @kernel
-    def call(arguments: tuple[Situation, int, Array, Array]) -> None:
-        situation, purpose, parameter_words, state_words = arguments
-        params = record_at(parameter_words, parameter_type)
-        stream = record_at(state_words, stream_type)
-        own_state = record_at(state_words[state_at:], state_type)
-        if stream.counter == 0:
-            key = situation.driver.key
-            open_stream(stream, key.seed, key.driver, 0, purpose + 1)
-            start(params, own_state, stream)
-            open_stream(stream, key.seed, key.driver, key.trial, purpose)
-        step(situation, params, own_state, stream)
-
-    return call

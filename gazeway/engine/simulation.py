@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from gazeway.agents.mechanisms import Installed, install
+from gazeway.agents.mechanism_calls import Installed, install
 from gazeway.agents.situation import Situation
 from gazeway.agents.state import Belief
 from gazeway.agents.vision import sight_weights

@@ -3,7 +3,8 @@
 from gazeway.agents.driver import attend, decide, move_limbs, start_driver, take_in
 from gazeway.agents.eyes import move_eyes
 from gazeway.agents.gaze import enter_source, follow_habit, gaze_context, interruption
-from gazeway.agents.mechanisms import OwnMechanisms, Part, is_replaced
+from gazeway.agents.mechanism_calls import OwnMechanisms, is_replaced
+from gazeway.agents.mechanisms import Part
 from gazeway.agents.situation import Situation
 from gazeway.agents.state import Driver, LaneChangePhase
 from gazeway.agents.steering import turn_wheel

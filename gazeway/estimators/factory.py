@@ -1,7 +1,6 @@
 """From what a user names to an estimator. Code is imported only where the user writes `module:object`."""
 
 import copy
-import importlib
 import inspect
 import os
 import re
@@ -13,6 +12,7 @@ from typing import Any, TypeAlias, TypeVar, overload
 from sklearn.base import clone
 
 from gazeway.core.errors import UserError, check_choice, unknown
+from gazeway.core.user_code import OBJECT_NAME, import_object
 from gazeway.estimators import storage
 from gazeway.estimators.attentiveness import Attentiveness
 from gazeway.estimators.awareness import Awareness
@@ -22,7 +22,7 @@ from gazeway.estimators.learning import Classifier
 from gazeway.estimators.monitors.rules import RULES, Rule
 
 ESTIMATORS: Mapping[str, type[Estimator]] = {each.name: each for each in (Awareness, Distraction, Attentiveness)}
-_OWN_OBJECT = re.compile(r"(?P<module>\w[\w.]*?)(?:\.py)?:(?P<name>\w+)(?:=(?P<path>.+))?")
+_OWN_OBJECT = re.compile(OBJECT_NAME + "(?:=(?P<path>.+))?")
 
 EstimatorLike: TypeAlias = "str | os.PathLike[str] | Estimator | Classifier | Callable[[], EstimatorLike]"
 Own = TypeVar("Own", bound=Estimator)
@@ -140,12 +140,7 @@ def resolve(spec: object, what: str, known: list[str]) -> object:
 
 
 def _own_object(module: str, name: str, saved_at: str | None) -> object:
-    if (here := str(Path.cwd())) not in sys.path:  # an installed command does not look in the current folder
-        sys.path.append(here)
-    try:
-        found = getattr(importlib.import_module(module), name)
-    except (ImportError, AttributeError) as error:
-        raise UserError(f"Cannot load {module}:{name}: {error}. Run this in the folder that holds it.") from error
+    found = import_object(f"{module}:{name}")
     if inspect.isfunction(found) or (inspect.isclass(found) and saved_at is None):
         found = found()
     if saved_at is None:

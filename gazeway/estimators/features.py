@@ -1,6 +1,5 @@
 """Features: two kernels over the sensor records, run in the same way on a recording and in the car."""
 
-import inspect
 import json
 import math
 from collections.abc import Callable, Sequence
@@ -15,6 +14,7 @@ from gazeway.core.errors import UserError
 from gazeway.core.kernel import entry, is_ours, kernel
 from gazeway.core.records import Array, Record
 from gazeway.core.time import STEP, TICK
+from gazeway.core.user_code import mark_as_kernels
 from gazeway.data.areas import UNKNOWN
 from gazeway.data.sensors import Detection, Sample
 
@@ -172,7 +172,7 @@ def step_stops(times: Array) -> Array:
 
 @cache
 def _compiled_loop(update: Callable[..., None], read: Callable[..., None]) -> Callable[..., None]:
-    _mark_as_kernels([update, read])
+    mark_as_kernels([update, read])
 
     def loop(
         states: Array,
@@ -203,19 +203,6 @@ def _compiled_loop(update: Callable[..., None], read: Callable[..., None]) -> Ca
     loop.__module__ = update.__module__ if is_ours(read) else read.__module__
     loop.__qualname__ = f"loop_of_{update.__name__}"
     return entry(loop)
-
-
-def _mark_as_kernels(functions: list[Callable[..., None]]) -> None:
-    """Functions from a user's script reach a worker process without `@kernel`, as do those of it that they call."""
-    waiting = list(functions)
-    marked = set()
-    while waiting:
-        function = waiting.pop()
-        if inspect.isfunction(function) and not is_ours(function) and function not in marked:
-            marked.add(kernel(function))
-            used = inspect.getclosurevars(function)
-            called = filter(inspect.isfunction, [*used.globals.values(), *used.nonlocals.values()])
-            waiting += [each for each in called if each.__module__ == function.__module__]
 
 
 @kernel

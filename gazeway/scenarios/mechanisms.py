@@ -44,7 +44,7 @@ def _restored(stored: object, named: Mapping[str, Mechanism]) -> Mechanism:
     found = named.get(name) or BUNDLED_MECHANISMS.get(name)
     if found is None:
         raise UserError(
-            f"It needs the mechanism {name}, and a file may not run code. Name it: --mechanism module:object."
+            f"It needs the mechanism {name}, and a file may not run code. Name it: --set mechanisms=module:object."
         )
     if name in named and description.get("sha256") not in (None, found.description()["sha256"]):
         raise UserError(f"It was made with another version of the mechanism {name}. Name the original.")

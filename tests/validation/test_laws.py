@@ -14,7 +14,6 @@ from gazeway.validation.single_warning import SingleWarning
 from gazeway.validation.validate import LAWS
 
 each_law = pytest.mark.parametrize("law", LAWS, ids=lambda law: law.name)
-not_yet = pytest.mark.xfail(strict=False, reason="the driver breaks the laws")
 
 
 def broken(cells):
@@ -38,14 +37,12 @@ def at_random(series, random):
     return replace(series, settings=settings, levels=levels_of("speed", speeds.tolist()))
 
 
-@not_yet
 @each_law
 def test_a_law_holds_over_its_range(law):
     (row,) = gazeway.validate(only=law.name, workers=1)
     assert broken(row.cells) == []
 
 
-@not_yet
 @each_law
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_a_law_holds_in_a_random_scenario(law, seed):

@@ -16,10 +16,10 @@ UP_TO_ONE_G: Settings = {"headway": 2, "deceleration": "uniform(2, 9.81)"}
 
 def _design(random: np.random.Generator) -> list[Series]:
     situations: list[tuple[str, Settings]] = [
-        ("cut-in", road(2, 0)),
-        ("cut-in", road(3, 0, DENSE, [2])),
-        ("cut-out", road(2, 0)),
-        ("cut-out", road(4, 0, DENSE, [2, 3])),
+        ("car-cuts-in", road(2, 0)),
+        ("car-cuts-in", road(3, 0, DENSE, [2])),
+        ("lead-cuts-out", road(2, 0)),
+        ("lead-cuts-out", road(4, 0, DENSE, [2, 3])),
         ("lead-stops", {**road(1, 0), **UP_TO_ONE_G}),
         ("lead-stops", {**road(3, 1), **UP_TO_ONE_G}),
     ]

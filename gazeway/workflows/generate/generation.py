@@ -151,7 +151,8 @@ def _recipe(source: ScenarioLike, study: bool, settings: dict[str, Any], given: 
         raise UserError(f"{source} was made with the gaze in {earlier['gaze']}. Say where that is now, with --gaze.")
     recipe = make_recipe(scenario, **earlier | given)
     # New settings may change the bundled gaze, so that is compared under the earlier ones.
-    found = recipe if earlier["gaze"] else make_recipe(load_scenario(manifest["settings"]), 1, tables=())
+    as_stored = load_scenario(manifest["settings"], settings={"mechanisms": scenario.mechanisms})
+    found = recipe if earlier["gaze"] else make_recipe(as_stored, 1, tables=())
     if "gaze" not in given and found.description["gaze"]["sha256"] != digest and (same_simulator or earlier["gaze"]):
         raise UserError(f"{source} was made with other gaze than is found now. Give the original with --gaze.")
     return recipe
