@@ -16,14 +16,14 @@ from gazeway.core.output import Output
 from gazeway.core.progress import say, track
 from gazeway.core.records import Array
 from gazeway.validation.recorded_conflicts.tracks import Conflict
-from gazeway.validation.scorecard import conflicts, following, gaze, takeovers
+from gazeway.validation.scorecard import conflicts, following, gaze, stopping_lead, takeover_times, takeovers
 from gazeway.validation.scorecard.rows import FIT, Bench, ScorecardRow
 from gazeway.validation.validate import data_folder
 
 FITTING_SEED = 20_240  # the scorecard's default seed, 0, is never fitted to
 PULL = 0.15  # the cost of moving a parameter by a factor e from its start, in squared half-widths of an interval
-CANDIDATES = 256
-BEST = 10
+CANDIDATES = 128
+BEST = 8
 FOLD_COUNT = 5
 COMFORTABLE = 0.7
 STEEPNESS = 30.0
@@ -32,17 +32,16 @@ WORST_ONSET = 1.0  # s; a larger error, or no response, counts as this
 
 
 class Stage(NamedTuple):
-    situation: Callable[[Bench], list[ScorecardRow]]
+    situations: Sequence[Callable[[Bench], list[ScorecardRow]]]
     parameters: dict[str, tuple[float, float, float]]  # the start, which is published or assumed, and the bounds
+
+    def rows(self, bench: Bench) -> list[ScorecardRow]:
+        return [row for situation in self.situations for row in situation(bench)]
 
 
 STAGES = {
-    "takeover": Stage(
-        takeovers.requested_takeover,
-        {"notice_time": (0.45, 0.2, 1), "reach_time": (0.7, 0.3, 1.5), "delay_spread": (0.35, 0.1, 0.7)},
-    ),
     "gaze": Stage(
-        gaze.gaze_spread,
+        [gaze.gaze_spread],
         {
             "scan_interval": (4, 1, 20),
             "scan_interval_spread": (0.9, 0.2, 1.8),
@@ -54,21 +53,38 @@ STAGES = {
         },
     ),
     "braking": Stage(
-        conflicts.rear_end_braking,
+        [conflicts.rear_end_braking],
         {
-            "looming_threshold": (0.0888, 0.04, 0.2),
-            "looming_decay": (1.5, 0.8, 3.5),
-            "tolerance": (0.3, 0.1, 1.2),
-            "light_cue": (0.2, 0.08, 0.5),
-            "light_reach": (0.7, 0.3, 1.2),
-            "brake_gain": (20, 8, 35),
-            "max_braking": (8, 7.5, 9.2),
+            "looming_threshold": (0.0888, 0.05, 0.2),
+            "looming_threshold_spread": (0.6, 0.5, 0.9),
+            "looming_decay": (1.0, 0.4, 2.5),
+            "tolerance": (0.4, 0.15, 1.2),
+            "light_cue": (0.05, 0.02, 0.2),
+            "anticipation": (1.5, 0.7, 3),
+            "comfortable_braking": (2.2, 1.8, 3),
         },
     ),
-    "load": Stage(following.release_under_load, {"load_cue": (0.4, 0.05, 2)}),
-    "obstacle": Stage(takeovers.obstacle_takeover, {"check_habit": (0.7, 0.2, 1), "swerve_share": (0.45, 0.35, 0.5)}),
-    "deer": Stage(takeovers.deer, {"phone_stay": (3, 2, 13)}),  # a glance at email takes seconds
-    "trust": Stage(takeovers.trusting_drivers, {"trust": (2.5, 1, 12)}),
+    "takeover": Stage(
+        [takeovers.requested_takeover, stopping_lead.stopping_lead],
+        {
+            "notice_time": (0.45, 0.2, 1),
+            "reach_time": (0.75, 0.3, 1.5),
+            "delay_spread": (0.35, 0.1, 0.7),
+            "slowness_spread": (0.22, 0.1, 0.4),
+            "takeover_overreaction": (0.5, 0.1, 2),
+        },
+    ),
+    "lingering": Stage(
+        [takeover_times.time_to_spare, takeover_times.input_after_alert], {"lingering": (0.1, 0.02, 0.4)}
+    ),
+    "swerving": Stage([stopping_lead.steering_first], {"swerve_threshold": (8, 5, 14)}),
+    "drift": Stage(
+        [takeover_times.silent_drift], {"drift_leak": (0.1, 0.03, 0.3), "drift_threshold": (0.02, 0.002, 0.3)}
+    ),
+    "load": Stage([following.release_under_load], {"load_cue": (0.4, 0.05, 2)}),
+    "obstacle": Stage([takeovers.obstacle_takeover], {"check_habit": (0.7, 0.2, 1), "swerve_share": (0.45, 0.35, 0.5)}),
+    "deer": Stage([takeovers.deer], {"phone_stay": (3, 2, 13)}),  # a glance at email takes seconds
+    "trust": Stage([takeovers.trusting_drivers], {"trust": (2.5, 1, 12)}),
 }
 _OWN_POPULATION = "trust"  # this stage fits the high-trust population, so its result does not carry over
 
@@ -90,7 +106,7 @@ def calibrate(
     bench = Bench(seed, {}, data_folder(data))
     fitted = {}
     if figures:
-        known = [row.name for stage in STAGES.values() for row in stage.situation(replace(bench, scale=0.05))]
+        known = [row.name for stage in STAGES.values() for row in stage.rows(replace(bench, scale=0.05))]
         for name in figures:
             check_choice("row", name, known)
     for name, stage in STAGES.items():
@@ -120,12 +136,14 @@ def fit_braking(
     kept = [[place for place, each in enumerate(tracks) if str(each.driver) not in group] for group in held_out]
     costs = np.empty((len(kept), CANDIDATES))
     for number, candidate in enumerate(track(candidates, "Replaying the conflicts")):
-        trial = replace(bench, settings={**bench.settings, **_values(stage, candidate)}, scale=0.4, distributions=[])
+        trial = replace(bench, settings={**bench.settings, **_values(stage, candidate)}, scale=0.6, distributions=[])
         responses = conflicts.replay(trial, tracks)
         errors = np.minimum(np.abs(conflicts.onset_errors(tracks, responses)), WORST_ONSET)
+        covered = conflicts.covered_onsets(tracks, responses)
         for fold, places in enumerate(kept):
             own = pd.concat(responses[place] for place in places)
             rows = conflicts.braking_rows(trial, own, [tracks[place] for place in places])
+            rows.append(conflicts.coverage_row(covered[places]))
             costs[fold, number] = _misfit(rows, figures) + (errors[places].mean() / ONSET_SCALE) ** 2
     return [_values(stage, candidates[np.argsort(cost)[:BEST]].mean(axis=0)) for cost in costs]
 
@@ -162,7 +180,7 @@ def _fit(bench: Bench, stage: Stage, figures: Mapping[str, float]) -> dict[str, 
 
     def cost(logarithms: Array) -> float:
         trial = replace(bench, settings={**bench.settings, **_values(stage, logarithms)}, distributions=[])
-        return _misfit(stage.situation(trial), figures) + PULL * float(np.sum((logarithms - start) ** 2))
+        return _misfit(stage.rows(trial), figures) + PULL * float(np.sum((logarithms - start) ** 2))
 
     options = {"initial_tr_radius": 0.4, "final_tr_radius": 0.03, "maxfev": 10 + 9 * len(start)}
     bounds = list(zip(low, high, strict=True))

@@ -90,6 +90,18 @@ def onset_errors(conflicts: Sequence[Conflict], responses: Sequence[pd.DataFrame
     )
 
 
+def covered_onsets(conflicts: Sequence[Conflict], responses: Sequence[pd.DataFrame]) -> Array:
+    """Whether each real onset lies in the simulated 80% interval."""
+    early, late = np.array([np.percentile(np.minimum(each["onset"], NO_RESPONSE), [10, 90]) for each in responses]).T
+    real = np.array([each.onset for each in conflicts])
+    return (early <= real) & (real <= late)
+
+
+def coverage_row(covered: Array) -> ScorecardRow:
+    meaning = "share of real onsets in the simulated 80% interval"
+    return ScorecardRow("brake_onset_coverage", FIT, float(covered.mean()), 0.8, LEAST_COVERAGE, 1.0, meaning, SOURCE)
+
+
 def _figures(looming: Array, peak: Array) -> Array:
     return np.array([*np.nanpercentile(looming, [10, 50, 90]), np.nanmean(peak), np.nanstd(peak, ddof=1)])
 
@@ -144,14 +156,12 @@ def brake_onset(bench: Bench) -> list[ScorecardRow]:
     rule = np.array([each.threshold_rule_onset() - each.onset for each in conflicts])
     sizes = np.minimum(np.abs([ours, rule]), NO_RESPONSE)
     gains = [np.diff(np.median(sizes[:, pick], axis=1))[0] for pick in _resampled(conflicts)]
-    spans = np.array([np.percentile(np.minimum(each["onset"], NO_RESPONSE), [10, 90]) for each in responses])
-    real = np.array([each.onset for each in conflicts])
-    coverage = float(np.mean((spans[:, 0] <= real) & (real <= spans[:, 1])))
+    coverage = coverage_row(covered_onsets(conflicts, responses))
     details = {
         "conflicts": len(conflicts),
         "no_response": int(np.isinf(ours).sum()),
         "gain_interval": percentile_interval(gains),
-        "coverage_80": coverage,
+        "coverage_80": coverage.simulated,
     }
     bench.distributions.append(
         Distribution(
@@ -160,8 +170,7 @@ def brake_onset(bench: Bench) -> list[ScorecardRow]:
     )
     error, reference = np.median(sizes, axis=1)
     meaning = "s, the median error on unseen drivers, against the threshold rule's"
-    covered = "share of real onsets in the simulated 80% interval"
     return [
         ScorecardRow("brake_onset_error", FIT, error, reference, 0.0, reference - 1e-6, meaning, SOURCE, details),
-        ScorecardRow("brake_onset_coverage", FIT, coverage, 0.8, LEAST_COVERAGE, 1.0, covered, SOURCE),
+        coverage,
     ]
