@@ -189,6 +189,15 @@ def find_glances(intervals: pd.DataFrame, definition: GlanceDefinition = ISO_150
     DataFrame
         The same columns, with a row for each glance and, with a missing area, for each stretch of lost data.
         A trial's rows are in order and leave no gap, other than transitions that belong to neither glance.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> fixations = pd.DataFrame({"start": [0, 1.1, 2.1], "end": [1, 2, 3], "area": ["front", "front", "task"]})
+    >>> gazeway.find_glances(fixations.assign(driver="ana", trial=1))[["start", "end", "area"]]
+       start  end   area
+    0    0.0  2.0  front
+    1    2.0  3.0   task
     """
     labels = [name for name in ("area", "own_area") if name in intervals]
     trial = intervals.groupby(list(KEYS), sort=False, observed=True).ngroup().to_numpy()

@@ -36,20 +36,20 @@ class Neighbour(IntEnum):
     LATERAL_SPEED = 4  # in the gaze role, the uncertainty
 
 
-class Status(IntEnum):
+class StatusColumn(IntEnum):
     SPEED = 0
     AUTOMATION = 1
     TAKEOVER_REQUEST = 2
 
 
-class Motion(IntEnum):
+class MotionColumn(IntEnum):
     ACCELERATION = 0
     STEERING = 1
     LANE_OFFSET = 2
     LANE = 3
 
 
-class Controls(IntEnum):
+class ControlColumn(IntEnum):
     THROTTLE = 0
     BRAKE = 1
     INDICATOR = 2
@@ -57,7 +57,7 @@ class Controls(IntEnum):
     ALERT = 4
 
 
-class Eye(IntEnum):
+class EyeColumn(IntEnum):
     GAZE_YAW = 0
     GAZE_PITCH = 1
     GAZE_CONFIDENCE = 2
@@ -67,13 +67,13 @@ class Eye(IntEnum):
     ON_ROAD = 6
 
 
-class Mind(IntEnum):
+class MindColumn(IntEnum):
     TIME_AWAY = 0
     URGENCY = 1
     PHONE = 2
 
 
-class Course(IntEnum):
+class CourseColumn(IntEnum):
     HEADING = 0
     CURVATURE = 1
     SET_SPEED = 2
@@ -84,31 +84,31 @@ _NEIGHBOURS = [f"{place}_{name}" for place in _PLACES for name in names_of(Neigh
 OBSERVATION_NAMES = {
     "monitor": (
         *_NEIGHBOURS,
-        *names_of(Status),
-        *names_of(Motion),
-        *names_of(Controls),
+        *names_of(StatusColumn),
+        *names_of(MotionColumn),
+        *names_of(ControlColumn),
         *(f"share_{area}" for area in ("unknown", *GAZE_AREAS)),
-        *(f"{name}_{tick}" for tick in range(SAMPLES_PER_STEP) for name in names_of(Eye)),
+        *(f"{name}_{tick}" for tick in range(SAMPLES_PER_STEP) for name in names_of(EyeColumn)),
     ),
     "gaze": (
         *(name.replace("lateral_speed", "uncertainty") for name in _NEIGHBOURS),
-        *names_of(Status),
-        *names_of(Mind),
+        *names_of(StatusColumn),
+        *names_of(MindColumn),
         *(f"looking_{area}" for area in GAZE_AREAS),
     ),
-    "driver": (*_NEIGHBOURS, *names_of(Status), *names_of(Motion), *names_of(Course)),
+    "driver": (*_NEIGHBOURS, *names_of(StatusColumn), *names_of(MotionColumn), *names_of(CourseColumn)),
 }
 NOT_OBSERVED = ("time", "area", "lateral_acceleration")  # the channels with no value of their own in an observation
-if _missed := set(CHANNELS) - {*OBSERVATION_NAMES["monitor"], *names_of(Eye), *NOT_OBSERVED}:
+if _missed := set(CHANNELS) - {*OBSERVATION_NAMES["monitor"], *names_of(EyeColumn), *NOT_OBSERVED}:
     raise NotImplementedError(f"Observe the sensor channels {sorted(_missed)}, or list them in NOT_OBSERVED.")
 
 _NEIGHBOUR_SIZE = len(Neighbour)
-_EYE_SIZE = len(Eye)
+_EYE_SIZE = len(EyeColumn)
 _STATUS_AT = len(_NEIGHBOURS)
-_MOTION_AT = _STATUS_AT + len(Status)
-_MIND_AT = _STATUS_AT + len(Status)
-_CONTROLS_AT = _MOTION_AT + len(Motion)
-_COURSE_AT = _MOTION_AT + len(Motion)
+_MOTION_AT = _STATUS_AT + len(StatusColumn)
+_MIND_AT = _STATUS_AT + len(StatusColumn)
+_CONTROLS_AT = _MOTION_AT + len(MotionColumn)
+_COURSE_AT = _MOTION_AT + len(MotionColumn)
 _SHARES_AT = OBSERVATION_NAMES["monitor"].index("share_front")
 _EYES_AT = OBSERVATION_NAMES["monitor"].index("gaze_yaw_0")
 _LOOKING_AT = OBSERVATION_NAMES["gaze"].index("looking_front")
@@ -142,17 +142,17 @@ def _offer(out: Array, lane: int, x: float, y: float, relative_speed: float, las
 
 @kernel
 def _status(out: Array, sample: Sample) -> None:
-    out[_STATUS_AT + Status.SPEED] = sample.speed * (1 / TOP_SPEED)
-    out[_STATUS_AT + Status.AUTOMATION] = sample.automation / 2
-    out[_STATUS_AT + Status.TAKEOVER_REQUEST] = sample.takeover_request
+    out[_STATUS_AT + StatusColumn.SPEED] = sample.speed * (1 / TOP_SPEED)
+    out[_STATUS_AT + StatusColumn.AUTOMATION] = sample.automation / 2
+    out[_STATUS_AT + StatusColumn.TAKEOVER_REQUEST] = sample.takeover_request
 
 
 @kernel
 def _motion(out: Array, sample: Sample, road: Road) -> None:
-    out[_MOTION_AT + Motion.ACCELERATION] = squash(sample.acceleration, 3.0)
-    out[_MOTION_AT + Motion.STEERING] = squash(sample.steering, 20.0)
-    out[_MOTION_AT + Motion.LANE_OFFSET] = squash(sample.lane_offset, 1.0)
-    out[_MOTION_AT + Motion.LANE] = (2 * sample.lane + 1 - road.lanes) / (road.lanes + 1)
+    out[_MOTION_AT + MotionColumn.ACCELERATION] = squash(sample.acceleration, 3.0)
+    out[_MOTION_AT + MotionColumn.STEERING] = squash(sample.steering, 20.0)
+    out[_MOTION_AT + MotionColumn.LANE_OFFSET] = squash(sample.lane_offset, 1.0)
+    out[_MOTION_AT + MotionColumn.LANE] = (2 * sample.lane + 1 - road.lanes) / (road.lanes + 1)
 
 
 @kernel
@@ -166,22 +166,22 @@ def observe_as_monitor(out: Array, samples: Row[Sample], detections: Row[Detecti
             _offer(out, found.lane, x, found.y, found.speed - last.speed, squash(found.lateral_speed, 1.0))
     _status(out, last)
     _motion(out, last, road)
-    out[_CONTROLS_AT + Controls.THROTTLE] = last.throttle
-    out[_CONTROLS_AT + Controls.BRAKE] = last.brake
-    out[_CONTROLS_AT + Controls.INDICATOR] = last.indicator
-    out[_CONTROLS_AT + Controls.HANDS_ON] = last.hands_on
-    out[_CONTROLS_AT + Controls.ALERT] = last.alert / 4
+    out[_CONTROLS_AT + ControlColumn.THROTTLE] = last.throttle
+    out[_CONTROLS_AT + ControlColumn.BRAKE] = last.brake
+    out[_CONTROLS_AT + ControlColumn.INDICATOR] = last.indicator
+    out[_CONTROLS_AT + ControlColumn.HANDS_ON] = last.hands_on
+    out[_CONTROLS_AT + ControlColumn.ALERT] = last.alert / 4
     for tick in range(SAMPLES_PER_STEP):
         sample = samples[tick]
         at = _EYES_AT + tick * _EYE_SIZE
         out[_SHARES_AT + sample.area] = min(out[_SHARES_AT + sample.area] + 1 / SAMPLES_PER_STEP, 1.0)
-        out[at + Eye.GAZE_YAW] = _angle(sample.gaze_yaw, 120.0)
-        out[at + Eye.GAZE_PITCH] = _angle(sample.gaze_pitch, 60.0)
-        out[at + Eye.HEAD_YAW] = _angle(sample.head_yaw, 120.0)
-        out[at + Eye.HEAD_PITCH] = _angle(sample.head_pitch, 60.0)
-        out[at + Eye.GAZE_CONFIDENCE] = sample.gaze_confidence
-        out[at + Eye.BLINK] = sample.blink
-        out[at + Eye.ON_ROAD] = is_road(sample.area)
+        out[at + EyeColumn.GAZE_YAW] = _angle(sample.gaze_yaw, 120.0)
+        out[at + EyeColumn.GAZE_PITCH] = _angle(sample.gaze_pitch, 60.0)
+        out[at + EyeColumn.HEAD_YAW] = _angle(sample.head_yaw, 120.0)
+        out[at + EyeColumn.HEAD_PITCH] = _angle(sample.head_pitch, 60.0)
+        out[at + EyeColumn.GAZE_CONFIDENCE] = sample.gaze_confidence
+        out[at + EyeColumn.BLINK] = sample.blink
+        out[at + EyeColumn.ON_ROAD] = is_road(sample.area)
 
 
 @kernel
@@ -198,9 +198,9 @@ def observe_as_gaze(
             x = nearest_x(belief.s - ego.s, cars[slot].length)
             _offer(out, lane, x, belief.y - ego.y, belief.speed - ego.speed, uncertainty)
     _status(out, last)
-    out[_MIND_AT + Mind.TIME_AWAY] = squash(last.time - max(episode.outcome.road_seen_at, 0.0), 2.0)
-    out[_MIND_AT + Mind.URGENCY] = squash(driver.perception.looming, 0.3)
-    out[_MIND_AT + Mind.PHONE] = driver.side_task == SideTask.PHONE
+    out[_MIND_AT + MindColumn.TIME_AWAY] = squash(last.time - max(episode.outcome.road_seen_at, 0.0), 2.0)
+    out[_MIND_AT + MindColumn.URGENCY] = squash(driver.perception.looming, 0.3)
+    out[_MIND_AT + MindColumn.PHONE] = driver.side_task == SideTask.PHONE
     out[_LOOKING_AT + driver.eyes.area] = 1.0
 
 
@@ -214,6 +214,6 @@ def observe_as_driver(out: Array, episode: Episode, cars: Row[Car], last: Sample
             _offer(out, car.lane - ego.lane, car.nearest_x, car.y - ego.y, car.speed - ego.speed, sideways)
     _status(out, last)
     _motion(out, last, road)
-    out[_COURSE_AT + Course.HEADING] = squash(episode.chassis.heading, 0.05)
-    out[_COURSE_AT + Course.CURVATURE] = squash(episode.chassis.road_curvature, 0.001)
-    out[_COURSE_AT + Course.SET_SPEED] = episode.automation.set_speed / TOP_SPEED
+    out[_COURSE_AT + CourseColumn.HEADING] = squash(episode.chassis.heading, 0.05)
+    out[_COURSE_AT + CourseColumn.CURVATURE] = squash(episode.chassis.road_curvature, 0.001)
+    out[_COURSE_AT + CourseColumn.SET_SPEED] = episode.automation.set_speed / TOP_SPEED

@@ -14,7 +14,7 @@ from gazeway.core.records import Array
 ModelKind: TypeAlias = Literal["network", "svm", "trees", "foreign"]
 
 
-class Link(IntEnum):
+class NodeLink(IntEnum):
     """The columns of a tree node's `links`. Saved models hold them in this order."""
 
     FEATURE = 0
@@ -114,9 +114,9 @@ def _trees(inputs: Array, roots: Array, depths: Array, links: Array, values: Arr
         for _ in range(depths[tree]):
             for row in range(len(inputs)):
                 node = nodes[row]
-                value = inputs[row, links[node, Link.FEATURE]]
-                link = Link.HIGH if value > values[node] else Link.LOW
-                nodes[row] = links[node, Link.MISSING if math.isnan(value) else link]
+                value = inputs[row, links[node, NodeLink.FEATURE]]
+                link = NodeLink.HIGH if value > values[node] else NodeLink.LOW
+                nodes[row] = links[node, NodeLink.MISSING if math.isnan(value) else link]
         for row in range(len(inputs)):
             decisions[row] += values[nodes[row]]
     return decisions

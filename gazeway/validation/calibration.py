@@ -15,7 +15,7 @@ from gazeway.core.errors import check_choice
 from gazeway.core.output import Output
 from gazeway.core.progress import say, track
 from gazeway.core.records import Array
-from gazeway.validation.recorded_conflicts.tracks import Conflict
+from gazeway.validation.recorded_conflicts.tracks import RecordedConflict
 from gazeway.validation.scorecard import conflicts, following, gaze, stopping_lead, takeover_times, takeovers
 from gazeway.validation.scorecard.rows import FIT, Bench, ScorecardRow
 from gazeway.validation.validate import data_folder
@@ -123,7 +123,10 @@ def calibrate(
 
 
 def fit_braking(
-    bench: Bench, tracks: Sequence[Conflict], figures: Mapping[str, float], held_out: Sequence[Collection[str]] = ((),)
+    bench: Bench,
+    tracks: Sequence[RecordedConflict],
+    figures: Mapping[str, float],
+    held_out: Sequence[Collection[str]] = ((),),
 ) -> list[dict[str, float]]:
     """The braking parameters, fitted once without each group of `held_out` drivers.
 

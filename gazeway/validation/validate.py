@@ -82,6 +82,10 @@ def validate(
     -------
     list of Score
         A row for each human figure, then one for each law.
+
+    Examples
+    --------
+    >>> scores = gazeway.validate(out="scorecard", only="scorecard")  # doctest: +SKIP
     """
     names = {only} if isinstance(only, str) else set(only or ("scorecard", "laws"))
     known = ["laws", "scorecard", *(law.name for law in LAWS), *(each.__name__ for each in SITUATIONS)]

@@ -22,7 +22,7 @@ from gazeway.data.sensors import Sample
 SLOWEST_EYE_STEP = 0.11  # s; eye movements and blinks are not counted in slower recordings
 
 
-class Measure(IntEnum):
+class LiangMeasure(IntEnum):
     """The 13 measures of Liang, Reyes and Lee (2007)."""
 
     FIXATION_DURATION = 0
@@ -40,7 +40,7 @@ class Measure(IntEnum):
     LANE_SD = 12
 
 
-MEASURES = names_of(Measure)
+MEASURES = names_of(LiangMeasure)
 
 
 class Moments(Record):
@@ -140,19 +140,19 @@ def write_measures(now: Totals, then: Totals, out: Array) -> None:
     yaw_sd = _sd(now.fixation_yaw, then.fixation_yaw)
     pitch_sd = _sd(now.fixation_pitch, then.fixation_pitch)
     blinks = now.blinks - then.blinks
-    out[Measure.FIXATION_DURATION] = _ratio(fixation_time, now.fixation_yaw.weight - then.fixation_yaw.weight)
-    out[Measure.FIXATION_YAW] = _mean(now.fixation_yaw, then.fixation_yaw)
-    out[Measure.FIXATION_PITCH] = _mean(now.fixation_pitch, then.fixation_pitch)
-    out[Measure.FIXATION_SD] = length(yaw_sd, pitch_sd)
-    out[Measure.PURSUIT_DURATION] = _ratio(pursuit_time, pursuits)
-    out[Measure.PURSUIT_DISTANCE] = _ratio(now.pursuit_distance - then.pursuit_distance, pursuits)
-    out[Measure.PURSUIT_DIRECTION] = math.degrees(math.atan2(up, left)) if pursuits > 0 else math.nan
-    out[Measure.PURSUIT_SPEED] = _ratio(now.pursuit_speed - then.pursuit_speed, pursuits)
-    out[Measure.PURSUIT_SHARE] = _ratio(pursuit_time, pursuit_time + fixation_time)
-    out[Measure.BLINK_RATE] = 60 * _ratio(blinks, now.blink_observed_time - then.blink_observed_time)
-    out[Measure.STEERING_SD] = _sd(now.steering, then.steering)
-    out[Measure.STEERING_ERROR] = _mean(now.steering_error, then.steering_error)
-    out[Measure.LANE_SD] = _sd(now.lane_offset, then.lane_offset)
+    out[LiangMeasure.FIXATION_DURATION] = _ratio(fixation_time, now.fixation_yaw.weight - then.fixation_yaw.weight)
+    out[LiangMeasure.FIXATION_YAW] = _mean(now.fixation_yaw, then.fixation_yaw)
+    out[LiangMeasure.FIXATION_PITCH] = _mean(now.fixation_pitch, then.fixation_pitch)
+    out[LiangMeasure.FIXATION_SD] = length(yaw_sd, pitch_sd)
+    out[LiangMeasure.PURSUIT_DURATION] = _ratio(pursuit_time, pursuits)
+    out[LiangMeasure.PURSUIT_DISTANCE] = _ratio(now.pursuit_distance - then.pursuit_distance, pursuits)
+    out[LiangMeasure.PURSUIT_DIRECTION] = math.degrees(math.atan2(up, left)) if pursuits > 0 else math.nan
+    out[LiangMeasure.PURSUIT_SPEED] = _ratio(now.pursuit_speed - then.pursuit_speed, pursuits)
+    out[LiangMeasure.PURSUIT_SHARE] = _ratio(pursuit_time, pursuit_time + fixation_time)
+    out[LiangMeasure.BLINK_RATE] = 60 * _ratio(blinks, now.blink_observed_time - then.blink_observed_time)
+    out[LiangMeasure.STEERING_SD] = _sd(now.steering, then.steering)
+    out[LiangMeasure.STEERING_ERROR] = _mean(now.steering_error, then.steering_error)
+    out[LiangMeasure.LANE_SD] = _sd(now.lane_offset, then.lane_offset)
 
 
 @kernel

@@ -49,7 +49,7 @@ def area_names(glances: pd.DataFrame, use_own: bool) -> pd.Series:
     return names
 
 
-class Timeline(NamedTuple):
+class GlanceSequence(NamedTuple):
     """Glances, or recorded intervals, in order of trial and time."""
 
     row: Array  # of the trial
@@ -57,12 +57,12 @@ class Timeline(NamedTuple):
     end: Array  # s
     code: Array  # of the area, or UNKNOWN
 
-    def joined(self) -> "Timeline":
+    def joined(self) -> "GlanceSequence":
         """With each run of one code as one glance."""
         changes = (np.diff(self.row) != 0) | (np.diff(self.code) != 0)
         is_first = np.r_[True, changes][: len(self.row)]
         is_last = np.r_[changes, True][: len(self.row)]
-        return Timeline(self.row[is_first], self.start[is_first], self.end[is_last], self.code[is_first])
+        return GlanceSequence(self.row[is_first], self.start[is_first], self.end[is_last], self.code[is_first])
 
     def within(self, windows: pd.DataFrame) -> tuple[Array, Array, Array]:
         """Each pair of a window and a glance with a known area that overlap, and the seconds by which they do."""
@@ -99,7 +99,7 @@ class GlanceTotals:
     transitions: Array  # [windows, from, to]
 
 
-def glance_totals(glances: Timeline, windows: pd.DataFrame, areas: int) -> GlanceTotals:
+def glance_totals(glances: GlanceSequence, windows: pd.DataFrame, areas: int) -> GlanceTotals:
     """Count and time the glances to each of `areas` areas in each window."""
     window, glance, seconds = glances.within(windows)
     code = glances.code[glance]
@@ -137,7 +137,7 @@ class WindowGlances:
     known_time: Array  # s of each window that are not lost
 
 
-def window_glances(glances: Timeline, windows: pd.DataFrame, areas: AreaSet) -> WindowGlances:
+def window_glances(glances: GlanceSequence, windows: pd.DataFrame, areas: AreaSet) -> WindowGlances:
     """The totals of glances that `find_glances` has found, with their areas coded by `areas`."""
     wholes = glances._replace(code=areas.sides(glances.code)).joined()
     # A transition that belongs to neither glance is not lost, so it counts in the known time.
@@ -185,7 +185,7 @@ class PooledGlances:
 
     def __init__(self, areas: int) -> None:
         self.known_time = 0.0
-        self._totals = glance_totals(Timeline(*np.zeros((4, 0), int)), _ONE_WINDOW, areas)
+        self._totals = glance_totals(GlanceSequence(*np.zeros((4, 0), int)), _ONE_WINDOW, areas)
 
     def add(self, totals: GlanceTotals, known_time: Array) -> None:
         self.known_time += float(known_time.sum())

@@ -6,7 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from gazeway.analysis.metrics.glance_measures import AreaSet, Timeline, WindowGlances, area_names, ratio, window_glances
+from gazeway.analysis.metrics.glance_measures import (
+    AreaSet,
+    GlanceSequence,
+    WindowGlances,
+    area_names,
+    ratio,
+    window_glances,
+)
 from gazeway.analysis.metrics.sample_measures import SampleMeasures
 from gazeway.analysis.metrics.steering import entropy
 from gazeway.analysis.metrics.windows import Windowing, trial_rows
@@ -80,17 +87,17 @@ def recorded_intervals(part: Dataset) -> pd.DataFrame:
     return samples.assign(end=np.concatenate([time[:0], *(sample_ends(time[first:stop]) for first, stop in spans)]))
 
 
-def timeline(part: Dataset, intervals: pd.DataFrame, areas: AreaSet) -> Timeline:
+def timeline(part: Dataset, intervals: pd.DataFrame, areas: AreaSet) -> GlanceSequence:
     """A table of glances or intervals of `part` as arrays."""
     row = trial_rows(part, intervals)
     start = intervals["start"].to_numpy(float)
     end = intervals["end"].to_numpy(float)
     order = np.lexsort((start, row))
     order = order[row[order] >= 0]
-    return Timeline(row[order], start[order], end[order], areas.codes(intervals)[order])
+    return GlanceSequence(row[order], start[order], end[order], areas.codes(intervals)[order])
 
 
-def _recorded_spans(part: Dataset, recorded: Timeline) -> tuple[Array, Array]:
+def _recorded_spans(part: Dataset, recorded: GlanceSequence) -> tuple[Array, Array]:
     """When the record of each trial begins and ends, in s; NaN for a trial with no samples and no glances."""
     first = np.full(len(part.keys), np.nan)
     last = np.full(len(part.keys), np.nan)
@@ -107,7 +114,7 @@ def _recorded_spans(part: Dataset, recorded: Timeline) -> tuple[Array, Array]:
     return first, last
 
 
-def _gaze_measures(glances: WindowGlances, recorded: Timeline, windows: pd.DataFrame) -> dict[str, Array]:
+def _gaze_measures(glances: WindowGlances, recorded: GlanceSequence, windows: pd.DataFrame) -> dict[str, Array]:
     length = (windows["end"] - windows["start"]).to_numpy()
     transitions = glances.areas.transitions
     departures = transitions.sum(axis=2)

@@ -24,7 +24,7 @@ SHARE_MEMORY = 30.0  # s
 PRIOR_GLANCES = 2.0  # with this many glances, the driver's own mean counts half
 
 
-class Measure(IntEnum):
+class HistoryMeasure(IntEnum):
     """The columns. Durations are logarithms."""
 
     TIME_AWAY = 0
@@ -44,7 +44,7 @@ class Measure(IntEnum):
     SPEED = 14
 
 
-MEASURES = names_of(Measure)
+MEASURES = names_of(HistoryMeasure)
 
 
 class FadingMean(Record):
@@ -103,21 +103,21 @@ def read_history(history: GlanceHistory, out: Array, settings: float) -> None:
     usual = _glances_like_this(history).usual
     road = history.road_glances
     is_automated = history.automation == AutomationMode.AUTOMATED
-    out[Measure.TIME_AWAY] = 0.0 if is_road(area) else _log_duration(history.away)
-    out[Measure.TIME_IN_AREA] = _log_duration(history.in_area)
-    out[Measure.TASK_STAY] = _is_task_glance(history)
-    out[Measure.ON_MIRROR_OR_INSTRUMENTS] = is_mirror(area) or area == INSTRUMENTS
-    out[Measure.EYES_CLOSED] = area == EYES_CLOSED
-    out[Measure.GAZE_UNKNOWN] = area == UNKNOWN
-    out[Measure.RECENT_STAY] = recent.total / (recent.weight + PRIOR_GLANCES)
-    out[Measure.RECENT_WEIGHT] = recent.weight / (recent.weight + PRIOR_GLANCES)
-    out[Measure.USUAL_STAY] = usual.total / (usual.weight + PRIOR_GLANCES)
-    out[Measure.USUAL_WEIGHT] = usual.weight / (usual.weight + PRIOR_GLANCES)
-    out[Measure.LAST_ROAD_STAY] = _log_duration(history.last_on_road) if history.last_on_road else math.nan
-    out[Measure.USUAL_ROAD_STAY] = road.total / road.weight if road.weight else math.nan
-    out[Measure.ROAD_SHARE] = history.road_time / history.all_time
-    out[Measure.AUTOMATED] = math.nan if math.isnan(history.automation) else 1.0 * is_automated
-    out[Measure.SPEED] = history.speed
+    out[HistoryMeasure.TIME_AWAY] = 0.0 if is_road(area) else _log_duration(history.away)
+    out[HistoryMeasure.TIME_IN_AREA] = _log_duration(history.in_area)
+    out[HistoryMeasure.TASK_STAY] = _is_task_glance(history)
+    out[HistoryMeasure.ON_MIRROR_OR_INSTRUMENTS] = is_mirror(area) or area == INSTRUMENTS
+    out[HistoryMeasure.EYES_CLOSED] = area == EYES_CLOSED
+    out[HistoryMeasure.GAZE_UNKNOWN] = area == UNKNOWN
+    out[HistoryMeasure.RECENT_STAY] = recent.total / (recent.weight + PRIOR_GLANCES)
+    out[HistoryMeasure.RECENT_WEIGHT] = recent.weight / (recent.weight + PRIOR_GLANCES)
+    out[HistoryMeasure.USUAL_STAY] = usual.total / (usual.weight + PRIOR_GLANCES)
+    out[HistoryMeasure.USUAL_WEIGHT] = usual.weight / (usual.weight + PRIOR_GLANCES)
+    out[HistoryMeasure.LAST_ROAD_STAY] = _log_duration(history.last_on_road) if history.last_on_road else math.nan
+    out[HistoryMeasure.USUAL_ROAD_STAY] = road.total / road.weight if road.weight else math.nan
+    out[HistoryMeasure.ROAD_SHARE] = history.road_time / history.all_time
+    out[HistoryMeasure.AUTOMATED] = math.nan if math.isnan(history.automation) else 1.0 * is_automated
+    out[HistoryMeasure.SPEED] = history.speed
 
 
 @kernel

@@ -12,7 +12,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from gazeway.core.records import Array
-from gazeway.estimators.attentiveness.features import MEASURES, Measure
+from gazeway.estimators.attentiveness.features import MEASURES, HistoryMeasure
 from gazeway.estimators.attentiveness.waits import RESOLUTION, Wait
 from gazeway.estimators.learning import standardised
 from gazeway.estimators.models import Model, network_outputs
@@ -29,11 +29,11 @@ def fit_survival(features: Array, waits: Array) -> Model:
     stride = math.ceil(len(waits) / _MOST_ROWS)
     features = features[::stride]
     waits = waits[::stride]
-    kind = (features[:, Measure.TASK_STAY] > 0).astype(int)
+    kind = (features[:, HistoryMeasure.TASK_STAY] > 0).astype(int)
     # The mean log glance of each kind, other and task. Without any finished glance, the time away so far stands in.
-    totals = np.bincount(kind, features[:, Measure.USUAL_STAY], minlength=2)
-    weights = np.bincount(kind, features[:, Measure.USUAL_WEIGHT], minlength=2)
-    population = (totals + features[:, Measure.TIME_AWAY].mean()) / (np.abs(weights) + 1)
+    totals = np.bincount(kind, features[:, HistoryMeasure.USUAL_STAY], minlength=2)
+    weights = np.bincount(kind, features[:, HistoryMeasure.USUAL_WEIGHT], minlength=2)
+    population = (totals + features[:, HistoryMeasure.TIME_AWAY].mean()) / (np.abs(weights) + 1)
     relative, own = _relative(features, population)
     model = standardised(relative, range(len(MEASURES)))
     terms = np.column_stack([np.ones(len(features)), _terms(model, relative)])
@@ -69,7 +69,7 @@ def fit_survival(features: Array, waits: Array) -> Model:
 
 def survival(model: Model, features: Array, waits: Array) -> Array:
     """[rows, waits]: P(wait > t). It is 0 for a driver who looks at the road."""
-    away = features[:, Measure.TIME_AWAY] != 0
+    away = features[:, HistoryMeasure.TIME_AWAY] != 0
     tail = model.weights["tail"]
     relative, own = _relative(features[away], model.weights["population"])
     outputs = network_outputs(_terms(model, relative), [model.weights["layer"]], [model.weights["bias"]])
@@ -82,13 +82,13 @@ def survival(model: Model, features: Array, waits: Array) -> Array:
 
 def _relative(features: Array, population: Array) -> tuple[Array, Array]:
     """The measures relative to the driver's usual glance, and the log of that glance over the population's."""
-    typical = population[(features[:, Measure.TASK_STAY] > 0).astype(int)]
-    own = features[:, Measure.USUAL_STAY] - features[:, Measure.USUAL_WEIGHT] * typical
+    typical = population[(features[:, HistoryMeasure.TASK_STAY] > 0).astype(int)]
+    own = features[:, HistoryMeasure.USUAL_STAY] - features[:, HistoryMeasure.USUAL_WEIGHT] * typical
     relative = features.copy()
-    relative[:, Measure.TIME_AWAY] -= own
-    relative[:, Measure.TIME_IN_AREA] -= own
-    relative[:, Measure.RECENT_STAY] -= features[:, Measure.RECENT_WEIGHT] * (typical + own)
-    relative[:, Measure.USUAL_STAY] = 0  # as a regressor it would pull unusual drivers back to those in training
+    relative[:, HistoryMeasure.TIME_AWAY] -= own
+    relative[:, HistoryMeasure.TIME_IN_AREA] -= own
+    relative[:, HistoryMeasure.RECENT_STAY] -= features[:, HistoryMeasure.RECENT_WEIGHT] * (typical + own)
+    relative[:, HistoryMeasure.USUAL_STAY] = 0  # as a regressor it would pull unusual drivers back to those in training
     return relative, own
 
 

@@ -11,7 +11,7 @@ from gazeway.core.kernel import kernel
 from gazeway.core.records import Array, Record, Row
 from gazeway.data.areas import AREAS, FRONT, FRONT_LEFT, FRONT_RIGHT, LEFT_MIRROR, REAR_MIRROR, RIGHT_MIRROR
 from gazeway.data.sensors import Detection, Sample
-from gazeway.estimators.awareness.phases import Phase, Takeover, follow_objects, follow_sample, is_past_phase_2
+from gazeway.estimators.awareness.phases import Phase, TakeoverPhases, follow_objects, follow_sample, is_past_phase_2
 from gazeway.estimators.awareness.surroundings import (
     LEFT,
     NOBODY,
@@ -41,7 +41,7 @@ AREA_COUNT = len(AREAS)
 
 
 # Saved models hold these names, and this order of columns. "Side" is the side of the target lane.
-class Gaze(IntEnum):
+class GazeFeature(IntEnum):
     ROAD_RECENT = 0  # s, fading over MEMORY
     SIDE_MIRROR_RECENT = 1
     REAR_MIRROR_RECENT = 2
@@ -51,7 +51,7 @@ class Gaze(IntEnum):
     SINCE_SIDE_MIRROR = 6
 
 
-class Role(IntEnum):
+class NearbyObject(IntEnum):
     """The objects that have measures of their own."""
 
     LEAD = 0
@@ -65,14 +65,14 @@ class Seen(IntEnum):
     SURPRISE = 2  # how much nearer it is than when last seen, as a share of that distance; 1 if it was never seen
 
 
-class Traffic(IntEnum):
+class TrafficFeature(IntEnum):
     NEARNESS = 0
     CLOSING = 1  # m/s
     URGENCY = 2  # 1/s, the inverse of the time to collision
     PROJECTED = 3  # the urgency after HORIZON, if the car goes on speeding up or braking as it does now
 
 
-class Driving(IntEnum):
+class DrivingFeature(IntEnum):
     SINCE_REQUEST = 0  # s
     RESPONSE_TIME = 1  # s
     SPEED = 2
@@ -87,21 +87,21 @@ class Driving(IntEnum):
 
 
 def _for_each_role(measures: type[IntEnum]) -> tuple[str, ...]:
-    return tuple(f"{role}_{measure}" for role in names_of(Role) for measure in names_of(measures))
+    return tuple(f"{role}_{measure}" for role in names_of(NearbyObject) for measure in names_of(measures))
 
 
 GROUPS = {
-    "gaze": names_of(Gaze),
+    "gaze": names_of(GazeFeature),
     "seen": (*_for_each_role(Seen), "unseen_share"),
-    "traffic": _for_each_role(Traffic),
-    "driving": names_of(Driving),
+    "traffic": _for_each_role(TrafficFeature),
+    "driving": names_of(DrivingFeature),
 }
 MEASURES = tuple(name for group in GROUPS.values() for name in group)
-ROLE_COUNT = len(Role)
+ROLE_COUNT = len(NearbyObject)
 
 
 class AwarenessState(Record):
-    takeover: Takeover
+    takeover: TakeoverPhases
     has_objects: bool
     sideways_speed: float  # m/s, left positive
 
@@ -119,11 +119,11 @@ class AwarenessState(Record):
     seen_x: Annotated[Array, (np.float64, TRACKS)]  # m ahead, when last seen
 
     # The measures.
-    gaze: Annotated[Array, (np.float64, len(Gaze))]
+    gaze: Annotated[Array, (np.float64, len(GazeFeature))]
     seen: Annotated[Array, (np.float64, (ROLE_COUNT, len(Seen)))]
     unseen_share: float
-    traffic: Annotated[Array, (np.float64, (ROLE_COUNT, len(Traffic)))]
-    driving: Annotated[Array, (np.float64, len(Driving))]
+    traffic: Annotated[Array, (np.float64, (ROLE_COUNT, len(TrafficFeature)))]
+    driving: Annotated[Array, (np.float64, len(DrivingFeature))]
 
 
 def default_features(running: bool) -> Features:
@@ -251,13 +251,13 @@ def _measure_gaze(state: AwarenessState, now: float) -> None:
     usual = state.usual_time
     last_look = state.last_look
     side_mirror = LEFT_MIRROR if state.takeover.side == LEFT else RIGHT_MIRROR
-    gaze[Gaze.ROAD_RECENT] = recent[FRONT] + recent[FRONT_LEFT] + recent[FRONT_RIGHT]
-    gaze[Gaze.SIDE_MIRROR_RECENT] = recent[side_mirror]
-    gaze[Gaze.REAR_MIRROR_RECENT] = recent[REAR_MIRROR]
-    gaze[Gaze.ROAD_HABIT] = usual[FRONT] + usual[FRONT_LEFT] + usual[FRONT_RIGHT]
-    gaze[Gaze.MIRROR_HABIT] = usual[REAR_MIRROR] + usual[LEFT_MIRROR] + usual[RIGHT_MIRROR]
-    gaze[Gaze.SINCE_ROAD] = _log_time(now - max(last_look[FRONT], last_look[FRONT_LEFT], last_look[FRONT_RIGHT]))
-    gaze[Gaze.SINCE_SIDE_MIRROR] = _log_time(now - last_look[side_mirror])
+    gaze[GazeFeature.ROAD_RECENT] = recent[FRONT] + recent[FRONT_LEFT] + recent[FRONT_RIGHT]
+    gaze[GazeFeature.SIDE_MIRROR_RECENT] = recent[side_mirror]
+    gaze[GazeFeature.REAR_MIRROR_RECENT] = recent[REAR_MIRROR]
+    gaze[GazeFeature.ROAD_HABIT] = usual[FRONT] + usual[FRONT_LEFT] + usual[FRONT_RIGHT]
+    gaze[GazeFeature.MIRROR_HABIT] = usual[REAR_MIRROR] + usual[LEFT_MIRROR] + usual[RIGHT_MIRROR]
+    gaze[GazeFeature.SINCE_ROAD] = _log_time(now - max(last_look[FRONT], last_look[FRONT_LEFT], last_look[FRONT_RIGHT]))
+    gaze[GazeFeature.SINCE_SIDE_MIRROR] = _log_time(now - last_look[side_mirror])
 
 
 @kernel
@@ -266,8 +266,8 @@ def _measure_objects(state: AwarenessState, objects: Row[Detection], sample: Sam
     absent = 0.0 if state.has_objects else math.nan
     state.unseen_share = unseen_share if state.has_objects else math.nan
     for role in range(ROLE_COUNT):
-        lane = OWN_LANE if role == Role.LEAD else state.takeover.side
-        slot = nearest(objects, sample, lane, role != Role.FOLLOWER)
+        lane = OWN_LANE if role == NearbyObject.LEAD else state.takeover.side
+        slot = nearest(objects, sample, lane, role != NearbyObject.FOLLOWER)
         if slot == NOBODY:
             state.seen[role][:] = absent
             state.traffic[role][:] = absent
@@ -293,10 +293,10 @@ def _measure_traffic(detection: Detection, sample: Sample, traffic: Array) -> No
     closing = closing_speed(detection, sample)
     added_closing = or_zero(sample.acceleration) * HORIZON * (1 if detection.x > 0 else -1)
     projected_gap = gap - (closing + added_closing / 2) * HORIZON
-    traffic[Traffic.NEARNESS] = math.log((FAR + NEARNESS_OFFSET) / (min(gap, FAR) + NEARNESS_OFFSET))
-    traffic[Traffic.CLOSING] = closing
-    traffic[Traffic.URGENCY] = _urgency(gap, closing)
-    traffic[Traffic.PROJECTED] = _urgency(projected_gap, closing + added_closing)
+    traffic[TrafficFeature.NEARNESS] = math.log((FAR + NEARNESS_OFFSET) / (min(gap, FAR) + NEARNESS_OFFSET))
+    traffic[TrafficFeature.CLOSING] = closing
+    traffic[TrafficFeature.URGENCY] = _urgency(gap, closing)
+    traffic[TrafficFeature.PROJECTED] = _urgency(projected_gap, closing + added_closing)
 
 
 @kernel
@@ -306,17 +306,19 @@ def _measure_driving(state: AwarenessState, sample: Sample) -> None:
     active = takeover.phase != Phase.IDLE
     side = takeover.side
     has_lateral = not math.isnan(sample.lateral_acceleration)
-    driving[Driving.SINCE_REQUEST] = active * (sample.time - takeover.began)
-    driving[Driving.RESPONSE_TIME] = active * takeover.response
-    driving[Driving.SPEED] = sample.speed
-    driving[Driving.ACCELERATION] = sample.acceleration
-    driving[Driving.BRAKE] = sample.brake
-    driving[Driving.SIGNALLED] = abs(sample.indicator)
-    driving[Driving.SIDEWAYS_OFFSET] = side * sample.lane_offset
-    driving[Driving.SIDEWAYS_SPEED] = math.nan if math.isnan(sample.lane_offset) else side * state.sideways_speed
-    driving[Driving.SIDEWAYS_ACCELERATION] = side * sample.lateral_acceleration
-    driving[Driving.PEAK_LATERAL_ACCELERATION] = active * takeover.peak_lateral if has_lateral else math.nan
-    driving[Driving.PEAK_URGENCY] = _urgency(takeover.min_ttc, 1.0) if active and takeover.min_ttc < math.inf else 0.0
+    driving[DrivingFeature.SINCE_REQUEST] = active * (sample.time - takeover.began)
+    driving[DrivingFeature.RESPONSE_TIME] = active * takeover.response
+    driving[DrivingFeature.SPEED] = sample.speed
+    driving[DrivingFeature.ACCELERATION] = sample.acceleration
+    driving[DrivingFeature.BRAKE] = sample.brake
+    driving[DrivingFeature.SIGNALLED] = abs(sample.indicator)
+    driving[DrivingFeature.SIDEWAYS_OFFSET] = side * sample.lane_offset
+    driving[DrivingFeature.SIDEWAYS_SPEED] = math.nan if math.isnan(sample.lane_offset) else side * state.sideways_speed
+    driving[DrivingFeature.SIDEWAYS_ACCELERATION] = side * sample.lateral_acceleration
+    driving[DrivingFeature.PEAK_LATERAL_ACCELERATION] = active * takeover.peak_lateral if has_lateral else math.nan
+    driving[DrivingFeature.PEAK_URGENCY] = (
+        _urgency(takeover.min_ttc, 1.0) if active and takeover.min_ttc < math.inf else 0.0
+    )
 
 
 @kernel

@@ -57,7 +57,7 @@ class Column(IntEnum):
     MIN_TTC = 4
 
 
-class Takeover(Record):
+class TakeoverPhases(Record):
     time: float  # s
     started: bool
     phase: Phase
@@ -89,7 +89,7 @@ def is_past_phase_2(phase: Any) -> Any:
 
 
 @kernel
-def follow_sample(state: Takeover, sample: Sample) -> float:
+def follow_sample(state: TakeoverPhases, sample: Sample) -> float:
     """Move through the phases. Returns the time that the sample stands for."""
     first = not state.started
     duration = elapsed(state, sample)
@@ -132,7 +132,7 @@ def follow_sample(state: Takeover, sample: Sample) -> float:
 
 
 @kernel
-def follow_objects(state: Takeover, objects: Row[Detection], sample: Sample) -> None:
+def follow_objects(state: TakeoverPhases, objects: Row[Detection], sample: Sample) -> None:
     """Take in a step's object list: the time to collision, the obstacle and the target side."""
     if state.phase == Phase.IDLE:
         state.side = _target_side(objects, sample)
@@ -159,7 +159,7 @@ def _target_side(objects: Row[Detection], sample: Sample) -> int:
 
 
 @kernel
-def _begin(state: Takeover, sample: Sample, phase: Phase) -> None:
+def _begin(state: TakeoverPhases, sample: Sample, phase: Phase) -> None:
     _enter(state, phase)
     state.count += 1
     state.began = sample.time
@@ -174,20 +174,20 @@ def _begin(state: Takeover, sample: Sample, phase: Phase) -> None:
 
 
 @kernel
-def _enter(state: Takeover, phase: Phase) -> None:
+def _enter(state: TakeoverPhases, phase: Phase) -> None:
     state.phase = phase
     state.phase_began = state.time
 
 
 @kernel
-def update_phases(state: Takeover, samples: Row[Sample], objects: Row[Detection], settings: float) -> None:
+def update_phases(state: TakeoverPhases, samples: Row[Sample], objects: Row[Detection], settings: float) -> None:
     for index in range(len(samples)):
         follow_sample(state, samples[index])
     follow_objects(state, objects, samples[len(samples) - 1])
 
 
 @kernel
-def read_phases(state: Takeover, out: Array, settings: float) -> None:
+def read_phases(state: TakeoverPhases, out: Array, settings: float) -> None:
     out[Column.PHASE] = state.phase
     out[Column.TAKEOVER] = state.count
     out[Column.SIDE] = state.side
@@ -195,7 +195,7 @@ def read_phases(state: Takeover, out: Array, settings: float) -> None:
     out[Column.MIN_TTC] = state.min_ttc
 
 
-PHASES = Features(names_of(Column), Takeover.zeros(1), update_phases, read_phases)
+PHASES = Features(names_of(Column), TakeoverPhases.zeros(1), update_phases, read_phases)
 
 
 def phases(trial: TrialArrays) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from gazeway.core.kernel import kernel
 from gazeway.core.records import Array, Record, Row
 from gazeway.data.areas import MIRRORS, ROAD, UNKNOWN, WINDOWS, Area
 from gazeway.data.sensors import Detection, Sample
-from gazeway.estimators.awareness.phases import Phase, Takeover, follow_objects, follow_sample, is_phase_1_or_2
+from gazeway.estimators.awareness.phases import Phase, TakeoverPhases, follow_objects, follow_sample, is_phase_1_or_2
 from gazeway.estimators.awareness.surroundings import LEFT, NOBODY, RIGHT, area_of, nearest, slot_of
 from gazeway.estimators.features import Features
 
@@ -62,7 +62,7 @@ VARIABLES = (*AREA_VARIABLES, *TARGET_VARIABLES)
 
 
 class TakeoverGlances(Record):
-    takeover: Takeover
+    takeover: TakeoverPhases
     number: int  # of the takeover that the totals belong to
     has_objects: bool
     phase_length: Annotated[Array, (np.float64, len(TIMED_PHASES))]  # s

@@ -21,7 +21,7 @@ from gazeway.engine.recording import record
 from gazeway.estimators.monitors.protocol import BaseMonitor
 from gazeway.scenarios import load_scenario
 from gazeway.scenarios.loading import with_settings
-from gazeway.validation.recorded_conflicts.tracks import Conflict, read_conflicts
+from gazeway.validation.recorded_conflicts.tracks import RecordedConflict, read_conflicts
 from gazeway.workflows.closed_loop.monitor_specs import MonitorsLike, monitor_specs
 
 MOST_DRIVERS = 100_000
@@ -89,6 +89,10 @@ def conflicts(
     -------
     ConflictReplay
         The outcomes by monitor and by conflict, and the tracks that were skipped.
+
+    Examples
+    --------
+    >>> without, attend = gazeway.conflicts("rear_end_conflicts.csv", ["none", "attend"]).monitors  # doctest: +SKIP
     """
     check_count("drivers", drivers, MOST_DRIVERS)
     chosen = monitor_specs(monitors)
@@ -115,7 +119,7 @@ def conflicts(
 
 
 def _replay(
-    conflict: Conflict, plan: Plan, drivers: range, seed: int, name: str, monitor: BaseMonitor
+    conflict: RecordedConflict, plan: Plan, drivers: range, seed: int, name: str, monitor: BaseMonitor
 ) -> ConflictOutcome:
     tables = record(plan, [(driver, 0) for driver in drivers], seed, ("trials", "events"), monitor)
     trials = tables["trials"].to_pandas()
@@ -140,7 +144,10 @@ def _overall(rows: Sequence[ConflictOutcome]) -> MonitorOutcome:
 
 
 def _save_scenarios(
-    tracks: Sequence[Conflict], scenarios: Sequence[Mapping[str, object]], folder: Path, inputs: Sequence[Location]
+    tracks: Sequence[RecordedConflict],
+    scenarios: Sequence[Mapping[str, object]],
+    folder: Path,
+    inputs: Sequence[Location],
 ) -> None:
     """The same files may be written again, and no others are replaced."""
     files = {}

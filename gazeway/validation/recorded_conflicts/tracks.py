@@ -36,7 +36,7 @@ NEEDED = (*CHANNELS, "area", "brake_onset")
 
 
 @dataclass(frozen=True, eq=False)
-class Conflict:
+class RecordedConflict:
     """Series at 10 Hz from time 0. From the real `onset`, the car holds its speed; the lead does as it did."""
 
     driver: Name
@@ -88,7 +88,7 @@ def _time(index: int) -> float:
     return round(index * STEP, 1)
 
 
-def read_conflicts(source: str | Path | Dataset, name: str = "") -> list[Conflict]:
+def read_conflicts(source: str | Path | Dataset, name: str = "") -> list[RecordedConflict]:
     data = load(source)
     ours = {plain(name): name for name in NEEDED}
     samples, trials = (
@@ -102,7 +102,7 @@ def read_conflicts(source: str | Path | Dataset, name: str = "") -> list[Conflic
     return [_rebuild(driver, trial, float(onsets[driver, trial]), rows) for (driver, trial), rows in drives]
 
 
-def _rebuild(driver: Name, trial: Name, onset: float, rows: pd.DataFrame) -> Conflict:
+def _rebuild(driver: Name, trial: Name, onset: float, rows: pd.DataFrame) -> RecordedConflict:
     recorded_time = rows["time"].to_numpy(float) - rows["time"].iloc[0]
     onset -= rows["time"].iloc[0]
     if min(rows[list(CHANNELS)].count()) < FEWEST_SAMPLES or not 0 <= onset <= recorded_time[-1]:
@@ -134,7 +134,7 @@ def _rebuild(driver: Name, trial: Name, onset: float, rows: pd.DataFrame) -> Con
     areas = rows["area"].astype(object)
     areas = areas.where(areas.notna(), None).iloc[np.searchsorted(recorded_time, time + 1e-6) - 1].tolist()
     looming = float(-gap_rate[at_onset] / gap[at_onset])
-    return Conflict(
+    return RecordedConflict(
         driver, trial, onset, time, held_speed, lead_speed, held_gap, areas, looming, -acceleration.min(), doubts
     )
 

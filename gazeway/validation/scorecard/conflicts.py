@@ -12,7 +12,7 @@ from gazeway.core.records import Array
 from gazeway.core.statistics import bootstrap_rows, percentile_interval
 from gazeway.data.dataset import Dataset
 from gazeway.data.objects import OBJECT_SIZES, ObjectKind
-from gazeway.validation.recorded_conflicts.tracks import Conflict, read_conflicts
+from gazeway.validation.recorded_conflicts.tracks import RecordedConflict, read_conflicts
 from gazeway.validation.scorecard.rows import CHECK, FIT, Bench, Distribution, ScorecardRow, Settings, mean_row
 
 SOURCE = "100-Car rear-end conflicts"
@@ -34,7 +34,7 @@ _FIGURES = {
 
 
 @cache
-def conflicts_in(data: Path) -> list[Conflict]:
+def conflicts_in(data: Path) -> list[RecordedConflict]:
     return read_conflicts(data / "100car" / "rear_end_conflicts.csv")
 
 
@@ -68,7 +68,7 @@ def _responses(data: Dataset) -> pd.DataFrame:
 
 
 def replay(
-    bench: Bench, conflicts: Sequence[Conflict], fold_settings: Mapping[str, Settings] | None = None
+    bench: Bench, conflicts: Sequence[RecordedConflict], fold_settings: Mapping[str, Settings] | None = None
 ) -> list[pd.DataFrame]:
     """Simulated drivers in each conflict. They see the scene and have the real glances, and nothing else."""
     responses = []
@@ -83,14 +83,14 @@ def replay(
     return responses
 
 
-def onset_errors(conflicts: Sequence[Conflict], responses: Sequence[pd.DataFrame]) -> Array:
+def onset_errors(conflicts: Sequence[RecordedConflict], responses: Sequence[pd.DataFrame]) -> Array:
     """Seconds from each real onset to the median simulated one; infinite where most did not respond."""
     return np.array(
         [np.median(each["onset"]) - conflict.onset for conflict, each in zip(conflicts, responses, strict=True)]
     )
 
 
-def covered_onsets(conflicts: Sequence[Conflict], responses: Sequence[pd.DataFrame]) -> Array:
+def covered_onsets(conflicts: Sequence[RecordedConflict], responses: Sequence[pd.DataFrame]) -> Array:
     """Whether each real onset lies in the simulated 80% interval."""
     early, late = np.array([np.percentile(np.minimum(each["onset"], NO_RESPONSE), [10, 90]) for each in responses]).T
     real = np.array([each.onset for each in conflicts])
@@ -106,18 +106,20 @@ def _figures(looming: Array, peak: Array) -> Array:
     return np.array([*np.nanpercentile(looming, [10, 50, 90]), np.nanmean(peak), np.nanstd(peak, ddof=1)])
 
 
-def _resampled(conflicts: Sequence[Conflict]) -> Iterator[Array]:
+def _resampled(conflicts: Sequence[RecordedConflict]) -> Iterator[Array]:
     return bootstrap_rows([str(each.driver) for each in conflicts])
 
 
 @cache
-def _real_figures(conflicts: tuple[Conflict, ...]) -> tuple[Array, Array, Array, Array]:
+def _real_figures(conflicts: tuple[RecordedConflict, ...]) -> tuple[Array, Array, Array, Array]:
     looming, peak = np.array([(each.looming_at_onset, each.peak_deceleration) for each in conflicts]).T
     resampled = [_figures(looming[pick], peak[pick]) for pick in _resampled(conflicts)]
     return looming, peak, _figures(looming, peak), np.apply_along_axis(percentile_interval, 0, resampled).T
 
 
-def braking_rows(bench: Bench, simulated: pd.DataFrame, conflicts: Sequence[Conflict] = ()) -> list[ScorecardRow]:
+def braking_rows(
+    bench: Bench, simulated: pd.DataFrame, conflicts: Sequence[RecordedConflict] = ()
+) -> list[ScorecardRow]:
     meanings, references, intervals = zip(*_FIGURES.values(), strict=True)
     looming = peak = None
     if conflicts:

@@ -28,7 +28,7 @@ class Patch(NamedTuple):
     words: str = ""
 
 
-class Row(NamedTuple):
+class Track(NamedTuple):
     height: int  # in the canvas's units
     key: dict[str, Patch]  # the channels that it shows
 
@@ -46,11 +46,11 @@ _STAGE_PATCHES: dict[int, Patch] = {
     stage: Patch(_grey(share), spaced(stage.name)) for stage, share in zip(_TAKING_OVER, cycle((0.5, 0.65)))
 }
 _ROWS = {
-    "phase": Row(15, {"automation": Patch(style.SOFT, "Phase")}),
-    "gaze": Row(18, {"area": Patch(style.SOFT, "Gaze")}),
-    "yaw": Row(24, {"gaze_yaw": Patch(style.GAZE, "Gaze yaw")}),
-    "tracker": Row(9, {"measured_area": Patch(style.FAINT, "as tracked")}),
-    "speed": Row(
+    "phase": Track(15, {"automation": Patch(style.SOFT, "Phase")}),
+    "gaze": Track(18, {"area": Patch(style.SOFT, "Gaze")}),
+    "yaw": Track(24, {"gaze_yaw": Patch(style.GAZE, "Gaze yaw")}),
+    "tracker": Track(9, {"measured_area": Patch(style.FAINT, "as tracked")}),
+    "speed": Track(
         37,
         {
             "speed": Patch(style.TEXT, "Speed"),
@@ -58,8 +58,8 @@ _ROWS = {
             "brake": Patch(style.DANGER_TEXT, "Brake"),
         },
     ),
-    "lane": Row(26, {"drifting_from": Patch(style.TEXT, "Lateral position")}),
-    "risk": Row(
+    "lane": Track(26, {"drifting_from": Patch(style.TEXT, "Lateral position")}),
+    "risk": Track(
         39,
         {
             "estimate": Patch(style.ESTIMATE, "Estimated risk"),

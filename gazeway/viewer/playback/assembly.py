@@ -7,7 +7,7 @@ import numpy as np
 
 from gazeway.core.records import Array
 from gazeway.data.areas import ROAD, UNKNOWN
-from gazeway.viewer.playback.channels import TIME_TOLERANCE, Channel, Columns
+from gazeway.viewer.playback.channels import TIME_TOLERANCE, Columns, TimeSeries
 from gazeway.viewer.playback.frames import FRAME_CHANNELS, Playback
 from gazeway.viewer.playback.road import Roadway
 
@@ -59,31 +59,31 @@ def make_playback(
     return Playback(channels, float(start), float(end), traffic, road, **details)
 
 
-def _channels(table: Columns, names: tuple[str, ...]) -> dict[str, Channel]:
-    return {name: Channel(table["time"], table[name]) for name in names if name in table}
+def _channels(table: Columns, names: tuple[str, ...]) -> dict[str, TimeSeries]:
+    return {name: TimeSeries(table["time"], table[name]) for name in names if name in table}
 
 
-def _glance_channel(glances: Columns) -> Channel:
+def _glance_channel(glances: Columns) -> TimeSeries:
     """Each glance, and an unknown area wherever one ends before the next begins."""
     start, end = glances["start"], glances["end"]
     gap_starts = end[:-1][start[1:] > end[:-1] + TIME_TOLERANCE]
     time = np.concatenate([start, gap_starts, end[-1:]])
     area = np.concatenate([glances["area"], np.full(len(gap_starts), UNKNOWN), glances["area"][-1:]])
     order = np.argsort(time, kind="stable")
-    return Channel(time[order], area[order], hold_time=math.inf)
+    return TimeSeries(time[order], area[order], hold_time=math.inf)
 
 
-def _derive_position(channels: dict[str, Channel], road: Roadway) -> None:
+def _derive_position(channels: dict[str, TimeSeries], road: Roadway) -> None:
     """Without the truth, the car's place on the road follows from its own sensors."""
     if "distance" not in channels and (speed := channels.get("speed")):
         moved = np.nan_to_num(speed.values) * np.diff(speed.time, prepend=speed.time[0])
-        channels["distance"] = Channel(speed.time, np.cumsum(moved))
+        channels["distance"] = TimeSeries(speed.time, np.cumsum(moved))
     if "lateral_position" not in channels and (offset := channels.get("lane_offset")):
         lane = np.nan_to_num(channels["lane"].values) if "lane" in channels else 0
-        channels["lateral_position"] = Channel(offset.time, offset.values + lane * road.lane_width)
+        channels["lateral_position"] = TimeSeries(offset.time, offset.values + lane * road.lane_width)
 
 
-def _looks_at_the_road(area: Channel) -> dict[str, Channel]:
+def _looks_at_the_road(area: TimeSeries) -> dict[str, TimeSeries]:
     """When the eyes were last on the road, and while they are on it, when they came back."""
     on_road = np.isin(area.values, ROAD)
     unknown = area.values == UNKNOWN
@@ -93,8 +93,8 @@ def _looks_at_the_road(area: Channel) -> dict[str, Channel]:
     return_was_recorded = on_road & (returns > 0) & ~unknown[returns - 1]
     looked_back_at = np.where(return_was_recorded, area.time[returns], np.nan)
     return {
-        "road_seen_at": Channel(area.time, area.time[departures], area.hold_time),
-        "looked_back_at": Channel(area.time, looked_back_at, area.hold_time),
+        "road_seen_at": TimeSeries(area.time, area.time[departures], area.hold_time),
+        "looked_back_at": TimeSeries(area.time, looked_back_at, area.hold_time),
     }
 
 
@@ -103,7 +103,7 @@ def _latest_row(marked: Array) -> Array:
     return np.maximum.accumulate(np.where(marked, np.arange(len(marked)), 0))
 
 
-def _relative_to_the_road(traffic: Columns, own_position: Channel | None) -> Columns:
+def _relative_to_the_road(traffic: Columns, own_position: TimeSeries | None) -> Columns:
     """Lateral positions from the road rather than from the driver's car, so that they interpolate on their own."""
     own_y = np.nan_to_num(own_position.over(traffic["time"])) if own_position else 0.0
     columns = {"y": np.zeros(len(traffic["time"])), **traffic}

@@ -14,7 +14,7 @@ HOLD_INTERVALS = 1.5  # sampling intervals without a row, after which a recordin
 _LEAST_INTERVAL = 1.0  # s; a fast channel is held through short dropouts
 
 
-class Channel:
+class TimeSeries:
     """A value over time. Each row holds until the next, or for `hold_time` seconds where the recording has a hole."""
 
     def __init__(self, time: Array, values: Array, hold_time: float | None = None) -> None:

@@ -13,7 +13,7 @@ from gazeway.core.records import Array
 from gazeway.data.alerts import Alert
 from gazeway.data.areas import ROAD, UNKNOWN
 from gazeway.data.sensors import AutomationMode
-from gazeway.viewer.playback.channels import TIME_TOLERANCE, Channel, Columns
+from gazeway.viewer.playback.channels import TIME_TOLERANCE, Columns, TimeSeries
 from gazeway.viewer.playback.road import STRAIGHT, Curvature, Roadway
 from gazeway.viewer.playback.traffic import RoadUser, Traffic
 
@@ -89,7 +89,7 @@ _INTERPOLATED = {"distance", "lateral_position", "heading", "steering", "speed"}
 class Playback:
     """A trial from `start` to `end` seconds. Its `channels` are those of FRAME_CHANNELS and of the timeline."""
 
-    channels: dict[str, Channel]
+    channels: dict[str, TimeSeries]
     start: float
     end: float
     traffic: Columns | None = None  # None if it was not recorded
@@ -135,7 +135,7 @@ class Playback:
         )
 
     @cached_property
-    def _frame_channels(self) -> dict[str, Channel]:
+    def _frame_channels(self) -> dict[str, TimeSeries]:
         return {name: self.channels[name] for name in FRAME_CHANNELS if name in self.channels}
 
     @cached_property

@@ -15,7 +15,7 @@ from gazeway.data.objects import ObjectKind
 from gazeway.data.sensors import AutomationMode
 from gazeway.sim.road import MAX_LANES
 from gazeway.viewer.playback.assembly import SAMPLE_CHANNELS, TRUTH_CHANNELS, make_playback
-from gazeway.viewer.playback.channels import Channel, Columns
+from gazeway.viewer.playback.channels import Columns, TimeSeries
 from gazeway.viewer.playback.frames import Playback
 from gazeway.viewer.playback.road import Curvature, Roadway
 from gazeway.viewer.playback.traffic import BELIEF_COLUMNS, ROAD_USER_COLUMNS
@@ -78,7 +78,7 @@ def playback_of(trial: Dataset) -> Playback:
     return playback
 
 
-def _drifts(playback: Playback, triggers: Mapping[str, Any]) -> Channel | None:
+def _drifts(playback: Playback, triggers: Mapping[str, Any]) -> TimeSeries | None:
     """The centre of the lane that the automation should hold, from each trigger with a `drift` until a takeover."""
     names = {name for name in triggers if any(action["do"] == "drift" for action in triggers[name]["actions"])}
     starts = [time for time, kind in playback.events if kind in names]
@@ -92,7 +92,7 @@ def _drifts(playback: Playback, triggers: Mapping[str, Any]) -> Channel | None:
             np.nan_to_num(playback.channels["lateral_position"].at(max(start, playback.start)))
         )
         lane_centres[mode.time > start] = np.where(automated, centre, np.nan)
-    return Channel(mode.time, lane_centres)
+    return TimeSeries(mode.time, lane_centres)
 
 
 def _read(trial: Dataset, table: str, columns: Collection[str]) -> Columns:

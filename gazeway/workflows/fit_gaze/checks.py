@@ -12,9 +12,9 @@ from gazeway.analysis.metrics.glance_measures import (
     OUR_AREAS,
     WHOLES,
     AreaSet,
+    GlanceSequence,
     GlanceSummary,
     PooledGlances,
-    Timeline,
     window_glances,
 )
 from gazeway.analysis.sequences.behaviours import MOST_STEPS, sample_of
@@ -103,7 +103,7 @@ def pooled_looks_away(tables: Iterable[pd.DataFrame], areas: AreaSet) -> GlanceS
     pooled = PooledGlances(len(WHOLES))
     for glances in tables:
         row = glances.groupby(list(KEYS), sort=False, observed=True).ngroup().to_numpy()
-        timeline = Timeline(row, glances["start"].to_numpy(), glances["end"].to_numpy(), areas.codes(glances))
+        timeline = GlanceSequence(row, glances["start"].to_numpy(), glances["end"].to_numpy(), areas.codes(glances))
         trials = glances.assign(row=row).groupby("row", as_index=False).agg({"start": "min", "end": "max"})
         found = window_glances(timeline, trials, areas)
         pooled.add(found.wholes, found.known_time)

@@ -93,6 +93,11 @@ def fit_gaze(
     -----
     GazeMismatchWarning
         If the model's drivers do not look away as often and as long as the recorded ones.
+
+    Examples
+    --------
+    >>> fitted = gazeway.fit_gaze("my_glances.csv", "gaze.json")  # doctest: +SKIP
+    >>> data = gazeway.generate("highway", gaze=fitted)  # doctest: +SKIP
     """
     check_choice("form", form, DEFAULT_RATES)
     if isinstance(states, str) and (states, form) != ("auto", "paper"):

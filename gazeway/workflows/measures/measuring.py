@@ -98,6 +98,12 @@ def measures(
     -------
     DataFrame or MeasuresSummary
         Without `out`, the table. With it, what `gazeway measures --json` prints, which has the comparisons.
+
+    Examples
+    --------
+    >>> table = gazeway.measures(gazeway.generate("takeover", drivers=2, tables=["glances"]))
+    >>> len(table.query("area == 'off_road'"))
+    2
     """
     windowing = Windowing(window, overlap, event, before, after)
     if not isinstance(glance, GlanceDefinition):

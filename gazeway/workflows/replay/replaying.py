@@ -21,7 +21,7 @@ from gazeway.estimators.monitors.protocol import MonitorLike
 from gazeway.viewer.drawing.painter import Painter
 from gazeway.viewer.input.replay_window import PAGE, ReplayWindow
 from gazeway.viewer.input.window import checked_size, require_display
-from gazeway.viewer.playback.channels import Channel
+from gazeway.viewer.playback.channels import TimeSeries
 from gazeway.viewer.playback.frames import Playback
 from gazeway.viewer.playback.moments import clip_of, still_moment
 from gazeway.viewer.playback.recorded import playback_of
@@ -240,6 +240,6 @@ def _add_estimate(playback: Playback, trial: Dataset, spec: MonitorLike) -> None
     if estimator is None:
         raise UserError(f"{passive.name} is not an estimator. Give a rule or a saved model, or use it as --monitor.")
     risks = estimator.estimate(trial)
-    playback.channels["estimate"] = Channel(risks["time"].to_numpy(), risks["risk"].to_numpy())
+    playback.channels["estimate"] = TimeSeries(risks["time"].to_numpy(), risks["risk"].to_numpy())
     playback.monitor = passive.name
     playback.watching = True

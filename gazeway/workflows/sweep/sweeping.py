@@ -95,6 +95,11 @@ def sweep(
     -------
     Sweep
         A row for each combination and monitor, with its `settings` and the measures of `compare`.
+
+    Examples
+    --------
+    >>> [row.settings for row in gazeway.sweep("takeover", {"time_to_collision": [4, 7]}, trials=10)]
+    [{'time_to_collision': 4}, {'time_to_collision': 7}]
     """
     cells = full_grid(vary)
     chosen = monitor_specs(monitors)

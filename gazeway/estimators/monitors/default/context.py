@@ -24,7 +24,7 @@ ENTERING = 1.0  # m to the side, beyond which a lead that moves inwards is cutti
 NOBODY = -1
 
 
-class Measure(IntEnum):
+class ContextMeasure(IntEnum):
     """The columns, which `Context` explains. The trained networks name their inputs by these."""
 
     SPEED = 0
@@ -175,25 +175,25 @@ def _look_behind(state: Context, objects: Row[Detection], side: float) -> None:
 
 @kernel
 def read_context(state: Context, out: Array, settings: float) -> None:
-    out[Measure.SPEED] = state.speed
-    out[Measure.AUTOMATED] = state.automated
-    out[Measure.TAKEOVER_REQUEST] = state.takeover_request
-    out[Measure.PEDAL] = state.pedal
-    out[Measure.INDICATING] = state.indicating
-    out[Measure.LEAD_NEARNESS] = state.lead_nearness
-    out[Measure.LEAD_LOOMING] = state.lead_looming
-    out[Measure.LEAD_BRAKING] = state.lead_braking
-    out[Measure.LEAD_SWERVING] = state.lead_swerving
-    out[Measure.LEAD_OFFSET] = state.lead_offset
-    out[Measure.UNCOVERED] = state.uncovered
-    out[Measure.SIDE_NEARNESS] = state.side_nearness
-    out[Measure.SIDE_LOOMING] = state.side_looming
-    out[Measure.SIDE_OFFSET] = state.side_offset
-    out[Measure.AWAY] = state.away
-    out[Measure.SHARE_AWAY] = state.share_away
-    out[Measure.UNSEEN] = state.unseen
-    out[Measure.REAR_LOOMING] = state.rear_looming
-    out[Measure.STALE] = state.stale
+    out[ContextMeasure.SPEED] = state.speed
+    out[ContextMeasure.AUTOMATED] = state.automated
+    out[ContextMeasure.TAKEOVER_REQUEST] = state.takeover_request
+    out[ContextMeasure.PEDAL] = state.pedal
+    out[ContextMeasure.INDICATING] = state.indicating
+    out[ContextMeasure.LEAD_NEARNESS] = state.lead_nearness
+    out[ContextMeasure.LEAD_LOOMING] = state.lead_looming
+    out[ContextMeasure.LEAD_BRAKING] = state.lead_braking
+    out[ContextMeasure.LEAD_SWERVING] = state.lead_swerving
+    out[ContextMeasure.LEAD_OFFSET] = state.lead_offset
+    out[ContextMeasure.UNCOVERED] = state.uncovered
+    out[ContextMeasure.SIDE_NEARNESS] = state.side_nearness
+    out[ContextMeasure.SIDE_LOOMING] = state.side_looming
+    out[ContextMeasure.SIDE_OFFSET] = state.side_offset
+    out[ContextMeasure.AWAY] = state.away
+    out[ContextMeasure.SHARE_AWAY] = state.share_away
+    out[ContextMeasure.UNSEEN] = state.unseen
+    out[ContextMeasure.REAR_LOOMING] = state.rear_looming
+    out[ContextMeasure.STALE] = state.stale
 
 
-CONTEXT = Features(names_of(Measure), Context.zeros(1), update_context, read_context)
+CONTEXT = Features(names_of(ContextMeasure), Context.zeros(1), update_context, read_context)
