@@ -1,84 +1,156 @@
+import logging
 from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from gazeway.cli.common import Json, Seed, parse_pairs, print_json, print_table
+from gazeway.cli.common import Json, Overwrite, Seed, parse_pairs, print_json, print_table
 
-Pairs = list[str] | None
+Several = list[str] | None
+_MOST_SHOWN = 8
+
+
+def _option(panel: str, text: str, metavar: str | None = None) -> Any:
+    return typer.Option(help=text, rich_help_panel=panel, metavar=metavar)
 
 
 def command(
-    files: Annotated[list[Path], typer.Argument(help="CSV, TSV, Excel or Parquet files, or folders of them.")],
+    files: Annotated[list[Path], typer.Argument(help="Text, Excel or Parquet files, or folders or archives of them.")],
     out: Annotated[
         str | None, typer.Option(help="The dataset's folder. Without it, the files are only checked.")
     ] = None,
-    column: Annotated[Pairs, typer.Option(help="Name a column: ours=theirs, as in driver=Participant.")] = None,
-    area: Annotated[Pairs, typer.Option(help="Name a gaze area: theirs=ours, as in HUD=instruments.")] = None,
-    unit: Annotated[Pairs, typer.Option(help="Give a column's unit: ours=unit, as in time=ms or speed=km/h.")] = None,
-    frame_rate: Annotated[float | None, typer.Option(help="In Hz, where times are frame numbers.")] = None,
-    decimal: Annotated[str | None, typer.Option(help="The decimal mark, point or comma, where it is unclear.")] = None,
-    label: Annotated[Pairs, typer.Option(help="A further column to put in the truth table.")] = None,
-    seat: Annotated[str | None, typer.Option(help="left or right: classify gaze angles into cabin areas.")] = None,
-    min_confidence: Annotated[float | None, typer.Option(help="Gaze with less confidence counts as lost.")] = None,
+    skip: Annotated[Several, _option("Files", "Leave out files or folders, as in pilot or *_old.csv.")] = None,
+    names: Annotated[str | None, _option("Files", "What paths mean, as in {driver}_{trial}_*.csv.")] = None,
+    only: Annotated[Several, _option("Files", "Read only the rows with a value: column=value.")] = None,
+    column: Annotated[Several, _option("Columns", "Name a column: ours=theirs, as in driver=Participant.")] = None,
+    label: Annotated[Several, _option("Columns", "A further column to put in the truth table.")] = None,
+    unit: Annotated[
+        Several, _option("Columns", "Give a column's unit: ours=unit, as in time=ms or speed=km/h.")
+    ] = None,
+    missing: Annotated[Several, _option("Columns", "A column's code for missing, as in gaze_yaw=0.")] = None,
+    decimal: Annotated[str | None, _option("Columns", "The decimal mark, point or comma, where it is unclear.")] = None,
+    frame_rate: Annotated[float | None, _option("Clocks", "In Hz, where times are frame numbers.")] = None,
+    align: Annotated[
+        str | None, _option("Clocks", "starts: a trial's files began together. clock: they share one.")
+    ] = None,
+    align_on: Annotated[Several, _option("Clocks", "An event that each file marks: column=value, or a name.")] = None,
+    offset: Annotated[Several, _option("Clocks", "Seconds to add to a file's times, as in car.csv=12.5.")] = None,
+    area: Annotated[
+        Several, _option("Gaze", "Name an area: theirs=ours, as in HUD=instruments or HUD=front:off-road.")
+    ] = None,
+    seat: Annotated[str | None, _option("Gaze", "left or right: classify gaze angles into cabin areas.")] = None,
+    min_confidence: Annotated[float | None, _option("Gaze", "Gaze with less confidence counts as lost.")] = None,
+    screen: Annotated[str | None, _option("Gaze", "For pixels: 1920x1080,53x30cm,65cm or 1600x1200,103deg.")] = None,
+    gaze_vector: Annotated[str | None, _option("Gaze", "The columns that point ahead, left and up: z,-x,y.")] = None,
+    gaze_frame: Annotated[str | None, _option("Gaze", "cabin or head: what gaze is relative to.")] = None,
+    ahead: Annotated[str | None, _option("Gaze", "The angles in degrees that are straight ahead.", "YAW,PITCH")] = None,
     mapping: Annotated[Path | None, typer.Option(help="A mapping file that holds such options.")] = None,
     save_mapping: Annotated[Path | None, typer.Option(help="Save the options as a mapping file.")] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a dataset in the folder.")] = False,
+    overwrite: Overwrite = False,
     seed: Seed = 0,
     json: Json = False,
 ) -> None:
     """Read your recordings as a dataset, and say what was understood."""
+    from gazeway.data.importers.recordings import log
     from gazeway.data.summary import summarise
     from gazeway.workflows.import_recordings import import_recordings
 
-    data = import_recordings(
-        files,
-        out,
-        mapping=mapping,
-        save_mapping=save_mapping,
-        overwrite=overwrite,
-        columns=parse_pairs("--column", column),
-        areas=parse_pairs("--area", area),
-        units=parse_pairs("--unit", unit),
-        frame_rate=frame_rate,
-        decimal=decimal,
-        labels=label,
-        seat=seat,
-        min_confidence=min_confidence,
-    )
-    summary = summarise(data)
-    sources = data.manifest.get("sources", [])
-    if json:
-        print_json({**summary, "out": out, "sources": sources})
-        return
-    _print_sources(sources)
-    rate = f" at {summary['rate']:g} Hz" if summary["rate"] else ""
-    print(f"\nDrivers: {summary['drivers']:,}. Trials: {summary['trials']:,}. Time: {summary['duration']:,.1f} s.")
-    print(f"Samples: {summary['samples']:,}{rate}. Glances: {summary['glances']:,}. Missing: {summary['missing']:.1%}.")
-    if times := summary["time_in_area"]:
-        total = summary["duration"]
-        print_table(
-            [{"area": name, "s": f"{time:,.1f}", "share": f"{time / total:.1%}"} for name, time in times.items()]
+    log.setLevel(logging.ERROR)  # what is not read is printed in full below
+    try:
+        data = import_recordings(
+            files,
+            out,
+            mapping=mapping,
+            save_mapping=save_mapping,
+            overwrite=overwrite,
+            skip=skip,
+            names=names,
+            only=parse_pairs("--only", only),
+            columns=parse_pairs("--column", column),
+            labels=label,
+            units=parse_pairs("--unit", unit),
+            missing=parse_pairs("--missing", missing),
+            decimal=decimal,
+            frame_rate=frame_rate,
+            align=align,
+            align_on=align_on,
+            offsets=parse_pairs("--offset", offset),
+            areas=parse_pairs("--area", area),
+            seat=seat,
+            min_confidence=min_confidence,
+            screen=screen,
+            gaze_vector=gaze_vector,
+            gaze_frame=gaze_frame,
+            ahead=ahead,
         )
+    finally:
+        log.setLevel(logging.NOTSET)
+    summary = summarise(data)
+    account = {name: data.manifest.get(name, []) for name in ("sources", "not_read", "overlaps")}
+    if json:
+        print_json({**summary, "out": out, **account})
+        return
+    _print_sources(account["sources"])
+    if account["not_read"]:
+        print("\nNot read:", *(f"  {each['file']}: {each['reason']}" for each in account["not_read"]), sep="\n")
+    if overlaps := account["overlaps"]:
+        least = min(overlaps, key=lambda overlap: overlap["share"])
+        print(
+            f"\nFiles are joined in {len({(each['driver'], each['trial']) for each in overlaps}):,} of the trials. "
+            f"The least overlap is {least['seconds']:,.1f} s, {least['share']:.0%} of the longer file "
+            f"({' and '.join(least['files'])})."
+        )
+    _print_summary(summary, data.drivers, data.manifest.get("areas", {}))
     if save_mapping:
         print(f"Wrote {save_mapping}.")
     print(f"Wrote {out}." if out else "No dataset was written: give --out to store the dataset.")
+
+
+def _some(names: list[Any]) -> str:
+    more = f" and {len(names) - _MOST_SHOWN:,} more" if len(names) > _MOST_SHOWN else ""
+    return ", ".join(map(str, names[:_MOST_SHOWN])) + more
+
+
+def _describe(source: dict[str, Any]) -> str:
+    lines = {
+        "Columns": ", ".join(
+            ours if ours == theirs else f"{ours} = {theirs!r}" for ours, theirs in source["columns"].items()
+        ),
+        "Units": ", ".join(
+            f"{ours} in {unit}" + " (assumed)" * (ours in source["assumed"])
+            for ours, unit in source.get("units", {}).items()
+        ),
+        "Labels": ", ".join(source["labels"]),
+        "Kept as they are": _some(source.get("kept", [])),
+    }
+    return f"({source['layout']})" + "".join(f"\n  {title}: {text}" for title, text in lines.items() if text)
 
 
 def _print_sources(sources: list[dict[str, Any]]) -> None:
     """How each kind of file was read. Files that were read alike share their lines."""
     kinds: dict[str, list[dict[str, Any]]] = {}
     for source in sources:
-        columns = [ours if ours == theirs else f"{ours} = {theirs!r}" for ours, theirs in source["columns"].items()]
-        labels = f"\n  Labels: {', '.join(source['labels'])}" if source["labels"] else ""
-        kinds.setdefault(f"({source['layout']})\n  Columns: {', '.join(columns)}{labels}", []).append(source)
+        kinds.setdefault(_describe(source), []).append(source)
     for kind, alike in kinds.items():
-        print(alike[0]["file"], f"and {len(alike) - 1} more {kind}" if len(alike) > 1 else kind)
+        print(_some([source["file"] for source in alike]), kind)
         if areas := {theirs: ours for source in alike for theirs, ours in source["areas"].items()}:
             print("  Areas:", ", ".join(f"{theirs!r} = {ours}" for theirs, ours in areas.items()))
-        counts = Counter(note for source in alike for note in source["notes"])
-        for source in alike:
-            for note in source["notes"]:
-                if count := counts.pop(note, 0):
-                    print(f"  {note}" + (f" ({source['file']})" if count == 1 < len(alike) else ""))
+        counts = Counter(note for source in alike for note in dict.fromkeys(source["notes"]))
+        for note, count in counts.items():
+            files = [source["file"] for source in alike if note in source["notes"]] if count < len(alike) else []
+            print(f"  {note}" + (f" ({_some(files)})" if files else ""))
+
+
+def _print_summary(summary: dict[str, Any], drivers: list[Any], own_areas: dict[str, Any]) -> None:
+    rate = f" at {summary['rate']:g} Hz" if summary["rate"] else ""
+    total = summary["duration"]
+    print(f"\nDrivers: {summary['drivers']:,} ({_some(drivers)}). Trials: {summary['trials']:,}. Time: {total:,.1f} s.")
+    print(f"Samples: {summary['samples']:,}{rate}. Glances: {summary['glances']:,}. Missing: {summary['missing']:.1%}.")
+    rows = []
+    for name, time in (summary["time_in_own_area"] if own_areas else summary["time_in_area"]).items():
+        own = own_areas.get(name)
+        meaning = {"ours": own["area"], "road": "yes" if own["road"] else "no"} if own else {}
+        rows.append({"area": name, **meaning, "s": f"{time:,.1f}", "share": f"{time / (total or time):.1%}"})
+    if rows:
+        print_table(rows)

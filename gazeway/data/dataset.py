@@ -98,10 +98,11 @@ class Dataset:
             raise UserError(f"Driver {driver!r} has no trial {trial!r}. The first (driver, trial) are {self.keys[:5]}.")
         return self._only([(driver, trial)])
 
-    def parts(self, tables: Sequence[str] = TABLES) -> Iterator["Dataset"]:
+    def parts(self, tables: Sequence[str] = TABLES, columns: Sequence[str] | None = None) -> Iterator["Dataset"]:
         """The whole dataset as in-memory datasets of whole trials, each of bounded size, in order.
 
-        Name the `tables` that you need to save reading the others; `trials` is always there.
+        Name the `tables` that you need to save reading the others; `trials` is always there. Of a stored dataset's
+        other tables, only the keys and the `columns` are read, if you name any.
         """
         names = self._among(tables)
         keys: list[Key] = []
@@ -171,9 +172,11 @@ class _StoredDataset(Dataset):
     def columns(self, table: str) -> list[str]:
         return read_columns(self.folder, table) if table in self.tables else empty_table(table).column_names
 
-    def parts(self, tables: Sequence[str] = TABLES) -> Iterator[Dataset]:
+    def parts(self, tables: Sequence[str] = TABLES, columns: Sequence[str] | None = None) -> Iterator[Dataset]:
+        wanted = None if columns is None else [*KEYS, *columns]
         for shard in self._shards:
-            part = Dataset({name: self._read(name, shard) for name in self._among(tables)}, self.manifest)
+            rows = {name: self._read(name, shard, None if name == "trials" else wanted) for name in self._among(tables)}
+            part = Dataset(rows, self.manifest)
             part.sources = self.sources
             yield part
 

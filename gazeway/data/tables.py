@@ -1,5 +1,6 @@
 """Arrow tables whose rows are grouped by trial, in the order of their keys."""
 
+from collections.abc import Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -58,6 +59,36 @@ def to_frame(name: str, rows: pa.Table) -> pd.DataFrame:
         if column in frame:
             frame[column] = frame[column].astype("category").cat.set_categories(names)
     return frame
+
+
+def common_schema(schemas: Sequence[pa.Schema]) -> pa.Schema:
+    """Every column of several tables. One that is text in any of them is text; whole numbers may become floats."""
+    types: dict[str, list[pa.DataType]] = {}
+    for field in (field for schema in schemas for field in schema):
+        if field.type not in types.setdefault(field.name, []):
+            types[field.name].append(field.type)
+
+    def common(found: list[pa.DataType]) -> pa.DataType:
+        are_numbers = all(pa.types.is_integer(each) or pa.types.is_floating(each) for each in found)
+        return found[0] if len(found) == 1 else pa.float64() if are_numbers else pa.large_string()
+
+    return pa.schema({name: common(found) for name, found in types.items()})
+
+
+def conform(rows: pa.Table, schema: pa.Schema) -> pa.Table:
+    """`rows` with the schema's columns and types. A column that they lack is missing throughout."""
+    present = set(rows.column_names)
+    columns = [
+        rows[field.name].cast(field.type, safe=False) if field.name in present else pa.nulls(len(rows), field.type)
+        for field in schema
+    ]
+    return pa.table(columns, schema=schema)
+
+
+def unite(tables: Sequence[pa.Table]) -> pa.Table:
+    """The rows of tables whose columns may differ."""
+    schema = common_schema([rows.schema for rows in tables])
+    return pa.concat_tables([rows if rows.schema == schema else conform(rows, schema) for rows in tables])
 
 
 def _runs(rows: pa.Table) -> tuple[list[Key], Array]:

@@ -1,185 +1,218 @@
-"""The rows of several sheets, sorted into the tables of a dataset."""
+"""The readings of a few trials at a time, joined into the tables of a dataset."""
 
-from collections import defaultdict
-from typing import TypeAlias
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from gazeway.core.errors import UserError
+from gazeway.core.records import Array
 from gazeway.data.areas import GAZE_AREAS, UNKNOWN
-from gazeway.data.importers.areas import classify
-from gazeway.data.importers.columns import Reading
+from gazeway.data.importers.areas import AreaNames
+from gazeway.data.importers.gaze import add_cabin_gaze
 from gazeway.data.importers.mapping import ImportMapping
 from gazeway.data.importers.names import CHANNELS
-from gazeway.data.importers.raw_tables import RawTable
-from gazeway.data.importers.timelines import (
-    glances_of,
-    sample_ends,
-    steps_within,
-    tidy_intervals,
-    tidy_samples,
-    values_at,
-)
+from gazeway.data.importers.raw_tables import Source
+from gazeway.data.importers.readings import Reading
+from gazeway.data.importers.timelines import IN_TRANSITION, containing, glances_of, sample_ends, steps_within
+from gazeway.data.importers.times import CLOCKED
+from gazeway.data.schemas import KEYS
+from gazeway.data.tables import in_key_order, unite
 
-MAX_TRIAL_HOURS = 48
-_CLOCKED = ["time", "start", "end", "event_start"]
-
-Pieces: TypeAlias = dict[str, list[tuple[RawTable, pd.DataFrame]]]  # for each table, the rows that each sheet gives it
+PART_CELLS = 8_000_000  # only a single trial with more makes a larger part
 
 
-def assemble(readings: list[Reading], keys: pd.DataFrame, mapping: ImportMapping) -> dict[str, pd.DataFrame]:
-    """The tables. Each reading's rows have a `key`, the position of their driver and trial in `keys`."""
-    trials = keys.join(_set_clocks(readings))
-    pieces: Pieces = defaultdict(list)
-    for reading in readings:
-        _sort_rows(reading, mapping, pieces)
-    for _, facts in pieces.pop("trials", []):
-        trials = trials.combine_first(facts)[[*trials, *facts.columns.difference(trials.columns, sort=False)]]
-    tables = {name: _combine(name, found) for name, found in pieces.items()}
-    if "samples" in tables:
-        _complete_samples(tables)
-    if "glances" not in tables and "samples" not in tables:
-        raise UserError(
-            f"{readings[0].sheet.name}: no glance that lasts, and no sample of gaze or driving, was found in: "
-            f"{', '.join(readings[0].sheet.cells.columns[:40])}. Name a column, as in --column area=NAME."
+class Piece(NamedTuple):
+    """The rows that one file gives to one table."""
+
+    source: Source
+    rows: pd.DataFrame
+
+
+class Assembly:
+    """Makes the parts of a dataset from readings that have their `keys` and `shifts`."""
+
+    def __init__(self, readings: list[Reading], trials: pd.DataFrame, mapping: ImportMapping, areas: AreaNames) -> None:
+        self.readings = readings
+        self.trials = trials
+        self.mapping = mapping
+        self.areas = areas
+        self.varying = frozenset().union(*(reading.varying for reading in readings))
+        self._names = {key: pa.array(trials[key].tolist()) for key in KEYS}
+        self._outside: Counter[tuple[str, str]] = Counter()  # rows of one file that lie outside another
+
+    def parts(self) -> Iterator[dict[str, pa.Table]]:
+        """The tables of consecutive trials. Only the rows of one part are in memory at a time."""
+        owners: list[list[tuple[int, int]]] = [[] for _ in range(len(self.trials))]  # (reading, its own key)
+        cells = np.zeros(len(self.trials))
+        for position, reading in enumerate(self.readings):
+            cells[reading.keys[reading.spans.index]] += reading.spans["cells"].to_numpy()
+            for local, key in enumerate(reading.keys.tolist()):
+                owners[key].append((position, local))
+        first = 0
+        size = 0.0
+        for key, count in enumerate(cells.tolist()):
+            if size and size + count > PART_CELLS:
+                yield self._part(range(first, key), owners)
+                first = key
+                size = 0
+            size += count
+        yield self._part(range(first, len(cells)), owners)
+        sources = {reading.source.name: reading.source for reading in self.readings}
+        for (name, other), count in self._outside.items():
+            sources[name].left_out.append(f"Rows outside the time of {other}, which it is joined to: {count:,}.")
+
+    def _part(self, keys: range, owners: list[list[tuple[int, int]]]) -> dict[str, pa.Table]:
+        groups = defaultdict(list)  # trials that come from the same files are made together
+        for key in keys:
+            groups[tuple(position for position, _ in owners[key])].append([local for _, local in owners[key]])
+        loaded: dict[int, pd.DataFrame] = {}
+        tables = defaultdict(list)
+        durations = []
+        for positions, own_keys in groups.items():
+            pieces = defaultdict(list)
+            for position, local in zip(positions, np.array(own_keys).T, strict=True):
+                reading = self.readings[position]
+                if position not in loaded:
+                    loaded[position] = pd.read_pickle(reading.rows) if isinstance(reading.rows, Path) else reading.rows
+                for table, rows in self._sort_rows(reading, loaded[position], local):
+                    if len(rows):
+                        pieces[table].append(Piece(reading.source, rows))
+            frames = self._join(pieces)
+            durations.append(_durations(frames))
+            for name, rows in frames.items():
+                tables[name].append(self._as_arrow(rows))
+        trials = self.trials.iloc[keys.start : keys.stop].drop(columns=list(KEYS))
+        trials = trials.assign(duration=pd.concat(durations).reindex(trials.index, fill_value=0.0), key=trials.index)
+        return {"trials": self._as_arrow(trials)} | {name: in_key_order(unite(found)) for name, found in tables.items()}
+
+    def _sort_rows(self, reading: Reading, rows: pd.DataFrame, local: Array) -> Iterator[tuple[str, pd.DataFrame]]:
+        """Each table, and the rows for it of the reading's trials `local`."""
+        if len(reading.events):
+            yield "events", _on_common_clock(reading.events, reading, local)
+        if not len(rows):
+            return
+        rows = _on_common_clock(rows, reading, local)
+        if reading.table not in ("samples", "glances"):
+            yield reading.table, rows
+            return
+        rows = rows.drop(columns=[name for name in reading.source.kept if name not in self.varying])
+        labels = reading.source.labels
+        has_signals = "area" in rows if reading.table == "glances" else bool(reading.content.difference(labels))
+        if labels:
+            truth = rows[[*rows.columns.intersection(["key", *CLOCKED]), *labels]] if has_signals else rows
+            yield "truth", steps_within(truth) if reading.table == "glances" else truth
+        if has_signals:
+            yield reading.table, rows.drop(columns=labels)
+
+    def _join(self, pieces: dict[str, list[Piece]]) -> dict[str, pd.DataFrame]:
+        frames = {name: self._join_table(name, found) for name, found in pieces.items()}
+        if (samples := frames.get("samples")) is None:
+            return frames
+        if len(pieces["samples"]) > 1 and "eye_yaw" in samples:  # the head's pose may come from another file
+            add_cabin_gaze(samples, pieces["samples"][0].source, self.mapping, self.areas)
+        if (coded := frames.get("glances")) is not None:
+            at = containing(samples, *(coded[name].to_numpy() for name in ("key", "start", "end")))
+            area = np.where(at >= 0, coded["area"].to_numpy()[at], UNKNOWN)
+            samples["area"] = np.where(samples["area"] >= 0, samples["area"], area) if "area" in samples else area
+        if "area" not in samples and (self.mapping.seat or self.areas.shapes):
+            _refuse_head_frame(samples, pieces["samples"][0].source)
+        if "area" in samples:
+            # From the file that has the areas, so that a join to another's times moves no glance.
+            own = next((piece.rows for piece in pieces["samples"] if "area" in piece.rows), samples)
+            derived = glances_of(own)
+            derived = derived[derived.groupby("key")["area"].transform("max") >= 0]
+            if coded is not None:
+                derived = pd.concat([coded, derived[~derived["key"].isin(coded["key"])]], ignore_index=True)
+            if len(derived):
+                frames["glances"] = derived
+        frames["samples"] = samples.drop(columns=IN_TRANSITION, errors="ignore")
+        return frames
+
+    def _join_table(self, table: str, pieces: list[Piece]) -> pd.DataFrame:
+        """Where several files hold different signals of a trial, the others' values hold at the longest's times."""
+        if table == "events":
+            return pd.concat([piece.rows for piece in pieces]).sort_values(["key", "time"], kind="stable")
+        main, *others = sorted(pieces, key=lambda piece: -len(piece.rows))
+        joined = main.rows.reset_index(drop=True)
+        for number, (source, rows) in enumerate(others, 2):
+            shared = joined.columns.intersection(rows.columns).drop(["key", "time"], errors="ignore")
+            if (table != "samples" and (table != "truth" or len(shared))) or {"area", *CHANNELS} & set(shared):
+                key = rows["key"].iloc[0]
+                trial = f"trial {self.trials['trial'][key]} of driver {self.trials['driver'][key]}"
+                what = ", ".join(shared[:3]) if table in ("samples", "truth") else table
+                remedy = 'Leave one out with --skip, or tell their trials apart, as in --names "{trial}".'
+                raise source.error(f"it has {what} of {trial}, as {main.source.label} has. {remedy}")
+            at = containing(joined, rows["key"].to_numpy(), rows["time"].to_numpy(), sample_ends(rows))
+            if outside := _count_outside(rows, joined):
+                self._outside[source.name, main.source.name] += outside
+            added = rows.drop(columns=["key", "time"]).reset_index(drop=True)
+            added = added.astype(dict.fromkeys(added.select_dtypes(bool), "boolean")).reindex(at).set_axis(joined.index)
+            if "area" in added:
+                added["area"] = added["area"].fillna(UNKNOWN).astype(np.int16)
+            added = added.rename(columns={name: f"{name} (file {number})" for name in shared})
+            joined = pd.concat([joined, added], axis=1)
+        return joined
+
+    def _as_arrow(self, rows: pd.DataFrame) -> pa.Table:
+        """A table with names in the place of codes."""
+        key = rows["key"].to_numpy()
+        columns = {name: names.take(key) for name, names in self._names.items()}
+        for name in dict.fromkeys([*(name for name in (*CLOCKED, "area") if name in rows), *rows.columns.drop("key")]):
+            column = rows[name]
+            if name == "area" and column.dtype.kind == "i":
+                columns |= self._area_columns(column.to_numpy())
+            elif name == "distracted":
+                columns[name] = pa.array(column.astype("boolean"))
+            else:
+                columns[name] = pa.array(column.astype("string") if column.dtype == object else column)
+        return pa.table(columns)
+
+    def _area_columns(self, codes: Array) -> dict[str, pa.Array]:
+        areas = self.areas
+        areas.seen.update(np.unique(codes[codes >= 0]).tolist())
+        indices = pa.array(codes, mask=codes < 0)
+        ours = pa.array([GAZE_AREAS.index(name) for name in areas.ours], pa.int8()).take(indices)
+        columns = {"area": pa.DictionaryArray.from_arrays(ours, pa.array(GAZE_AREAS))}
+        return columns | ({"own_area": pa.array(areas.names).take(indices)} if areas.has_own else {})
+
+
+def _refuse_head_frame(samples: pd.DataFrame, source: Source) -> None:
+    if "eye_yaw" in samples or "scene_x" in samples:
+        raise source.error(
+            "its gaze is relative to the head, so areas in the cabin need head_yaw and head_pitch too. "
+            "If the head kept still and faced ahead, give --gaze-frame cabin."
         )
-    spans = [tables["glances"]] if "glances" in tables else []
-    if "samples" in tables:
-        spans.append(
-            tables["samples"][["key"]].assign(start=tables["samples"]["time"], end=sample_ends(tables["samples"]))
-        )
-    span = pd.concat(spans).groupby("key")
-    trials["duration"] = (span["end"].max() - span["start"].min()).round(9).reindex(trials.index, fill_value=0.0)
-    return {"trials": trials} | {name: _finish(rows, keys) for name, rows in tables.items()}
 
 
-def _set_clocks(readings: list[Reading]) -> pd.DataFrame:
-    """Make the trials that were timed by a device's clock start at 0. Returns where that clock then stood."""
-    ranges = []
-    for reading in readings:
-        if timed := list(reading.rows.columns.intersection(["time", "start", "end"])):
-            times = reading.rows.groupby("key")[timed]
-            first, last = times.min().min(axis=1), times.max().max(axis=1)
-            if (long := last - first > MAX_TRIAL_HOURS * 3600).any():
-                row = reading.rows.loc[reading.rows["key"] == long.idxmax(), timed[-1]].idxmax()
-                message = f"its trial lasts over {MAX_TRIAL_HOURS} hours. Mend the time, or give --unit time=ms."
-                raise reading.sheet.error(message, row)
-            ranges.append(pd.DataFrame({"first": first, "shifted": reading.layout.device_clock}))
-    trials = pd.concat(ranges).groupby(level=0).agg({"first": "min", "shifted": "any"})
-    origin = trials["first"].where(trials["shifted"], 0.0)
-    for reading in readings:
-        shift = origin.to_numpy()[reading.rows["key"]]
-        for name in reading.rows.columns.intersection(_CLOCKED):
-            reading.rows[name] = (reading.rows[name] - shift).round(6 if shift.any() else 9)
-    return pd.DataFrame({"clock_start": origin} if origin.any() else {}, index=origin.index)
+def _on_common_clock(rows: pd.DataFrame, reading: Reading, local: Array) -> pd.DataFrame:
+    """The rows of a reading's trials `local`, with the dataset's keys and times."""
+    key = rows["key"].to_numpy()
+    starts = np.searchsorted(key, local)
+    counts = np.searchsorted(key, local, "right") - starts
+    if counts.sum() < len(rows) or (np.diff(local) < 0).any():
+        rows = rows.iloc[np.repeat(starts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())]
+        key = rows["key"].to_numpy()
+    shift = reading.shifts[key]
+    decimals = 6 if shift.any() else 9  # a date as a float is exact to the microsecond
+    times = {name: (rows[name] + shift).round(decimals) for name in rows.columns.intersection(CLOCKED)}
+    return rows.assign(key=reading.keys[key], **times)
 
 
-def _sort_rows(reading: Reading, mapping: ImportMapping, pieces: Pieces) -> None:
-    sheet = reading.sheet
-    rows = reading.rows.drop(columns="duration", errors="ignore")
-
-    def give(table: str, frame: pd.DataFrame) -> None:
-        if len(frame):
-            pieces[table].append((sheet, frame))
-
-    if not {"time", "start"} & set(rows):
-        give("trials", rows.groupby("key").first())
-        return
-    if "event" in rows:
-        points = rows[rows["event"].notna()].sort_values(["key", "start"])
-        give("events", points[["key", "start", "event"]].set_axis(["key", "time", "kind"], axis=1))
-        rows = rows[rows["event"].isna()].drop(columns="event")
-    if reading.table:
-        give(reading.table, rows.sort_values(["key", "time"], kind="stable"))
-        return
-    extras = [*reading.extras, *rows.columns.intersection(["event_start"])]
-    variety = rows.groupby("key")[extras].nunique().max()
-    if variety.get("event_start", 1) > 1:
-        raise sheet.error("event_start changes within a trial. Give each trial one.")
-    facts = [name for name in extras if variety[name] <= 1]
-    give("trials", rows.groupby("key")[facts].first())
-    rows = rows.drop(columns=facts)
-    if "start" in rows:
-        rows = tidy_intervals(rows, sheet)
-        labels = steps_within(rows[["key", "start", "end", *reading.labels]]) if reading.labels else rows[:0]
-        table = "glances" if "area" in rows else None
-    else:
-        rows = _with_gaze(tidy_samples(rows, sheet), reading, mapping)
-        labels = rows[["key", "time", *reading.labels]] if reading.labels else rows[:0]
-        table = "samples" if {"area", *CHANNELS} & set(rows) else None
-    give("truth", labels)
-    if table:
-        give(table, rows.drop(columns=reading.labels))
-    elif not reading.labels:
-        sheet.notes.append("It has no gaze, driving signal or label that is known, so its rows are left out.")
+def _count_outside(rows: pd.DataFrame, main: pd.DataFrame) -> int:
+    first = main.groupby("key")["time"].min()
+    last = pd.Series(sample_ends(main)).groupby(main["key"].to_numpy()).max()
+    return int((~((sample_ends(rows) > rows["key"].map(first)) & (rows["time"] < rows["key"].map(last)))).sum())
 
 
-def _with_gaze(rows: pd.DataFrame, reading: Reading, mapping: ImportMapping) -> pd.DataFrame:
-    """Samples whose lost gaze is missing, and whose angles are classified into areas if the user asks for that."""
-    angles = list(rows.columns.intersection(["gaze_yaw", "gaze_pitch"]))
-    if "gaze_confidence" in rows:
-        lost = (rows["gaze_confidence"] <= 0) | (rows["gaze_confidence"] < (mapping.min_confidence or 0))
-        rows.loc[lost, angles] = np.nan
-        if "area" in rows and mapping.min_confidence:
-            rows.loc[lost, "area"] = UNKNOWN
-    sparse = "area" in rows and not angles and len(rows) > 5 and rows["time"].diff().median() > 0.25
-    if sparse and rows["area"].diff().ne(0).mean() > 0.9:
-        option = f'--column "start={reading.headings.get("time", "time")}"'
-        raise reading.sheet.error(f"its rows look like the starts of glances, not samples. If so, give {option}.")
-    if len(angles) == 2 and "area" not in rows:
-        if reading.layout.head_mounted:
-            note = "Gaze angles are relative to the head, so they give no areas."
-        elif mapping.seat:
-            rows["area"] = classify(rows["gaze_yaw"].to_numpy(float), rows["gaze_pitch"].to_numpy(float), mapping.seat)
-            note = f"Areas are classified from gaze angles, in an assumed cabin with the driver on the {mapping.seat}."
-        else:
-            note = "No areas. If the angles are a driver's, with 0 straight ahead, --seat left or right gives areas."
-        reading.sheet.notes.append(note)
-    return rows
-
-
-def _combine(table: str, found: list[tuple[RawTable, pd.DataFrame]]) -> pd.DataFrame:
-    """One table from several sheets. Where they hold different channels of a trial, the slower join the fastest."""
-    owners: dict[int, list[int]] = defaultdict(list)
-    for position, (_, rows) in enumerate(found):
-        for key in rows["key"].unique().tolist():
-            owners[key].append(position)
-    shared = {key: positions for key, positions in owners.items() if len(positions) > 1 and table != "events"}
-    frames = [rows[~rows["key"].isin(shared)] for _, rows in found]
-    for key, positions in shared.items():
-        parts = [(sheet, rows[rows["key"] == key]) for sheet, rows in (found[position] for position in positions)]
-        (first, joined), *others = sorted(parts, key=lambda part: -len(part[1]))
-        for sheet, rows in others:
-            if table not in ("samples", "truth") or len(joined.columns.intersection(rows.columns)) > 2:
-                remedy = "Leave one out, or give their trials different names."
-                raise sheet.error(f"its {table} are of a driver and trial that {first.name} has too. {remedy}")
-            joined = values_at(joined, rows.assign(end=sample_ends(rows)).rename(columns={"time": "start"}))
-        frames.append(joined)
-    return pd.concat(frames, ignore_index=True).sort_values("key", kind="stable", ignore_index=True)
-
-
-def _complete_samples(tables: dict[str, pd.DataFrame]) -> None:
-    """Give glances to the trials whose samples have areas, and areas to the samples of trials that have glances."""
-    samples = tables["samples"]
-    coded = tables.get("glances")
-    if coded is not None:
-        areas = values_at(samples[["key", "time"]], coded[["key", "start", "end", "area"]])["area"]
-        samples["area"] = samples["area"].fillna(areas) if "area" in samples else areas
-        samples = samples[~samples["key"].isin(coded["key"])]
-    if "area" in samples and len(samples := samples[samples.groupby("key")["area"].transform("count") > 0]):
-        derived = glances_of(samples[["key", "time", "area"]].fillna(UNKNOWN))
-        tables["glances"] = pd.concat([coded, derived], ignore_index=True)
-
-
-def _finish(rows: pd.DataFrame, keys: pd.DataFrame) -> pd.DataFrame:
-    named = keys.iloc[rows["key"]].reset_index(drop=True)
-    first = [name for name in ("time", "start", "end", "area") if name in rows]
-    rows = pd.concat([named, rows[first], rows.drop(columns=["key", *first])], axis=1)
-    if "area" in rows and pd.api.types.is_numeric_dtype(rows["area"]):
-        rows["area"] = pd.Categorical.from_codes(rows["area"].fillna(UNKNOWN).astype(np.int8), GAZE_AREAS)
-    if "distracted" in rows:
-        rows["distracted"] = rows["distracted"].astype("boolean" if rows["distracted"].hasnans else bool)
-    for name in rows.columns[rows.dtypes == "object"]:  # numbers in one file and text in another
-        rows[name] = rows[name].astype("string")
-    return rows
+def _durations(frames: dict[str, pd.DataFrame]) -> pd.Series:
+    spans = [frames["glances"][["key", "start", "end"]]] if "glances" in frames else []
+    if (samples := frames.get("samples")) is not None:
+        spans.append(pd.DataFrame({"key": samples["key"], "start": samples["time"], "end": sample_ends(samples)}))
+    if not spans:
+        return pd.Series(dtype=float)
+    by_trial = pd.concat(spans).groupby("key")
+    return (by_trial["end"].max() - by_trial["start"].min()).round(9)

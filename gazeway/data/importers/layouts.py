@@ -1,146 +1,240 @@
-"""The layouts of particular tools. Each is rearranged into plain columns, and read like any other file from there."""
+"""The layouts of particular tools: which columns tell each, and what they mean. `LAYOUTS` is the one list of them."""
 
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-import numpy as np
-import pandas as pd
-
-from gazeway.data.importers.areas import area_of
+from gazeway.data.areas import GAZE_AREAS
+from gazeway.data.importers import rearranging
 from gazeway.data.importers.mapping import ImportMapping
-from gazeway.data.importers.names import IGNORED_AREA, plain, split_unit
-from gazeway.data.importers.raw_tables import VTTI_HEADINGS, RawTable
-from gazeway.data.importers.values import as_text, is_missing, numbers
+from gazeway.data.importers.names import CHANNELS, NOT_AREAS, OUR_COLUMNS, plain
+from gazeway.data.importers.raw_tables import RawTable
+from gazeway.data.importers.units import UNITS, factor, our_unit
 
-VTTI_RATE = 10  # Hz
-PUPIL_RELIABLE = 0.6  # confidence
+AS_WRITTEN = "as written"  # the heading gives the unit
 
 
-@dataclass
+class Column(NamedTuple):
+    """One of our columns in a layout. Where it is listed several times, the first that a file has counts."""
+
+    ours: str
+    theirs: str  # headings, separated by `|`; letter case, punctuation and a unit in brackets do not count
+    unit: str | None = None  # a minus reverses the sign
+
+
+@dataclass(frozen=True)
 class Layout:
-    name: str = "table"
-    columns: dict[str, str] = field(default_factory=dict)  # ours: theirs
+    """How a tool saves its recordings. Columns that it does not list are matched by their names, as in any table.
+
+    Parameters
+    ----------
+    name
+        As the summary and the docs give it.
+    marks
+        Headings that all its files have, each with alternatives separated by `|`; or a function that tells.
+    columns
+        What its columns are.
+    areas
+        What its own words in a column of areas stand for.
+    gaze_vector
+        The headings of the components that point ahead, left and up. A minus reverses one.
+    head_mounted
+        Whether gaze is relative to the head.
+    device_clock
+        Whether times count from some moment before the trial.
+    frame_rate
+        In Hz, where times are frames at a fixed rate.
+    headings
+        For a file without a header: the headings that its first row implies, or None if it is another's.
+    rearrange
+        Changes the cells where the rest cannot say it, before they are read.
+    note
+        What the summary says of each such file.
+    """
+
+    name: str
+    marks: tuple[str, ...] | Callable[[RawTable], bool]
+    columns: tuple[Column, ...] = ()
+    areas: Mapping[str, str] = field(default_factory=dict)
+    gaze_vector: tuple[str, str, str] | None = None
+    head_mounted: bool = False
+    device_clock: bool = False
     frame_rate: float | None = None
-    time_unit: str | None = None
-    device_clock: bool = False  # times count from some moment before the trial
-    head_mounted: bool = False  # gaze angles are relative to the head
-    keeps_extras: bool = True
+    headings: Callable[[Sequence[str]], list[str] | None] | None = None
+    rearrange: Callable[[RawTable, ImportMapping], None] | None = None
+    note: str | None = None
+
+    def __post_init__(self) -> None:
+        for ours, theirs, unit in self.columns:
+            if ours not in OUR_COLUMNS:
+                raise ValueError(f"{self.name}: {ours!r} is not one of our columns.")
+            if ours in UNITS and unit != AS_WRITTEN and factor(ours, unit or "") is None:
+                raise ValueError(f"{self.name}: {theirs!r} needs a unit of {ours}, and has {unit!r}.")
+        if strange := set(self.areas.values()) - {*GAZE_AREAS, *NOT_AREAS}:
+            raise ValueError(f"{self.name}: {strange.pop()!r} is not one of our areas.")
+
+    def fits(self, table: RawTable) -> bool:
+        if callable(self.marks):
+            return self.marks(table)
+        return all(table.heading(*mark.split("|")) for mark in self.marks)
 
 
-def recognise(sheet: RawTable, mapping: ImportMapping) -> Layout:
-    """Find which tool saved the sheet, and rearrange its cells."""
-    names = {split_unit(heading)[0] for heading in sheet.cells}
-    readers: list[tuple[bool, Callable[[RawTable, ImportMapping], Layout]]] = [
-        (tuple(sheet.cells) == VTTI_HEADINGS, _vtti),
-        ("aoihit" in names or "recordingtimestamp" in names, _tobii),
-        ({"gazepoint3dx", "confidence"} <= names, _pupil),
-        ({"behavior", "subject"} <= names and bool(names & {"status", "behaviortype"}), _boris),
-    ]
-    return next((read(sheet, mapping) for found, read in readers if found), Layout())
+LAYOUTS = (
+    Layout(
+        "Gazeway export",
+        ("driver", "trial", "time", "lane_offset", "hands_on", "takeover_request"),
+        tuple(Column(name, name, our_unit(name)) for name in ("time", *CHANNELS) if name in UNITS),
+    ),
+    Layout(
+        "VTTI glances",
+        ("vtti_frames",),
+        device_clock=True,
+        frame_rate=10,
+        headings=rearranging.vtti_headings,
+        rearrange=rearranging.vtti,
+    ),
+    # Units from the table of outputs in Smart Eye Pro's API.
+    Layout(
+        "Smart Eye",
+        ("RealTimeClock|FilteredGazeObjName|ClosestWorldIntersection.objectName|GazeDirectionQ|GazeHeading",),
+        (
+            Column("time", "RealTimeClock", "100ns"),
+            Column("time", "DatTime", "s"),
+            Column("area", "FilteredClosestWorldIntersection.objectName|ClosestWorldIntersection.objectName"),
+            Column("area", "FilteredGazeObjName"),
+            Column("gaze_yaw", "GazeHeading|FilteredGazeHeading", "rad"),
+            Column("gaze_pitch", "GazePitch|FilteredGazePitch", "rad"),
+            Column("head_yaw", "HeadHeading", "rad"),
+            Column("head_pitch", "HeadPitch", "rad"),
+            Column("gaze_confidence", "GazeDirectionQ|FilteredGazeDirectionQ", "fraction"),
+        ),
+        areas={"None": "other", "0": "other"},
+        rearrange=rearranging.smart_eye,
+    ),
+    Layout(
+        "Tobii Pro Lab",
+        ("Recording timestamp", "Sensor|Eye movement type|AOI hit|Gaze point 3D X|Participant name|Recording name"),
+        (Column("time", "Recording timestamp", AS_WRITTEN), Column("eye_movement", "Eye movement type")),
+        gaze_vector=("Gaze point 3D Z", "Gaze point 3D X", "Gaze point 3D Y"),
+        head_mounted=True,
+        device_clock=True,
+        rearrange=rearranging.tobii,
+    ),
+    Layout(
+        "Pupil Core",
+        ("gaze_point_3d_x", "confidence"),
+        head_mounted=True,
+        device_clock=True,
+        rearrange=rearranging.pupil_core,
+    ),
+    # Pupil Labs' own conversion has azimuth positive to the right, and elevation positive upwards.
+    Layout(
+        "Pupil Neon",
+        ("recording id", "timestamp [ns]", "azimuth|worn|name"),
+        (
+            Column("time", "timestamp", "ns"),
+            Column("trial", "recording id"),
+            Column("gaze_yaw", "azimuth", "-deg"),
+            Column("gaze_pitch", "elevation", "deg"),
+            Column("gaze_valid", "worn"),
+            Column("blink", "blink id"),
+        ),
+        head_mounted=True,
+        device_clock=True,
+        rearrange=rearranging.neon,
+    ),
+    Layout(
+        "D-Lab",
+        ("rec_time", "UTC"),
+        (Column("time", "rec_time", "ms"),),
+        head_mounted=True,
+        rearrange=rearranging.d_lab,
+    ),
+    # The camera's x is the driver's left and its y is down. Gaze is atan2(x, -z) and atan2(y, -z), and the face's
+    # direction is Rx Ry Rz (0, 0, -1).
+    Layout(
+        "OpenFace",
+        ("success", "confidence", "gaze_angle_x|pose_Rx"),
+        (
+            Column("time", "timestamp", "s"),
+            Column("gaze_yaw", "gaze_angle_x", "rad"),
+            Column("gaze_pitch", "gaze_angle_y", "-rad"),
+            Column("head_yaw", "pose_Ry", "-rad"),
+            Column("head_pitch", "pose_Rx", "-rad"),
+            Column("gaze_confidence", "confidence", "fraction"),
+            Column("gaze_valid", "success"),
+            Column("blink", "AU45_c"),
+        ),
+        rearrange=rearranging.open_face,
+        note="Angles are 0 along the camera's axis. Unless that is straight ahead, give --ahead YAW,PITCH.",
+    ),
+    Layout(
+        "Gazepoint",
+        ("TIME", "FPOGX|BPOGX", "FPOGV|BPOGV"),
+        (
+            Column("time", "TIME", "s"),
+            Column("trial", "MEDIA_NAME|MEDIA_ID"),
+            Column("gaze_x", "BPOGX|FPOGX", "fraction"),
+            Column("gaze_y", "BPOGY|FPOGY", "fraction"),
+            Column("gaze_valid", "BPOGV|FPOGV"),
+            Column("blink", "BKID"),
+        ),
+        areas={"": "other"},
+        rearrange=rearranging.gazepoint,
+    ),
+    Layout(
+        "BeGaze events",
+        ("Event Start Trial Time", "Event End Trial Time|Event Duration"),
+        (
+            Column("start", "Event Start Trial Time", "ms"),
+            Column("end", "Event End Trial Time", "ms"),
+            Column("duration", "Event Duration", "ms"),
+            Column("trial", "Trial|Stimulus"),
+            Column("area", "AOI Name"),
+            Column("eye_movement", "Category"),
+            Column("gaze_x", "Fixation Position X|Visual Intake Position X", "px"),
+            Column("gaze_y", "Fixation Position Y|Visual Intake Position Y", "px"),
+        ),
+        areas={"White Space": "other", "-": "other"},
+        rearrange=rearranging.begaze,
+    ),
+    Layout(
+        "BORIS",
+        ("Behavior", "Subject", "Status|Behavior type"),
+        (Column("area", "Behavior"), Column("start", "Start", "s"), Column("end", "Stop", "s")),
+        rearrange=rearranging.boris,
+    ),
+    Layout(
+        "ELAN",
+        rearranging.has_elan_times,
+        tuple(
+            Column(ours, f"{theirs} - {form}", unit)
+            for ours, theirs in (("start", "Begin Time"), ("end", "End Time"), ("duration", "Duration"))
+            for form, unit in rearranging.ELAN_FORMS.items()
+        ),
+        headings=rearranging.elan_headings,
+        rearrange=rearranging.elan,
+    ),
+    Layout(
+        "wide sequences",
+        rearranging.has_steps,
+        areas={"*": "unknown"},
+        rearrange=rearranging.sequences,
+    ),
+)
+PLAIN_TABLE = Layout("table", ())
+
+LAYOUT_HEADINGS = {
+    plain(heading)
+    for layout in LAYOUTS
+    for names in (*(() if callable(layout.marks) else layout.marks), *(column.theirs for column in layout.columns))
+    for heading in names.split("|")
+}
 
 
-def _vtti(sheet: RawTable, mapping: ImportMapping) -> Layout:
-    first, last, count = (numbers(sheet, heading, mapping.decimal) for heading in VTTI_HEADINGS[1:4])
-    if (last - first + 1 == count).mean() < 0.5:
-        raise sheet.error("it has no header. Add a first row that names the columns: driver, trial, start, end, area.")
-    return Layout("VTTI glances", frame_rate=VTTI_RATE, device_clock=True, keeps_extras=False)
+def recognise(table: RawTable) -> Layout:
+    return next((layout for layout in LAYOUTS if layout.fits(table)), PLAIN_TABLE)
 
 
-def _angles(left: pd.Series, up: pd.Series, ahead: pd.Series) -> dict[str, pd.Series]:
-    yaw, pitch = np.arctan2(left, ahead), np.arctan2(up, np.hypot(left, ahead))
-    return {"gaze_yaw (rad)": yaw, "gaze_pitch (rad)": pitch}
-
-
-def _needed(sheet: RawTable, *names: str) -> str:
-    for heading in sheet.cells:
-        if split_unit(heading)[0] in map(plain, names):
-            return str(heading)
-    raise sheet.error(f"the column {names[0]!r} is missing. Export the recording again with it.")
-
-
-def _tobii(sheet: RawTable, mapping: ImportMapping) -> Layout:
-    """Rows of the eye tracker between those of other sensors and events, and a column of hits for each area."""
-    layout = Layout("Tobii Pro Lab", device_clock=True, head_mounted=True, keeps_extras=False)
-    if sensor := sheet.heading("Sensor"):
-        sheet.cells = sheet.cells[sheet.cells[sensor].str.lower().eq("eye tracker")]
-    elif event := sheet.heading("Event"):
-        sheet.cells = sheet.cells[is_missing(sheet.cells[event])]
-    if "time" not in mapping.columns:
-        layout.columns["time"] = time = _needed(sheet, "Recording timestamp")
-        # The export is in ms or µs. Trackers run at 30 to 1,200 Hz, so steps are under 34 ms and over 800 µs.
-        step = numbers(sheet, time, mapping.decimal).diff().abs().median()
-        layout.time_unit = "ms" if 0.5 < step < 200 else "us" if 500 < step < 200_000 else None
-    if hits := [heading for heading in sheet.cells if split_unit(heading)[0] == "aoihit"]:
-        sheet.cells = sheet.cells.assign(area=_hit_areas(sheet, hits, mapping))
-    if "gazepoint3dx" in {split_unit(heading)[0] for heading in sheet.cells}:
-        point = (numbers(sheet, _needed(sheet, f"Gaze point 3D {axis}"), mapping.decimal) for axis in "XYZ")
-        sheet.cells = sheet.cells.assign(**_angles(*point))
-    return layout
-
-
-def _hit_areas(sheet: RawTable, headings: list[str], mapping: ImportMapping) -> pd.Series:
-    hits = {heading: numbers(sheet, heading) for heading in headings}
-    areas = pd.Series("other", sheet.cells.index, "string").where(pd.DataFrame(hits).ge(0).any(axis=1), "")
-    for heading in sorted(hits, key=lambda heading: -hits[heading].eq(1).sum()):  # the smaller of nested areas wins
-        whole = re.sub(r"^.*?[\[(]|[\])]$", "", heading)
-        names = (heading, whole, whole.rpartition(" - ")[2])
-        name = next((name for name in names if area_of(name, mapping)), names[-1])
-        if area_of(name, mapping) != IGNORED_AREA:
-            areas[hits[heading].eq(1)] = name
-    if movement := sheet.heading("Eye movement type"):
-        areas[sheet.cells[movement].str.lower().str.startswith("eyesnotfound")] = ""
-    sheet.notes.append("Gaze that hits no area of interest counts as other.")
-    return areas
-
-
-def _pupil(sheet: RawTable, mapping: ImportMapping) -> Layout:
-    """Points in the scene camera's frame (x right, y down), from one eye or the other, or from both."""
-    x, y, z = (numbers(sheet, _needed(sheet, f"gaze_point_3d_{axis}"), mapping.decimal) for axis in "xyz")
-    confidence = numbers(sheet, _needed(sheet, "confidence"), mapping.decimal)
-    time = numbers(sheet, _needed(sheet, "gaze_timestamp", "timestamp"), mapping.decimal)
-    eye = as_text(sheet.cells[_needed(sheet, "base_data")]).str.replace(r"[\d.]+-", "", regex=True)
-    rows = pd.DataFrame({"time": time, "eye": eye, **_angles(-x, -y, z)}).sort_values("time", kind="stable")
-    # A reading of eye 1 alone joins that of eye 0 just before it; otherwise gaze would jump between the two.
-    period = rows.groupby("eye")["time"].diff().median()
-    joins = rows["eye"].eq("1") & rows["eye"].shift().eq("0").fillna(False) & (rows["time"].diff() < period)
-    pair = rows.index.to_series().mask(joins).ffill().astype(int)
-    angles = rows.drop(columns=["time", "eye"])
-    weight = confidence.where(z > 0, 0)
-    merged = angles.mul(weight, axis=0).groupby(pair).sum().div(weight.groupby(pair).sum(), axis=0)
-    sheet.cells = merged.assign(**{"time (s)": time.groupby(pair).min()}, gaze_confidence=weight.groupby(pair).max())
-    if joins.any():
-        sheet.notes.append("The two eyes' readings are averaged, weighted by confidence.")
-    if mapping.min_confidence is None and (poor := (sheet.cells["gaze_confidence"] < PUPIL_RELIABLE).mean()):
-        option = f"--min-confidence {PUPIL_RELIABLE} makes them missing"
-        sheet.notes.append(f"{poor:.0%} of the samples have a confidence under {PUPIL_RELIABLE}; {option}.")
-    return Layout("Pupil Core", device_clock=True, head_mounted=True)
-
-
-def _boris(sheet: RawTable, mapping: ImportMapping) -> Layout:
-    """Behaviours as intervals, or as START and STOP rows. Point behaviours are events."""
-    behaviour = _needed(sheet, "Behavior")
-    subject = _needed(sheet, "Subject")
-    kinds = sheet.cells[_needed(sheet, "Status", "Behavior type")].map(plain).str.upper()
-    columns = {"area": behaviour}
-    if kinds.isin(("START", "STOP")).any() or "start" not in {split_unit(heading)[0] for heading in sheet.cells}:
-        columns |= {"start": _needed(sheet, "Time"), "end": "end"}
-        _join_starts_and_stops(sheet, kinds, columns["start"], [subject, behaviour])
-    sheet.cells = sheet.cells.assign(
-        **{subject: as_text(sheet.cells[subject]).replace("", "No focal subject")},
-        event=as_text(sheet.cells[behaviour]).where(kinds.eq("POINT")),
-    )
-    return Layout("BORIS", columns, time_unit="s", keeps_extras=False)
-
-
-def _join_starts_and_stops(sheet: RawTable, kinds: pd.Series, time: str, what: list[str]) -> None:
-    cells = sheet.cells
-    observation = sheet.heading("Observation id")
-    state = pd.DataFrame({"kind": kinds, "time": cells[time]})[kinds.ne("POINT")]
-    same = state.groupby([cells[heading] for heading in [*what, *([observation] if observation else [])]])
-    following = same.shift(-1)
-    paired = following["kind"].eq("STOP").where(state["kind"].eq("START"), same["kind"].shift().eq("START"))
-    if (lone := ~paired.fillna(False)).any():
-        raise sheet.error("this START or STOP has no partner. Add it, or delete the row.", lone.idxmax())
-    end = following["time"].reindex(cells.index).fillna(cells[time])
-    sheet.cells = cells.assign(end=end)[kinds.ne("STOP")]
+def implied_headings(first_row: Sequence[str]) -> list[str] | None:
+    return next(filter(None, (layout.headings(first_row) for layout in LAYOUTS if layout.headings)), None)

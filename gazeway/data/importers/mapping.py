@@ -1,40 +1,108 @@
-"""How a user's columns, units and area names map to ours, given as options or saved as a small TOML file."""
+"""How a user's columns, units, clocks and areas map to ours, given as options or saved as a small TOML file."""
 
-import json
 import tomllib
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, Field, ValidationError
+import tomli_w
+from pydantic import BaseModel, Field, FiniteFloat, ValidationError, field_validator, model_validator
 
-from gazeway.core.errors import UserError, check_choice
+from gazeway.core.errors import UserError, check_choice, unknown
 from gazeway.data.areas import GAZE_AREAS
-from gazeway.data.importers.names import IGNORED_AREA, OUR_COLUMNS, UNITS, UNKNOWN_AREA
+from gazeway.data.importers.geometry import parse_screen
+from gazeway.data.importers.names import CHANNELS, NOT_AREAS, OUR_COLUMNS
+from gazeway.data.importers.units import UNITS, factor
 
 MAPPING_FILE = "gazeway-mapping.toml"
 FORMAT_VERSION = 1
 
+Point = tuple[FiniteFloat, FiniteFloat]
 
-class ImportMapping(BaseModel, frozen=True):
-    frame_rate: float | None = Field(None, gt=0, le=10_000)  # Hz
+
+class OwnArea(BaseModel, frozen=True, extra="forbid"):
+    """One of the user's areas."""
+
+    area: str  # ours, which stands for it in simulation
+    road: bool | None = None  # by default as ours is
+    column: str | None = None  # of 0 and 1
+    box: tuple[Point, Point] | None = None  # two opposite corners
+    polygon: list[Point] | None = Field(default=None, min_length=3)
+    unit: Literal["deg", "px", "fraction"] = "deg"  # of the corners: (yaw, pitch), or (x, y) from the top left
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if sum(each is not None for each in (self.column, self.box, self.polygon)) > 1:
+            raise ValueError("give only one of column, box and polygon")
+        return self
+
+    @property
+    def corners(self) -> list[Point] | None:
+        if not self.box:
+            return self.polygon
+        (left, top), (right, bottom) = self.box
+        return [(left, top), (right, top), (right, bottom), (left, bottom)]
+
+
+class ImportMapping(BaseModel, frozen=True, coerce_numbers_to_str=True):
+    """The options of an import. `docs/your-own-data.md` describes each."""
+
+    skip: list[str] = []  # patterns of files
+    names: str | None = None  # the pattern of a file's path, such as {driver}_{trial}.csv
+    only: dict[str, str] = {}  # their column: the value of the rows to read
+    columns: dict[str, str] = {}  # ours: theirs
+    labels: list[str] = []  # further columns that go to `truth`
+    units: dict[str, str] = {}  # our column: their unit
+    missing: dict[str, FiniteFloat | Literal["none"]] = {}  # our column: the value that stands for missing
     decimal: Literal["point", "comma"] | None = None
+    frame_rate: float | None = Field(None, gt=0, le=10_000)  # Hz
+    align: Literal["starts", "clock"] | None = None
+    align_on: list[str] = []  # an event that each file of a trial marks: NAME, COLUMN or COLUMN=VALUE
+    offsets: dict[str, FiniteFloat] = {}  # a pattern of files: s to add to their times
+    areas: dict[str, str | OwnArea] = {}  # theirs: ours
     seat: Literal["left", "right"] | None = None  # the driver's side; given, it has gaze angles classified into areas
     min_confidence: float | None = Field(None, ge=0, le=1)  # gaze with less counts as lost
-    labels: list[str] = []  # further columns that go to `truth`
-    columns: dict[str, str] = {}  # ours: theirs
-    units: dict[str, str] = {}  # our column: their unit; a leading minus reverses the sign
-    areas: dict[str, str] = {}  # theirs: ours
+    screen: str | None = None
+    gaze_vector: tuple[str, str, str] | None = None  # their columns that point ahead, left and up
+    gaze_frame: Literal["cabin", "head"] | None = None
+    ahead: Point | None = None  # the recorded yaw and pitch, in degrees, that are straight ahead
+
+    @field_validator("skip", "labels", "align_on", mode="before")
+    @classmethod
+    def _one_or_several(cls, value: Any) -> Any:
+        return [value] if isinstance(value, str) else value
+
+    @field_validator("gaze_vector", "ahead", mode="before")
+    @classmethod
+    def _split_at_commas(cls, value: Any) -> Any:
+        return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
+
+    @field_validator("areas", mode="before")
+    @classmethod
+    def _read_areas(cls, areas: Any) -> Any:
+        return {name: _own_area(name, area) for name, area in areas.items()} if isinstance(areas, dict) else areas
+
+    @property
+    def own_areas(self) -> dict[str, OwnArea]:
+        return {name: OwnArea(area=area) if isinstance(area, str) else area for name, area in self.areas.items()}
+
+    def given(self) -> dict[str, Any]:
+        """The options that differ from their defaults."""
+        return self.model_dump(mode="json", exclude_defaults=True)
 
     def as_toml(self) -> str:
-        def lines(values: dict[str, Any]) -> list[str]:
-            return [" = ".join(json.dumps(item, ensure_ascii=False) for item in pair) for pair in values.items()]
+        return tomli_w.dumps({"format_version": FORMAT_VERSION} | self.given())
 
-        given = {"format_version": FORMAT_VERSION} | self.model_dump(exclude_defaults=True)
-        text = [f"{key} = {json.dumps(value)}" for key, value in given.items() if not isinstance(value, dict)]
-        for name, section in given.items():
-            if isinstance(section, dict):
-                text += ["", f"[{name}]", *lines(section)]
-        return "\n".join(text) + "\n"
+
+def _own_area(name: str, area: Any) -> Any:
+    """`instruments:road` is short for a table with `area` and `road`."""
+    if isinstance(area, str) and ":" in area:
+        ours, _, side = area.partition(":")
+        check_choice("kind of area", side, ("road", "off-road"))
+        return OwnArea(area=ours, road=side == "road")
+    try:
+        return OwnArea(**area) if isinstance(area, dict) else area
+    except ValidationError as error:
+        raise UserError(f"{name}: {_first_fault(error)}") from None
 
 
 def make_mapping(file: Path | None, options: dict[str, Any]) -> ImportMapping:
@@ -61,21 +129,35 @@ def _read(file: Path) -> dict[str, Any]:
     return values
 
 
+def _first_fault(error: ValidationError) -> str:
+    first = error.errors()[0]
+    place = ".".join(map(str, first["loc"][:2]))
+    if first["type"] == "value_error":
+        return f"{place}: {first['ctx']['error']}".removeprefix(": ").rstrip(".") + "."
+    return f"{place} = {first['input']!r}: {first['msg']}."
+
+
 def _checked(values: dict[str, Any]) -> ImportMapping:
     for key in values:
         check_choice("import option", key, ImportMapping.model_fields)
     try:
         mapping = ImportMapping(**values)
     except ValidationError as error:
-        first = error.errors()[0]
-        raise UserError(f"{'.'.join(map(str, first['loc']))} = {first['input']!r}: {first['msg']}.") from None
+        raise UserError(_first_fault(error)) from None
     for ours, theirs in mapping.columns.items():
         if ours not in OUR_COLUMNS and theirs in OUR_COLUMNS:
             raise UserError(f"Our name for a column comes first: write --column {theirs}={ours}.")
         check_choice("column", ours, OUR_COLUMNS)
     for ours, unit in mapping.units.items():
         check_choice("column with a unit", ours, UNITS)
-        check_choice(f"unit of {ours}", unit.removeprefix("-"), UNITS[ours])
-    for ours in mapping.areas.values():
-        check_choice("area", ours, (*GAZE_AREAS, UNKNOWN_AREA, IGNORED_AREA))
+        if factor(ours, unit) is None:
+            raise unknown(f"unit of {ours}", unit, UNITS[ours])
+    for ours in mapping.missing:
+        check_choice("column with a code for missing", ours, CHANNELS)
+    for own in mapping.own_areas.values():
+        check_choice("area", own.area, (*GAZE_AREAS, *NOT_AREAS))
+    if mapping.screen:
+        parse_screen(mapping.screen)
+    if mapping.align and mapping.align_on:
+        raise UserError("--align and --align-on are two ways to align files. Give one.")
     return mapping

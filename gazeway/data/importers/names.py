@@ -1,26 +1,33 @@
-"""The names of columns, units and gaze areas that are known without a mapping."""
+"""The names of columns and gaze areas that are known without a mapping."""
 
-import math
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 
+from gazeway.data import sensors
 from gazeway.data.areas import GAZE_AREAS
-from gazeway.data.schemas import COLUMNS, KEYS
+from gazeway.data.importers.units import ALL_UNITS, TIMES
+from gazeway.data.schemas import KEYS
 
-TIMES = ("time", "start", "end", "duration", "event_start")
 FRAMES = {"frame": "time", "start_frame": "start", "end_frame": "end"}
-CHANNELS = tuple(name for name in COLUMNS["samples"] if name not in ("time", "area"))
+MOMENTS = ("event_start", "brake_onset")  # times of which a trial has one
+GAZE_ANGLES = ("gaze_yaw", "gaze_pitch")
+EYE_ANGLES = ("eye_yaw", "eye_pitch")
+HEAD_ANGLES = ("head_yaw", "head_pitch")
+GAZE_POINT = ("gaze_x", "gaze_y")
+RADAR = ("gap", "gap_rate")
+CHANNELS = (*(name for name in sensors.CHANNELS if name not in ("time", "area")), *EYE_ANGLES, *GAZE_POINT, *RADAR)
 LABELS = ("distracted", "awareness", "load", "side_task")
-OUR_COLUMNS = (*KEYS, *TIMES, *FRAMES, "area", *CHANNELS, *LABELS)
-UNKNOWN_AREA = "unknown"
-IGNORED_AREA = "ignore"
+OUR_COLUMNS = (*KEYS, *TIMES, *FRAMES, "area", *CHANNELS, "gaze_valid", "eye_movement", *LABELS)
+NOT_AREAS = ("unknown", "ignore", "blink", "saccade")  # what else a name in a column of areas may stand for
 MISSING = ("", "na", "n/a", "nan", "null", "none", "nil", "-", "\N{EN DASH}", "\N{EM DASH}", ".", "?", "#n/a", "<na>")
 
 _COLUMN_ALIASES = {
-    "driver": "driver id, participant, participant id, participant name, subject, subject id, subj, pid, ppid",
-    "trial": "trial id, trial number, epoch, epoch id, event id, trip, trip id, drive, run, recording name, "
-    "recording id, observation id",
+    "driver": "driver id, participant, participant id, participant name, subject, subject id, subj, pid, ppid, "
+    "participant number, participant no, subject number, subject nr",
+    "trial": "trial id, trial number, trial n, trial no, trial nr, trial num, trial index, epoch, epoch id, event id, "
+    "trip, trip id, drive, run, recording name, recording id, observation id",
     "time": "t, timestamp, dat time, sim time, elapsed time, recording timestamp, gaze timestamp, seconds",
     "start": "start time, begin, begin time, onset, glance start, from",
     "end": "end time, stop, stop time, offset, glance end, to",
@@ -29,8 +36,14 @@ _COLUMN_ALIASES = {
     "start_frame": "first frame, begin frame, frame start",
     "end_frame": "last frame, stop frame, frame end",
     "area": "aoi, aoi name, roi, area of interest, gaze area, gaze zone, zone, region, location, glance location, "
-    "gaze location, glance, glance target, gaze target, filtered gaze obj name",
+    "gaze location, glance, glance target, gaze target",
     "gaze_confidence": "confidence, gaze quality",
+    "gaze_valid": "valid, gaze is valid",
+    "gaze_x": "gaze point x",
+    "gaze_y": "gaze point y",
+    "eye_movement": "eye movement type, movement type, event type",
+    "gap_rate": "range rate",
+    "gap": "range",
     "steering": "steering angle, steering wheel angle",
     "lane_offset": "lane position",
     "speed": "velocity, vehicle speed",
@@ -51,44 +64,30 @@ _AREA_ALIASES = {
     "centre console, interior object, infotainment, radio, tablet",
     "other": "passenger",
     "eyes_closed": "closed eyes",
-    UNKNOWN_AREA: "no video, missing, eyes not found",
+    "unknown": "no video, missing, eyes not found",
 }
 
-_TIME = {"s": 1, "sec": 1, "seconds": 1, "ms": 1e-3, "msec": 1e-3, "milliseconds": 1e-3, "us": 1e-6, "ns": 1e-9}
-_ANGLE = {"deg": 1, "degrees": 1, "°": 1, "rad": 180 / math.pi, "radians": 180 / math.pi}
-_SPEED = {"m/s": 1, "mps": 1, "km/h": 1 / 3.6, "kmh": 1 / 3.6, "kph": 1 / 3.6, "mph": 0.44704, "ft/s": 0.3048}
-_ACCELERATION = {"m/s2": 1, "m/s^2": 1, "m/s²": 1, "g": 9.80665, "ft/s2": 0.3048}
-_SHARE = {"fraction": 1, "percent": 0.01, "%": 0.01, "pct": 0.01}
 
-# For each column that has a unit: what a value in each unit is multiplied by. Frames also need a frame rate.
-UNITS: dict[str, dict[str, float]] = {
-    **dict.fromkeys(TIMES, _TIME | {"min": 60, "frames": 1}),
-    **dict.fromkeys(("gaze_yaw", "gaze_pitch", "head_yaw", "head_pitch", "steering"), _ANGLE),
-    **dict.fromkeys(("acceleration", "lateral_acceleration"), _ACCELERATION),
-    **dict.fromkeys(("throttle", "brake", "gaze_confidence"), _SHARE),
-    "speed": _SPEED,
-    "lane_offset": {"m": 1, "cm": 0.01, "mm": 0.001, "ft": 0.3048},
-}
-ALL_UNITS = {unit for units in UNITS.values() for unit in units}
-
-
+@lru_cache(maxsize=16_384)
 def plain(name: str) -> str:
     """A name without its letter case, spacing and punctuation."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
+@lru_cache(maxsize=16_384)
 def split_unit(heading: str) -> tuple[str, str | None]:
     """The plain name and the unit of a heading such as `Start (s)`, `time [ms]` or `speed_kmh`."""
     heading = heading.strip().casefold().replace("\N{GREEK SMALL LETTER MU}", "u")
     if bracketed := re.fullmatch(r"(.+)[(\[]([^(\[]*)[)\]]", heading):
         return plain(bracketed[1]), bracketed[2].strip()
-    suffixed = re.fullmatch(r"(.+)[_ .]([^_ .]+)", heading)
+    if pattern := re.fullmatch(r"(.+?)[_ -]+(hh:)?(mm:)?ss\.(ms|msec|f+|s+)", heading):  # seconds with decimals
+        return plain(pattern[1]), "s"
+    suffixed = re.fullmatch(r"(.+?)(?:[_ ]in)?[_ .]([^_ .]+)", heading)
     if suffixed and suffixed[2] in ALL_UNITS:
         return plain(suffixed[1]), suffixed[2]
     return plain(heading), None
 
 
-@lru_cache(maxsize=4096)
 def known_column(heading: str) -> str | None:
     return _COLUMNS.get(plain(heading)) or _COLUMNS.get(split_unit(heading)[0])
 
@@ -98,9 +97,15 @@ def known_area(name: str) -> str | None:
     return _AREAS.get(plain(name).removeprefix("localcs"))
 
 
+def listed(names: Iterable[object], most: int = 12) -> str:
+    """Names for a message."""
+    quoted = [repr(name) for name in names]
+    return ", ".join(quoted[:most]) + (f" and {len(quoted) - most} more" if len(quoted) > most else "")
+
+
 def _by_alias(ours: tuple[str, ...], aliases: dict[str, str]) -> dict[str, str]:
     return {plain(alias): name for name in ours for alias in f"{name},{aliases.get(name, name)}".split(",")}
 
 
 _COLUMNS = _by_alias(OUR_COLUMNS, _COLUMN_ALIASES)
-_AREAS = _by_alias((*GAZE_AREAS, UNKNOWN_AREA), _AREA_ALIASES)
+_AREAS = _by_alias((*GAZE_AREAS, "unknown", "blink", "saccade"), _AREA_ALIASES)

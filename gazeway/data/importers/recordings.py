@@ -1,140 +1,171 @@
-"""Recordings as one dataset: which files, whose trials they hold, and what was understood of them."""
+"""Recordings as one dataset. Each file is read on its own; then the trials are named, aligned and put together."""
 
+import logging
 import os
-from collections import Counter
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from pathlib import Path, PurePosixPath
 from typing import Any
 
-import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from gazeway.core.errors import UserError
 from gazeway.core.progress import track
 from gazeway.data.dataset import Dataset
-from gazeway.data.importers.assembly import assemble
-from gazeway.data.importers.columns import Reading, read_columns
-from gazeway.data.importers.mapping import MAPPING_FILE, ImportMapping, make_mapping
-from gazeway.data.importers.names import CHANNELS, plain
-from gazeway.data.importers.raw_tables import SUFFIXES, read_raw_tables
-from gazeway.data.schemas import KEYS
-from gazeway.data.shards import MANIFEST, UNFINISHED
+from gazeway.data.importers.areas import AreaNames
+from gazeway.data.importers.assembly import Assembly
+from gazeway.data.importers.clocks import set_clocks
+from gazeway.data.importers.facts import with_facts
+from gazeway.data.importers.files import TABLE_SUFFIXES, File, find_files
+from gazeway.data.importers.formats import frame_table, read_tables
+from gazeway.data.importers.mapping import MAPPING_FILE, make_mapping
+from gazeway.data.importers.names import listed
+from gazeway.data.importers.naming import name_trials
+from gazeway.data.importers.raw_tables import NotARecording, RawTable, Source
+from gazeway.data.importers.readings import Reading, read_table
+from gazeway.data.tables import unite
+
+CELLS_IN_MEMORY = 10_000_000  # where there is a scratch folder, the rows of further files wait in it
+MOST_REPORTED = 8
+
+log = logging.getLogger(__name__)
 
 
-def read_recordings(paths: Sequence[Path], mapping_file: Path | None, options: dict[str, Any]) -> Dataset:
-    """Read files, and the recordings in folders. A mapping file beside the first is used unless another is given."""
-    files = list(dict.fromkeys(file for path in paths for file in _files(path)))
-    if not files:
-        raise UserError("Name at least one recording.")
-    beside = (paths[0] if paths[0].is_dir() else paths[0].parent) / MAPPING_FILE
-    mapping_file = mapping_file or (beside if beside.is_file() else None)
-    mapping = make_mapping(mapping_file, options)
-    named = list(zip(files, _stems(files), strict=True))
-    readings = [
-        read_columns(sheet, mapping)
-        for file, stem in (track(named, f"Reading {len(named)} files") if len(named) > 1 else named)
-        for sheet in read_raw_tables(file, stem, mapping)
-    ]
-    _check_all_used(readings, mapping)
-    _fill_keys(readings)
-    tables = assemble(readings, _number_trials(readings), mapping)
-    sources = [
-        {
-            "file": Path(reading.sheet.name).name,
-            "layout": reading.layout.name,
-            "columns": reading.headings,
-            "areas": reading.sheet.areas,
-            "labels": reading.labels,
-            "notes": reading.sheet.notes,
-        }
-        for reading in readings
-    ]
-    data = Dataset(
-        tables, {"synthetic": False, "sources": sources, "mapping": mapping.model_dump(exclude_defaults=True)}
-    )
-    data.sources = tuple(path.absolute() for path in (*paths, *files, mapping_file) if path)
-    return data
+class Recordings:
+    """Files, folders of them or a DataFrame, and the options to read them with.
 
+    A mapping file beside the first path is used unless another is given.
+    """
 
-def _files(path: Path) -> list[Path]:
-    if not path.exists():
-        raise UserError(f"There is no file or folder {path}.")
-    if not path.is_dir():
-        return [path]
-    datasets = {found.parent for name in (MANIFEST, UNFINISHED) for found in path.rglob(name)}
-    datasets = {folder for folder in datasets if (folder / "trials").is_dir()}  # other tools write manifests too
-    files = [
-        file
-        for file in sorted(path.rglob("*"))
-        if file.suffix.lower() in SUFFIXES
-        and datasets.isdisjoint(file.parents)
-        and not any(part.lower().startswith((".", "~$", "readme", "licen")) for part in file.relative_to(path).parts)
-    ]
-    if not files:
-        raise UserError(f"{path} holds no dataset and no recordings ({', '.join(SUFFIXES)}).")
-    return files
+    def __init__(
+        self, given: Sequence[Path] | pd.DataFrame, mapping_file: Path | None, options: dict[str, Any]
+    ) -> None:
+        self._frame = given if isinstance(given, pd.DataFrame) else None
+        paths = [] if isinstance(given, pd.DataFrame) else list(given)
+        if not paths and self._frame is None:
+            raise UserError("Name at least one recording.")
+        folders = [path if path.is_dir() else path.parent for path in paths]
+        if paths and not mapping_file and (folders[0] / MAPPING_FILE).is_file():
+            mapping_file = folders[0] / MAPPING_FILE
+        self.mapping = make_mapping(mapping_file, options)
+        self._paths = paths
+        self._files = find_files(paths, self.mapping.skip) if paths else []
+        self._folder = Path(os.path.commonpath([folder.resolve() for folder in folders])).name if paths else ""
+        opened = (file.location for file in self._files if not file.skipped)
+        self.sources = tuple(dict.fromkeys(path.absolute() for path in (*paths, *opened, mapping_file) if path))
+        self._areas = AreaNames(self.mapping)
+        self._readings: list[Reading] = []
+        self._not_read: list[tuple[Source, str]] = []
+        self._overlaps: list[dict[str, Any]] = []
+        self._unmet = self._named_columns()
+        self._headings: tuple[Source, list[str]] | None = None  # of the first table, for a message
 
+    def dataset(self) -> Dataset:
+        """The whole dataset, in memory."""
+        parts = list(self.parts())
+        names = dict.fromkeys(name for part in parts for name in part)
+        data = Dataset({name: unite([part[name] for part in parts if name in part]) for name in names}, self.manifest())
+        data.sources = self.sources
+        return data
 
-def _stems(files: list[Path]) -> list[str]:
-    """A name for each file: its own, or its folder's where every folder has files of the same names."""
-    if len({file.stem for file in files}) == len(files):
-        return [file.stem for file in files]
-    common = os.path.commonpath([file.resolve().parent for file in files])
-    return [file.resolve().relative_to(common).with_suffix("").as_posix() for file in files]
+    def parts(self, scratch: Path | None = None) -> Iterator[dict[str, pa.Table]]:
+        """The tables of a few trials at a time, in order. With a `scratch` folder, little else is kept in memory."""
+        self._read_files(scratch)
+        timed = [reading for reading in self._readings if reading.table != "trials"]
+        self._check_something_was_read(timed)
+        trials = name_trials(timed, self.mapping.names, self._folder)
+        clock_start, self._overlaps = set_clocks(timed, trials, self.mapping)
+        is_aligned = bool(self.mapping.align == "starts" or self.mapping.align_on or self.mapping.offsets)
+        trials = with_facts(trials, self._readings, clock_start, is_aligned)
+        yield from Assembly(timed, trials, self.mapping, self._areas).parts()
 
+    def manifest(self) -> dict[str, Any]:
+        """How the recordings were read, once the last part is made. It logs a warning of all that was not."""
+        not_read: list[dict[str, Any]] = [{"file": each.name, "reason": reason} for each, reason in self._not_read]
+        for source in (reading.source for reading in self._readings):
+            not_read += [{"file": source.name, "reason": what, "in_part": True} for what in source.left_out]
+        if not_read:
+            lines = [f"  {each['file']}: {each['reason']}" for each in not_read[:MOST_REPORTED]]
+            if len(not_read) > MOST_REPORTED:
+                lines.append(f"  and {len(not_read) - MOST_REPORTED:,} more, which `gazeway import` lists.")
+            log.warning("Not read:\n%s", "\n".join(lines))
+        sources = [reading.source.describe() for reading in self._readings]
+        manifest = {"synthetic": False, "sources": sources, "not_read": not_read, "mapping": self.mapping.given()}
+        if self._areas.has_own:
+            manifest["areas"] = self._areas.describe()
+        return manifest | ({"overlaps": self._overlaps} if self._overlaps else {})
 
-def _check_all_used(readings: list[Reading], mapping: ImportMapping) -> None:
-    found = {plain(heading) for reading in readings for heading in reading.sheet.cells}
-    for theirs in (*mapping.columns.values(), *mapping.labels):
-        if theirs and plain(theirs) not in found:
-            sheet = readings[0].sheet
-            raise sheet.error(f"there is no column {theirs!r}. Its columns are: {', '.join(sheet.cells.columns[:40])}.")
+    def _read_files(self, scratch: Path | None) -> None:
+        if self._frame is not None:
+            self._read(frame_table(Source("DataFrame", PurePosixPath("DataFrame")), self._frame, self.mapping))
+        cells = 0
+        for file in track(self._files, f"Reading {len(self._files):,} files") if len(self._files) > 1 else self._files:
+            first = len(self._readings)
+            self._read_file(file)
+            for position, reading in enumerate(self._readings[first:], first):
+                cells += reading.rows.size if isinstance(reading.rows, pd.DataFrame) else 0
+                if scratch and cells > CELLS_IN_MEMORY:
+                    pd.to_pickle(reading.rows, scratch / str(position))
+                    reading.rows = scratch / str(position)
 
+    def _read_file(self, file: File) -> None:
+        if file.skipped:
+            self._not_read.append((file.source, file.skipped))
+            return
+        try:
+            for table in read_tables(file, self.mapping):
+                if isinstance(table, RawTable):
+                    self._read(table)
+                else:
+                    self._not_read.append((table[0], table[1].reason))
+        except UserError as error:
+            # A fault in a table stops the import. Scripts, notes and a tool's other files only fail to be tables.
+            if not file.source.in_folder or (file.suffix in TABLE_SUFFIXES and not isinstance(error, NotARecording)):
+                raise
+            self._not_read.append((file.source, str(error).removeprefix(file.source.label).lstrip(":, ")))
 
-def _fill_keys(readings: list[Reading]) -> None:
-    """Without a column for it, the driver is the file. So is the trial, where a driver has several files of a kind."""
-    for reading in readings:
-        if "driver" not in reading.rows:
-            folder, _, name = reading.sheet.stem.rpartition("/")
-            in_sheets = ", sheet " in reading.sheet.name
-            one_book = len({other.sheet.name.partition(", sheet ")[0] for other in readings}) == 1
-            reading.rows["driver"] = name if not folder or (in_sheets and one_book) else folder
-            reading.sheet.notes.append("No column names the driver, so the name of the file does.")
+    def _read(self, table: RawTable) -> None:
+        self._unmet = [names for names in self._unmet if not all(map(table.heading, names))]
+        self._headings = self._headings or (table.source, list(table.cells))
+        try:
+            self._readings.append(read_table(table, self.mapping, self._areas))
+        except NotARecording as error:
+            if not table.source.in_folder:
+                self._check_named_columns()
+                raise
+            self._not_read.append((table.source, error.reason))
 
-    def kinds(reading: Reading) -> list[tuple[str, frozenset[str]]]:
-        content = frozenset(reading.rows.columns.intersection(["area", *CHANNELS, *reading.labels]))
-        return [(driver, content) for driver in reading.rows["driver"].unique()]
+    def _named_columns(self) -> list[list[str]]:
+        """The headings that the options name. Those of one entry must be in one file."""
+        mapping = self.mapping
+        joined = [
+            theirs.split("+") if ours in ("driver", "trial") else [theirs] for ours, theirs in mapping.columns.items()
+        ]
+        single = [*mapping.labels, *mapping.only, *(own.column for own in mapping.own_areas.values())]
+        vector = [name.removeprefix("-") for name in mapping.gaze_vector or ()]
+        entries = [*joined, *([name] for name in single if name), vector]
+        return [names for names in entries if names and all(names)]
 
-    untitled = [reading for reading in readings if "trial" not in reading.rows]
-    counts = Counter(kind for reading in untitled for kind in kinds(reading))
-    several = max(counts.values(), default=1) > 1
-    for reading in untitled:
-        if {"time", "start"} & set(reading.rows):
-            reading.rows["trial"] = reading.sheet.stem.rpartition("/")[2] if several else "0"
+    def _check_named_columns(self) -> None:
+        if self._unmet and self._headings:
+            source, headings = self._headings
+            missing = "+".join(self._unmet[0])
+            raise source.error(f"there is no column {missing!r}. Its columns are: {', '.join(headings[:40])}.")
 
-
-def _number_trials(readings: list[Reading]) -> pd.DataFrame:
-    """Give each row the `key` of its trial, which is its position in the returned table of drivers and trials."""
-    timed = [reading for reading in readings if {"time", "start"} & set(reading.rows)]
-    if not timed:
-        sheet = readings[0].sheet
-        raise sheet.error(
-            f"no column of times was found among: {', '.join(sheet.cells.columns[:40])}. Name those of glances with "
-            "--column start=NAME --column end=NAME, or that of samples with --column time=NAME."
-        )
-    names = pd.concat([reading.rows[list(KEYS)].drop_duplicates() for reading in timed]).drop_duplicates().astype(str)
-    keys = names.apply(_whole_numbers_or_text)
-    order = keys.reset_index(drop=True).sort_values(list(KEYS)).index
-    names = names.iloc[order].assign(key=np.arange(len(names)))
-    for reading in readings:
-        shared = [key for key in KEYS if key in reading.rows]
-        rows = reading.rows.astype(dict.fromkeys(shared, str))
-        rows = rows.rename_axis("_row").reset_index().merge(names, on=shared).set_index("_row")
-        if rows.empty:
-            raise reading.sheet.error("it has no column of times, and names no driver of the other files.")
-        reading.rows = rows.drop(columns=list(KEYS))
-    return keys.iloc[order].reset_index(drop=True)
-
-
-def _whole_numbers_or_text(names: pd.Series) -> pd.Series:
-    return names.astype("int64") if names.str.fullmatch(r"0|-?[1-9][0-9]{0,17}").all() else names
+    def _check_something_was_read(self, timed: list[Reading]) -> None:
+        self._check_named_columns()
+        if any(reading.content.difference(reading.source.labels) for reading in timed if len(reading.spans)):
+            return
+        if self._readings:
+            source = self._readings[0].source
+            if not timed:
+                what = f"it has no column of times and one row for each driver or trial, with {listed(source.kept, 4)}."
+                advice = "Such facts need recordings beside them: name those too, or their folder."
+                raise source.error(f"{what} {advice} If it has times, name them, as in --column time=NAME.")
+            raise source.error(
+                "it has no glance that lasts, and no sample of gaze or driving. Name a column, as in "
+                "--column area=NAME."
+            )
+        by_promise = sorted(self._not_read, key=lambda each: " --" not in each[1])
+        reasons = "".join(f"\n  {source.name}: {reason}" for source, reason in by_promise[:MOST_REPORTED])
+        raise UserError(f"{self._paths[0]} holds no dataset and no recording that can be read.{reasons}")

@@ -5,53 +5,95 @@ import pandas as pd
 
 from gazeway.core.records import Array
 from gazeway.core.time import STEP
-from gazeway.data.areas import UNKNOWN
-from gazeway.data.importers.areas import IGNORED
-from gazeway.data.importers.raw_tables import RawTable
+from gazeway.data.importers.areas import IGNORED, SACCADE
+from gazeway.data.importers.raw_tables import Source
 
+IN_TRANSITION = "_transition"  # the column of samples that lie between two intervals of `glances`
 GAP_STEPS = 3  # a step of more than this many usual steps, and more than GAP_TIME, is a gap
 GAP_TIME = 0.1  # s
+_FEW = 3  # rows that may be out of place by accident
+_WRAP = 10  # s, the least hole that a clock leaves when it wraps
 _MISSING_KEY = 'If the file holds several drivers or trials, name their columns, as in --column "trial=session+run".'
 
 
-def tidy_samples(rows: pd.DataFrame, sheet: RawTable) -> pd.DataFrame:
+def tidy_samples(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
     """Samples in time order. Of several with the same time, the last counts."""
-    rows = rows.sort_values(["key", "time"], kind="stable")
-    if "area" in rows:
-        rows["area"] = rows["area"].replace(IGNORED, UNKNOWN)
+    key_steps = np.diff(rows["key"])
+    if ((key_steps > 0) | ((key_steps == 0) & (np.diff(rows["time"]) > 0))).all():
+        return rows
+    rows = _in_time_order(rows, "time", source)
     if (repeated := rows.duplicated(["key", "time"], keep="last")).any():
-        differing = repeated & ~rows.duplicated(keep="last")
-        if differing.sum() > max(3, len(rows) / 5):
-            raise sheet.error(
-                f"{differing.sum()} rows share their time with another. {_MISSING_KEY}", differing.idxmax()
-            )
-        sheet.notes.append(f"Samples left out because a later row has the same time: {repeated.sum()}.")
+        alike = rows[rows.duplicated(["key", "time"], keep=False)]
+        differing = alike.index[alike.duplicated(["key", "time"], keep="last") & ~alike.duplicated(keep="last")]
+        if len(differing) > max(_FEW, len(rows) / 5):
+            coarse = "If a spreadsheet rounded the times, export them again."
+            message = f"{len(differing):,} rows share their time with another. {_MISSING_KEY} {coarse}"
+            raise source.error(message, differing[0])
+        source.leave_out(rows.index[repeated], "a later row has the same time")
     return rows[~repeated]
 
 
-def tidy_intervals(rows: pd.DataFrame, sheet: RawTable) -> pd.DataFrame:
+def _in_time_order(rows: pd.DataFrame, column: str, source: Source) -> pd.DataFrame:
+    times = rows[["key", column]].sort_values("key", kind="stable")
+    if (times.groupby("key")[column].diff() < 0).any():
+        _check_one_clock(times[~rows.duplicated()[times.index]], column, source)
+        source.notes.append("Its rows are not in time order, and are sorted.")
+    return rows.sort_values(["key", column], kind="stable")
+
+
+def _check_one_clock(times: pd.DataFrame, column: str, source: Source) -> None:
+    """Rows may be out of order, but a clock may neither wrap nor run again over times already recorded."""
+    time = times[column].to_numpy()
+    steps = times.groupby("key")[column].diff().to_numpy()
+    backward = np.flatnonzero(steps < 0)
+    if not 0 < len(backward) < (steps > 0).sum() / 3:  # shuffled, or reversed
+        return
+    usual = np.median(steps[steps > 0])
+    edges = np.r_[np.flatnonzero(~(steps >= 0)), len(time)]
+    for row in backward[steps[backward] < -GAP_STEPS * usual]:
+        edge = np.searchsorted(edges, row)
+        before = time[edges[edge - 1] : row]
+        after = time[row : edges[edge + 1]]
+        falls = f"the time falls from {before[-1]:.10g} to {after[0]:.10g} s"
+        is_recorded = np.r_[False, np.diff(before) <= GAP_STEPS * usual, False][np.searchsorted(before, after, "right")]
+        if is_recorded.sum() >= _FEW:
+            raise source.error(f"{falls}, so a column for the trial is missing. {_MISSING_KEY}", times.index[row])
+        if min(len(before), len(after)) >= _FEW and before[0] - after[-1] > max(_WRAP, 100 * usual):
+            remedy = "If the clock wraps, export times that count on, with their hours or date."
+            raise source.error(f"{falls}. {remedy} {_MISSING_KEY}", times.index[row])
+
+
+def tidy_intervals(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
     """Intervals in time order, none empty. One that starts later interrupts an earlier one, which then resumes."""
-    if "area" in rows:
-        rows = rows[rows["area"] != IGNORED]
+    if "area" in rows and (ignored := rows["area"] == IGNORED).any():
+        source.notes.append("Rows whose area is to be ignored are not read.")
+        rows = rows[~ignored]
     if "end" not in rows:
-        rows = rows.sort_values(["key", "start"], kind="stable")
+        rows = _in_time_order(rows, "start", source)
         rows = rows.assign(end=rows.groupby("key")["start"].shift(-1)).dropna(subset="end")
-        sheet.notes.append("Each glance lasts until the next starts. A trial's last row only marks its end.")
+        source.notes.append("Each glance lasts until the next starts. A trial's last row only marks its end.")
+    rows = rows.assign(start=rows["start"].round(9), end=rows["end"].round(9))
     if (backward := rows["end"] < rows["start"]).any():
-        raise sheet.error("it ends before it starts. Mend the times.", backward.idxmax())
-    if (idle := (rows["end"] == rows["start"]) | rows.duplicated()).any():
-        sheet.notes.append(f"Rows left out because they last no time or repeat another: {idle.sum()}.")
+        raise source.error("it ends before it starts. Mend the times.", backward.idxmax())
+    idle = (rows["end"] == rows["start"]) | rows.duplicated()
+    source.leave_out(rows.index[idle], "no length, or a repeat of another row")
     rows = rows[~idle].sort_values(["key", "start", "end"], ascending=[True, True, False], kind="stable")
-    covered = rows.groupby("key")["end"].cummax().groupby(rows["key"]).shift()
-    overlap = (np.minimum(covered, rows["end"]) - rows["start"]).clip(lower=0)
-    if not (overlapping := overlap > 0).any():
+    if not (overlapping := _overlap(rows, ["key"]) > 0).any():
         return rows
-    if overlapping.sum() > 3 and overlap.sum() > 0.4 * (rows["end"] - rows["start"]).sum():
-        raise sheet.error(f"{overlapping.sum()} rows overlap others. {_MISSING_KEY}", overlapping.idxmax())
-    sheet.notes.append(f"Glances that overlap an earlier one, and interrupt it: {overlapping.sum()}.")
+    for alike, most in ((["key"], 0.4), (["key", *rows.columns.intersection(["area"])], 0.1)):
+        overlap = _overlap(rows, alike)
+        if (overlap > 0).sum() > _FEW and overlap.sum() > most * (rows["end"] - rows["start"]).sum():
+            raise source.error(f"{overlapping.sum():,} rows overlap others. {_MISSING_KEY}", overlapping.idxmax())
+    source.notes.append("Where glances overlap, the later one interrupts the earlier.")
     pieces = _uppermost(*(rows[name].tolist() for name in ("key", "start", "end")))
     positions, starts, ends = map(list, zip(*pieces, strict=True))
     return rows.iloc[positions].assign(start=starts, end=ends)
+
+
+def _overlap(rows: pd.DataFrame, alike: list[str]) -> pd.Series:
+    """The time that each row shares with earlier ones that have the same values in the columns `alike`."""
+    covered = rows.groupby(alike)["end"].cummax().groupby([rows[name] for name in alike]).shift()
+    return (np.minimum(covered, rows["end"]) - rows["start"]).clip(lower=0)
 
 
 def _uppermost(keys: list[int], starts: list[float], ends: list[float]) -> list[tuple[int, float, float]]:
@@ -80,12 +122,15 @@ def sample_ends(samples: pd.DataFrame) -> Array:
 
 
 def glances_of(samples: pd.DataFrame) -> pd.DataFrame:
-    """Runs of samples in one area."""
+    """Runs of samples in one area. The move from one area to another leaves a gap, where the tracker marks it."""
     key, time, area = (samples[name].to_numpy() for name in ("key", "time", "area"))
+    if IN_TRANSITION in samples:
+        area = np.where(samples[IN_TRANSITION].fillna(False).to_numpy(bool), SACCADE, area)
     end = sample_ends(samples)
     first = np.flatnonzero(np.r_[True, (key[1:] != key[:-1]) | (area[1:] != area[:-1]) | (time[1:] != end[:-1])])
     last = np.r_[first[1:], len(time)] - 1
-    return pd.DataFrame({"key": key[first], "start": time[first], "end": end[last], "area": area[first]})
+    runs = pd.DataFrame({"key": key[first], "start": time[first], "end": end[last], "area": area[first]})
+    return runs[runs["area"] != SACCADE]
 
 
 def steps_within(intervals: pd.DataFrame) -> pd.DataFrame:
@@ -97,10 +142,11 @@ def steps_within(intervals: pd.DataFrame) -> pd.DataFrame:
     return intervals.iloc[row].drop(columns=["start", "end"]).assign(time=(step * STEP).round(9))
 
 
-def values_at(times: pd.DataFrame, intervals: pd.DataFrame) -> pd.DataFrame:
-    """`times` with the other columns of the interval that each falls in, or missing values."""
-    by_time = times.sort_values("time", kind="stable")
-    joined = pd.merge_asof(by_time, intervals.sort_values("start"), left_on="time", right_on="start", by="key")
-    for name in intervals.columns.difference(["key", "start", "end"]):
-        joined[name] = joined[name].where(joined["time"] < joined["end"])
-    return joined.drop(columns=["start", "end"]).sort_values(["key", "time"], kind="stable", ignore_index=True)
+def containing(times: pd.DataFrame, key: Array, start: Array, end: Array) -> Array:
+    """For each row of `times`, the position of the interval of its trial that it falls in, or -1."""
+    intervals = pd.DataFrame({"key": key, "time": start, "end": end, "position": np.arange(len(key))})
+    order = np.argsort(times["time"].to_numpy(), kind="stable")
+    found = pd.merge_asof(times[["key", "time"]].iloc[order], intervals.sort_values("time"), on="time", by="key")
+    positions = np.empty(len(times), np.int64)
+    positions[order] = found["position"].where(found["time"] < found["end"], -1)
+    return positions

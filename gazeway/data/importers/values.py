@@ -2,125 +2,190 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from pandas.api.types import is_numeric_dtype
 
 from gazeway.core.errors import UserError
 from gazeway.data.importers.names import MISSING
 from gazeway.data.importers.raw_tables import RawTable
 
-_NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
-_MARKS = {"point": ".", "comma": ","}
-_YES_NO = {
+TEXT = pd.StringDtype("pyarrow")
+YES_NO = {
     **dict.fromkeys(("true", "yes", "y", "t", "on", "wahr", "vrai"), "1"),
     **dict.fromkeys(("false", "no", "n", "f", "off", "falsch", "faux"), "0"),
 }
-_WORDS = {
-    "distracted": {"distracted": "1", "attentive": "0", "not distracted": "0"},
-    "indicator": {"left": "1", "right": "-1"},
-    "automation": {"manual": "0", "cruise": "1", "automated": "2"},
-}
+FIRST_ROWS = 200  # show what kind of values a column holds
+
+_NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
+_EXACT_DIGITS = 15  # a float holds this many
+
+
+def _surely_decimal(mark: str, other: str) -> str:
+    """The pattern of a number in which `mark` cannot group thousands, or in which `other` must."""
+    thousands = rf"[1-9]\d{{0,2}}([{other} '\x{{2019}}\x{{a0}}\x{{202f}}]\d{{3}})+"
+    fraction = rf"\d*[{mark}](\d{{1,2}}|\d{{4,}})|(0?|\d{{4,}})[{mark}]\d+|\d*[{mark}]\d+[eE][+-]?\d+"
+    return rf"^[+-]?({fraction}|{thousands}[{mark}]\d*|[1-9]\d{{0,2}}([{other}]\d{{3}}){{2,}})$"
+
+
+_SURELY_DECIMAL = {".": _surely_decimal(".", ","), ",": _surely_decimal(",", ".")}
+
+
+def evident_decimal_mark(text: pa.Array | pa.ChunkedArray) -> str | None:
+    """The decimal mark, if some cells show it and none shows the other."""
+    marks = [mark for mark, sure in _SURELY_DECIMAL.items() if pc.any(pc.match_substring_regex(text, sure)).as_py()]
+    return marks[0] if len(marks) == 1 else None
+
+
+def may_hold(text: pa.Array | pa.ChunkedArray, lowest: str, highest: str) -> bool:
+    """False only if no cell has an ASCII character in this range. It is far quicker than a search of each cell."""
+    for chunk in text.chunks if isinstance(text, pa.ChunkedArray) else [text]:
+        characters = np.frombuffer(chunk.buffers()[2] or b"", np.uint8)
+        if (characters - np.uint8(ord(lowest)) <= ord(highest) - ord(lowest)).any():
+            return True
+    return False
 
 
 def is_missing(cells: pd.Series) -> pd.Series:
-    return cells.isna() if is_numeric_dtype(cells) else cells.str.lower().isin(MISSING)
+    return cells.isna() if is_numeric_dtype(cells) else cells.str.lower().isin(MISSING).astype(bool)
+
+
+def distinct(cells: pd.Series) -> tuple[np.ndarray, list[str]]:
+    """The names in a column, and each row's position among them. The number 3.0 is the same name as 3."""
+    which, values = pd.factorize(cells, use_na_sentinel=False)
+    names = ["" if pd.isna(value) else unicodedata.normalize("NFC", str(value)) for value in values.tolist()]
+    return which, [re.sub(r"^(-?\d+)[.,]0$", r"\1", name) for name in names]
 
 
 def as_text(cells: pd.Series) -> pd.Series:
-    """Names, of which the number 3.0 is the same as 3."""
-    which, names = pd.factorize(cells)
-    names = [re.sub(r"^(-?\d+)[.,]0$", r"\1", unicodedata.normalize("NFKC", str(name))) for name in names]
-    return pd.Series(pd.array([*names, ""], "string").take(which), cells.index)
+    which, names = distinct(cells)
+    return pd.Series(pd.array(names, TEXT).take(which), cells.index)
 
 
-def numbers(sheet: RawTable, heading: str, decimal: str | None = None, ours: str = "") -> pd.Series:
-    """A column as floats, NaN where missing. The column that we call `ours` may hold words for its values."""
-    cells = sheet.cells[heading]
+def numbers(table: RawTable, heading: str, words: Mapping[str, str] | None = None, counts: bool = False) -> pd.Series:
+    """A column as floats, NaN where missing.
+
+    `words` gives the numbers that words stand for. `counts` says that whole thousands are as likely as fractions.
+    """
+    cells = table.cells[heading]
     if is_numeric_dtype(cells):
-        values = cells.astype(float)
-    else:
-        values = None
-        if sheet.separator != ";" and decimal != "comma":  # where a point cannot group thousands
-            with suppress(pa.ArrowInvalid):
-                values = _floats(cells.mask(cells == ""))
-        if values is None:
-            words = dict.fromkeys(MISSING, "nan") | (_YES_NO if ours else {}) | _WORDS.get(ours, {})
-            text = cells.str.lower()
-            worded = text.isin(words)
-            text[worded] = text[worded].map(words)
-            values = _written_numbers(sheet, heading, text, decimal)
+        values = cells.to_numpy(float, na_value=np.nan)
+    elif (values := _plain_numbers(table, pa.array(cells))) is None:
+        values = _written_numbers(table, heading, words or {}, counts)
     if (infinite := np.isinf(values)).any():
-        raise sheet.error(f"{heading} is infinite. Leave the cell empty if it is missing.", infinite.idxmax())
-    return values
+        message = f"{heading} is infinite. Leave the cell empty if it is missing."
+        raise table.error(message, cells.index[infinite.argmax()])
+    return pd.Series(values, cells.index, copy=False)
 
 
-def clock_seconds(sheet: RawTable, heading: str) -> pd.Series | None:
-    """A column of `[h:]m:s` times, or of dates with times, in seconds; None if it holds neither."""
-    cells = sheet.cells[heading]
-    if is_numeric_dtype(cells) or not cells.str.contains(":", regex=False).any():
+def clock_seconds(table: RawTable, heading: str) -> tuple[pd.Series, str] | None:
+    """A column of `[h:]m:s` times, or of dates with times, in seconds, and its form; None if it holds neither."""
+    cells = table.cells[heading]
+    if is_numeric_dtype(cells) or not cells[:FIRST_ROWS].str.contains(":", regex=False).any():
         return None
-    text = cells.mask(is_missing(cells)).str.replace(",", ".").str.removeprefix("0 days ")
-    if text.str.contains(r"^\d{4}-").any():
+    text = cells.mask(is_missing(cells)).str.replace(",", ".").str.replace("^0 days ", "", regex=True)
+    if text[:FIRST_ROWS].str.contains(r"^\d{4}-").any():
         dates = pd.to_datetime(text, format="ISO8601", utc=True, errors="coerce")
         seconds = (dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
+        form = "date"
     else:
-        parts = text.str.extract(r"^(?:(\d+):)?(\d+):(\d+\.?\d*)$").astype(float)
-        seconds = 3600 * parts[0].fillna(0) + 60 * parts[1] + parts[2]
+        parts = pc.extract_regex(pa.array(text), r"^(?:(?P<h>\d+):)?(?P<m>\d+):(?P<s>[0-5]?\d(?:\.\d*)?)$")
+        hours, minutes, rest = (_floats(_null_if(pc.struct_field(parts, name), [""])) for name in "hms")
+        seconds = pd.Series(3600 * np.nan_to_num(hours) + 60 * minutes + rest, cells.index)
+        form = "m:s" if np.isnan(hours).all() else "h:m:s"
     if (bad := seconds.isna() & text.notna()).any():
         forms = "Write seconds, 0:01:02.5 or 2024-03-01 10:01:02.5."
-        raise sheet.error(f"{heading} is {cells[bad.idxmax()]!r}, which is not a time. {forms}", bad.idxmax())
-    return seconds
+        raise table.error(f"{heading} is {cells[bad.idxmax()]!r}, which is not a time. {forms}", bad.idxmax())
+    return seconds, form
 
 
-def numbers_or_text(sheet: RawTable, heading: str, decimal: str | None) -> pd.Series:
-    """A column that we know nothing of."""
-    cells = sheet.cells[heading]
+def numbers_or_text(table: RawTable, heading: str) -> pd.Series:
+    """A column that we know nothing of. It stays text unless every cell is certainly a number, or true or false."""
+    cells = table.cells[heading]
     if is_numeric_dtype(cells):
         return cells
-    first = next((cell for cell in cells[:100] if cell.lower() not in MISSING), "0")
-    if not first[0].isalpha() and not cells.str.contains(r"^0\d|^\d{16}").any():  # codes such as 007 stay text
+    first = next((cell for cell in pa.array(cells)[:20].to_pylist() if cell.lower() not in MISSING), "0")
+    if not first[0].isalpha():
         with suppress(UserError):
-            return numbers(sheet, heading, decimal)
-    lowered = cells.str.lower()
+            values = numbers(table, heading)
+            if not _are_codes(cells, values.to_numpy()):
+                return values
+    which, names = pd.factorize(cells)
+    lowered = names.str.lower()
     if lowered.isin(("true", "false")).all():
-        return lowered.eq("true").astype(bool)
-    return cells.mask(is_missing(cells) & lowered.ne("none"))
+        return pd.Series(np.asarray(lowered == "true", bool)[which], cells.index)
+    return cells.mask((lowered.isin(MISSING) & np.asarray(lowered != "none", bool))[which])
 
 
-def _floats(text: pd.Series) -> pd.Series:
-    return pd.Series(pa.array(text, pa.large_string()).cast(pa.float64()).to_numpy(zero_copy_only=False), text.index)
+def _are_codes(cells: pd.Series, values: np.ndarray) -> bool:
+    """Whether a number would lose some of a cell, as of `007` or of a long identifier."""
+    if (values[:FIRST_ROWS] % 1 > 0).any():
+        return False
+    return bool(pc.any(pc.match_substring_regex(pc.unique(pa.array(cells)), rf"^0\d|^\d{{{_EXACT_DIGITS}}}\d")).as_py())
 
 
-def _written_numbers(sheet: RawTable, heading: str, text: pd.Series, decimal: str | None) -> pd.Series:
+def _floats(text: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    return np.asarray(text.cast(pa.float64()))
+
+
+def _null_if(text: pa.Array | pa.ChunkedArray, cells: list[str]) -> pa.Array | pa.ChunkedArray:
+    return pc.if_else(pc.is_in(text, pa.array(cells, text.type)), None, text)
+
+
+def _plain_numbers(table: RawTable, text: pa.Array | pa.ChunkedArray) -> np.ndarray | None:
+    """The quick way, for digits with the file's decimal mark and nothing else."""
+    mark = table.decimal or table.usual_decimal or ("." if table.separator in (",", None) else None)
+    if mark != "." and may_hold(text, ".", "."):
+        return None
+    if mark == ",":
+        text = pc.replace_substring(text, ",", ".")
+    with suppress(pa.ArrowInvalid):
+        if pc.min(pc.binary_length(text)).as_py() != 0 and _floats(text[:FIRST_ROWS]).size:
+            return _floats(text)
+    with suppress(pa.ArrowInvalid):
+        text = _null_if(text, ["", "NA", "-", "null"])
+        if _floats(text[:FIRST_ROWS]).size:
+            return _floats(text)
+    return None
+
+
+def _written_numbers(table: RawTable, heading: str, words: Mapping[str, str], counts: bool) -> np.ndarray:
+    cells = table.cells[heading]
+    which, values = pd.factorize(cells)
+    first_rows = cells.index[np.unique(which, return_index=True)[1]]
+    text = pd.Series(values, first_rows).str.lower()
+    words = dict.fromkeys(MISSING, "nan") | dict(words)
+    worded = text.isin(words)
+    text[worded] = text[worded].map(words)
     text = text.str.replace("\N{MINUS SIGN}", "-").str.replace("^'", "", regex=True)
-    mark = _MARKS[decimal] if decimal else _decimal_mark(sheet, heading, text)
+    mark = table.decimal or _decimal_mark(table, heading, text, counts)
     groups = "[ '\u2019\u00a0\u202f" + ("." if mark == "," else ",") + "]"
     grouped = text.str.fullmatch(rf"[+-]?[1-9]\d{{0,2}}({groups}\d{{3}})+([{mark}]\d*)?")
     text = text.mask(grouped, text.str.replace(groups, "", regex=True)).str.replace(mark, ".", regex=False)
     if (bad := ~text.str.fullmatch(_NUMBER) & text.ne("nan")).any():
         row = bad.idxmax()
-        raise sheet.error(f"{heading} is {sheet.cells[heading][row]!r}, which is not a number. Mend or empty it.", row)
-    return _floats(text)
+        raise table.error(f"{heading} is {cells[row]!r}, which is not a number. Mend or empty it.", row)
+    return _floats(pa.array(text))[which]
 
 
-def _decimal_mark(sheet: RawTable, heading: str, text: pd.Series) -> str:
-    """The mark of any cell that cannot be thousands; else the file's custom, unless the column speaks against it."""
-    marked = {mark: text[text.str.contains(mark, regex=False)] for mark in ",."}
-    for mark, other in (",.", ".,"):
-        thousands = marked[mark].str.fullmatch(rf"[+-]?[1-9]\d{{0,2}}([{mark}]\d{{3}})+([{other}]\d*)?")
-        if not thousands.all():
-            return mark
-        if marked[mark].str.contains(rf"[{mark}].*[{mark}]").any():
-            return other
-    usual, unusual = ",." if sheet.separator == ";" else ".,"
-    if marked[unusual].empty:
-        return usual
-    if len(marked[unusual]) == text.ne("nan").sum() and (unusual == "." or sheet.separator != ","):
-        return unusual  # fixed decimals: thousands would leave the small values unmarked
-    row = marked[unusual].index[0]
-    message = f"in {heading} = {text[row]!r}, {unusual!r} may mark decimals or thousands."
-    raise sheet.error(f"{message} Say which mark is decimal: --decimal point or --decimal comma.", row)
+def _decimal_mark(table: RawTable, heading: str, text: pd.Series, counts: bool) -> str:
+    """The mark that the column shows, or else the file. Where `1,500` or `1.500` could be either, the user says."""
+    if mark := evident_decimal_mark(pa.array(text)):
+        return mark
+    doubtful = text[text.str.fullmatch(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")]
+    if doubtful.empty:
+        return table.usual_decimal or "."
+    has_points = not doubtful.str.contains(",").any()
+    if table.usual_decimal and not (has_points and table.separator == ","):
+        return table.usual_decimal
+    # A program writes 1.5 beside 2, or 1.500 beside 2.000; only thousands give 1.500 beside 2.
+    padded = doubtful.str.endswith("0").any() and text.str.fullmatch(r"[+-]?\d+").any()
+    if has_points and table.separator != ";" and not (counts or padded or table.usual_decimal):
+        return "."
+    message = f"in {heading} = {doubtful.iloc[0]!r}, {doubtful.iloc[0][-4]!r} may mark decimals or thousands."
+    raise table.error(f"{message} Say which mark is decimal: --decimal point or --decimal comma.", doubtful.index[0])

@@ -13,7 +13,6 @@ from gazeway.core.records import Array
 from gazeway.core.time import STEP
 from gazeway.data.areas import ROAD_AREAS
 from gazeway.data.dataset import Dataset
-from gazeway.data.importers.names import plain
 from gazeway.data.loading import load
 from gazeway.data.tables import Name
 from gazeway.sim.cars import TOP_SPEED
@@ -90,11 +89,8 @@ def _time(index: int) -> float:
 
 def read_conflicts(source: str | Path | Dataset, name: str = "") -> list[RecordedConflict]:
     data = load(source)
-    ours = {plain(name): name for name in NEEDED}
-    samples, trials = (
-        table.dropna(axis=1, how="all").rename(columns=lambda name: ours.get(plain(name), name))
-        for table in (data.samples, data.trials)
-    )
+    samples = data.read("samples", ["time", *NEEDED]).dropna(axis=1, how="all")
+    trials = data.trials.dropna(axis=1, how="all")
     if missing := [name for name in NEEDED if name not in (trials if name == "brake_onset" else samples)]:
         raise UserError(f"{name or source} lacks {', '.join(missing)}. A conflict needs {', '.join(NEEDED)}.")
     onsets = trials.set_index(["driver", "trial"])["brake_onset"]

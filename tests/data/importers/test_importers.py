@@ -10,7 +10,7 @@ from pandas.testing import assert_frame_equal
 
 import gazeway
 from gazeway import UserError
-from gazeway.data.importers import raw_tables
+from gazeway.data.importers import files
 from gazeway.data.summary import summarise
 
 HEADER = "driver,trial,start,end,area\n"
@@ -122,7 +122,7 @@ def test_mistyped_options_and_huge_files_are_refused(read, monkeypatch):
     ]:
         with pytest.raises(UserError, match=message):
             read(CLEAN, **options)
-    monkeypatch.setattr(raw_tables, "MAX_FILE_BYTES", 10)
+    monkeypatch.setattr(files, "MAX_FILE_BYTES", 10)
     with pytest.raises(UserError, match="Split it"):
         read(CLEAN)
 
@@ -167,7 +167,7 @@ def test_excel_parquet_and_one_file_a_driver(read, tmp_path):
     assert data.drivers == ["ann", "bo", "cy"] and glances(data) == GLANCES * 3
     for name in ("ann.xlsx", "bo.parquet"):
         (folder / name).write_bytes((folder / name).read_bytes()[:300])
-        with pytest.raises(UserError, match=f"{name} is cut short"):
+        with pytest.raises(UserError, match=f"{name}: it is cut short"):
             gazeway.load(folder / name)
 
 
@@ -234,7 +234,7 @@ def test_any_glance_file_gives_ordered_finite_glances_or_a_message(tmp_path_fact
 @pytest.mark.parametrize(
     ("file", "expected"),
     [
-        ("100car/baseline_glances.csv", {"drivers": 68, "trials": 3285, "glances": 10064}),
+        ("100car/baseline_glances.csv", {"drivers": 68, "trials": 3285, "intervals": 10064}),
         ("100car/rear_end_conflicts.csv", {"trials": 59, "rate": 10}),
         ("lund2013", {"trials": 25, "samples": 10283, "glances": 0, "tables": ["trials", "samples", "truth"]}),
         ("exports/smarteye_object_names.csv", {"samples": 199, "glances": 3}),
@@ -252,12 +252,12 @@ def test_files_as_the_tools_save_them(reference_data, file, expected):
 def test_vtti_frames_equal_the_same_epochs_in_seconds(reference_data):
     frames = gazeway.load(reference_data / "exports/vtti_eyeglance.txt").glances
     seconds = gazeway.load(reference_data / "100car/event_glances.csv").glances
-    first = [rows[rows["trial"] == 8296].drop(columns="driver").reset_index(drop=True) for rows in (frames, seconds)]
+    first = [rows[rows["trial"] == 8296][["start", "end", "area"]].reset_index(drop=True) for rows in (frames, seconds)]
     assert_frame_equal(*first)
 
 
 def test_pupil_points_become_angles_with_left_and_up_positive(read):
     header = "gaze_timestamp,confidence,base_data,gaze_point_3d_x,gaze_point_3d_y,gaze_point_3d_z\n"
     rows = "900,1,900-0,-1,0,1\n900.001,0.5,900.001-1,0,0,1\n900.01,1,900.01-0,0,-1,1\n900.011,0,900.011-1,5,5,1\n"
-    expected = pd.DataFrame({"time": [0, 0.01], "gaze_yaw": [30.0, 0], "gaze_pitch": [0.0, 45]})
+    expected = pd.DataFrame({"time": [0, 0.01], "eye_yaw": [30.0, 0], "eye_pitch": [0.0, 45]})
     assert_frame_equal(read(header + rows).samples[list(expected)], expected)

@@ -1,0 +1,158 @@
+"""Signals in our units. A unit or a code for missing is stated, or is certain, or the user is asked."""
+
+import numpy as np
+import pandas as pd
+
+from gazeway.core.errors import UserError
+from gazeway.core.records import Array
+from gazeway.data.importers.columns import stated_unit
+from gazeway.data.importers.geometry import SCREEN_FORMS
+from gazeway.data.importers.layouts import Layout
+from gazeway.data.importers.mapping import ImportMapping
+from gazeway.data.importers.names import CHANNELS, EYE_ANGLES, GAZE_ANGLES, GAZE_POINT, HEAD_ANGLES, plain
+from gazeway.data.importers.raw_tables import RawTable
+from gazeway.data.importers.units import LIMITS, UNITS, choices, factor, our_unit
+from gazeway.data.importers.values import YES_NO, numbers
+
+_WORDS = {
+    "indicator": {"left": "1", "right": "-1"},
+    "automation": {"manual": "0", "cruise": "1", "automated": "2"},
+    "distracted": {"distracted": "1", "attentive": "0", "not distracted": "0"},
+    "gaze_valid": {"valid": "1", "invalid": "0"},
+}
+_GAZE = (*GAZE_ANGLES, *EYE_ANGLES, *GAZE_POINT)
+_ANGLES = (*GAZE_ANGLES, *EYE_ANGLES, *HEAD_ANGLES)
+_PAIRS = (GAZE_ANGLES, EYE_ANGLES, HEAD_ANGLES, GAZE_POINT)
+_MISSING_CODES = (999, 999.9, 999.99, 9999, 9999.9, 9999.99, 99_999, 999_999, 32_767, 32_768, 65_535, 2**31 - 1, 2**31)
+_ALL_BUT_INFINITE = 1e30
+_FASTEST_USUAL = 42  # m/s; few drive faster, so a usual speed above this is in another unit
+_VARIED = 10  # distinct values that show a signal's range
+
+
+def read_channels(
+    table: RawTable, headings: dict[str, str], mapping: ImportMapping, layout: Layout
+) -> dict[str, Array]:
+    """Each signal in our unit. Directions of gaze are missing where the tracker calls them invalid."""
+    names = [ours for ours in headings if ours in CHANNELS or ours == "gaze_valid"]
+    values = {ours: numbers(table, headings[ours], YES_NO | _WORDS.get(ours, {})).to_numpy() for ours in names}
+    for flag in values.keys() & {"gaze_valid", "gaze_confidence"}:
+        for ours in values.keys() & set(_GAZE):
+            values[ours] = np.where(values[flag] == 0, np.nan, values[ours])
+    for group in (*_PAIRS, *((ours,) for ours in names if ours not in (*_ANGLES, *GAZE_POINT))):
+        if present := [ours for ours in group if ours in values]:
+            _drop_missing_codes(table, headings, values, present, mapping)
+    converted = {ours: _in_our_unit(table, headings[ours], ours, values, mapping, layout) for ours in names}
+    if "blink" in converted:  # some trackers number the blinks
+        converted["blink"] = np.sign(np.abs(converted["blink"]))
+    return converted
+
+
+def yes_or_no(table: RawTable, heading: str) -> pd.Series:
+    values = numbers(table, heading, YES_NO | _WORDS["distracted"])
+    if (odd := values.notna() & ~values.isin((0, 1))).any():
+        remedy = f'Use 0 and 1, or keep it as it is with --column distracted= --label "{heading}".'
+        raise table.error(f"{heading} is {values[odd.idxmax()]:g}. {remedy}", odd.idxmax())
+    return values
+
+
+def unit_question(table: RawTable, ours: str, doubt: str, more: str = "") -> UserError:
+    return table.error(f"{doubt}. Give it as --unit {ours}=UNIT, one of {choices(ours)}.{more}")
+
+
+def _drop_missing_codes(
+    table: RawTable, headings: dict[str, str], values: dict[str, Array], group: list[str], mapping: ImportMapping
+) -> None:
+    """`group` is one column, or the two of a direction. A code that could be a value counts only where both have it."""
+    code = next((mapping.missing[ours] for ours in group if ours in mapping.missing), None)
+    if code == "none":
+        return
+    columns = np.array([values[ours] for ours in group])
+    is_code = np.abs(columns) >= _MISSING_CODES[0]
+    if is_code.any():
+        is_code &= np.isin(np.abs(columns), _MISSING_CODES) | (np.abs(columns) > _ALL_BUT_INFINITE)
+        if group[0] in GAZE_POINT:
+            is_code &= (columns < 0) | (columns > 9000)  # 999 is a pixel
+    if code is not None:
+        is_code |= (columns == code).all(axis=0)
+    if (lost := is_code.any(axis=0)).any():
+        named = " and ".join(headings[ours] for ours in group)
+        table.source.notes.append(f"In {named}, {columns[is_code][0]:g} is a code for missing.")
+        values.update({ours: np.where(lost, np.nan, values[ours]) for ours in group})
+    if code is None and len(group) == 2:
+        _ask_about_repeated_pair(table, headings, group[0], *(values[ours] for ours in group))
+
+
+def _ask_about_repeated_pair(table: RawTable, headings: dict[str, str], ours: str, x: Array, y: Array) -> None:
+    """A tracker's noise hardly ever gives the same value twice, let alone in both coordinates."""
+    codes, counts = np.unique(x[x == y], return_counts=True)
+    if counts.max(initial=0) < max(5, 0.01 * len(x)):
+        return
+    code = codes[counts.argmax()]
+    rest = (x != y) & np.isfinite(x + y)
+    if rest.sum() >= _VARIED and all((np.diff(column[rest]) != 0).mean() > 0.7 for column in (x, y)):
+        doubt = f"{headings[ours]!r} and its partner are both exactly {code:g} in {counts.max():,} rows."
+        remedy = f"If that stands for lost gaze, give --missing {ours}={code:g}; if not, --missing {ours}=none."
+        raise table.error(f"{doubt} {remedy}", table.cells.index[(x == code) & (y == code)][0])
+
+
+def _in_our_unit(
+    table: RawTable, heading: str, ours: str, values: dict[str, Array], mapping: ImportMapping, layout: Layout
+) -> Array:
+    if ours not in UNITS:
+        return values[ours]
+    unit = mapping.units.get(ours) or stated_unit(table, layout, ours, heading) or _shared_unit(ours, mapping)
+    if not unit:
+        _ask_unless_in_our_unit(table, heading, ours, values)
+        table.source.assumed.append(ours)
+        unit = our_unit(ours)
+    if (scale := factor(ours, unit)) is None:
+        raise unit_question(table, ours, f"the unit of {heading!r} is unknown")
+    table.source.units[ours] = unit
+    converted = values[ours] * scale if scale != 1 else values[ours]
+    least, most = LIMITS.get(ours, (-np.inf, np.inf))
+    if (beyond := (converted < least) | (converted > most)).any():
+        raise _impossible(table, heading, ours, values[ours][beyond][0], table.cells.index[beyond][0])
+    return converted
+
+
+def _shared_unit(ours: str, mapping: ImportMapping) -> str | None:
+    """The unit given for one of a pair holds for the other, and that of gaze for the head; but not its sign."""
+    alike = [name for pair in _PAIRS if ours in pair for name in pair] + ["gaze_yaw"] * (ours in _ANGLES)
+    return next((mapping.units[name].removeprefix("-") for name in alike if name in mapping.units), None)
+
+
+def _impossible(table: RawTable, heading: str, ours: str, value: float, row: object) -> UserError:
+    doubt = f"{heading!r} is {value:g}, which cannot be {ours} in {table.source.units[ours]}."
+    remedy = f"Give its unit as --unit {ours}=UNIT, one of {choices(ours)}."
+    if ours in (*GAZE_ANGLES, *EYE_ANGLES):
+        remedy = (
+            f"If gaze is in pixels, name it with --column gaze_x=NAME --column gaze_y=NAME, and give {SCREEN_FORMS}."
+        )
+    return table.error(f"{doubt} {remedy} If the value stands for missing, give --missing {ours}={value:g}.", row)
+
+
+def _ask_unless_in_our_unit(table: RawTable, heading: str, ours: str, values: dict[str, Array]) -> None:
+    """A column that states no unit is in ours, unless its values are as likely in another."""
+
+    def greatest(name: str) -> float:
+        return float(np.fmax.reduce(np.abs(values[name]), initial=0)) if name in values else 0.0
+
+    def is_varied() -> bool:
+        return len(pd.unique(values[ours])) >= _VARIED
+
+    reach = f"{heading!r} stays within ±{greatest(ours):.3g}"
+    has_our_name = plain(heading) == plain(ours)
+    if ours == "speed" and greatest(ours):
+        if not has_our_name or np.nanquantile(values[ours], 0.95) > _FASTEST_USUAL:
+            raise unit_question(
+                table, ours, f"the unit of {heading!r}, which reaches {greatest(ours):g}, is not stated"
+            )
+    elif ours == "steering" and greatest(ours) <= (1 if has_our_name else 2 * np.pi) and is_varied():
+        lock = " For a share of full lock, give the angle of that, as in --unit steering=450deg."
+        raise unit_question(table, ours, f"{reach}, so its unit may not be degrees", lock)
+    elif ours in _ANGLES:
+        yaw, pitch = next(pair for pair in _PAIRS if ours in pair)
+        if greatest(yaw) <= np.pi and greatest(pitch) <= np.pi / 2 and is_varied():
+            raise unit_question(table, ours, f"{reach}, so the angles may be radians")
+    elif ours in GAZE_POINT and greatest(ours) > 0 and np.nanmedian(np.abs(values[ours])) <= 1:
+        raise unit_question(table, ours, f"{heading!r} is mostly under 1, so its unit may not be pixels")

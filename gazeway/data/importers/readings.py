@@ -1,0 +1,317 @@
+"""One table in our names and units: what its rows are, whose they are, and what else it holds."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from gazeway.core.records import Array
+from gazeway.data import sensors
+from gazeway.data.importers import gaze
+from gazeway.data.importers.areas import AreaNames, hit_areas, hit_columns, named_areas
+from gazeway.data.importers.channels import read_channels, yes_or_no
+from gazeway.data.importers.columns import match_columns
+from gazeway.data.importers.geometry import SCREEN_FORMS
+from gazeway.data.importers.layouts import Layout, recognise
+from gazeway.data.importers.mapping import ImportMapping
+from gazeway.data.importers.names import (
+    CHANNELS,
+    EYE_ANGLES,
+    GAZE_POINT,
+    LABELS,
+    MOMENTS,
+    known_column,
+    listed,
+    plain,
+)
+from gazeway.data.importers.raw_tables import NotARecording, RawTable, Source
+from gazeway.data.importers.rearranging import POINT_EVENT
+from gazeway.data.importers.timelines import IN_TRANSITION, sample_ends, tidy_intervals, tidy_samples
+from gazeway.data.importers.times import CLOCKED, check_times, read_times, shape_times
+from gazeway.data.importers.values import FIRST_ROWS, as_text, distinct, is_missing, numbers_or_text
+from gazeway.data.people import person_name
+from gazeway.data.schemas import KEYS
+
+MAX_TRIAL_HOURS = 48
+_NO_RECORDING_IS_LONGER = 1e6  # s; a greater time is a date
+_SIGNALS = tuple(name for name in CHANNELS if name not in ("gaze_confidence", "blink"))  # worth a file of their own
+_TIME_COLUMNS = {"time", "start", "frame", "start_frame"}
+_RESERVED = ("key", "own_area", "clock_start", IN_TRANSITION, gaze.MOVEMENT)
+_INTERPRETED = (*KEYS, *CLOCKED, *MOMENTS, *sensors.CHANNELS, *EYE_ANGLES, "gaze_valid", *LABELS)
+_OUR_TABLES = {"objects": "x", "traffic": "x", "events": "kind", "truth": "time"}  # each with a column that tells it
+
+
+@dataclass
+class Reading:
+    """A table that has been read. Its frames have a `key`, the position of the row's trial in `names`."""
+
+    source: Source
+    layout: Layout
+    table: str  # the one that its rows are for: samples, glances, trials, events, truth, objects or traffic
+    names: dict[str, list[str]]  # the driver and the trial of each key, as far as columns give them
+    facts: pd.DataFrame  # by key: the other columns, where they do not change within a trial
+    rows: pd.DataFrame | Path = field(default_factory=pd.DataFrame)  # in order of key and time; or where they are kept
+    content: frozenset[str] = frozenset()  # its areas, signals and labels
+    varying: frozenset[str] = frozenset()  # the other columns that change within a trial
+    events: pd.DataFrame = field(default_factory=pd.DataFrame)
+    spans: pd.DataFrame = field(default_factory=pd.DataFrame)  # by key: first, last, cells, and the aligning event
+    has_device_clock: bool = False
+    keys: Array = field(default_factory=lambda: np.zeros(0, int))  # for each key, the trial's position in the dataset
+    shifts: Array = field(default_factory=lambda: np.zeros(0))  # for each key, s to add to its times
+
+
+def read_table(table: RawTable, mapping: ImportMapping, areas: AreaNames) -> Reading:
+    source = table.source
+    for theirs, value in mapping.only.items():
+        if heading := table.heading(theirs):
+            table.keep_rows(as_text(table.cells[heading]).str.lower().eq(value.lower()), f"{heading} is not {value}")
+    layout = recognise(table)
+    source.layout = layout.name
+    if layout.rearrange and len(table.cells):
+        layout.rearrange(table, mapping)
+    if table.cells.empty:
+        raise NotARecording(source, f"no row is left. {' '.join(source.left_out)}")
+    source.columns = headings = match_columns(table, mapping, layout)
+    if name := _our_table(table):
+        source.columns = {ours: headings[ours] for ours in (*KEYS, "time", "distracted") if ours in headings}
+        return _read_our_table(table, name, mapping, layout)
+
+    vector = next(
+        filter(lambda each: gaze.vector_columns(table, each), (mapping.gaze_vector, layout.gaze_vector)), None
+    )
+    is_head_mounted = mapping.gaze_frame == "head" if mapping.gaze_frame else layout.head_mounted
+    has_direction = bool(vector or {"gaze_yaw", "gaze_x"} & set(headings))
+    uses_shapes = bool(areas.shapes) and has_direction and not is_head_mounted
+    if has_direction and "area" in headings and (uses_shapes or table.cells[headings["area"]].eq("").all()):
+        del headings["area"]
+    free = [heading for heading in table.cells if heading not in headings.values() and heading != POINT_EVENT]
+    wants_hits = "area" not in headings and mapping.columns.get("area") != "" and not uses_shapes
+    hits = hit_columns(table, areas, free) if wants_hits else {}
+    labels = [heading for heading in free if _is_label(heading, table, mapping)]
+    has_content = bool(hits or vector or labels or {"area", *_SIGNALS, *LABELS} & set(headings))
+    has_times = bool(_TIME_COLUMNS & set(headings))
+
+    if not (has_times and (has_content or POINT_EVENT in table.cells)):
+        if facts := _read_facts(table, mapping, layout):
+            return facts
+        if not (has_content and mapping.frame_rate):
+            raise NotARecording(source, _what_is_missing(table, has_times, has_content))
+    key, names = _read_keys(table)
+    rows = read_times(table, key, headings, mapping, layout)
+    rate = mapping.frame_rate or layout.frame_rate
+    rows = shape_times(table, rows, headings, rate, has_areas="area" in headings or bool(hits))
+    reading = Reading(source, layout, "samples" if "time" in rows else "glances", names, pd.DataFrame())
+    marks = _aligning_times(table, rows, mapping)
+    if POINT_EVENT in table.cells:
+        rows = _take_events(table, rows, reading)
+    if rows.empty:
+        reading.table = "events"
+        reading.spans = _spans(reading.events, reading.table, source).assign(mark=marks)
+        reading.has_device_clock = layout.device_clock
+        return reading
+
+    values: dict[str, Array | pd.Series] = {**read_channels(table, headings, mapping, layout)}
+    if vector and "gaze_yaw" not in values:
+        values |= gaze.read_vector(table, vector)
+    if "area" in headings or hits:
+        values["area"] = hit_areas(table, hits, areas) if hits else named_areas(table, headings["area"], areas, layout)
+    if "eye_movement" in headings:
+        values[gaze.MOVEMENT] = gaze.movement_codes(table.cells[headings["eye_movement"]])
+    values |= _other_columns(table, labels, _INTERPRETED)
+    rows = pd.DataFrame({**dict(rows.items()), **values}, rows.index, copy=False)
+    is_away = areas.is_away(rows["area"].to_numpy()) if "area" in rows else None
+    check_times(table, rows, headings, is_away)
+    rows = tidy_samples(rows, source) if reading.table == "samples" else tidy_intervals(rows, source)
+    if "time" in rows:
+        _check_are_samples(rows, source)
+    gaze.add_angles(rows, source, mapping, is_head_mounted)
+    if "gaze_x" in rows and is_head_mounted and "eye_yaw" not in rows:
+        rows = rows.rename(columns={ours: f"scene_{ours[-1]}" for ours in GAZE_POINT})
+    gaze.add_cabin_gaze(rows, source, mapping, areas)
+    rows = gaze.settle_gaze(rows, source, mapping)
+    _add_notes(rows, source, layout, mapping)
+    if "start" in rows and "area" not in rows and not source.labels:
+        raise NotARecording(source, "it has intervals, and no areas or labels. Name them, as in --column area=NAME.")
+    return _finished(reading, rows, marks)
+
+
+def _is_label(heading: str, table: RawTable, mapping: ImportMapping) -> bool:
+    return plain(heading).startswith(("coder", "label")) or heading in map(table.heading, mapping.labels)
+
+
+def _our_table(table: RawTable) -> str | None:
+    """A file that is named for one of our other tables, and has that table's columns."""
+    name = (table.source.sheet or table.source.path.name.partition(".")[0]).lower()
+    return name if name in _OUR_TABLES and table.heading(_OUR_TABLES[name]) and table.heading("time") else None
+
+
+def _read_our_table(table: RawTable, name: str, mapping: ImportMapping, layout: Layout) -> Reading:
+    key, names = _read_keys(table)
+    rows = read_times(table, key, table.source.columns, mapping, layout)
+    table.source.assumed.clear()
+    check_times(table, rows, table.source.columns, None)
+    marks = _aligning_times(table, rows, mapping)
+    rows = rows.assign(**_other_columns(table, [], KEYS)).sort_values(["key", "time"], kind="stable")
+    spans = _spans(rows, name, table.source).assign(mark=marks)
+    return Reading(table.source, layout, name, names, pd.DataFrame(), rows, frozenset([name]), spans=spans)
+
+
+def _read_facts(table: RawTable, mapping: ImportMapping, layout: Layout) -> Reading | None:
+    """A table with one row for each driver or trial; None if it is not that."""
+    headings = table.source.columns
+    keys = [headings[key] for key in KEYS if key in headings]
+    if not keys or table.cells.duplicated(keys).any():
+        return None
+    key, names = _read_keys(table)
+    if key.duplicated().any():
+        return None
+    table.source.layout = "facts"
+    table.source.columns = {ours: headings[ours] for ours in (*KEYS, *MOMENTS, "distracted") if ours in headings}
+    rows = read_times(table, key, table.source.columns, mapping, layout)
+    rows = rows.assign(**_other_columns(table, [], (*KEYS, "duration", *MOMENTS)))
+    return Reading(table.source, layout, "trials", names, rows.set_index("key"))
+
+
+def _what_is_missing(table: RawTable, has_times: bool, has_content: bool) -> str:
+    among = f"was found among: {', '.join(table.cells.columns[:40])}."
+    times = (
+        "Name those of glances with --column start=NAME --column end=NAME, or that of samples with --column time=NAME; "
+        "or give the rows' rate with --frame-rate HZ."
+    )
+    content = "Name the areas with --column area=NAME, or a signal as in --column gaze_yaw=NAME."
+    if set(map(known_column, table.cells)).issuperset(GAZE_POINT):
+        content += f" For gaze in pixels, give {SCREEN_FORMS}."
+    if has_times:
+        return f"no gaze, driving signal or label {among} {content}"
+    return f"no column of times {among} {times} {'' if has_content else content}".strip()
+
+
+def _read_keys(table: RawTable) -> tuple[pd.Series, dict[str, list[str]]]:
+    """A number for each row's trial, and the names of each number. Spellings of one name are one driver or trial."""
+    combined = np.zeros(len(table.cells), np.int64)
+    spellings = {}
+    for ours in (key for key in KEYS if key in table.source.columns):
+        heading = table.source.columns[ours]
+        which, names = distinct(table.cells[heading])
+        for position, name in enumerate(names):
+            if name in ("", '"'):
+                fault = "is empty" if name == "" else "is a ditto mark"
+                row = table.cells.index[np.argmax(which == position)]
+                raise table.error(f"{heading} {fault}. Give each row its {ours}, or delete the row.", row)
+        same, people = pd.factorize(np.array([person_name(name) for name in names], object))
+        if len(people) < len(names):
+            twins = [name for name, code in zip(names, same, strict=True) if code == np.bincount(same).argmax()]
+            table.source.notes.append(f"Spellings such as {listed(twins)} name one {ours}.")
+        combined = combined * len(people) + same[which]
+        spellings[ours] = (which, names)
+    key, _ = pd.factorize(combined)
+    first_rows = np.flatnonzero(np.diff(np.maximum.accumulate(key), prepend=-1))
+    names_of_keys = {ours: [names[each] for each in which[first_rows]] for ours, (which, names) in spellings.items()}
+    return pd.Series(key, table.cells.index), names_of_keys
+
+
+def _other_columns(table: RawTable, labels: list[str], ours: tuple[str, ...]) -> dict[str, pd.Series]:
+    """The labels, and the columns that we know nothing of. These keep their headings, unless one is among `ours`."""
+    source = table.source
+    values = {
+        name: yes_or_no(table, heading) if name == "distracted" else numbers_or_text(table, heading)
+        for name, heading in source.columns.items()
+        if name in LABELS
+    }
+    source.labels = list(values)
+    read = {heading for name, heading in source.columns.items() if name != "eye_movement"} | table.used | {POINT_EVENT}
+    for heading in (heading for heading in table.cells if heading not in read):
+        is_taken = heading in _RESERVED or heading in ours
+        name = f"their_{heading}" if is_taken else heading
+        values[name] = numbers_or_text(table, heading)
+        (source.labels if heading in labels else source.kept).append(name)
+    return values
+
+
+def _aligning_times(table: RawTable, rows: pd.DataFrame, mapping: ImportMapping) -> pd.Series:
+    """By key, when the event that aligns the files first occurs."""
+    marked = np.zeros(len(rows), bool)
+    for event in mapping.align_on:
+        name, has_value, value = event.partition("=")
+        if heading := table.heading(name):
+            cells = as_text(table.cells[heading]).str.lower()
+            is_on = ~is_missing(cells) & ~cells.str.fullmatch(r"0*[.,]?0*|false|no|off")
+            marked |= (cells.eq(value.strip().lower()) if has_value else is_on).to_numpy(bool)
+            continue
+        for heading in filter(None, map(table.heading, (POINT_EVENT, "event", "kind", "marker"))):
+            marked |= as_text(table.cells[heading]).str.lower().eq(event.lower()).to_numpy(bool)
+    return rows[marked].groupby("key")["time" if "time" in rows else "start"].min()
+
+
+def _take_events(table: RawTable, rows: pd.DataFrame, reading: Reading) -> pd.DataFrame:
+    """Move the rows that mark moments to the reading's events, and return the others."""
+    kinds = table.cells.pop(POINT_EVENT).dropna()
+    marks = rows.loc[kinds.index]
+    events = pd.DataFrame({"key": marks["key"], "time": marks["time" if "time" in rows else "start"], "kind": kinds})
+    if (untimed := events["time"].isna()).any():
+        raise table.error("the event's time is missing. Fill it in, or delete the row.", untimed.idxmax())
+    reading.events = events.sort_values(["key", "time"], kind="stable")
+    table.cells = table.cells.drop(index=kinds.index)
+    return rows.drop(index=kinds.index)
+
+
+def _check_are_samples(rows: pd.DataFrame, source: Source) -> None:
+    is_sparse = "area" in rows and "gaze_yaw" not in rows and len(rows) > 5 and rows["time"].diff().median() > 0.25
+    if is_sparse and source.units["time"] != "frames" and rows["area"].diff().ne(0).mean() > 0.9:
+        option = f'--column "start={source.columns.get("time", "time")}"'
+        raise source.error(f"its rows look like the starts of glances, not samples. If so, give {option}.")
+
+
+def _add_notes(rows: pd.DataFrame, source: Source, layout: Layout, mapping: ImportMapping) -> None:
+    if layout.note and not mapping.ahead:
+        source.notes.append(layout.note)
+    if "eye_yaw" in rows and "gaze_yaw" not in rows:
+        note = "Gaze is relative to the head, in eye_yaw and eye_pitch. Angles in the cabin need the head's pose too."
+        source.notes.append(note)
+    elif "area" not in rows and "gaze_yaw" in rows:
+        source.notes.append("No areas. If 0 is straight ahead of a driver, --seat left or right gives them.")
+    elif "gaze_yaw" not in rows and {"gaze_x", "gaze_y"} <= set(map(known_column, rows)):
+        source.notes.append(f"Gaze points become angles with {SCREEN_FORMS}.")
+
+
+def _finished(reading: Reading, rows: pd.DataFrame, marks: pd.Series) -> Reading:
+    source = reading.source
+    others = [*source.kept, *rows.columns.intersection(MOMENTS)]
+    key = rows["key"].to_numpy()
+    reading.varying = frozenset(name for name in others if _varies(rows[name], key, name in MOMENTS))
+    for name in reading.varying.intersection(MOMENTS):
+        raise source.error(f"{name} changes within a trial. Give each trial one.")
+    reading.facts = rows[["key", *(name for name in others if name not in reading.varying)]].groupby("key").first()
+    reading.rows = rows.drop(columns=list(MOMENTS), errors="ignore")
+    reading.content = frozenset({"area", *CHANNELS}.intersection(rows).difference(source.kept).union(source.labels))
+    reading.spans = _spans(rows, reading.table, source).assign(mark=marks)
+    reading.has_device_clock = reading.layout.device_clock or reading.spans["first"].min() > _NO_RECORDING_IS_LONGER
+    return reading
+
+
+def _varies(column: pd.Series, key: Array, may_be_anywhere: bool) -> bool:
+    """Whether a column changes within a trial. One value in the trial's first row, and then none, does not."""
+    head = column[:FIRST_ROWS]
+    if len(key) and key[0] == key[len(head) - 1] and head.nunique() > 1:
+        return True
+    by_trial = column.groupby(key)
+    if by_trial.nunique().max() > 1:
+        return True
+    begins_empty = column.isna().to_numpy()[np.diff(key, prepend=-1) != 0]
+    return not may_be_anywhere and bool((begins_empty & (by_trial.count() > 0)).any())
+
+
+def _spans(rows: pd.DataFrame, table: str, source: Source) -> pd.DataFrame:
+    times = rows[rows.columns.intersection(["key", *CLOCKED])]
+    first = times["time" if "time" in times else "start"]
+    last = (
+        times["end"] if "end" in times else pd.Series(sample_ends(times), times.index) if table == "samples" else first
+    )
+    key = times["key"].to_numpy()
+    spans = pd.DataFrame({"first": first.groupby(key).min(), "last": last.groupby(key).max()})
+    spans["cells"] = first.groupby(key).size() * len(rows.columns)
+    if (long := spans["last"] - spans["first"] > MAX_TRIAL_HOURS * 3600).any():
+        message = f"its trial lasts over {MAX_TRIAL_HOURS} hours. Mend the time, or give --unit time=ms."
+        raise source.error(message, last[key == long.idxmax()].idxmax())
+    return spans
