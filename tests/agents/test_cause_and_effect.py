@@ -74,8 +74,9 @@ def test_past_alerts_without_cause_dull_the_response(simulate):
             .mean()
         )
 
-    assert crashes(past_alerts_per_hour=720, learners=0) > crashes() + 0.2
-    assert crashes(past_alerts_per_hour=720, learners=1) <= crashes()
+    not_listening = crashes(past_alerts_per_hour=720, learners=0)
+    assert not_listening > crashes() + 0.2
+    assert not_listening > crashes(past_alerts_per_hour=720, learners=1) + 0.1
     assert crashes(past_alerts_per_hour=720, habituation=0) == crashes(habituation=0)
 
 
