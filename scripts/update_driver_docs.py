@@ -1,6 +1,6 @@
-"""Rewrite the tables of docs/driver-model.md from the code.
+"""Rewrite the tables of docs/driver-parameters.md and docs/validation.md from the code.
 
-python scripts/update_driver_docs.py [DATA_DIR]    # with DATA_DIR, the scorecard too
+python scripts/update_driver_docs.py [DATA_DIR]    # with DATA_DIR, the laws and the scorecard too
 """
 
 import re
@@ -10,10 +10,11 @@ from pathlib import Path
 from gazeway.agents.parameters import Parameters
 from gazeway.core.settings import fields_of
 from gazeway.sim.tracker import TRACKERS, TrackerModel
-from gazeway.validation.scorecard.rows import display
-from gazeway.validation.validate import validate
+from gazeway.validation.scorecard.rows import RowKind, display
+from gazeway.validation.validate import LAWS, validate
 
-PAGE = Path(__file__).parents[1] / "docs" / "driver-model.md"
+PAGE = Path(__file__).parents[1] / "docs" / "driver-parameters.md"
+VALIDATION = PAGE.with_name("validation.md")
 
 
 def table(rows):
@@ -47,14 +48,26 @@ def trackers():
     return table(rows)
 
 
-def with_tables(page, **tables):
+def laws(rows):
+    statements = {law.name: law.statement for law in LAWS}
+    return table(
+        [
+            {"Law": f"`{row.name}`", "Says": statements[row.name], "Cells": len(row.cells), "Broken": row.simulated}
+            for row in rows
+        ]
+    )
+
+
+def write_tables(path, **tables):
+    page = path.read_text(encoding="utf-8")
     for name, text in tables.items():
         page = re.sub(f"(?<=<!-- {name} -->\n).*(?=<!-- /{name} -->)", lambda _, text=text: text, page, flags=re.DOTALL)
-    return page
+    path.write_text(page, encoding="utf-8")
 
 
 if __name__ == "__main__":
-    tables = {"parameters": parameters(), "trackers": trackers()}
+    write_tables(PAGE, parameters=parameters(), trackers=trackers())
     if sys.argv[1:]:
-        tables["scorecard"] = table([display(row) for row in validate(sys.argv[1])])
-    PAGE.write_text(with_tables(PAGE.read_text(encoding="utf-8"), **tables), encoding="utf-8")
+        rows = validate(sys.argv[1])
+        scorecard = table([display(row) for row in rows if row.kind != RowKind.LAW])
+        write_tables(VALIDATION, scorecard=scorecard, laws=laws([row for row in rows if row.kind == RowKind.LAW]))
