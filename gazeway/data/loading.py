@@ -35,6 +35,13 @@ def load(source: Data, mapping: Location | None = None, **options: Any) -> Datas
     -------
     Dataset
         For recordings, its `manifest` says how each file was read (`sources`) and what was not (`not_read`).
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> log = pd.DataFrame({"driver": "ana", "start": [0, 4], "end": [4, 6], "area": ["front", "task"]})
+    >>> gazeway.load(log).drivers
+    ['ana']
     """
     found = find_data(source, mapping, options)
     if isinstance(found, Dataset):

@@ -42,6 +42,10 @@ def import_recordings(
     Returns
     -------
     Dataset
+
+    Examples
+    --------
+    >>> data = gazeway.import_recordings("recordings/", "my_study", columns={"time": "Timestamp"})  # doctest: +SKIP
     """
     found = find_data(files, mapping, options)
     mapping_output = None

@@ -8,7 +8,14 @@ from gazeway.core.records import Array
 from gazeway.data.alerts import LANE_CHANGE_WARNING
 from gazeway.data.arrays import TrialArrays
 from gazeway.estimators.awareness.features import GROUPS, MEASURES, default_features
-from gazeway.estimators.awareness.phases import PHASES, Column, Phase, is_past_phase_2, is_phase_1_or_2, performed_well
+from gazeway.estimators.awareness.phases import (
+    PHASES,
+    Phase,
+    PhaseColumn,
+    is_past_phase_2,
+    is_phase_1_or_2,
+    performed_well,
+)
 from gazeway.estimators.awareness.search import search
 from gazeway.estimators.awareness.variables import PUBLISHED, VARIABLES
 from gazeway.estimators.base import Estimator, unless_lost
@@ -88,13 +95,13 @@ class Awareness(Estimator):
         if self._is_running():
             return super().targets(trial, labels)
         times, rows = PHASES.of_trial(trial)
-        numbers = rows[:, Column.TAKEOVER]
+        numbers = rows[:, PhaseColumn.TAKEOVER]
         learns_early = self.method == "default" and self.learner is None
         moments = [np.zeros(0)]
         values = [np.zeros(0)]
         for number in np.unique(numbers[numbers > 0]):
             steps = np.flatnonzero(numbers == number)
-            phase_2_end = min(steps[0] + np.count_nonzero(is_phase_1_or_2(rows[steps, Column.PHASE])), steps[-1])
+            phase_2_end = min(steps[0] + np.count_nonzero(is_phase_1_or_2(rows[steps, PhaseColumn.PHASE])), steps[-1])
             early_steps = range(steps[0], phase_2_end, EARLY_STEPS) if learns_early else ()
             outcome = self._outcome(trial, labels, times[phase_2_end], rows[steps[-1]])
             moments.append(times[[*early_steps, phase_2_end]])
@@ -170,7 +177,7 @@ class Awareness(Estimator):
             return labels.at(label, (trial.driver, trial.trial), np.array([time]))[0]
         if np.isnan(trial.samples["lateral_acceleration"]).all():
             return np.nan
-        return float(performed_well(last_row[Column.PEAK_LATERAL_ACCELERATION], last_row[Column.MIN_TTC]))
+        return float(performed_well(last_row[PhaseColumn.PEAK_LATERAL_ACCELERATION], last_row[PhaseColumn.MIN_TTC]))
 
     def _is_running(self) -> bool:
         by_label = self.label not in (None, self.default_label)

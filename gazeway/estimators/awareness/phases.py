@@ -47,7 +47,7 @@ class Phase(IntEnum):
     SETTLING = 5
 
 
-class Column(IntEnum):
+class PhaseColumn(IntEnum):
     """Of the features `PHASES`. The last two are those of the takeover so far."""
 
     PHASE = 0
@@ -188,14 +188,14 @@ def update_phases(state: TakeoverPhases, samples: Row[Sample], objects: Row[Dete
 
 @kernel
 def read_phases(state: TakeoverPhases, out: Array, settings: float) -> None:
-    out[Column.PHASE] = state.phase
-    out[Column.TAKEOVER] = state.count
-    out[Column.SIDE] = state.side
-    out[Column.PEAK_LATERAL_ACCELERATION] = state.peak_lateral
-    out[Column.MIN_TTC] = state.min_ttc
+    out[PhaseColumn.PHASE] = state.phase
+    out[PhaseColumn.TAKEOVER] = state.count
+    out[PhaseColumn.SIDE] = state.side
+    out[PhaseColumn.PEAK_LATERAL_ACCELERATION] = state.peak_lateral
+    out[PhaseColumn.MIN_TTC] = state.min_ttc
 
 
-PHASES = Features(names_of(Column), TakeoverPhases.zeros(1), update_phases, read_phases)
+PHASES = Features(names_of(PhaseColumn), TakeoverPhases.zeros(1), update_phases, read_phases)
 
 
 def phases(trial: TrialArrays) -> pd.DataFrame:

@@ -1,0 +1,60 @@
+"""The public names: visible, typed, documented, and the same on the command line."""
+
+import doctest
+import inspect
+import re
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import pytest
+import typer
+
+import gazeway
+from gazeway.cli import app
+
+FUNCTIONS = [name for name in dir(gazeway) if inspect.isfunction(getattr(gazeway, name))]
+COMMANDS = typer.main.get_command(app).commands
+
+
+def test_the_names_are_listed_before_anything_heavy_is_imported():
+    code = "import sys, gazeway; print(*dir(gazeway)); print(*sys.modules)"
+    names, modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.splitlines()
+    assert {"compare", "Dataset", "UserError"} <= set(names.split())
+    assert not {"pandas", "sklearn", "pygame", "numba", "scipy"} & set(modules.split())
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_a_function_types_and_describes_each_parameter(name):
+    function = getattr(gazeway, name)
+    signature = inspect.signature(function)
+    parameters, returns = inspect.getdoc(function).split("Parameters\n---")[1].split("Returns\n---")
+    described = {
+        word for line in re.findall(r"^\S[^:\n]*", parameters, re.MULTILINE) for word in re.findall(r"\w+", line)
+    }
+    assert described == set(signature.parameters)
+    assert "Examples\n---" in returns
+    named = [each for each in signature.parameters.values() if each.kind != each.VAR_KEYWORD]
+    assert not [each.name for each in named if each.annotation in (Any, each.empty)]
+    assert signature.return_annotation not in (Any, dict[str, Any], signature.empty)
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_the_example_of_a_function_runs(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (example,) = doctest.DocTestFinder().find(getattr(gazeway, name), extraglobs={"gazeway": gazeway})
+    assert not doctest.DocTestRunner().run(example).failed
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_command_is_a_library_function_and_prints_json(name):
+    assert {"import": "import_recordings"}.get(name, name.replace("-", "_")) in FUNCTIONS  # `import` is a keyword
+    assert any("--json" in parameter.opts for parameter in COMMANDS[name].params)
+
+
+def test_no_class_name_is_used_twice():
+    sources = (path.read_text(encoding="utf-8") for path in Path(gazeway.__file__).parent.rglob("*.py"))
+    names = Counter(name for source in sources for name in re.findall(r"^class (\w+)", source, re.MULTILINE))
+    assert not [name for name, count in names.items() if count > 1]
