@@ -1,13 +1,14 @@
 """How the driver answers a monitor's alerts. The habituation to alerts without cause is assumed."""
 
 from gazeway.agents.gaze import check, look_at_road
-from gazeway.agents.load import suspend_task
+from gazeway.agents.load import active_task, suspend_task
 from gazeway.agents.parameters import Parameters
 from gazeway.agents.population import delay
 from gazeway.agents.situation import Situation
-from gazeway.agents.state import LaneChangePhase
+from gazeway.agents.state import LaneChangePhase, SideTask
 from gazeway.agents.takeover import hear_request
 from gazeway.core.kernel import kernel
+from gazeway.core.maths import varied
 from gazeway.core.random import uniform
 from gazeway.core.time import STEP
 from gazeway.data.alerts import LANE_CHANGE_WARNING, REMINDER
@@ -45,7 +46,10 @@ def answer_alerts(situation: Situation) -> None:
     if alerts.heed < habituation and not driver.traits.learns:
         return
 
-    reaction = delay(alerts.stream, driver, params, params.notice_time)
+    if active_task(driver, time) == SideTask.PHONE:  # some look up at once, and some finish the word
+        reaction = varied(alerts.stream, params.look_up_time * driver.traits.slowness, params.look_up_variation)
+    else:
+        reaction = delay(alerts.stream, driver, params, params.notice_time)
     if driver.traits.learns:
         reaction /= 1 + params.learnt_haste * habituation
     else:

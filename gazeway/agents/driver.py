@@ -41,6 +41,7 @@ def open_streams(driver: Driver) -> None:
         driver.lane_change.stream,
         driver.takeover.stream,
         driver.alerts.stream,
+        driver.task.stream,
     )
     for number in range(len(streams)):
         open_stream(streams[number], driver.key.seed, driver.key.driver, driver.key.trial, FIRST_PURPOSE + number)
@@ -60,6 +61,7 @@ def start_driver(situation: Situation) -> None:
     driver.steering.aim = ego.y
     driver.steering.preview = params.calm_preview
     driver.steering.wander = driver.traits.lane_wander * noise(driver.steering.stream)
+    driver.steering.form = params.form_variation * noise(driver.steering.stream)
     is_manual = situation.automation.mode == AutomationMode.MANUAL
     driver.limbs.throttle = driver.limbs.throttle_goal = is_manual * DRAG / FULL_THROTTLE
     driver.lane_change.due = SETTLING_TIME + exponential(driver.lane_change.stream, params.overtaking_interval)

@@ -40,6 +40,8 @@ def move_eyes(driver: Driver, params: Parameters, area: int, cars: Row[Car], cab
     """One tick of looking at `area`."""
     eyes = driver.eyes
     if eyes.progress >= 1 and (area != eyes.goal or time >= eyes.fixation_until):
+        if area != eyes.goal or is_road(area):  # a glance into a mirror fails as a whole
+            eyes.unseeing = uniform(eyes.stream) < params.failed_looks + params.load_failed_looks * driver.strain
         eyes.goal = area
         if area != EYES_CLOSED:
             _choose_point(driver, params, cars, cabin[area])

@@ -20,13 +20,9 @@ def is_distraction(area: int) -> bool:
 
 @kernel
 def gaze_context(driver: Driver, automated: bool, time: float) -> int:
-    return (
-        GazeContext.WITH_PHONE
-        if active_task(driver, time) == SideTask.PHONE
-        else GazeContext.UNDER_AUTOMATION
-        if automated
-        else GazeContext.BY_HAND
-    )
+    if not automated:
+        return GazeContext.BY_HAND
+    return GazeContext.WITH_PHONE if active_task(driver, time) == SideTask.PHONE else GazeContext.UNDER_AUTOMATION
 
 
 @kernel

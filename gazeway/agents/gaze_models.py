@@ -1,4 +1,4 @@
-"""The bundled gaze models. The manual one is fitted to real drivers; the two for automation are assumed."""
+"""The bundled gaze models. The manual one is fitted to real drivers; the two for automation, to summary figures."""
 
 import math
 from functools import cache, lru_cache
@@ -34,15 +34,15 @@ def supervising_gaze(scan_interval: float, spread: float) -> GazeModel:
 
 @lru_cache(maxsize=8)
 def phone_gaze(phone_stay: float) -> GazeModel:
-    """Automation with a phone: a reconstruction of the four behaviours of Schwarz et al. 2023."""
+    """Automation with a phone: the four behaviours of Schwarz et al. 2023, with the glances of the Waterloo trials."""
     checks = {"rear_mirror": 0.08, "left_mirror": 0.04, "left_window": 0.04, "instruments": 0.04}
     following = {"task": {"front": 0.97, "left_window": 0.03}, "front": {"task": 0.8} | checks}
     following |= {area: {"front": 0.5, "task": 0.5} for area in checks}
     shapes = (  # name, share, phone glance over the population's, seconds on the road
-        ("disengaged", 0.25, 1.8, 0.8),
-        ("mostly disengaged", 0.35, 1.0, 1.1),
-        ("split", 0.3, 0.6, 1.9),
-        ("engaged", 0.1, 0.4, 7.0),
+        ("disengaged", 0.25, 2.0, 0.7),
+        ("mostly disengaged", 0.35, 0.85, 1.0),
+        ("split", 0.22, 0.45, 1.8),
+        ("engaged", 0.18, 0.2, 4.2),
     )
     behaviours = tuple(
         chained_behaviour(
@@ -55,5 +55,5 @@ def phone_gaze(phone_stay: float) -> GazeModel:
         )
         for name, share, factor, on_road in shapes
     )
-    switching = steady_switching([each.share for each in behaviours], 0.9)
-    return GazeModel(GAZE_AREAS, RATE, behaviours, switching, notes="Assumed.")
+    switching = steady_switching([each.share for each in behaviours], 0.98)
+    return GazeModel(GAZE_AREAS, RATE, behaviours, switching, notes="Assumed in form.")

@@ -45,6 +45,7 @@ class GazeSource(NamedTuple):
     behaviours: tuple[str, ...]  # in a replay, the recorded drivers
     replayed: bool
     files: tuple[str | PathLike[str], ...] = ()  # that it was read from
+    bundled: bool = False  # only then does a side task steer the eyes
 
 
 @kernel

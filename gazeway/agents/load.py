@@ -1,7 +1,7 @@
 """Cognitive load. Its effects stand in the mechanisms that it acts on, where they read `driver.strain`."""
 
 from gazeway.agents.parameters import Parameters
-from gazeway.agents.state import Driver, SideTask, TakeoverStage
+from gazeway.agents.state import TYPING, Driver, SideTask, TakeoverStage
 from gazeway.core.kernel import kernel
 from gazeway.core.time import STEP
 
@@ -18,8 +18,16 @@ def suspend_task(driver: Driver, start: float, duration: float, time: float) -> 
 
 
 @kernel
+def set_side_task(driver: Driver, task: int) -> None:
+    """`task` is a place in `SCENARIO_TASKS`."""
+    driver.side_task = SideTask.PHONE.value if task == TYPING else task
+    driver.task.unbroken = task == TYPING
+    driver.task.pausing = False
+
+
+@kernel
 def active_task(driver: Driver, time: float) -> int:
-    return SideTask.NONE.value if is_suspended(driver, time) else driver.side_task
+    return SideTask.NONE.value if driver.task.pausing or is_suspended(driver, time) else driver.side_task
 
 
 @kernel

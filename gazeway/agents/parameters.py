@@ -15,11 +15,14 @@ _LAMBLE = "Markkula 2014, after Lamble et al. 1999"
 _MARKKULA = "Markkula 2014"
 _DRIFT = "takeovers from a silent drift, Mole et al. 2020"
 _BRAKING = "braking after a takeover, Goodridge et al."
+_SIM1 = "steering and speed of Taamneh et al. 2017"
+_MORANDO = "time-sharing of Morando et al. 2019"
+_WATERLOO = "typing in the Waterloo trials"
 
 
 class Parameters(Record):
     # Gaze and eye movements
-    phone_stay: float = fitted(2.13, "s, the mean phone glance under automation", "collisions with the deer", 0.8, 120)
+    phone_stay: float = fitted(2.13, "s, the mean phone glance under automation", _WATERLOO, 0.8, 120)
     scan_interval: float = fitted(4.41, "s on the lane ahead between glances, under automation", _DISPERSION, 0.5, 120)
     scan_interval_spread: float = fitted(1.11, "between drivers", _DISPERSION, high=3)
     scan_width: float = fitted(2.5, "degrees, the SD of fixations across the lane ahead", _DISPERSION, high=12)
@@ -42,6 +45,21 @@ class Parameters(Record):
         1.0, "s for which a threat, a request or taking control holds the eyes on the road", within=(0.6, 2)
     )
 
+    # The phone task while steering
+    task_time: float = fitted(6.5, "s, the median time after which an episode's last glance ends", _MORANDO, 0.1)
+    task_time_variation: float = assumed(0.6, "the SD of its logarithm, and of a pause's", high=2, within=(0.3, 0.9))
+    task_pause: float = assumed(5.0, "s, the median pause between two episodes", within=(2, 20))
+    absorption_variation: float = assumed(0.7, "the SD between drivers of the log glance that the task asks", high=2)
+    occlusion_time: float = fitted(1.1, "s for which driving on a free road lets the eyes be away", _MORANDO, 0.1)
+    occlusion_time_spread: float = assumed(0.2, "between drivers", high=2, within=(0.1, 0.3))
+    road_time: float = fitted(1.2, "s, the median look at a free road between two such glances", _MORANDO, 0.1)
+    road_time_spread: float = assumed(0.3, "between drivers", high=2, within=(0.15, 0.45))
+    glance_variation: float = fitted(0.47, "the SD of the logarithm of both within a driver", _MORANDO, high=2)
+    cruise_relief: float = fitted(1.05, "the factor by which cruise control eases the demand of driving", _MORANDO, 0.1)
+    relaxed_headway: float = assumed(2.5, "s of time gap below which a lead adds to it", low=0.1, within=(1.8, 3.5))
+    close_following: float = assumed(0.8, "the share that it adds at no gap", within=(0.3, 1.5))
+    settled_offset: float = assumed(0.4, "m off the aim within which the driver looks away", 0.01, within=(0.3, 0.6))
+
     # Belief
     periphery: float = assumed(
         18.0, "degrees over which the weight of what is seen falls by 1/e", low=0.1, within=(12, 25)
@@ -52,6 +70,7 @@ class Parameters(Record):
     speed_drift: float = assumed(0.5, "m/s per second by which an unseen object's speed grows uncertain")
     first_speed_sd: float = assumed(4.0, "m/s, the uncertainty of a speed at first sight")
     forgetting: float = assumed(20.0, "m of uncertainty at which an object is forgotten")
+    failed_looks: float = assumed(0.02, "the share of looks that take nothing in", high=1, within=(0.005, 0.04))
     acceleration_learning: float = assumed(3.0, "how many times faster a change of speed is learnt than a speed")
     acceleration_memory: float = assumed(1.0, "s for which an unseen change of speed is taken to last", low=0.1)
     plain_expansion: float = assumed(0.005, "rad/s of expansion that add 1/s to the rate of learning a speed", 1e-6)
@@ -111,8 +130,8 @@ class Parameters(Record):
     foot_time: float = assumed(0.3, "s from the decision to the brake pedal", high=10)
     throttle_lag: float = assumed(0.35, "s, the time constant of the foot on the accelerator", 0.02, 10)
     brake_lag: float = assumed(0.15, "s, the same on the brake", 0.02, 10)
-    smallest_adjustment: float = assumed(0.12, "m/s² of error below which the foot rests on the accelerator")
-    pedal_noise: float = assumed(0.1, "m/s², the SD of its slowly changing error there", high=2)
+    smallest_adjustment: float = assumed(0.06, "m/s² of error below which the foot rests on the accelerator")
+    pedal_noise: float = assumed(0.03, "m/s², the SD of its slowly changing error there", high=2)
     pedal_noise_time: float = assumed(8.0, "s over which that error changes", low=0.2)
     brake_noise: float = assumed(0.06, "the SD of the force on the brake, as a share", high=0.25)
     brake_noise_time: float = assumed(0.6, "s over which that error changes", low=0.2)
@@ -122,17 +141,37 @@ class Parameters(Record):
     headway_spread: float = assumed(0.2, "between drivers", high=2)
     haste: float = assumed(1.0, "the preferred speed, as a share of the set speed", high=2)
     haste_spread: float = assumed(0.05, "between drivers", high=1)
+    speed_wander: float = fitted(0.025, "the SD of the share by which speed is misjudged", _SIM1, high=0.25)
+    speed_wander_spread: float = fitted(0.6, "between drivers", _SIM1, high=2)
+    speed_wander_time: float = assumed(50.0, "s over which that error changes", low=0.2)
+    speed_correlation: float = fitted(0.4, "of that trait with the steering noise", _SIM1, high=1)
+    phone_neglect: float = fitted(0.45, "the share by which the phone task adds to that error", _SIM1)
+    phone_slowing: float = fitted(0.034, "the share by which a driver slows for the phone task", _SIM1, high=0.25)
     acceleration: float = assumed(1.5, "m/s² with which the driver speeds up from a standstill", 0.1, 3)
     falling_back: float = assumed(1.0, "m/s², the most braking that a short time gap alone calls for")
 
     # Steering
-    lane_wander: float = assumed(0.17, "m, the SD of the lane position that feels good enough", high=2)
-    lane_wander_spread: float = assumed(0.2, "between drivers", high=2)
+    lane_wander: float = fitted(0.15, "m, the SD of the lane position that feels good enough", _SIM1, high=2)
+    lane_wander_spread: float = fitted(0.35, "between drivers", _SIM1, high=2)
+    lane_correlation: float = fitted(0.1, "of that trait with the steering noise", _SIM1, high=1)
     wander_time: float = assumed(12.0, "s over which that position changes", low=0.2)
-    steering_noise: float = assumed(0.06, "m/s² sideways, the SD of the error of each correction", high=5)
-    steering_noise_spread: float = assumed(0.25, "between drivers", high=2)
+    steering_noise: float = fitted(0.05, "m/s² sideways, the SD of the error of each correction", _SIM1, high=5)
+    steering_noise_spread: float = fitted(0.6, "between drivers", _SIM1, high=2)
+    form_variation: float = fitted(0.3, "the SD of its logarithm as a driver's form comes and goes", _SIM1, high=2)
+    form_time: float = assumed(300.0, "s over which that form changes", low=0.2)
+    one_hand_noise: float = fitted(2.0, "the share by which a hand off the wheel adds to that error", _SIM1)
+    one_hand_noise_spread: float = fitted(0.5, "between drivers", _SIM1, high=2)
+    worst_steering_noise: float = assumed(0.5, "m/s², the SD that nobody's error exceeds")
+    slip_kept: float = fitted(0.5, "the share of the last error that stays with the eyes off the road", _SIM1, high=1)
+    steering_gain: float = fitted(1.0, "the factor by which the preview is shorter in the lane", _SIM1, 0.1, 10)
+    steering_gain_spread: float = fitted(0.2, "between drivers", _SIM1, high=2)
+    heading_neglect: float = fitted(0.4, "the share of a slight heading that goes unseen", _SIM1, high=0.9)
+    slight_drift: float = assumed(0.2, "m/s sideways up to which a heading is slight")
+    catching_up: float = fitted(0.8, "the share by which each second of looking away shortens the preview", _SIM1)
+    hurry_time: float = assumed(1.5, "s over which that wears off", low=0.1)
+    shortest_preview: float = assumed(1.0, "s, the shortest preview in the lane", 0.3, 20)
     motor_noise: float = assumed(0.1, "a further error, as a share of the correction", high=1)
-    correction_threshold: float = assumed(0.06, "m/s of accumulated lateral acceleration that prompt a correction")
+    correction_threshold: float = fitted(0.04, "m/s of accumulated sideways error that prompt a correction", _SIM1)
     correction_time: float = assumed(0.4, "s over which the last one is let go with the eyes off the road", low=0.1)
     near_point: float = assumed(10.0, "m to the near point", low=1)
     near_gain: float = assumed(0.1, "1/s of yaw rate per radian to the near point", high=10)
@@ -200,13 +239,20 @@ class Parameters(Record):
     load_narrowing: float = fitted(0.405, "the share by which fixations close in", _DISPERSION, high=10)
     load_thinning: float = fitted(0.828, "the log factor by which checks away from the lane thin", _DISPERSION, high=10)
     load_blinking: float = assumed(0.3, "the share by which blinks increase (the direction: Liang and Lee 2010)")
-    load_steering: float = assumed(0.3, "the share by which steering roughens and lane keeping tightens")
+    load_steering: float = fitted(0.3, "the share by which corrections come sooner and sharper", _SIM1)
+    load_roughness: float = fitted(0.1, "the share by which their error grows", _SIM1)
+    load_tightening: float = fitted(0.3, "the share by which the place in the lane is held tighter", _SIM1)
+    load_neglect: float = fitted(0.75, "the share by which speed is misjudged more", _SIM1)
+    load_speeding: float = fitted(0.009, "the share by which speed is underrated", _SIM1, high=0.1)
+    load_failed_looks: float = assumed(0.1, "the further share of looks that fail", high=1, within=(0.03, 0.25))
     load_cue: float = fitted(0.462, "the share by which cues weaken", "accelerator release under load")
     load_periphery: float = assumed(
         0.8, "the share by which peripheral vision weakens (Engström et al. 2017)", within=(0.3, 1.5)
     )
 
     # Trust and alerts
+    look_up_time: float = fitted(0.4, "s from an alert until a driver on the phone looks up", _WATERLOO, high=60)
+    look_up_variation: float = fitted(0.9, "the SD of its logarithm within a driver", _WATERLOO, high=2)
     trust: float = assumed(
         0.5, "m/s² of braking that the driver expects of the automation", high=100, within=(0.2, 2.4)
     )

@@ -6,10 +6,12 @@ from gazeway.agents.parameters import Parameters
 from gazeway.agents.state import Driver, Traits
 from gazeway.core.kernel import kernel
 from gazeway.core.maths import varied
-from gazeway.core.random import Stream, normal, uniform
+from gazeway.core.random import Stream, noise, normal, uniform
 from gazeway.sim.chassis import DRAG, FULL_BRAKE
 
 MOST_SUSCEPTIBLE = 3.0
+LOGISTIC_SD = math.pi / math.sqrt(3)
+RAREST = 0.005  # added to both sides of a quantile, so that its odds are bounded
 
 
 @kernel
@@ -29,8 +31,6 @@ def draw_traits(traits: Traits, params: Parameters, stream: Stream) -> None:
     traits.max_braking = min(_trait(stream, params.max_braking, params.max_braking_spread), FULL_BRAKE + DRAG)
     traits.headway = _trait(stream, params.headway, params.headway_spread)
     traits.haste = _trait(stream, params.haste, params.haste_spread)
-    traits.lane_wander = _trait(stream, params.lane_wander, params.lane_wander_spread)
-    traits.steering_noise = _trait(stream, params.steering_noise, params.steering_noise_spread)
     traits.accepted_ttc = _trait(stream, params.accepted_ttc, params.accepted_ttc_spread)
     traits.swerve_share = _trait(stream, params.swerve_share, params.swerve_share_spread)
     traits.slowness = _trait(stream, params.slowness, params.slowness_spread)
@@ -42,6 +42,30 @@ def draw_traits(traits: Traits, params: Parameters, stream: Stream) -> None:
     traits.tolerance = _trait(stream, params.tolerance, params.tolerance_spread)
     traits.swerve_threshold = _trait(stream, params.swerve_threshold, params.swerve_threshold_spread)
     traits.learns = uniform(stream) < params.learners
+    _draw_control_traits(traits, params, stream)
+    odds = (1 - traits.engagement + RAREST) / (traits.engagement + RAREST)
+    traits.absorption = odds ** (params.absorption_variation / LOGISTIC_SD)  # so it ranks drivers as gaze models do
+    traits.occlusion_time = _trait(stream, params.occlusion_time, params.occlusion_time_spread)
+    traits.road_time = _trait(stream, params.road_time, params.road_time_spread)
+    traits.one_hand_noise = _trait(stream, params.one_hand_noise, params.one_hand_noise_spread)
+
+
+@kernel
+def _related(stream: Stream, common: float, correlation: float) -> float:
+    """A standard normal draw that has this `correlation` with `common`."""
+    return correlation * common + math.sqrt(1 - correlation**2) * noise(stream)
+
+
+@kernel
+def _draw_control_traits(traits: Traits, params: Parameters, stream: Stream) -> None:
+    """Who steers roughly also steers sharply, and tends to be loose with lane and speed."""
+    roughness = noise(stream)
+    lane = _related(stream, roughness, params.lane_correlation)
+    speed = _related(stream, roughness, params.speed_correlation)
+    traits.steering_noise = params.steering_noise * math.exp(params.steering_noise_spread * roughness)
+    traits.steering_gain = params.steering_gain * math.exp(params.steering_gain_spread * roughness)
+    traits.lane_wander = params.lane_wander * math.exp(params.lane_wander_spread * lane)
+    traits.speed_wander = params.speed_wander * math.exp(params.speed_wander_spread * speed)
 
 
 @kernel

@@ -14,6 +14,9 @@ class SideTask(IntEnum):
 
 
 SIDE_TASKS = names_of(SideTask)
+# A scenario may also name `typing`, which is the phone task without pauses.
+SCENARIO_TASKS = (*SIDE_TASKS, "typing")
+TYPING = SCENARIO_TASKS.index("typing")
 
 
 class TakeoverStage(IntEnum):
@@ -67,6 +70,12 @@ class Traits(Record):
     anticipation: float
     tolerance: float
     swerve_threshold: float
+    absorption: float  # a factor on the glance that the phone task asks for
+    occlusion_time: float
+    road_time: float
+    steering_gain: float
+    one_hand_noise: float
+    speed_wander: float
     learns: bool  # to look up sooner, where others stop listening to alerts
 
 
@@ -90,6 +99,18 @@ class Gaze(Record):
     check_until: float
 
 
+class PhoneTask(Record):
+    """The phone task of a driver who steers."""
+
+    stream: Stream
+    unbroken: bool  # it has no pauses
+    sharing: bool  # an episode is under way
+    pausing: bool  # between two episodes
+    looking: bool  # at the phone
+    due: float  # when the eyes next move to it or from it
+    ends_at: float  # the episode ends with the glance that outlasts this
+
+
 class Eyes(Record):
     """Angles are in degrees, left and up positive."""
 
@@ -102,6 +123,7 @@ class Eyes(Record):
     head_pitch: float
     pursuit: float  # degrees of yaw per second
     fixation_until: float
+    unseeing: bool  # the driver looks, and takes nothing in
     from_yaw: float
     from_pitch: float
     to_yaw: float
@@ -153,6 +175,7 @@ class Limbs(Record):
     throttle: float  # 0 to 1
     brake: float  # 0 to 1
     throttle_error: float  # m/s², slowly changing
+    speed_error: float  # the share by which the speed is misjudged
     brake_error: float  # a share of the force, quickly changing
     hard: bool  # the brake is pressed hard
     wheel_goal: float  # degrees
@@ -167,6 +190,9 @@ class Steering(Record):
     neutral: float  # degrees of the wheel that seemed to hold the bend, when last seen
     preview: float  # s to the far point
     evidence: float  # accumulated need for a correction
+    slip: float  # degrees by which the last correction missed, unknown to the driver
+    hurry: float  # s of looking away that are still being made up for
+    form: float  # the logarithm of a slowly changing factor on the errors
 
 
 class LaneChange(Record):
@@ -218,6 +244,7 @@ class Driver(Record):
     key: TrialKey
     traits: Traits
     gaze: Gaze
+    task: PhoneTask
     eyes: Eyes
     perception: Perception
     conflict: Conflict

@@ -1,9 +1,12 @@
 """Two-point steering with intermittent, noisy corrections. Nothing is corrected while the eyes are off the road."""
 
+import math
+
 from gazeway.agents.gaze import look_at_road
+from gazeway.agents.load import holds_phone
 from gazeway.agents.parameters import Parameters
 from gazeway.agents.situation import Situation
-from gazeway.agents.state import Limbs
+from gazeway.agents.state import LaneChangePhase, Limbs
 from gazeway.core.kernel import kernel
 from gazeway.core.maths import clip, wander
 from gazeway.core.random import noise
@@ -17,6 +20,8 @@ NEAREST_FAR_POINT = 4.0  # m
 WIDEST_ANGLE = 0.7  # rad to the far point, as when pulling out from a standstill
 AIM_SHARE = 0.8  # of the preview, in which the aim crosses a lane
 FELT_AHEAD = 0.5  # s of sideways motion that add to the offset felt with the eyes away
+WIDEST_WANDER = 0.5  # m; a place further from the centre of the lane never feels good enough
+LONGEST_HURRY = 2.0  # s; a longer look away hurries the driver no more
 NOISY_FROM = 20.0  # m/s; below it the error of a correction shrinks with the speed
 
 
@@ -29,53 +34,99 @@ def two_point_yaw_rate(offset: float, heading: float, speed: float, preview: flo
 
 
 @kernel
+def expected_offset(situation: Situation) -> float:
+    """Metres to the left of the aim at which the car will shortly be."""
+    ego = situation.cars[EGO]
+    return ego.y + FELT_AHEAD * ego.lateral_speed - situation.driver.steering.aim
+
+
+@kernel
 def steer(situation: Situation) -> None:
     """Move the aim towards the wanted place in the lane, and correct the wheel once the error has added up."""
+    driver = situation.driver
+    params = situation.params
+    steering = driver.steering
+    tension = 1 + params.load_steering * driver.strain
+    steering.form = wander(steering.stream, steering.form, params.form_variation, STEP / params.form_time)
+    _move_aim(situation)
+    if is_road(driver.eyes.area):
+        _correct(situation, tension)
+        steering.hurry *= 1 - STEP / params.hurry_time
+    else:
+        _steer_blind(situation)
+        steering.hurry = min(steering.hurry + STEP, LONGEST_HURRY)
+
+
+@kernel
+def _steer_blind(situation: Situation) -> None:
+    """The last correction is let go. A drift that is felt draws the eyes back."""
+    driver = situation.driver
+    params = situation.params
+    limbs = driver.limbs
+    limbs.wheel_goal += (driver.steering.neutral - limbs.wheel_goal) * (STEP / params.correction_time)
+    if abs(expected_offset(situation)) > params.felt_drift:
+        time = situation.clock.time
+        look_at_road(driver.gaze, time + params.look_delay, params.reminded_look, time)
+
+
+@kernel
+def _wanted_acceleration(situation: Situation, speed: float, tension: float) -> float:
+    """m/s² sideways. In the lane, a slight heading is underrated, and load and a look away shorten the preview."""
+    driver = situation.driver
+    params = situation.params
+    steering = driver.steering
+    heading = situation.chassis.heading
+    preview = steering.preview
+    if driver.lane_change.phase != LaneChangePhase.MOVING:
+        slight = params.slight_drift / speed
+        heading -= params.heading_neglect * clip(heading, -slight, slight)
+        gain = driver.traits.steering_gain * tension * (1 + params.catching_up * steering.hurry)
+        preview = max(preview / gain, min(preview, params.shortest_preview))
+    yaw_rate = two_point_yaw_rate(steering.aim - situation.cars[EGO].y, heading, speed, preview, params)
+    hardest = params.hardest_swerve
+    if not driver.lane_change.evading:
+        hardest = min(hardest, params.calm_yaw_rate * speed)
+    return clip(yaw_rate * speed, -hardest, hardest)
+
+
+@kernel
+def _correct(situation: Situation, tension: float) -> None:
+    """Each correction misses a little, and more with one hand. Only what the car then does betrays it."""
     driver = situation.driver
     params = situation.params
     chassis = situation.chassis
     steering = driver.steering
     limbs = driver.limbs
-    ego = situation.cars[EGO]
-    tension = 1 + params.load_steering * driver.strain
-    _move_aim(situation, tension)
-    if not is_road(driver.eyes.area):
-        limbs.wheel_goal += (steering.neutral - limbs.wheel_goal) * (STEP / params.correction_time)
-        if abs(ego.y + FELT_AHEAD * ego.lateral_speed - steering.aim) > params.felt_drift:
-            time = situation.clock.time
-            look_at_road(driver.gaze, time + params.look_delay, params.reminded_look, time)
-        return
-
     speed = max(chassis.speed, WALKING_PACE)
-    yaw_rate = two_point_yaw_rate(steering.aim - ego.y, chassis.heading, speed, steering.preview, params)
-    hardest = (
-        params.hardest_swerve
-        if driver.lane_change.evading
-        else min(params.hardest_swerve, params.calm_yaw_rate * speed)
-    )
-    lateral_acceleration = clip(yaw_rate * speed, -hardest, hardest)
-    wheel = wheel_for(chassis.road_curvature + lateral_acceleration / speed**2, speed)
-    wheel_per_acceleration = wheel_for(1e-6, speed) / (1e-6 * speed**2)
-    error = (wheel - limbs.wheel_goal) / wheel_per_acceleration
+    curvature = _wanted_acceleration(situation, speed, tension) / speed**2
+    wheel = wheel_for(chassis.road_curvature + curvature, speed, chassis.steering_ratio)
+    wheel_per_acceleration = wheel_for(1e-6, speed, chassis.steering_ratio) / (1e-6 * speed**2)
+    error = (wheel + steering.slip - limbs.wheel_goal) / wheel_per_acceleration
     steering.evidence += error * STEP
-    if abs(steering.evidence) * tension > params.correction_threshold:
-        steering.evidence = 0.0
-        spread = driver.traits.steering_noise * tension * min(speed / NOISY_FROM, 1.0) ** 2 + params.motor_noise * abs(
-            error
-        )
-        slip = spread * noise(steering.stream) * wheel_per_acceleration
-        limbs.wheel_goal = wheel + slip
-        steering.neutral = wheel_for(chassis.road_curvature, speed) + slip
+    if abs(steering.evidence) * tension <= params.correction_threshold:
+        return
+    steering.evidence = 0.0
+    spread = driver.traits.steering_noise * math.exp(steering.form) * (1 + params.load_roughness * driver.strain)
+    if holds_phone(driver, situation.clock.time):
+        spread *= 1 + driver.traits.one_hand_noise
+    spread = min(spread, params.worst_steering_noise) * min(speed / NOISY_FROM, 1.0) ** 2
+    steering.slip = (spread + params.motor_noise * abs(error)) * noise(steering.stream) * wheel_per_acceleration
+    limbs.wheel_goal = wheel + steering.slip
+    steering.neutral = wheel_for(chassis.road_curvature, speed, chassis.steering_ratio)
+    steering.neutral += params.slip_kept * steering.slip
 
 
 @kernel
-def _move_aim(situation: Situation, tension: float) -> None:
+def _move_aim(situation: Situation) -> None:
     driver = situation.driver
     steering = driver.steering
     lane_width = situation.road.lane_width
     share = STEP / situation.params.wander_time * min(situation.chassis.speed / WALKING_PACE, 1.0)
-    steering.wander = wander(steering.stream, steering.wander, driver.traits.lane_wander / tension, share)
-    offset = driver.conflict.nudge if driver.conflict.nudge != 0 else steering.wander
+    leeway = driver.traits.lane_wander / (1 + situation.params.load_tightening * driver.strain)
+    steering.wander = wander(steering.stream, steering.wander, leeway, share)
+    offset = (
+        driver.conflict.nudge if driver.conflict.nudge != 0 else clip(steering.wander, -WIDEST_WANDER, WIDEST_WANDER)
+    )
     stride = lane_width * STEP / (AIM_SHARE * steering.preview)
     steering.aim += clip(steering.lane * lane_width + offset - steering.aim, -stride, stride)
 

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from gazeway.data.glances import GlanceDefinition
 
 SCENARIO_HELP = (
-    "takeover, lead-braking, silent-failure, highway, stopped-traffic, hard-braking, cut-in, cut-out, lane-drift, "
-    "lane-closure, road-debris, or a TOML file."
+    "takeover, lead-braking, silent-failure, highway, everyday, stopped-traffic, hard-braking, cut-in, cut-out, "
+    "lane-drift, lane-closure, road-debris, or a TOML file."
 )
 PIPED_WIDTH = 200  # characters, so that a table in a log is not folded
 

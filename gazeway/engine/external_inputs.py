@@ -53,4 +53,7 @@ def take_given_controls(episode: Episode, setup: Setup, action: Array) -> None:
     limbs.foot = Foot.ON_BRAKE if pedal < 0 else Foot.ON_THROTTLE
     limbs.throttle = max(pedal, 0.0)
     limbs.brake = max(-pedal, 0.0)
-    limbs.wheel_goal = wheel_for(steer * FULL_STEER / max(episode.chassis.speed, 6.0) ** 2, episode.chassis.speed)
+    chassis = episode.chassis
+    limbs.wheel_goal = wheel_for(
+        steer * FULL_STEER / max(chassis.speed, 6.0) ** 2, chassis.speed, chassis.steering_ratio
+    )

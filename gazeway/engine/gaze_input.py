@@ -52,7 +52,8 @@ def gaze_source(scenario: Scenario, gaze: Any, leave_out: Collection[str] = ()) 
 
 @lru_cache(maxsize=8)
 def _bundled(scan_interval: float, scan_spread: float, phone_stay: float) -> GazeSource:
-    return pack_models([manual_gaze(), supervising_gaze(scan_interval, scan_spread), phone_gaze(phone_stay)])
+    models = [manual_gaze(), supervising_gaze(scan_interval, scan_spread), phone_gaze(phone_stay)]
+    return pack_models(models)._replace(bundled=True)
 
 
 def _scripted(glances: list[tuple[float, str]]) -> Recording:

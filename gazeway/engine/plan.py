@@ -20,6 +20,7 @@ from gazeway.scenarios.compiler import compile_script
 from gazeway.scenarios.instructions import Script
 from gazeway.scenarios.schema import RoadSection
 from gazeway.sim.automation import AutomationModel
+from gazeway.sim.chassis import CarModel
 from gazeway.sim.road import Road
 from gazeway.sim.sensors import SensorModel
 from gazeway.sim.tracker import TrackerModel
@@ -61,6 +62,7 @@ def make_plan(scenario: Scenario, gaze: Any = None, leave_out: Collection[str] =
             "tracker": pack(TrackerModel, dict(scenario.tracker))[0],
             "automation": pack(AutomationModel, dict(scenario.automation))[0],
             "sensors": pack(SensorModel, dict(scenario.sensors))[0],
+            "car": pack(CarModel, dict(scenario.car))[0],
             "road": _road(road),
             "each_step": script.each_step,
             "stack": len(script.values),
@@ -72,6 +74,7 @@ def make_plan(scenario: Scenario, gaze: Any = None, leave_out: Collection[str] =
             "replaced": replaced_parts(scenario.mechanisms),
             "overtakes": scenario.ego.overtakes,
             "replayed": source.replayed,
+            "bundled_gaze": source.bundled and not any("gaze" in each.replaces for each in scenario.mechanisms),
             "recorded_people": 0 if scenario.gaze.glances and gaze is None else source.replayed * len(source.starts),
             "split": Split.ALL,
             "interruptible": scenario.gaze.interruptible,
@@ -86,6 +89,7 @@ def _road(section: RoadSection) -> Road:
     road.lanes = section.lanes
     road.lane_width = section.lane_width
     road.curvature = section.curvature
+    road.curvature_spread = section.curvature_spread
     road.passing_side = 1 if section.side == "right" else -1
     road.bends = len(section.bends)
     for index, bend in enumerate(section.bends):

@@ -21,7 +21,7 @@ from gazeway.engine.state import Episode, Status, World
 from gazeway.sim.cars import EGO, NOBODY, Car, is_present
 from gazeway.sim.events import LOG_LENGTH
 
-PHONE_IN_USE = 3.0  # s after a look at it
+PHONE_IN_USE = 3.0  # s after a look at it, where the gaze is the user's own and so knows of no episodes
 
 
 class TruthRow(Record):
@@ -219,9 +219,8 @@ def write_truth(row: TruthRow, world: World, index: int) -> None:
     row.side_task = task
     row.load = driver.load
     row.stage = driver.takeover.stage
-    row.distracted = task == SideTask.COGNITIVE or (
-        task == SideTask.PHONE and time - episode.outcome.task_seen_at < PHONE_IN_USE
-    )
+    is_in_use = world.setup[0].bundled_gaze or time - episode.outcome.task_seen_at < PHONE_IN_USE
+    row.distracted = task == SideTask.COGNITIVE or (task == SideTask.PHONE and is_in_use)
     row.awareness = awareness(beliefs, cars)
     row.holds_phone = holds_phone(driver, time)
     row.hands_on_wheel = (2 - row.holds_phone) * (episode.automation.mode != AutomationMode.AUTOMATED)

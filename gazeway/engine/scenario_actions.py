@@ -2,6 +2,7 @@
 
 import math
 
+from gazeway.agents.load import set_side_task
 from gazeway.agents.takeover import hand_over, receive_request
 from gazeway.core.kernel import kernel
 from gazeway.core.records import Array, Row
@@ -99,7 +100,7 @@ def apply(
     elif effect == Effect.KEEP_OFFSET:
         automation.offset = setup.road.passing_side * value
     elif effect == Effect.SET_SIDE_TASK:
-        driver.side_task = round(value)
+        set_side_task(driver, round(value))
         if clock.steps == 0:
             episode.outcome.start_side_task = round(value)
     elif effect == Effect.GLANCE:

@@ -43,6 +43,7 @@ class Simulation:
         setup["controls_given"] = controls_given
         setup["autoreset"] = autoreset
         setup["interruptible"] &= not gaze_given
+        setup["bundled_gaze"] &= not gaze_given
         self._advance: Callable[..., int] | None = None
 
     def start(self, seeds: Array | int, drivers: Array | int, trials: Array | int, mask: Any = slice(None)) -> None:

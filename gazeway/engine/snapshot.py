@@ -70,7 +70,9 @@ def take_snapshot(simulation: Simulation, index: int) -> Snapshot:
 def _write_rows(world: World, index: int, truth: Array, traffic: Array, sightings: Array, curvature: Array) -> int:
     write_truth(truth[0], world, index)
     for place in range(len(curvature)):
-        curvature[place] = curvature_at(world.setup[0].road, truth[0].distance + CURVATURE_PLACES[place])
+        curvature[place] = curvature_at(
+            world.setup[0].road, world.episodes[index].winding, truth[0].distance + CURVATURE_PLACES[place]
+        )
     cars = world.cars[index]
     count = 0
     for slot in range(1, len(cars)):

@@ -13,6 +13,8 @@ from gazeway.engine.outcomes import start_outcome
 from gazeway.engine.state import Episode, Setup, TrialState, World
 from gazeway.scenarios.instructions import BuiltIn
 from gazeway.sim.cars import NOBODY, remove
+from gazeway.sim.chassis import start_chassis
+from gazeway.sim.road import draw_winding
 from gazeway.sim.tracker import start_tracker
 
 
@@ -24,6 +26,7 @@ class Purpose(IntEnum):
     SCRIPT = 2
     TRAFFIC = 3
     TRACKER = 4
+    EQUIPMENT = 5
     CAMBER = 8
     OBJECT_SENSORS = 101
 
@@ -74,7 +77,10 @@ def clear_episode(world: World, index: int, setup: Setup) -> None:
         settled_habituation(setup.params) if math.isnan(trial_state.habituation) else trial_state.habituation
     )
     start_outcome(episode.outcome)
-    start_tracker(episode.tracker, setup.tracker, world.delay_lines[index])
+    draw_winding(episode.winding, setup.road, episode.chassis.stream)
+    open_stream(episode.equipment_stream, key.seed, key.driver, 0, Purpose.EQUIPMENT.value)
+    start_chassis(episode.chassis, setup.car, episode.equipment_stream)
+    start_tracker(episode.tracker, setup.tracker, world.delay_lines[index], episode.equipment_stream)
 
 
 @kernel

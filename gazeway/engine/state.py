@@ -9,9 +9,9 @@ from gazeway.core.random import Stream
 from gazeway.core.records import Array, Record
 from gazeway.engine.outcomes import Outcome
 from gazeway.sim.automation import Automation, AutomationModel
-from gazeway.sim.chassis import Chassis
+from gazeway.sim.chassis import CarModel, Chassis
 from gazeway.sim.events import Clock
-from gazeway.sim.road import Road
+from gazeway.sim.road import Road, Winding
 from gazeway.sim.scene import Scene
 from gazeway.sim.sensors import SensorModel
 from gazeway.sim.tracker import Tracker, TrackerModel
@@ -46,6 +46,7 @@ class Setup(Record):
     tracker: TrackerModel
     automation: AutomationModel
     sensors: SensorModel
+    car: CarModel
     road: Road
     each_step: int  # where the script's triggers begin
     stack: int  # where the script's stack begins among an episode's values
@@ -57,6 +58,7 @@ class Setup(Record):
     overtakes: bool
     replaced: int  # a bit for each part of the driver that a mechanism of the user's takes
     replayed: bool
+    bundled_gaze: bool  # so a side task steers the eyes
     recorded_people: int  # whose gaze is replayed; 0 with a model or a script
     split: int  # drivers on the other side of it are passed over
     interruptible: bool
@@ -87,10 +89,12 @@ class Fault(Record):
 class Episode(Record):
     stream: Stream
     sensor_stream: Stream
+    equipment_stream: Stream
     last_step: int
     glance_area: int  # where the scenario has sent the eyes
     glance_until: float
     chassis: Chassis
+    winding: Winding
     automation: Automation
     scene: Scene
     flow: Flow

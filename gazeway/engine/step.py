@@ -8,6 +8,7 @@ from gazeway.agents.mechanisms import Part
 from gazeway.agents.situation import Situation
 from gazeway.agents.state import Driver, LaneChangePhase
 from gazeway.agents.steering import turn_wheel
+from gazeway.agents.time_sharing import habitual_area, share_time
 from gazeway.core.kernel import entry, kernel
 from gazeway.core.maths import wander
 from gazeway.core.records import Array
@@ -25,7 +26,7 @@ from gazeway.scenarios.instructions import BuiltIn
 from gazeway.sim import tracker
 from gazeway.sim.automation import MINIMAL_RISK_BRAKING, automate
 from gazeway.sim.cars import EGO, NOBODY, Control, claim_lanes, move_others, sort_along_road
-from gazeway.sim.chassis import CAMBER, CAMBER_TIME, DRAG, FULL_BRAKE, FULL_THROTTLE, move_ego
+from gazeway.sim.chassis import CAMBER_TIME, DRAG, FULL_BRAKE, FULL_THROTTLE, move_ego
 from gazeway.sim.collisions import touched
 from gazeway.sim.merging import change_lanes, give_way
 from gazeway.sim.road import curvature_at
@@ -126,11 +127,13 @@ def _decide(world: World, index: int, situation: Situation, own: OwnMechanisms, 
     chassis = episode.chassis
     automation = episode.automation
     clock = episode.clock
-    chassis.road_curvature = curvature_at(road, cars[EGO].s)
-    chassis.drift = wander(chassis.stream, chassis.drift, CAMBER, STEP / CAMBER_TIME)
+    chassis.road_curvature = curvature_at(road, episode.winding, cars[EGO].s)
+    chassis.drift = wander(chassis.stream, chassis.drift, chassis.camber, STEP / CAMBER_TIME)
     tracker.disturb_tracker(episode.tracker, setup.tracker, driver.eyes.yaw, driver.eyes.pitch, clock.time)
     deliver_alert(episode, NO_ALERT.value if starting else int(world.actions[index, ActionColumn.ALERT]))
     attend(situation, own)
+    if setup.bundled_gaze:
+        share_time(situation)
 
     source = (
         driver.gaze.person
@@ -167,7 +170,7 @@ def _look(world: World, index: int, own: OwnMechanisms, starting: bool) -> None:
     if taken_over != UNKNOWN and not driver.gaze.interrupted:
         episode.glance_until = 0.0  # a new interruption ends the scenario's glance
     driver.gaze.interrupted = taken_over != UNKNOWN
-    area = taken_over if driver.gaze.interrupted else driver.gaze.habit
+    area = taken_over if driver.gaze.interrupted else habitual_area(driver)
     area = episode.glance_area if time < episode.glance_until else area
     move_eyes(driver, setup.params, area, world.cars[index], world.cabin, time)
     note_gaze(episode.outcome, driver.eyes.area, time)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from gazeway.agents.state import SIDE_TASKS, STAGES
+from gazeway.agents.state import SCENARIO_TASKS, SIDE_TASKS, STAGES
 from gazeway.core.records import Array
 from gazeway.core.time import SAMPLE_RATE, SAMPLES_PER_STEP, TICK
 from gazeway.data.areas import AREAS, GAZE_AREAS
@@ -57,7 +57,7 @@ class _Builder:
         columns["duration"] = episodes["clock"]["time"]
         columns |= {name: outcome[name] for name in COLUMNS["trials"] if name in (outcome.dtype.names or ())}
         columns["start_automation"] = np.array(SCENARIO_MODES)[outcome["start_automation"]]
-        columns["start_side_task"] = np.array(SIDE_TASKS)[outcome["start_side_task"]]
+        columns["start_side_task"] = np.array(SCENARIO_TASKS)[outcome["start_side_task"]]
         smooth = outcome["peak_lateral_acceleration"] < SAFE_LATERAL_ACCELERATION
         columns["safe"] = smooth & (outcome["min_ttc"] > SAFE_TTC)
         columns["min_ttc"] = np.where(np.isinf(outcome["min_ttc"]), np.nan, outcome["min_ttc"])

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Self
 
 from pydantic import model_validator
 
-from gazeway.agents.state import SIDE_TASKS
+from gazeway.agents.state import SCENARIO_TASKS
 from gazeway.core.errors import UserError, check_choice
 from gazeway.core.time import STEP
 from gazeway.data.areas import GAZE_AREAS
@@ -167,7 +167,7 @@ def automation(script: "Compiler", mode: str) -> None:
 
 @action
 def side_task(script: "Compiler", task: str) -> None:
-    script.apply(Effect.SET_SIDE_TASK, script.word("task", task, SIDE_TASKS))
+    script.apply(Effect.SET_SIDE_TASK, script.word("task", task, SCENARIO_TASKS))
 
 
 @action

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from gazeway.agents.state import SIDE_TASKS
+from gazeway.agents.state import SCENARIO_TASKS
 from gazeway.core.errors import UserError, check_choice
 from gazeway.core.time import STEP
 from gazeway.data.objects import KINDS, OBJECT_KINDS, ObjectKind
@@ -127,7 +127,7 @@ class Compiler(Assembler):
         self.apply(Effect.SET_CONTROL, Control.PROFILE if ego.profile else Control.STEADY)
         self.apply(Effect.SET_AUTOMATION, self.word("automation", ego.automation, SCENARIO_MODES))
         self.apply(Effect.SET_CRUISE_SPEED, self.number("set_speed", ego.set_speed, 0, TOP_SPEED))
-        self.apply(Effect.SET_SIDE_TASK, self.word("side_task", ego.side_task, SIDE_TASKS))
+        self.apply(Effect.SET_SIDE_TASK, self.word("side_task", ego.side_task, SCENARIO_TASKS))
 
     def place(self, name: str) -> None:
         actor = self.scenario.actors[name]

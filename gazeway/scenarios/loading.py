@@ -15,9 +15,9 @@ from gazeway.scenarios.profiles import read_profile, tables_naming_a_file
 from gazeway.scenarios.schema import FORMAT_VERSION, PRESETS, Scenario
 
 HAZARDS = ("stopped-traffic", "hard-braking", "cut-in", "cut-out", "lane-drift", "lane-closure", "road-debris")
-BUNDLED = ("takeover", "lead-braking", "silent-failure", "highway", *HAZARDS)
+BUNDLED = ("takeover", "lead-braking", "silent-failure", "highway", "everyday", *HAZARDS)
 MAX_FILE_SIZE = 20_000_000  # bytes
-_SECTIONS = ("road", "traffic", "ego", "driver", "gaze", "tracker", "sensors")
+_SECTIONS = ("road", "traffic", "ego", "driver", "gaze", "tracker", "car", "sensors")
 
 ScenarioLike = str | Path | Mapping[str, Any] | Scenario
 

@@ -14,6 +14,7 @@ from gazeway.scenarios.actions import Action
 from gazeway.scenarios.fields import ControlName, Glances, Profile, Section, Value, Word, one_of
 from gazeway.sim.automation import AutomationModel
 from gazeway.sim.cars import USUAL_HEADWAY, USUAL_MAX_BRAKING, USUAL_REACTION_TIME
+from gazeway.sim.chassis import CarModel
 from gazeway.sim.road import MAX_BENDS, MAX_LANES
 from gazeway.sim.scene import SIGHT
 from gazeway.sim.sensors import SensorModel
@@ -37,6 +38,7 @@ class RoadSection(Section):
     lane_width: float = Field(default=3.6, ge=2.7, le=6)
     side: Annotated[str, one_of("side", ("right", "left"))] = "right"
     curvature: float = Field(default=0.0005, ge=0, le=0.005)
+    curvature_spread: float = Field(default=0, ge=0, le=2)
     bends: list[Bend] = Field(default=[], max_length=MAX_BENDS)
 
     @model_validator(mode="after")
@@ -108,6 +110,7 @@ DriverSection: Any = create_model(
 )
 TrackerSection: Any = create_model("TrackerSection", __base__=Section, kind=(str, "lab"), **fields_of(TrackerModel))
 AutomationSection: Any = create_model("AutomationSection", __base__=Section, **fields_of(AutomationModel))
+CarSection: Any = create_model("CarSection", __base__=Section, **fields_of(CarModel))
 SensorSection: Any = create_model("SensorSection", __base__=Section, **fields_of(SensorModel))
 
 
@@ -130,6 +133,7 @@ class Scenario(Section):
     gaze: GazeSection = GazeSection()
     tracker: TrackerSection = TrackerSection()
     automation: AutomationSection = AutomationSection()
+    car: CarSection = CarSection()
     sensors: SensorSection = SensorSection()
     actors: dict[str, Actor] = Field(default={}, max_length=MAX_NAMED)
     triggers: dict[str, Trigger] = Field(default={}, max_length=MAX_NAMED)

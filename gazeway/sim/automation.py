@@ -118,4 +118,4 @@ def _tracking_wheel(error: float, speed_error: float, curvature: float, chassis:
     """The wheel angle for a path of `curvature` beyond the road's, which lies `error` metres to the left."""
     correction = LANE_KEEPING_RATE**2 * error + 2 * LANE_KEEPING_RATE * speed_error
     curvature += chassis.road_curvature + correction / max(chassis.speed, LEAST_STEERING_SPEED) ** 2
-    return wheel_for(curvature, chassis.speed)
+    return wheel_for(curvature, chassis.speed, chassis.steering_ratio)

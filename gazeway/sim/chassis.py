@@ -3,30 +3,40 @@
 import math
 
 from gazeway.core.kernel import kernel
-from gazeway.core.maths import clip
+from gazeway.core.maths import clip, varied
 from gazeway.core.random import Stream
 from gazeway.core.records import Record
+from gazeway.core.settings import assumed
 from gazeway.core.time import TICK
 from gazeway.sim.cars import TOP_SPEED, Car
 
 WHEELBASE = 2.8  # m
 UNDERSTEER = 0.003  # rad per m/s² of lateral acceleration
-WHEEL_PER_RADIAN = math.degrees(15.0)  # degrees of the steering wheel per radian of the road wheels
 MAX_WHEEL = 500.0  # degrees
 GRIP = 8.0  # m/s² sideways
 FULL_THROTTLE = 3.5  # m/s²
 FULL_BRAKE = 9.5  # m/s²
 DRAG = 0.5  # m/s² when coasting
 RESPONSE_TIME = 0.12  # s, the lag of engine and brakes
-CAMBER = 0.03  # m/s², the SD of the sideways push of camber and wind
-CAMBER_TIME = 4.0  # s over which that push changes
+CAMBER_TIME = 4.0  # s over which the push of camber and wind changes
 CAMBER_SPEED = 20.0  # m/s from which that push is whole
 LEAST_TURNING_SPEED = 0.1  # m/s
 MAX_HEADING = 0.8  # rad; the series for sine and cosine below hold to 2% up to here
 
 
+class CarModel(Record):
+    """A scenario's `[car]` table. A spread is the SD of a logarithm."""
+
+    steering_ratio: float = assumed(15.0, "degrees of the steering wheel for each of the road wheels", 5, 30)
+    steering_ratio_spread: float = assumed(0.0, "between drivers' cars", high=0.3)
+    camber: float = assumed(0.03, "m/s², the SD of the sideways push of camber and wind", high=1)
+    camber_spread: float = assumed(0.0, "between trials", high=1)
+
+
 class Chassis(Record):
     stream: Stream
+    steering_ratio: float
+    camber: float  # m/s², the SD of `drift`
     heading: float  # rad from the road's direction, left positive
     speed: float  # m/s along the heading
     wheel: float  # degrees, left positive
@@ -36,9 +46,16 @@ class Chassis(Record):
 
 
 @kernel
-def wheel_for(curvature: float, speed: float) -> float:
+def start_chassis(chassis: Chassis, model: CarModel, owner: Stream) -> None:
+    """`owner` gives the same draws in all trials of one driver."""
+    chassis.steering_ratio = varied(owner, model.steering_ratio, model.steering_ratio_spread)
+    chassis.camber = varied(chassis.stream, model.camber, model.camber_spread)
+
+
+@kernel
+def wheel_for(curvature: float, speed: float, steering_ratio: float) -> float:
     """The steering-wheel angle, in degrees, that holds a path of this curvature: δ = κ (L + K v²)."""
-    return clip(curvature * (WHEELBASE + UNDERSTEER * speed**2) * WHEEL_PER_RADIAN, -MAX_WHEEL, MAX_WHEEL)
+    return clip(math.degrees(curvature * (WHEELBASE + UNDERSTEER * speed**2)) * steering_ratio, -MAX_WHEEL, MAX_WHEEL)
 
 
 @kernel
@@ -48,7 +65,7 @@ def move_ego(ego: Car, chassis: Chassis, demand: float) -> None:
     speed = chassis.speed = clip(chassis.speed + ego.acceleration * TICK, 0.0, TOP_SPEED)
     if speed == 0:
         ego.acceleration = max(ego.acceleration, 0.0)
-    steered = speed**2 * chassis.wheel / (WHEEL_PER_RADIAN * (WHEELBASE + UNDERSTEER * speed**2))
+    steered = speed**2 * math.radians(chassis.wheel) / (chassis.steering_ratio * (WHEELBASE + UNDERSTEER * speed**2))
     chassis.lateral_acceleration = clip(steered + chassis.drift * min(speed * (1 / CAMBER_SPEED), 1.0), -GRIP, GRIP)
     yaw_rate = chassis.lateral_acceleration / max(speed, LEAST_TURNING_SPEED) - chassis.road_curvature * speed
     heading = chassis.heading = clip(chassis.heading + yaw_rate * TICK, -MAX_HEADING, MAX_HEADING)

@@ -4,25 +4,47 @@ import math
 from typing import Annotated
 
 from gazeway.core.kernel import kernel
-from gazeway.core.maths import clip
+from gazeway.core.maths import clip, varied
+from gazeway.core.random import Stream, noise
 from gazeway.core.records import Array, Record
 
 MAX_LANES = 8
 MAX_BENDS = 32
 SHOULDER = 3.0  # m between the outer lane lines and the barriers
 CURVE_WAVELENGTH = 2400.0  # m from one left-hand bend to the next
+TIGHTEST_DRAWN = 0.002  # 1/m, about the tightest bend of a motorway
+LENGTH_SPREAD = 0.3  # the spread of the bends' lengths, as a share of that of their curvature
 
 
 class Road(Record):
     lanes: int
     lane_width: float  # m
     curvature: float  # 1/m at the tightest point
+    curvature_spread: float  # the SD of its logarithm between trials
     passing_side: int  # 1 where traffic keeps right and passes on the left, -1 where it keeps left
     bends: int  # how many a scenario has placed
     bend_starts: Annotated[Array, (float, MAX_BENDS)]  # m along the road
     bend_ends: Annotated[Array, (float, MAX_BENDS)]  # m
     bend_curvatures: Annotated[Array, (float, MAX_BENDS)]  # 1/m, left positive
     bend_transitions: Annotated[Array, (float, MAX_BENDS)]  # m at each end, over which the curvature changes evenly
+
+
+class Winding(Record):
+    """The alternating bends of one trial."""
+
+    curvature: float  # 1/m at the tightest point; negative if the first bend is to the right
+    wavelength: float  # m
+
+
+@kernel
+def draw_winding(winding: Winding, road: Road, stream: Stream) -> None:
+    """Where roads differ, they do so in how tight and how long their bends are, and in which comes first."""
+    winding.curvature = road.curvature
+    winding.wavelength = CURVE_WAVELENGTH
+    if road.curvature_spread > 0:
+        tightness = min(varied(stream, road.curvature, road.curvature_spread), max(road.curvature, TIGHTEST_DRAWN))
+        winding.curvature = math.copysign(tightness, noise(stream))
+        winding.wavelength = varied(stream, CURVE_WAVELENGTH, LENGTH_SPREAD * road.curvature_spread)
 
 
 @kernel
@@ -38,11 +60,11 @@ def from_kerb(road: Road, lane: int) -> int:
 
 
 @kernel
-def curvature_at(road: Road, s: float) -> float:
+def curvature_at(road: Road, winding: Winding, s: float) -> float:
     """1/m, left positive: bends that alternate, each a parabola in `s`, except where a scenario has placed its own."""
-    cycles = s / CURVE_WAVELENGTH
+    cycles = s / winding.wavelength
     phase = 2 * (cycles - math.floor(cycles + 0.5))
-    curvature = road.curvature * 4 * phase * (1 - abs(phase))
+    curvature = winding.curvature * 4 * phase * (1 - abs(phase))
     for bend in range(road.bends):
         depth = min(s - road.bend_starts[bend], road.bend_ends[bend] - s)
         curvature += clip(depth / road.bend_transitions[bend], 0.0, 1.0) * (road.bend_curvatures[bend] - curvature)

@@ -21,7 +21,7 @@ def test_a_steady_wheel_gives_the_bicycle_models_lateral_acceleration(simulate):
     samples = simulate(scene({}, duration=60, road={"curvature": 0.002}), tables=["samples"]).samples
     bend = samples[samples["time"].between(23, 25)]  # the tightest point lies 600 m on
     assert bend["lateral_acceleration"].mean() == pytest.approx(25**2 * 0.002, rel=0.05)
-    assert bend["steering"].mean() == pytest.approx(wheel_for(0.002, 25), rel=0.08)
+    assert bend["steering"].mean() == pytest.approx(wheel_for(0.002, 25, 15), rel=0.08)
     assert samples["lane_offset"].abs().max() < 0.25
 
 

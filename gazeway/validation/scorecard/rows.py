@@ -13,7 +13,7 @@ from scipy.stats import binomtest
 from gazeway.core.records import Array
 from gazeway.core.results import Result, optional
 from gazeway.data.dataset import Dataset
-from gazeway.engine.plan import make_plan
+from gazeway.engine.plan import Plan, make_plan
 from gazeway.engine.recording import record
 from gazeway.estimators.monitors.protocol import MinimalMonitor
 from gazeway.scenarios import BUNDLED, load_scenario
@@ -187,13 +187,18 @@ class Bench:
         settings: Settings | None = None,
         **more_settings: object,
     ) -> Dataset:
+        plan = self.plan(scenario, {**(settings or {}), **more_settings})
+        keys = [(driver, trial) for driver in first_driver + self.people(drivers) for trial in trials]
+        return Dataset(record(plan, keys, self.seed, ("trials", *tables), monitor))
+
+    def plan(self, scenario: ScenarioLike, settings: Settings) -> Plan:
         """`scenario` may also name a file of situations/. The situation's `settings` come after the user's."""
         if isinstance(scenario, str) and scenario not in BUNDLED:
             scenario = Path(__file__).with_name("situations") / f"{scenario}.toml"
-        plan = make_plan(load_scenario(scenario, settings={**self.settings, **(settings or {}), **more_settings}))
-        people = first_driver + np.arange(max(round(drivers * self.scale), FEWEST_DRIVERS))
-        keys = [(driver, trial) for driver in people for trial in trials]
-        return Dataset(record(plan, keys, self.seed, ("trials", *tables), monitor))
+        return make_plan(load_scenario(scenario, settings={**self.settings, **settings}))
+
+    def people(self, drivers: int) -> Array:
+        return np.arange(max(round(drivers * self.scale), FEWEST_DRIVERS))
 
 
 def display(row: Score) -> dict[str, str | float]:

@@ -62,6 +62,7 @@ SCENARIO_RANGES = {
         "follower_excess": (0.0, 9.0),
     },
     "lead-braking": {"deceleration": (2.0, 8.0), "ego.speed": (15.0, 30.0)},
+    "everyday": {"cruising_speed": (12.0, 35.0)},
     "stopped-traffic": {"sight_distance": (120.0, 300.0), "cruising_speed": (20.0, 34.0)},
     "hard-braking": {"deceleration": (2.0, 9.0), "cruising_speed": (20.0, 34.0)},
     "cut-in": {"time_to_collision": (2.5, 6.0), "speed_difference": (3.0, 10.0), "lateral_speed": (0.5, 2.0)},
