@@ -9,6 +9,7 @@ from gazeway.analysis.sequences.gaze_model import GazeModel, chained_behaviour, 
 from gazeway.data.areas import GAZE_AREAS
 
 RATE = 10.0  # Hz
+SHORTEST_STAY = 0.4  # s, the shortest mean glance
 
 
 @cache
@@ -26,7 +27,7 @@ def supervising_gaze(scan_interval: float, spread: float) -> GazeModel:
     following = {"front": glances} | {area: {"front": 1} for area in glances}
     behaviours = []
     for fifth, name in enumerate(("restless", "scanning", "watching", "steady", "staring")):
-        ahead = max(scan_interval * math.exp(spread * NormalDist().inv_cdf((fifth + 0.5) / 5)), 0.4)
+        ahead = max(scan_interval * math.exp(spread * NormalDist().inv_cdf((fifth + 0.5) / 5)), SHORTEST_STAY)
         stays = {"front": ahead} | dict.fromkeys(glances, 0.7)
         behaviours.append(chained_behaviour(name, 0.2, stays, following, GAZE_AREAS, RATE))
     return GazeModel(GAZE_AREAS, RATE, tuple(behaviours), steady_switching([0.2] * 5, 0.88), notes="Assumed.")
@@ -40,15 +41,15 @@ def phone_gaze(phone_stay: float) -> GazeModel:
     following |= {area: {"front": 0.5, "task": 0.5} for area in checks}
     shapes = (  # name, share, phone glance over the population's, seconds on the road
         ("disengaged", 0.25, 2.0, 0.7),
-        ("mostly disengaged", 0.35, 0.85, 1.0),
+        ("mostly disengaged", 0.35, 0.75, 1.05),
         ("split", 0.22, 0.45, 1.8),
-        ("engaged", 0.18, 0.2, 4.2),
+        ("engaged", 0.18, 0.2, 3.6),
     )
     behaviours = tuple(
         chained_behaviour(
             name,
             share,
-            {"task": factor * phone_stay, "front": on_road} | dict.fromkeys(checks, 0.7),
+            {"task": max(factor * phone_stay, SHORTEST_STAY), "front": on_road} | dict.fromkeys(checks, 0.7),
             following,
             GAZE_AREAS,
             RATE,

@@ -77,10 +77,11 @@ def _wanted_acceleration(situation: Situation, speed: float, tension: float) -> 
     steering = driver.steering
     heading = situation.chassis.heading
     preview = steering.preview
-    if driver.lane_change.phase != LaneChangePhase.MOVING:
+    if driver.lane_change.phase != LaneChangePhase.MOVING and driver.conflict.nudge == 0:
         slight = params.slight_drift / speed
         heading -= params.heading_neglect * clip(heading, -slight, slight)
         gain = driver.traits.steering_gain * tension * (1 + params.catching_up * steering.hurry)
+        gain = max(gain, min(abs(expected_offset(situation)) / params.felt_drift, 1.0))  # nobody is slack near the line
         preview = max(preview / gain, min(preview, params.shortest_preview))
     yaw_rate = two_point_yaw_rate(steering.aim - situation.cars[EGO].y, heading, speed, preview, params)
     hardest = params.hardest_swerve

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import minimize
+from scipy.optimize import approx_fprime, least_squares, minimize
 from scipy.stats import qmc
 
 from gazeway.core.errors import check_choice
@@ -16,7 +16,16 @@ from gazeway.core.output import Output
 from gazeway.core.progress import say, track
 from gazeway.core.records import Array
 from gazeway.validation.recorded_conflicts.tracks import RecordedConflict
-from gazeway.validation.scorecard import conflicts, following, gaze, stopping_lead, takeover_times, takeovers
+from gazeway.validation.scorecard import (
+    conflicts,
+    following,
+    gaze,
+    side_tasks,
+    stopping_lead,
+    takeover_times,
+    takeovers,
+    vehicle_control,
+)
 from gazeway.validation.scorecard.rows import FIT, Bench, ScorecardRow
 from gazeway.validation.validate import data_folder
 
@@ -27,6 +36,8 @@ BEST = 8
 FOLD_COUNT = 5
 COMFORTABLE = 0.7
 STEEPNESS = 30.0
+SLOPE_STEP = 0.15  # in a logarithm; a long step rides over a simulation's noise
+SMOOTH_STEPS = 7
 ONSET_SCALE = 0.07  # s of mean onset error that cost as much as one half-width
 WORST_ONSET = 1.0  # s; a larger error, or no response, counts as this
 
@@ -34,6 +45,7 @@ WORST_ONSET = 1.0  # s; a larger error, or no response, counts as this
 class Stage(NamedTuple):
     situations: Sequence[Callable[[Bench], list[ScorecardRow]]]
     parameters: dict[str, tuple[float, float, float]]  # the start, which is published or assumed, and the bounds
+    smooth: bool = False  # its rows change steadily with its parameters, so their slopes can be measured
 
     def rows(self, bench: Bench) -> list[ScorecardRow]:
         return [row for situation in self.situations for row in situation(bench)]
@@ -41,7 +53,7 @@ class Stage(NamedTuple):
 
 STAGES = {
     "gaze": Stage(
-        [gaze.gaze_spread],
+        [gaze.gaze_spread, side_tasks.gaze_while_supervising],
         {
             "scan_interval": (4, 1, 20),
             "scan_interval_spread": (0.9, 0.2, 1.8),
@@ -51,6 +63,54 @@ STAGES = {
             "load_thinning": (0.8, 0.1, 3),
             "susceptibility_spread": (0.5, 0.2, 0.8),
         },
+    ),
+    "time_sharing": Stage(
+        [side_tasks.time_sharing],
+        {
+            "task_time": (7, 3, 12),
+            "occlusion_time": (1.1, 0.5, 3),
+            "road_time": (1.4, 0.5, 3),
+            "glance_variation": (0.45, 0.2, 0.8),
+            "cruise_relief": (1.05, 1, 1.5),
+        },
+    ),
+    "looking_up": Stage(
+        [side_tasks.alert_while_typing], {"look_up_time": (0.45, 0.2, 1), "look_up_variation": (0.8, 0.3, 1.5)}
+    ),
+    "steering": Stage(
+        [vehicle_control.steering_and_speed],
+        {
+            "steering_noise": (0.065, 0.02, 0.2),
+            "steering_noise_spread": (0.6, 0.2, 1),
+            "steering_gain": (0.7, 0.4, 1.5),
+            "steering_gain_spread": (0.2, 0.05, 0.5),
+            "heading_neglect": (0.4, 0.1, 0.75),
+            "correction_threshold": (0.02, 0.005, 0.1),
+            "form_variation": (0.3, 0.1, 0.6),
+            "lane_wander": (0.15, 0.05, 0.3),
+            "lane_wander_spread": (0.35, 0.1, 0.9),
+            "lane_correlation": (0.4, 0.05, 0.85),
+            "one_hand_noise": (3, 0.5, 8),
+            "slip_kept": (0.5, 0.1, 0.85),
+            "catching_up": (0.6, 0.1, 2),
+            "load_steering": (0.3, 0.05, 1.5),
+            "load_roughness": (0.3, 0.05, 1.5),
+            "load_tightening": (0.1, 0.02, 1),
+        },
+        smooth=True,
+    ),
+    "speed": Stage(
+        [vehicle_control.steering_and_speed],
+        {
+            "speed_wander": (0.028, 0.01, 0.06),
+            "speed_wander_spread": (0.7, 0.3, 1.2),
+            "speed_correlation": (0.5, 0.1, 0.85),
+            "phone_neglect": (0.45, 0.1, 2),
+            "phone_slowing": (0.034, 0.01, 0.08),
+            "load_neglect": (0.75, 0.2, 2),
+            "load_speeding": (0.009, 0.002, 0.03),
+        },
+        smooth=True,
     ),
     "braking": Stage(
         [conflicts.rear_end_braking],
@@ -83,7 +143,7 @@ STAGES = {
     ),
     "load": Stage([following.release_under_load], {"load_cue": (0.4, 0.05, 2)}),
     "obstacle": Stage([takeovers.obstacle_takeover], {"check_habit": (0.7, 0.2, 1), "swerve_share": (0.45, 0.35, 0.5)}),
-    "deer": Stage([takeovers.deer], {"phone_stay": (3, 2, 13)}),  # a glance at email takes seconds
+    "deer": Stage([takeovers.deer, side_tasks.gaze_while_typing], {"phone_stay": (2, 1, 13)}),
     "trust": Stage([takeovers.trusting_drivers], {"trust": (2.5, 1, 12)}),
 }
 _OWN_POPULATION = "trust"  # this stage fits the high-trust population, so its result does not carry over
@@ -115,6 +175,8 @@ def calibrate(
         say(f"Fitting {', '.join(stage.parameters)}")
         if name == "braking" and bench.data:
             fitted[name] = _fit_braking_stage(bench, bench.data, figures or {}, folds)
+        elif stage.smooth:
+            fitted[name] = _fit_smooth(bench, stage, figures or {})
         else:
             fitted[name] = _fit(bench, stage, figures or {})
         if name != _OWN_POPULATION:
@@ -162,15 +224,20 @@ def _fit_braking_stage(bench: Bench, data: Path, figures: Mapping[str, float], f
     return on_all
 
 
-def _misfit(rows: Sequence[ScorecardRow], figures: Mapping[str, float]) -> float:
-    """The sum of squared misses, each as a share of the way to its interval's end, and steeper near that end."""
-    total = 0.0
+def _misses(rows: Sequence[ScorecardRow], figures: Mapping[str, float]) -> Array:
+    """Each fit row's miss as a share of the way to its interval's end, and steeper near that end. It keeps its sign."""
+    misses = []
     for row in rows:
         if row.kind == FIT:
             miss = row.simulated - figures.get(row.name, row.reference)
-            share = np.nan_to_num(miss / (row.high - row.reference if miss > 0 else row.low - row.reference), nan=10)
-            total += share**2 + STEEPNESS * max(share - COMFORTABLE, 0) ** 2
-    return total
+            room = row.high - row.reference if miss > 0 else row.reference - row.low
+            share = np.nan_to_num(abs(miss) / room, nan=10) if miss else 0.0
+            misses.append(np.copysign(np.sqrt(share**2 + STEEPNESS * max(share - COMFORTABLE, 0) ** 2), miss))
+    return np.array(misses)
+
+
+def _misfit(rows: Sequence[ScorecardRow], figures: Mapping[str, float]) -> float:
+    return float(np.sum(_misses(rows, figures) ** 2))
 
 
 def _values(stage: Stage, logarithms: Array) -> dict[str, float]:
@@ -188,3 +255,22 @@ def _fit(bench: Bench, stage: Stage, figures: Mapping[str, float]) -> dict[str, 
     options = {"initial_tr_radius": 0.4, "final_tr_radius": 0.03, "maxfev": 10 + 9 * len(start)}
     bounds = list(zip(low, high, strict=True))
     return _values(stage, minimize(cost, start, method="COBYQA", bounds=bounds, options=options).x)
+
+
+def _fit_smooth(bench: Bench, stage: Stage, figures: Mapping[str, float]) -> dict[str, float]:
+    """Least squares over the logarithms, which needs far fewer runs where there are many parameters."""
+    start, low, high = np.log(list(stage.parameters.values())).T
+
+    def misses(change: Array) -> Array:
+        trial = replace(bench, settings={**bench.settings, **_values(stage, start + change)}, distributions=[])
+        return np.concatenate([_misses(stage.rows(trial), figures), np.sqrt(PULL) * change])
+
+    fit = least_squares(
+        misses,
+        np.zeros(len(start)),
+        jac=lambda change: approx_fprime(change, misses, SLOPE_STEP),
+        bounds=(low - start, high - start),
+        x_scale=0.5,
+        max_nfev=SMOOTH_STEPS,
+    )
+    return _values(stage, start + fit.x)

@@ -17,9 +17,11 @@ from gazeway.validation.scorecard import (
     following,
     gaze,
     lane_changes,
+    side_tasks,
     stopping_lead,
     takeover_times,
     takeovers,
+    vehicle_control,
 )
 from gazeway.validation.scorecard.rows import Bench, Score, ScorecardRow, Settings
 
@@ -39,6 +41,12 @@ SITUATIONS = (
     lane_changes.lane_changes,
     gaze.gaze_spread,
     gaze.manual_gaze_spread,
+    side_tasks.time_sharing,
+    side_tasks.gaze_while_supervising,
+    side_tasks.gaze_while_typing,
+    side_tasks.alert_while_typing,
+    side_tasks.gaze_entropy,
+    vehicle_control.steering_and_speed,
     following.release_under_load,
     following.driving_under_load,
     following.noticing,

@@ -66,14 +66,15 @@ def _ahead_rows(name: str, truth: pd.DataFrame, references: tuple[float, ...]) -
     ]
 
 
-def gaze_under_automation(bench: Bench) -> list[ScorecardRow]:
-    free, typing = (
-        bench.run("open-road", 400, ["truth"], side_task=task).read("truth", ["time", "area"])
-        for task in ("none", "typing")
-    )
+def gaze_while_supervising(bench: Bench) -> list[ScorecardRow]:
+    truth = bench.run("open-road", 400, ["truth"]).read("truth", ["area"])
+    return _ahead_rows("supervising_ahead", truth, (0.66, 0.86, 0.98))
+
+
+def gaze_while_typing(bench: Bench) -> list[ScorecardRow]:
+    typing = bench.run("open-road", 400, ["truth"], side_task="typing").read("truth", ["time", "area"])
     means = _spells(typing, typing["area"] == "front").groupby(["state", "driver"])["length"].mean()
     return [
-        *_ahead_rows("supervising_ahead", free, (0.66, 0.86, 0.98)),
         *_ahead_rows("typing_ahead", typing, (0.15, 0.42, 0.87)),
         *percentile_rows("typing_road_glance", means[True], (0.7, 1.2, 3.5), "s, a trial's mean", WATERLOO),
         *percentile_rows("typing_time_away", means[False], (0.5, 1.5, 3.9), "s, a trial's mean", WATERLOO),
