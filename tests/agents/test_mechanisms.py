@@ -83,7 +83,7 @@ def test_a_part_that_is_replaced_no_longer_acts(part, simulate):
     automated = {"automation": "automated"}
     settings, column = {
         "alerts": ({**automated, "actors.car.gap": 5000}, "took_over"),
-        "takeover": (automated, "took_over"),
+        "takeover": ({**automated, "actors.car.detectable": False}, "took_over"),
         "lane_choice": ({"lanes": 2}, "changed_lane"),
         "steering": ({}, "kept_lane"),
     }.get(part, ({}, "stopped"))
