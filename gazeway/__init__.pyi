@@ -17,6 +17,7 @@ from .workflows.fit_gaze.fitting import fit_gaze as fit_gaze
 from .workflows.generate.generation import generate as generate
 from .workflows.import_recordings import import_recordings as import_recordings
 from .workflows.measures.measuring import measures as measures
+from .workflows.power.planning import power as power
 from .workflows.replay.replaying import replay as replay
 from .workflows.stress.stress_test import stress as stress
 from .workflows.sweep.sweeping import sweep as sweep
