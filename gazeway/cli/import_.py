@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from gazeway.cli.common import Json, Overwrite, Seed, parse_pairs, print_json, print_table
+from gazeway.core.errors import UserError
 
 Several = list[str] | None
 _MOST_SHOWN = 8
@@ -23,10 +24,12 @@ def command(
     skip: Annotated[Several, _option("Files", "Leave out files or folders, as in pilot or *_old.csv.")] = None,
     names: Annotated[str | None, _option("Files", "What paths mean, as in {driver}_{trial}_*.csv.")] = None,
     only: Annotated[Several, _option("Files", "Read only the rows with a value: column=value.")] = None,
-    column: Annotated[Several, _option("Columns", "Name a column: ours=theirs, as in driver=Participant.")] = None,
+    column: Annotated[
+        Several, _option("Columns", "Name a column: ours=theirs, as in driver=Name or car.csv:time=T.")
+    ] = None,
     label: Annotated[Several, _option("Columns", "A further column to put in the truth table.")] = None,
     unit: Annotated[
-        Several, _option("Columns", "Give a column's unit: ours=unit, as in time=ms or speed=km/h.")
+        Several, _option("Columns", "Give a column's unit: ours=unit, as in speed=km/h or car.csv:time=ms.")
     ] = None,
     missing: Annotated[Several, _option("Columns", "A column's code for missing, as in gaze_yaw=0.")] = None,
     decimal: Annotated[str | None, _option("Columns", "The decimal mark, point or comma, where it is unclear.")] = None,
@@ -67,10 +70,10 @@ def command(
             skip=skip,
             names=names,
             only=parse_pairs("--only", only),
-            columns=parse_pairs("--column", column),
+            columns=_for_each_file("--column", column),
             labels=label,
-            units=parse_pairs("--unit", unit),
-            missing=parse_pairs("--missing", missing),
+            units=_for_each_file("--unit", unit),
+            missing=_for_each_file("--missing", missing),
             decimal=decimal,
             frame_rate=frame_rate,
             align=align,
@@ -105,6 +108,14 @@ def command(
     if save_mapping:
         print(f"Wrote {save_mapping}.")
     print(f"Wrote {out}." if out else "No dataset was written: give --out to store the dataset.")
+
+
+def _for_each_file(option: str, pairs: Several) -> dict[str, str]:
+    """Two values for one column are meant for different files."""
+    keys = Counter(pair.partition("=")[0].strip() for pair in dict.fromkeys(pairs or ()))
+    for key in (key for key, count in keys.items() if count > 1):
+        raise UserError(f'{option} gives {key} twice. Say which file each is for, as in {option} "car.csv:{key}=...".')
+    return parse_pairs(option, pairs)
 
 
 def _some(names: list[Any]) -> str:

@@ -119,9 +119,15 @@ def hit_columns(table: RawTable, areas: AreaNames, free: list[str]) -> dict[str,
             named[heading] = heading
     marked = {heading: name for heading, name in marked.items() if _holds_hits(table, heading)}
     named = {heading: name for heading, name in named.items() if _holds_hits(table, heading)}
-    if not any(areas.meaning(name)[1].area in ROAD_AREAS for name in named) or len(named) < 2:  # type: ignore[index]
+    if len(named) < 2 or not any(own.area in ROAD_AREAS for _, own in filter(None, map(areas.meaning, named))):
         named = {}  # a lone `phone` is as likely a condition
-    return {heading: name for heading, name in given.items() if heading} | marked | named
+    if named:  # an unknown name among them is asked for: its column has 1 only where theirs have not
+        is_taken = np.any([numbers(table, heading, YES_NO) == 1 for heading in named], axis=0)
+        for heading in (heading for heading in free if heading not in given and _holds_hits(table, heading)):
+            is_hit = numbers(table, heading, YES_NO).to_numpy() == 1
+            if is_hit.any() and not (is_hit & is_taken).any():
+                named[heading] = heading
+    return {heading: name for heading, name in given.items() if heading} | named | marked
 
 
 def _holds_hits(table: RawTable, heading: str) -> bool:

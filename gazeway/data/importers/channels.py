@@ -5,11 +5,11 @@ import pandas as pd
 
 from gazeway.core.errors import UserError
 from gazeway.core.records import Array
-from gazeway.data.importers.columns import stated_unit
-from gazeway.data.importers.geometry import SCREEN_FORMS
+from gazeway.data.importers.columns import given_unit, stated_unit
+from gazeway.data.importers.geometry import SCREEN_FORMS, wrapped
 from gazeway.data.importers.layouts import Layout
 from gazeway.data.importers.mapping import ImportMapping
-from gazeway.data.importers.names import CHANNELS, EYE_ANGLES, GAZE_ANGLES, GAZE_POINT, HEAD_ANGLES, plain
+from gazeway.data.importers.names import CHANNELS, EYE_ANGLES, GAZE_ANGLES, GAZE_POINT, HEAD_ANGLES, listed, plain
 from gazeway.data.importers.raw_tables import RawTable
 from gazeway.data.importers.units import LIMITS, UNITS, choices, factor, our_unit
 from gazeway.data.importers.values import YES_NO, numbers
@@ -24,8 +24,10 @@ _GAZE = (*GAZE_ANGLES, *EYE_ANGLES, *GAZE_POINT)
 _ANGLES = (*GAZE_ANGLES, *EYE_ANGLES, *HEAD_ANGLES)
 _PAIRS = (GAZE_ANGLES, EYE_ANGLES, HEAD_ANGLES, GAZE_POINT)
 _MISSING_CODES = (999, 999.9, 999.99, 9999, 9999.9, 9999.99, 99_999, 999_999, 32_767, 32_768, 65_535, 2**31 - 1, 2**31)
+_POSSIBLE_CODES = (-1, -9, -99, 99, -100, -128, 255, -1000)
 _ALL_BUT_INFINITE = 1e30
 _FASTEST_USUAL = 42  # m/s; few drive faster, so a usual speed above this is in another unit
+_WIDEST_LANE = 4.5  # m
 _VARIED = 10  # distinct values that show a signal's range
 
 
@@ -35,6 +37,8 @@ def read_channels(
     """Each signal in our unit. Directions of gaze are missing where the tracker calls them invalid."""
     names = [ours for ours in headings if ours in CHANNELS or ours == "gaze_valid"]
     values = {ours: numbers(table, headings[ours], YES_NO | _WORDS.get(ours, {})).to_numpy() for ours in names}
+    if "gaze_valid" in values and not layout.columns:
+        _check_is_flag(table, headings["gaze_valid"], values["gaze_valid"])
     for flag in values.keys() & {"gaze_valid", "gaze_confidence"}:
         for ours in values.keys() & set(_GAZE):
             values[ours] = np.where(values[flag] == 0, np.nan, values[ours])
@@ -45,6 +49,16 @@ def read_channels(
     if "blink" in converted:  # some trackers number the blinks
         converted["blink"] = np.sign(np.abs(converted["blink"]))
     return converted
+
+
+def _check_is_flag(table: RawTable, heading: str, valid: Array) -> None:
+    """Some trackers grade validity, with 0 for the best."""
+    if not (valid == 1).any() or not np.isin(np.nan_to_num(valid), (0, 1)).all():
+        found = listed(np.unique(valid[np.isfinite(valid)]).tolist(), 5)
+        remedy = "If it means something else, give --column gaze_valid=."
+        raise table.error(
+            f"{heading!r} should be 1 for valid gaze and 0 for lost, and holds {found or 'nothing'}. {remedy}"
+        )
 
 
 def yes_or_no(table: RawTable, heading: str) -> pd.Series:
@@ -62,7 +76,7 @@ def unit_question(table: RawTable, ours: str, doubt: str, more: str = "") -> Use
 def _drop_missing_codes(
     table: RawTable, headings: dict[str, str], values: dict[str, Array], group: list[str], mapping: ImportMapping
 ) -> None:
-    """`group` is one column, or the two of a direction. A code that could be a value counts only where both have it."""
+    """`group` is one column, or the two of a direction. A code such as 0 or -1 counts only where both have it."""
     code = next((mapping.missing[ours] for ours in group if ours in mapping.missing), None)
     if code == "none":
         return
@@ -73,13 +87,25 @@ def _drop_missing_codes(
         if group[0] in GAZE_POINT:
             is_code &= (columns < 0) | (columns > 9000)  # 999 is a pixel
     if code is not None:
-        is_code |= (columns == code).all(axis=0)
+        is_code |= columns == code if abs(code) > 1 else (columns == code).all(axis=0)
     if (lost := is_code.any(axis=0)).any():
         named = " and ".join(headings[ours] for ours in group)
         table.source.notes.append(f"In {named}, {columns[is_code][0]:g} is a code for missing.")
         values.update({ours: np.where(lost, np.nan, values[ours]) for ours in group})
     if code is None and len(group) == 2:
         _ask_about_repeated_pair(table, headings, group[0], *(values[ours] for ours in group))
+    for ours in group if code is None and group[0] in UNITS else ():
+        _ask_about_outlying_code(table, headings[ours], ours, values[ours])
+
+
+def _ask_about_outlying_code(table: RawTable, heading: str, ours: str, column: Array) -> None:
+    """A usual code that a measurement could be, but that lies farther from all the others than they spread."""
+    for code in {np.fmin.reduce(column), np.fmax.reduce(column)}.intersection(_POSSIBLE_CODES):
+        rest = column[(column != code) & np.isfinite(column)]
+        if len(rest) >= _VARIED and np.abs(rest - code).min() > max(np.ptp(rest), 2):
+            remedy = f"If that stands for missing, give --missing {ours}={code:g}; if not, --missing {ours}=none."
+            message = f"{heading!r} is {code:g}, far from its other values. {remedy}"
+            raise table.error(message, table.cells.index[column == code][0])
 
 
 def _ask_about_repeated_pair(table: RawTable, headings: dict[str, str], ours: str, x: Array, y: Array) -> None:
@@ -100,7 +126,7 @@ def _in_our_unit(
 ) -> Array:
     if ours not in UNITS:
         return values[ours]
-    unit = mapping.units.get(ours) or stated_unit(table, layout, ours, heading) or _shared_unit(ours, mapping)
+    unit = given_unit(table, mapping, ours, stated_unit(table, layout, ours, heading)) or _shared_unit(ours, mapping)
     if not unit:
         _ask_unless_in_our_unit(table, heading, ours, values)
         table.source.assumed.append(ours)
@@ -109,10 +135,21 @@ def _in_our_unit(
         raise unit_question(table, ours, f"the unit of {heading!r} is unknown")
     table.source.units[ours] = unit
     converted = values[ours] * scale if scale != 1 else values[ours]
+    if ours in _ANGLES and _counts_to_360(converted):
+        table.source.notes.append(f"{heading} counts from 0 to 360 degrees, so those over 180 are negative.")
+        converted = wrapped(converted)
     least, most = LIMITS.get(ours, (-np.inf, np.inf))
     if (beyond := (converted < least) | (converted > most)).any():
         raise _impossible(table, heading, ours, values[ours][beyond][0], table.cells.index[beyond][0])
     return converted
+
+
+def _counts_to_360(degrees: Array) -> bool:
+    """Whether angles lie on both sides of straight ahead, with 359 for -1."""
+    turned = np.abs(degrees[np.isfinite(degrees)])
+    if not (turned > 180).any() or turned.max() > 360 or ((degrees < 0).any() and (degrees > 0).any()):
+        return False
+    return bool((turned < 45).any() and np.median(np.abs(wrapped(turned))) < 45)
 
 
 def _shared_unit(ours: str, mapping: ImportMapping) -> str | None:
@@ -128,7 +165,8 @@ def _impossible(table: RawTable, heading: str, ours: str, value: float, row: obj
         remedy = (
             f"If gaze is in pixels, name it with --column gaze_x=NAME --column gaze_y=NAME, and give {SCREEN_FORMS}."
         )
-    return table.error(f"{doubt} {remedy} If the value stands for missing, give --missing {ours}={value:g}.", row)
+    code = f"If the value stands for missing, give --missing {ours}={value:g}"
+    return table.error(f"{doubt} {remedy} {code}; if the column is not {ours}, --column {ours}=.", row)
 
 
 def _ask_unless_in_our_unit(table: RawTable, heading: str, ours: str, values: dict[str, Array]) -> None:
@@ -152,7 +190,12 @@ def _ask_unless_in_our_unit(table: RawTable, heading: str, ours: str, values: di
         raise unit_question(table, ours, f"{reach}, so its unit may not be degrees", lock)
     elif ours in _ANGLES:
         yaw, pitch = next(pair for pair in _PAIRS if ours in pair)
-        if greatest(yaw) <= np.pi and greatest(pitch) <= np.pi / 2 and is_varied():
+        half_turns = 1 if (values.get(yaw, values[ours]) < 0).any() else 2
+        has_fractions = len(values[ours]) >= _VARIED and (values[ours] % 1 > 0).any()
+        if greatest(yaw) <= half_turns * np.pi and greatest(pitch) <= np.pi / 2 and has_fractions:
             raise unit_question(table, ours, f"{reach}, so the angles may be radians")
+    elif ours == "lane_offset" and greatest(ours) and np.nanquantile(np.abs(values[ours]), 0.5) > _WIDEST_LANE / 2:
+        more = " If it does not count from the centre of the lane, give --column lane_offset=."
+        raise unit_question(table, ours, f"{heading!r} is mostly beyond a lane's edge, so it may not be metres", more)
     elif ours in GAZE_POINT and greatest(ours) > 0 and np.nanmedian(np.abs(values[ours])) <= 1:
         raise unit_question(table, ours, f"{heading!r} is mostly under 1, so its unit may not be pixels")

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from gazeway.core.errors import UserError
-from gazeway.data.importers.files import matches
 from gazeway.data.importers.mapping import ImportMapping
 from gazeway.data.importers.readings import Reading
 
 LEAST_OVERLAP = 0.5  # of the shorter file, where nothing says that the clocks agree
 _LAG = 2.0  # s; two files that are equally long, and differ by more at both ends, are likely on different clocks
+_MOST_LENGTHS = 100  # of the shorter file, in the longer
 _CONTINUOUS = ("samples", "glances")
 _OPTIONS = (
     "Align them from their starts with --align starts, on an event that each marks with --align-on COLUMN=VALUE, or "
@@ -28,11 +28,6 @@ def set_clocks(
     """
     spans = pd.concat([_spans(position, reading, mapping) for position, reading in enumerate(readings)])
     spans = spans.reset_index(names="local")
-    for pattern in mapping.offsets:
-        if not any(matches(reading.source, pattern) for reading in readings):
-            raise UserError(
-                f"--offset {pattern}: no file that was read matches. Write its name, as in car.csv or *_car*."
-            )
     clocks = ["key", "clock"]
     is_joined = spans["clock"].where(spans["is_continuous"]).groupby(spans["key"]).transform("nunique") > 1
     if mapping.align == "starts":
@@ -51,6 +46,10 @@ def set_clocks(
     spans["shift"] -= earliest.where(starts_at_0, 0.0)
 
     overlaps = _overlaps(spans[is_joined & spans["is_continuous"]], readings, trials, mapping)
+    _check_events(spans, readings, trials)
+    if is_joined.any():
+        for position in spans["reading"][spans["is_continuous"] & ~is_joined].unique():
+            readings[position].source.notes.append("No other file is joined to it, though others are joined.")
     for reading in readings:
         reading.shifts = np.zeros(len(reading.keys))
     for position, local, shift in zip(spans["reading"], spans["local"], spans["shift"], strict=True):
@@ -60,7 +59,7 @@ def set_clocks(
 
 
 def _spans(position: int, reading: Reading, mapping: ImportMapping) -> pd.DataFrame:
-    offsets = [seconds for pattern, seconds in mapping.offsets.items() if matches(reading.source, pattern)]
+    offsets = [seconds for pattern, seconds in mapping.offsets.items() if reading.source.matches(pattern)]
     return reading.spans.assign(
         reading=position,
         key=reading.keys[reading.spans.index],
@@ -74,6 +73,19 @@ def _spans(position: int, reading: Reading, mapping: ImportMapping) -> pd.DataFr
 
 def _trial(trials: pd.DataFrame, key: int) -> str:
     return f"trial {trials['trial'][key]} of driver {trials['driver'][key]}"
+
+
+def _check_events(spans: pd.DataFrame, readings: list[Reading], trials: pd.DataFrame) -> None:
+    """A file of events that all fall outside their recordings is on another clock."""
+    spans = spans.assign(start=spans["first"] + spans["shift"], end=spans["last"] + spans["shift"])
+    recorded = spans[spans["is_continuous"]].groupby("key").agg(began=("start", "min"), ended=("end", "max"))
+    events = spans[~spans["is_continuous"]].join(recorded, on="key", how="inner")
+    is_outside = (events["end"] < events["began"] - _LAG) | (events["start"] > events["ended"] + _LAG)
+    for span in events[is_outside.groupby(events["reading"]).transform("all")].itertuples():
+        covers = f"it covers {span.start:.10g} to {span.end:.10g} s"
+        covers += f", and the recording {span.began:.10g} to {span.ended:.10g} s"
+        remedy = "Align it with --align-on NAME, or with --offset FILE=SECONDS."
+        raise readings[span.reading].source.error(f"in {_trial(trials, span.key)}, {covers}. {remedy}")
 
 
 def _overlaps(
@@ -110,6 +122,8 @@ def _overlaps(
 def _doubt(span: Any, longest: Any, overlap: float, is_told: bool, readings: list[Reading]) -> str | None:
     if not overlap:
         return "Even as aligned, they do not overlap." if is_told else "They do not overlap, so their clocks differ."
+    if longest.length > _MOST_LENGTHS * span.length and readings[span.reading].table == "samples" and not is_told:
+        return 'Their times may be in different units, which are given as in --unit "gaze.csv:time=ms".'
     if is_told:
         return None
     if overlap < LEAST_OVERLAP * span.length:

@@ -2,8 +2,9 @@
 
 from gazeway.data.importers.layouts import AS_WRITTEN, Layout
 from gazeway.data.importers.mapping import ImportMapping
-from gazeway.data.importers.names import GAZE_POINT, RADAR, known_column, plain, split_unit
-from gazeway.data.importers.raw_tables import RawTable
+from gazeway.data.importers.names import GAZE_POINT, RADAR, TIME_COLUMNS, known_column, plain, split_unit
+from gazeway.data.importers.raw_tables import NotARecording, RawTable
+from gazeway.data.importers.units import factor
 from gazeway.data.importers.values import as_text
 from gazeway.data.schemas import KEYS
 
@@ -28,7 +29,9 @@ def match_columns(table: RawTable, mapping: ImportMapping, layout: Layout) -> di
         best = [heading for heading in found if split_unit(heading)[0] == plain(ours)] or found
         if len(best) > 1 and ours != "eye_movement":
             option = f'--column "{ours}={best[0]}"'
-            raise table.error(f"{' and '.join(map(repr, best))} could each be {ours}. Choose one, as in {option}.")
+            doubt = f"{' and '.join(map(repr, best))} could each be {ours}. Choose one, as in {option}."
+            has_times = TIME_COLUMNS & {*headings, *candidates} or mapping.frame_rate
+            raise table.error(doubt) if has_times else NotARecording(table.source, doubt)
         headings[ours] = best[0]
     return headings
 
@@ -57,6 +60,14 @@ def _doubtful(candidates: dict[str, list[str]], headings: dict[str, str], mappin
     if not (mapping.screen or any(own.corners and own.unit != "deg" for own in mapping.own_areas.values())):
         doubtful += GAZE_POINT
     return doubtful
+
+
+def given_unit(table: RawTable, mapping: ImportMapping, ours: str, stated: str | None) -> str | None:
+    """The unit that the user gives a column, or else the one that its file states."""
+    given = mapping.units.get(ours)
+    if given and stated and abs(factor(ours, stated) or 0) not in (0, abs(factor(ours, given) or 0)):
+        table.source.overruled.append(ours)
+    return given or stated
 
 
 def stated_unit(table: RawTable, layout: Layout, ours: str, heading: str) -> str | None:

@@ -12,7 +12,7 @@ from pyarrow import csv as arrow_csv
 
 from gazeway.data.importers.raw_tables import Source
 
-_BLOCK = 1 << 25  # bytes that Arrow reads at a time; no row may be longer
+_BLOCK = 1 << 20  # bytes that Arrow reads at a time; no row may be longer
 _FIRST_BYTES = 1 << 16
 
 
@@ -38,19 +38,34 @@ def split_cells(source: Source, text: bytes, separator: str, first_line: int, wi
     widths = Counter(len(split_line(line, separator)) for line in lines if separator in line)
     usual = widths.most_common(1)[0][0] if widths else width
     body = pa.py_buffer(text if text.endswith(b"\n") else text + b"\n")[start:]
-    split = _split(source, body, separator, usual, quotes=True)
-    if text.find(b'"', start) >= 0:
-        has_breaks = len(split.columns[0]) + len(split.uneven) < text.count(b"\n", start) + (text[-1:] != b"\n")
-        swallowing = _row_that_swallows(split, separator) if has_breaks else None
-        if swallowing is not None or split.uneven:  # the quotes may be ditto marks or inches
-            literal = _split(source, body, separator, usual, quotes=False)
-            if len(literal.uneven) < len(split.uneven) + (swallowing is not None):
-                columns = [pc.replace_substring_regex(column, '^"(.*)"$', r"\1") for column in literal.columns]
-                split = _Split(columns, literal.uneven)
-            elif swallowing is not None:
-                message = "a quotation mark opens a cell that takes in the next rows. Close it or delete it."
-                raise source.error(message, first_line + swallowing + 1)
+    try:
+        if text.find(b'"', start) < 0:
+            split = _split(body, separator, usual, quotes=True)
+        else:
+            line_count = text.count(b"\n", start) + (text[-1:] != b"\n")
+            split = _split_quoted(source, body, separator, usual, first_line, line_count)
+    except (pa.ArrowInvalid, csv.Error) as error:
+        raise source.error(f"its rows cannot be told apart ({error}). Mend its quotes and line ends.") from error
     return _even(source, split, width, first_line, separator)
+
+
+def _split_quoted(source: Source, body: pa.Buffer, separator: str, width: int, first_line: int, lines: int) -> _Split:
+    """Quotation marks enclose cells, unless the rows are more even with them as ditto marks or inches."""
+    try:
+        quoted = _split(body, separator, width, quotes=True)
+    except (pa.ArrowInvalid, csv.Error):  # a cell that never ends
+        return _split(body, separator, width, quotes=False)
+    has_breaks = len(quoted.columns[0]) + len(quoted.uneven) < lines
+    swallowing = _row_that_swallows(quoted, separator) if has_breaks else None
+    if swallowing is None and not quoted.uneven:
+        return quoted
+    literal = _split(body, separator, width, quotes=False)
+    if len(literal.uneven) < len(quoted.uneven) + (swallowing is not None):
+        return literal
+    if swallowing is not None:
+        message = "a quotation mark opens a cell that takes in the next rows. Close it or delete it."
+        raise source.error(message, first_line + swallowing + 1)
+    return quoted
 
 
 def _without_padding(text: bytes, separator: str) -> bytes:
@@ -58,12 +73,12 @@ def _without_padding(text: bytes, separator: str) -> bytes:
         while b"  " in text:
             text = text.replace(b"  ", b" ")
         return text.replace(b"\n ", b"\n").replace(b" \n", b"\n").strip(b" ")
-    if b'"' not in text or b' "' not in text:
+    if b' "' not in text[:_FIRST_BYTES]:
         return text
     return re.sub(b"(?m)(^|" + re.escape(separator.encode()) + b') +"', rb'\1"', text)
 
 
-def _split(source: Source, body: pa.Buffer, separator: str, width: int, quotes: bool) -> _Split:
+def _split(body: pa.Buffer, separator: str, width: int, quotes: bool) -> _Split:
     uneven = {}
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
@@ -71,22 +86,22 @@ def _split(source: Source, body: pa.Buffer, separator: str, width: int, quotes: 
         return "skip"
 
     names = list(map(str, range(width)))
-    try:
-        table = arrow_csv.read_csv(
-            body,
-            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK),
-            arrow_csv.ParseOptions(
-                delimiter=separator,
-                quote_char='"' if quotes else False,
-                newlines_in_values=quotes,
-                ignore_empty_lines=False,
-                invalid_row_handler=set_aside,
-            ),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False),
-        )
-    except (pa.ArrowInvalid, csv.Error) as error:
-        raise source.error(f"its rows cannot be told apart ({error}). Mend its quotes and line ends.") from error
-    return _Split(table.columns, uneven)
+    table = arrow_csv.read_csv(
+        body,
+        arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK),
+        arrow_csv.ParseOptions(
+            delimiter=separator,
+            quote_char='"' if quotes else False,
+            newlines_in_values=quotes,
+            ignore_empty_lines=False,
+            invalid_row_handler=set_aside,
+        ),
+        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False),
+    )
+    columns = table.columns
+    if not quotes:
+        columns = [pc.replace_substring_regex(column, '^"(.*)"$', r"\1") for column in columns]
+    return _Split(columns, uneven)
 
 
 def _row_that_swallows(split: _Split, separator: str) -> int | None:
@@ -107,7 +122,9 @@ def _even(source: Source, split: _Split, width: int, first_line: int, separator:
     """All rows in their order, with `width` cells."""
     positions = _even_positions(split)
     rows = {
-        position: [separator.join(cells)] if cells and cells[0].startswith("#") and position else cells  # a remark
+        position: [separator.join(cells)]
+        if cells and re.match(r"#(?!\d)", cells[0]) and position
+        else cells  # a remark
         for position, cells in split.uneven.items()
     }
     too_long = [position for position, cells in rows.items() if "".join(cells[width:]).strip()]
@@ -117,6 +134,9 @@ def _even(source: Source, split: _Split, width: int, first_line: int, separator:
         message = f"there are more cells than headings. Put quotes round a cell that holds {separator!r}."
         raise source.error(message, first_line + min(too_long) + 1)
     if short := [position for position, cells in rows.items() if position and 1 < len(cells) < len(split.columns)]:
+        if separator == " ":
+            message = "a cell is missing, and spaces do not show which. Write NA in it, or separate cells with tabs."
+            raise source.error(message, first_line + short[0] + 1)
         note = f"Rows with fewer cells than the others, from row {first_line + short[0] + 1}: {len(short):,}."
         source.notes.append(f"{note} Their last cells count as empty.")
     empty = pa.chunked_array([pa.repeat(pa.scalar("", pa.large_string()), len(positions))])

@@ -9,7 +9,6 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -69,12 +68,6 @@ def uncompressed(path: PurePosixPath) -> PurePosixPath:
     return path.with_suffix("") if path.suffix.lower() in _DECOMPRESSORS else path
 
 
-def matches(source: Source, pattern: str) -> bool:
-    """Whether a pattern such as `car.csv`, `*_gaze*` or `pilot` is the file, its sheet, or a folder above it."""
-    path = f"/{source.path}/{source.sheet or ''}/".casefold()
-    return fnmatchcase(path, f"*/{pattern.casefold().strip('/')}/*")
-
-
 def find_files(paths: Sequence[Path], skip: Sequence[str]) -> list[File]:
     """Every file that is named, or lies in a named folder or archive, once."""
     for path in paths:
@@ -85,7 +78,7 @@ def find_files(paths: Sequence[Path], skip: Sequence[str]) -> list[File]:
     files: dict[tuple[Path, str | None], File] = {}
     for path, place in zip(paths, places, strict=True):
         for file in _walk(path, PurePosixPath(place.relative_to(root).as_posix()), in_folder=False):
-            if pattern := next((pattern for pattern in skip if matches(file.source, pattern)), None):
+            if pattern := next((pattern for pattern in skip if file.source.matches(pattern)), None):
                 file.skipped = f"it matches --skip {pattern}."
             first = files.setdefault((file.location.resolve(), file.member), file)
             if first.source.path != file.source.path:

@@ -11,13 +11,14 @@ import chardet
 import pandas as pd
 import pyarrow as pa
 
-from gazeway.data.importers.delimited import split_cells
+from gazeway.data.importers.delimited import split_cells, split_line
 from gazeway.data.importers.files import File, check_size
-from gazeway.data.importers.headers import HEADER_LINES, find_header, find_separator, under_header
+from gazeway.data.importers.headers import HEADER_LINES, Header, find_header, find_separator, under_header
 from gazeway.data.importers.mapping import ImportMapping
 from gazeway.data.importers.raw_tables import NotARecording, RawTable, Source
 from gazeway.data.importers.values import TEXT
 
+_SAMPLE = 1 << 17  # bytes
 _MARKS = {"point": ".", "comma": ",", None: None}
 
 # Files that hold recordings but are no tables: how each begins, and what to do with it.
@@ -46,6 +47,9 @@ def read_tables(file: File, mapping: ImportMapping) -> Iterator[RawTable | tuple
     else:
         content = _as_utf8(source, content)
         separator, header = find_separator(source, content, mapping)
+        if _has_row_names(content, separator, header):
+            content = f"row{separator}".encode() + content
+            header = header._replace(cells=["row", *header.cells])
         columns = split_cells(source, content, separator, header.row, len(header.cells))
         del content
         yield under_header(source, header, columns, separator, _MARKS[mapping.decimal])
@@ -64,15 +68,38 @@ def frame_table(source: Source, frame: pd.DataFrame, mapping: ImportMapping) -> 
 
 
 def _as_utf8(source: Source, content: bytes) -> bytes:
-    encoding = chardet.detect(content, max_bytes=len(content) + 1, prefer_superset=True)["encoding"]
+    """The text in UTF-8, with lines that end in a line feed."""
+    era = chardet.EncodingEra.MODERN_WEB  # with DOS's and others, a degree sign or an umlaut is often misread
+    found = chardet.detect(_telling_bytes(content), encoding_era=era, max_bytes=2 * _SAMPLE, prefer_superset=True)
+    encoding = found["encoding"]
     if encoding is None:
         raise NotARecording(source, "it is not text. Save it as CSV, TSV, .xlsx or Parquet.")
-    content = content.decode(encoding, "replace").removeprefix("\ufeff").encode()
-    if b"\r" in content:
-        content = content.replace(b"\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    try:
+        if not content.isascii() or b"\0" in content:  # else there is nothing to convert
+            content = content.decode(encoding).removeprefix("\ufeff").encode()
+    except UnicodeDecodeError as error:
+        row = content.count(b"\n", 0, error.start) + 1
+        raise source.error(f"it is not {encoding} text, as the rest is. Save the file as UTF-8.", row) from None
+    while b"\r" in content and b"\r\n" in content:
+        content = content.replace(b"\r\n", b"\n")
     if not content or content.isspace():
         raise NotARecording(source, "it is empty.")
-    return content
+    return content.replace(b"\r", b"\n") if b"\r" in content else content
+
+
+def _telling_bytes(content: bytes) -> bytes:
+    """A long log may have its first accent late, and the ASCII before that says nothing of its encoding."""
+    starts = range(0, len(content), _SAMPLE)
+    first = next((start for start in starts if not content[start : start + _SAMPLE].isascii()), 0)
+    return content[first : first + 3 * _SAMPLE]
+
+
+def _has_row_names(content: bytes, separator: str, header: Header) -> bool:
+    """R's `write.table` numbers the rows, in a column without a heading."""
+    rows = [split_line(line, separator) for line in content[:_SAMPLE].decode(errors="ignore").split("\n")[1:4] if line]
+    expected = [([str(number)], len(header.cells) + 1) for number in range(1, len(rows) + 1)]
+    is_numbered = [(row[:1], len(row)) for row in rows if row and row[-1]] == expected
+    return is_numbered and len(rows) > 1 and header.row == 0 and separator != ","
 
 
 def _parquet(source: Source, content: bytes, mapping: ImportMapping) -> RawTable:

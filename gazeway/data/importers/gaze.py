@@ -59,6 +59,9 @@ def add_angles(rows: pd.DataFrame, source: Source, mapping: ImportMapping, head_
     for ours, eye in zip(GAZE_ANGLES, EYE_ANGLES, strict=True):
         if head_mounted and ours in rows:
             rows[eye] = rows.pop(ours)
+    if head_mounted and "eye_yaw" not in rows:  # points in a picture that turns with the head
+        for ours in rows.columns.intersection(GAZE_POINT).difference(source.kept):
+            rows[ours.replace("gaze", "scene")] = rows.pop(ours)
     for pair in (GAZE_ANGLES, HEAD_ANGLES) if mapping.ahead else ():
         for ours, ahead in zip(pair, mapping.ahead or (), strict=True):
             if ours in rows:
@@ -71,6 +74,8 @@ def add_cabin_gaze(rows: pd.DataFrame, source: Source, mapping: ImportMapping, a
         rows["gaze_yaw"], rows["gaze_pitch"] = cabin_angles(*_arrays(rows, EYE_ANGLES + HEAD_ANGLES))
         source.notes.append("Gaze angles in the cabin are those of the eyes, turned by the head's yaw and pitch.")
     if "area" in rows:
+        if mapping.seat and "area" in source.columns:
+            source.notes.append("It names its areas, so --seat is not used; --column area= sets them aside.")
         return
     if mapping.seat and _has(rows, GAZE_ANGLES):
         rows["area"] = classify(rows["gaze_yaw"].to_numpy(), rows["gaze_pitch"].to_numpy(), mapping.seat)

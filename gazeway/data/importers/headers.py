@@ -17,7 +17,7 @@ from gazeway.data.importers.mapping import ImportMapping
 from gazeway.data.importers.names import MISSING, known_column, plain, split_unit
 from gazeway.data.importers.raw_tables import NotARecording, RawTable, Source
 from gazeway.data.importers.units import ALL_UNITS
-from gazeway.data.importers.values import FIRST_ROWS, TEXT, evident_decimal_mark, may_hold
+from gazeway.data.importers.values import FIRST_ROWS, TEXT, evident_decimal_mark, trimmed
 
 HEADER_LINES = 200  # the header is among this many first lines
 MAX_COLUMNS = 20_000
@@ -89,7 +89,7 @@ def under_header(
     source: Source, header: Header, columns: list[pa.ChunkedArray], separator: str | None, decimal: str | None
 ) -> RawTable:
     """The table in `columns`, which begin at the header's row."""
-    columns = [pc.utf8_trim(column, " \t\n\0\xa0") if may_hold(column, "\0", " ") else column for column in columns]
+    columns = list(map(trimmed, columns))
     written = header.cells if header.is_implied else [column[0].as_py() for column in columns]
     headings = [unicodedata.normalize("NFKC", name).strip() for name in written]
     if header.filled > 1 and all(_NUMERIC.fullmatch(name) for name in headings[:2]):

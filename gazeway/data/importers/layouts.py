@@ -93,10 +93,12 @@ LAYOUTS = (
         headings=rearranging.vtti_headings,
         rearrange=rearranging.vtti,
     ),
-    # Units from the table of outputs in Smart Eye Pro's API.
+    # Angles are in radians, and the clock is a Windows FILETIME. The signs depend on the laboratory's world model.
     Layout(
         "Smart Eye",
-        ("RealTimeClock|FilteredGazeObjName|ClosestWorldIntersection.objectName|GazeDirectionQ|GazeHeading",),
+        (
+            "RealTimeClock|FilteredGazeObjName|ClosestWorldIntersection.objectName|GazeDirectionQ|GazeHeading|FilteredGazeHeading",
+        ),
         (
             Column("time", "RealTimeClock", "100ns"),
             Column("time", "DatTime", "s"),
@@ -111,6 +113,7 @@ LAYOUTS = (
         areas={"None": "other", "0": "other"},
         rearrange=rearranging.smart_eye,
     ),
+    # The head unit's x points left, its y up and its z ahead.
     Layout(
         "Tobii Pro Lab",
         ("Recording timestamp", "Sensor|Eye movement type|AOI hit|Gaze point 3D X|Participant name|Recording name"),
@@ -127,10 +130,16 @@ LAYOUTS = (
         device_clock=True,
         rearrange=rearranging.pupil_core,
     ),
+    Layout(
+        "Pupil Core",  # annotations.csv
+        ("index", "timestamp", "label", "duration"),
+        (Column("time", "timestamp", "s"), Column("event", "label")),
+        device_clock=True,
+    ),
     # Pupil Labs' own conversion has azimuth positive to the right, and elevation positive upwards.
     Layout(
         "Pupil Neon",
-        ("recording id", "timestamp [ns]", "azimuth|worn|name"),
+        ("timestamp [ns]|section id", "azimuth|recording id"),
         (
             Column("time", "timestamp", "ns"),
             Column("trial", "recording id"),
@@ -138,6 +147,7 @@ LAYOUTS = (
             Column("gaze_pitch", "elevation", "deg"),
             Column("gaze_valid", "worn"),
             Column("blink", "blink id"),
+            Column("event", "name"),
         ),
         head_mounted=True,
         device_clock=True,
@@ -168,6 +178,7 @@ LAYOUTS = (
         rearrange=rearranging.open_face,
         note="Angles are 0 along the camera's axis. Unless that is straight ahead, give --ahead YAW,PITCH.",
     ),
+    # Points are fractions of the screen, from its top left.
     Layout(
         "Gazepoint",
         ("TIME", "FPOGX|BPOGX", "FPOGV|BPOGV"),

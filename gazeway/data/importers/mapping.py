@@ -11,10 +11,13 @@ from gazeway.core.errors import UserError, check_choice, unknown
 from gazeway.data.areas import GAZE_AREAS
 from gazeway.data.importers.geometry import parse_screen
 from gazeway.data.importers.names import CHANNELS, NOT_AREAS, OUR_COLUMNS
+from gazeway.data.importers.raw_tables import Source
 from gazeway.data.importers.units import UNITS, factor
 
 MAPPING_FILE = "gazeway-mapping.toml"
 FORMAT_VERSION = 1
+
+_SCOPED = ("columns", "units", "missing")
 
 Point = tuple[FiniteFloat, FiniteFloat]
 
@@ -85,12 +88,33 @@ class ImportMapping(BaseModel, frozen=True, coerce_numbers_to_str=True):
     def own_areas(self) -> dict[str, OwnArea]:
         return {name: OwnArea(area=area) if isinstance(area, str) else area for name, area in self.areas.items()}
 
+    def for_file(self, source: Source) -> Self:
+        """The options of one file. A key such as `car.csv:time` holds for the files that match, over a plain `time`."""
+
+        def resolved(entries: dict[str, Any]) -> dict[str, Any]:
+            scoped = [(*split_scope(key), value) for key, value in entries.items()]
+            general = {name: value for pattern, name, value in scoped if not pattern}
+            return general | {name: value for pattern, name, value in scoped if pattern and source.matches(pattern)}
+
+        return self.model_copy(update={option: resolved(getattr(self, option)) for option in _SCOPED})
+
+    def patterns(self) -> list[str]:
+        """Those of files, in all the options that are for some files alone."""
+        scopes = (split_scope(key)[0] for option in _SCOPED for key in getattr(self, option))
+        return [*filter(None, scopes), *self.offsets]
+
     def given(self) -> dict[str, Any]:
         """The options that differ from their defaults."""
         return self.model_dump(mode="json", exclude_defaults=True)
 
     def as_toml(self) -> str:
         return tomli_w.dumps({"format_version": FORMAT_VERSION} | self.given())
+
+
+def split_scope(key: str) -> tuple[str, str]:
+    """The pattern of files in a key such as `car.csv:time`, or none, and our column."""
+    pattern, _, ours = key.rpartition(":")
+    return pattern, ours
 
 
 def _own_area(name: str, area: Any) -> Any:
@@ -144,16 +168,18 @@ def _checked(values: dict[str, Any]) -> ImportMapping:
         mapping = ImportMapping(**values)
     except ValidationError as error:
         raise UserError(_first_fault(error)) from None
-    for ours, theirs in mapping.columns.items():
+    for key, theirs in mapping.columns.items():
+        ours = split_scope(key)[1]
         if ours not in OUR_COLUMNS and theirs in OUR_COLUMNS:
-            raise UserError(f"Our name for a column comes first: write --column {theirs}={ours}.")
+            raise UserError(f"Our name for a column comes first: write --column {theirs}={key}.")
         check_choice("column", ours, OUR_COLUMNS)
-    for ours, unit in mapping.units.items():
+    for key, unit in mapping.units.items():
+        ours = split_scope(key)[1]
         check_choice("column with a unit", ours, UNITS)
         if factor(ours, unit) is None:
             raise unknown(f"unit of {ours}", unit, UNITS[ours])
-    for ours in mapping.missing:
-        check_choice("column with a code for missing", ours, CHANNELS)
+    for key in mapping.missing:
+        check_choice("column with a code for missing", split_scope(key)[1], CHANNELS)
     for own in mapping.own_areas.values():
         check_choice("area", own.area, (*GAZE_AREAS, *NOT_AREAS))
     if mapping.screen:

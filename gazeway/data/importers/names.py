@@ -12,6 +12,7 @@ from gazeway.data.schemas import KEYS
 
 FRAMES = {"frame": "time", "start_frame": "start", "end_frame": "end"}
 MOMENTS = ("event_start", "brake_onset")  # times of which a trial has one
+TIME_COLUMNS = {"time", "start", "frame", "start_frame"}  # a recording has one of these
 GAZE_ANGLES = ("gaze_yaw", "gaze_pitch")
 EYE_ANGLES = ("eye_yaw", "eye_pitch")
 HEAD_ANGLES = ("head_yaw", "head_pitch")
@@ -19,13 +20,32 @@ GAZE_POINT = ("gaze_x", "gaze_y")
 RADAR = ("gap", "gap_rate")
 CHANNELS = (*(name for name in sensors.CHANNELS if name not in ("time", "area")), *EYE_ANGLES, *GAZE_POINT, *RADAR)
 LABELS = ("distracted", "awareness", "load", "side_task")
-OUR_COLUMNS = (*KEYS, *TIMES, *FRAMES, "area", *CHANNELS, "gaze_valid", "eye_movement", *LABELS)
+OUR_COLUMNS = (*KEYS, *TIMES, *FRAMES, "area", *CHANNELS, "gaze_valid", "eye_movement", "event", *LABELS)
 NOT_AREAS = ("unknown", "ignore", "blink", "saccade")  # what else a name in a column of areas may stand for
-MISSING = ("", "na", "n/a", "nan", "null", "none", "nil", "-", "\N{EN DASH}", "\N{EM DASH}", ".", "?", "#n/a", "<na>")
+MISSING = (
+    "",
+    "na",
+    "n/a",
+    "nan",
+    "null",
+    "none",
+    "nil",
+    "-",
+    "\N{EN DASH}",
+    "\N{EM DASH}",
+    ".",
+    "?",
+    "#n/a",
+    "<na>",
+    "#nv",
+    "1.#qnan",
+    "-1.#ind",
+)
 
 _COLUMN_ALIASES = {
     "driver": "driver id, participant, participant id, participant name, subject, subject id, subj, pid, ppid, "
-    "participant number, participant no, subject number, subject nr",
+    "participant number, participant no, participant nr, participant code, subject number, subject no, subject nr, "
+    "subject name, subject code, driver name, driver number, person id, user id, respondent, proband, vp, vpn",
     "trial": "trial id, trial number, trial n, trial no, trial nr, trial num, trial index, epoch, epoch id, event id, "
     "trip, trip id, drive, run, recording name, recording id, observation id",
     "time": "t, timestamp, dat time, sim time, elapsed time, recording timestamp, gaze timestamp, seconds",
@@ -37,8 +57,8 @@ _COLUMN_ALIASES = {
     "end_frame": "last frame, stop frame, frame end",
     "area": "aoi, aoi name, roi, area of interest, gaze area, gaze zone, zone, region, location, glance location, "
     "gaze location, glance, glance target, gaze target",
-    "gaze_confidence": "confidence, gaze quality",
-    "gaze_valid": "valid, gaze is valid",
+    "gaze_confidence": "confidence, gaze quality, tracking quality, tracking confidence",
+    "gaze_valid": "valid, gaze is valid, is valid, validity, gaze validity",
     "gaze_x": "gaze point x",
     "gaze_y": "gaze point y",
     "eye_movement": "eye movement type, movement type, event type",
@@ -107,5 +127,8 @@ def _by_alias(ours: tuple[str, ...], aliases: dict[str, str]) -> dict[str, str]:
     return {plain(alias): name for name in ours for alias in f"{name},{aliases.get(name, name)}".split(",")}
 
 
-_COLUMNS = _by_alias(OUR_COLUMNS, _COLUMN_ALIASES)
+_COLUMNS = _by_alias(
+    tuple(name for name in OUR_COLUMNS if name != "event"),  # which is as often a fact
+    _COLUMN_ALIASES,
+)
 _AREAS = _by_alias((*GAZE_AREAS, "unknown", "blink", "saccade"), _AREA_ALIASES)

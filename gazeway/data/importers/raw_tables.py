@@ -1,6 +1,7 @@
 """A file or worksheet as cells under their headings, and the account of what became of it."""
 
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -21,7 +22,7 @@ class NotARecording(UserError):
         return UserError, self.args
 
 
-@dataclass
+@dataclass(eq=False)
 class Source:
     """A file or worksheet, and how it was read."""
 
@@ -33,6 +34,7 @@ class Source:
     columns: dict[str, str] = field(default_factory=dict)  # ours: theirs
     units: dict[str, str] = field(default_factory=dict)  # our column: the unit that it was read in
     assumed: list[str] = field(default_factory=list)  # the columns whose unit nothing states
+    overruled: list[str] = field(default_factory=list)  # those whose stated unit an option replaced
     areas: dict[str, str] = field(default_factory=dict)  # theirs: ours
     labels: list[str] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)  # columns carried along as they are
@@ -42,6 +44,10 @@ class Source:
     @property
     def name(self) -> str:
         return f"{self.path}, sheet {self.sheet}" if self.sheet else str(self.path)
+
+    def matches(self, pattern: str) -> bool:
+        """Whether a pattern such as `car.csv`, `*_gaze*` or `pilot` is the file, its sheet, or a folder above it."""
+        return fnmatchcase(f"/{self.path}/{self.sheet or ''}/".casefold(), f"*/{pattern.casefold().strip('/')}/*")
 
     def error(self, message: str, row: object = None) -> UserError:
         return UserError(f"{self.label}{'' if row is None else f', row {row}'}: {message}")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from gazeway.data.importers import gaze
 from gazeway.data.importers.areas import AreaNames, hit_areas, hit_columns, named_areas
 from gazeway.data.importers.channels import read_channels, yes_or_no
 from gazeway.data.importers.columns import match_columns
+from gazeway.data.importers.events import POINT_EVENT, aligning_times, take_events
 from gazeway.data.importers.geometry import SCREEN_FORMS
 from gazeway.data.importers.layouts import Layout, recognise
 from gazeway.data.importers.mapping import ImportMapping
@@ -21,22 +23,22 @@ from gazeway.data.importers.names import (
     GAZE_POINT,
     LABELS,
     MOMENTS,
+    TIME_COLUMNS,
     known_column,
     listed,
     plain,
 )
 from gazeway.data.importers.raw_tables import NotARecording, RawTable, Source
-from gazeway.data.importers.rearranging import POINT_EVENT
 from gazeway.data.importers.timelines import IN_TRANSITION, sample_ends, tidy_intervals, tidy_samples
 from gazeway.data.importers.times import CLOCKED, check_times, read_times, shape_times
-from gazeway.data.importers.values import FIRST_ROWS, as_text, distinct, is_missing, numbers_or_text
+from gazeway.data.importers.values import FIRST_ROWS, as_text, distinct, numbers_or_text
 from gazeway.data.people import person_name
 from gazeway.data.schemas import KEYS
 
 MAX_TRIAL_HOURS = 48
 _NO_RECORDING_IS_LONGER = 1e6  # s; a greater time is a date
 _SIGNALS = tuple(name for name in CHANNELS if name not in ("gaze_confidence", "blink"))  # worth a file of their own
-_TIME_COLUMNS = {"time", "start", "frame", "start_frame"}
+_EVENT_HEADINGS = ("event", "event name", "marker", "annotation", "trigger")  # in a file that has nothing else
 _RESERVED = ("key", "own_area", "clock_start", IN_TRANSITION, gaze.MOVEMENT)
 _INTERPRETED = (*KEYS, *CLOCKED, *MOMENTS, *sensors.CHANNELS, *EYE_ANGLES, "gaze_valid", *LABELS)
 _OUR_TABLES = {"objects": "x", "traffic": "x", "events": "kind", "truth": "time"}  # each with a column that tells it
@@ -60,25 +62,57 @@ class Reading:
     keys: Array = field(default_factory=lambda: np.zeros(0, int))  # for each key, the trial's position in the dataset
     shifts: Array = field(default_factory=lambda: np.zeros(0))  # for each key, s to add to its times
 
+    @property
+    def pairs(self) -> list[tuple[str, str]]:
+        """The driver and the trial of each key, once both are named."""
+        return list(zip(self.names["driver"], self.names["trial"], strict=True))
+
+
+class _Content(NamedTuple):
+    """What a table holds that its matched columns do not show."""
+
+    hits: dict[str, str]  # the heading of each column of hits, and its area
+    vector: tuple[str, str, str] | None
+    labels: list[str]
+    is_head_mounted: bool
+    is_any: bool  # whether it has areas, signals or labels at all
+
 
 def read_table(table: RawTable, mapping: ImportMapping, areas: AreaNames) -> Reading:
+    """Read a table as whatever it is: a recording, events, facts of drivers or trials, or one of our other tables."""
     source = table.source
+    layout = _apply_layout(table, mapping)
+    source.columns = headings = match_columns(table, mapping, layout)
+    if name := _our_table(table):
+        return _read_our_table(table, name, mapping, layout)
+    content = _find_content(table, mapping, layout, areas)
+    has_times = bool(TIME_COLUMNS & set(headings))
+    is_recording = has_times and (content.is_any or "event" in headings or POINT_EVENT in table.cells)
+    may_be_facts = not is_recording or ("time" in headings and content.is_any and len(table.cells) > 1)
+    if may_be_facts and not {"end", "start"} <= set(headings) and (facts := _read_facts(table, mapping, layout)):
+        return facts
+    if not is_recording and not (content.is_any and mapping.frame_rate):
+        raise NotARecording(source, _what_is_missing(table, has_times, content.is_any))
+    return _read_recording(table, content, mapping, layout, areas)
+
+
+def _apply_layout(table: RawTable, mapping: ImportMapping) -> Layout:
     for theirs, value in mapping.only.items():
         if heading := table.heading(theirs):
             table.keep_rows(as_text(table.cells[heading]).str.lower().eq(value.lower()), f"{heading} is not {value}")
     layout = recognise(table)
-    source.layout = layout.name
+    table.source.layout = layout.name
     if layout.rearrange and len(table.cells):
         layout.rearrange(table, mapping)
     if table.cells.empty:
-        raise NotARecording(source, f"no row is left. {' '.join(source.left_out)}")
-    source.columns = headings = match_columns(table, mapping, layout)
-    if name := _our_table(table):
-        source.columns = {ours: headings[ours] for ours in (*KEYS, "time", "distracted") if ours in headings}
-        return _read_our_table(table, name, mapping, layout)
+        raise NotARecording(table.source, f"no row is left. {' '.join(table.source.left_out)}")
+    return layout
 
+
+def _find_content(table: RawTable, mapping: ImportMapping, layout: Layout, areas: AreaNames) -> _Content:
+    headings = table.source.columns
     vector = next(
-        filter(lambda each: gaze.vector_columns(table, each), (mapping.gaze_vector, layout.gaze_vector)), None
+        (each for each in (mapping.gaze_vector, layout.gaze_vector) if gaze.vector_columns(table, each)), None
     )
     is_head_mounted = mapping.gaze_frame == "head" if mapping.gaze_frame else layout.head_mounted
     has_direction = bool(vector or {"gaze_yaw", "gaze_x"} & set(headings))
@@ -89,51 +123,74 @@ def read_table(table: RawTable, mapping: ImportMapping, areas: AreaNames) -> Rea
     wants_hits = "area" not in headings and mapping.columns.get("area") != "" and not uses_shapes
     hits = hit_columns(table, areas, free) if wants_hits else {}
     labels = [heading for heading in free if _is_label(heading, table, mapping)]
-    has_content = bool(hits or vector or labels or {"area", *_SIGNALS, *LABELS} & set(headings))
-    has_times = bool(_TIME_COLUMNS & set(headings))
+    is_any = bool(hits or vector or labels or {"area", *_SIGNALS, *LABELS} & set(headings))
+    if not is_any and "event" not in mapping.columns and (event := table.heading(*_EVENT_HEADINGS)):
+        headings.setdefault("event", event)
+    return _Content(hits, vector, labels, is_head_mounted, is_any)
 
-    if not (has_times and (has_content or POINT_EVENT in table.cells)):
-        if facts := _read_facts(table, mapping, layout):
-            return facts
-        if not (has_content and mapping.frame_rate):
-            raise NotARecording(source, _what_is_missing(table, has_times, has_content))
+
+def _read_recording(
+    table: RawTable, content: _Content, mapping: ImportMapping, layout: Layout, areas: AreaNames
+) -> Reading:
+    source = table.source
+    headings = source.columns
+    _ask_about_id(table, mapping)
     key, names = _read_keys(table)
     rows = read_times(table, key, headings, mapping, layout)
-    rate = mapping.frame_rate or layout.frame_rate
-    rows = shape_times(table, rows, headings, rate, has_areas="area" in headings or bool(hits))
+    has_areas = "area" in headings or bool(content.hits)
+    rows = shape_times(table, rows, headings, mapping.frame_rate or layout.frame_rate, has_areas)
     reading = Reading(source, layout, "samples" if "time" in rows else "glances", names, pd.DataFrame())
-    marks = _aligning_times(table, rows, mapping)
-    if POINT_EVENT in table.cells:
-        rows = _take_events(table, rows, reading)
+    marks = aligning_times(table, rows, mapping.align_on)
+    reading.events, rows = take_events(table, rows, has_content=content.is_any)
     if rows.empty:
+        if reading.events.empty:
+            raise NotARecording(source, f"{headings.get('event', 'it')!r} names no event.")
         reading.table = "events"
         reading.spans = _spans(reading.events, reading.table, source).assign(mark=marks)
         reading.has_device_clock = layout.device_clock
         return reading
 
-    values: dict[str, Array | pd.Series] = {**read_channels(table, headings, mapping, layout)}
-    if vector and "gaze_yaw" not in values:
-        values |= gaze.read_vector(table, vector)
-    if "area" in headings or hits:
-        values["area"] = hit_areas(table, hits, areas) if hits else named_areas(table, headings["area"], areas, layout)
-    if "eye_movement" in headings:
-        values[gaze.MOVEMENT] = gaze.movement_codes(table.cells[headings["eye_movement"]])
-    values |= _other_columns(table, labels, _INTERPRETED)
-    rows = pd.DataFrame({**dict(rows.items()), **values}, rows.index, copy=False)
-    is_away = areas.is_away(rows["area"].to_numpy()) if "area" in rows else None
-    check_times(table, rows, headings, is_away)
+    rows = pd.DataFrame({**dict(rows.items()), **_values(table, content, mapping, layout, areas)}, copy=False)
+    check_times(table, rows, headings, areas.is_away(rows["area"].to_numpy()) if has_areas else None)
     rows = tidy_samples(rows, source) if reading.table == "samples" else tidy_intervals(rows, source)
     if "time" in rows:
         _check_are_samples(rows, source)
-    gaze.add_angles(rows, source, mapping, is_head_mounted)
-    if "gaze_x" in rows and is_head_mounted and "eye_yaw" not in rows:
-        rows = rows.rename(columns={ours: f"scene_{ours[-1]}" for ours in GAZE_POINT})
+    gaze.add_angles(rows, source, mapping, content.is_head_mounted)
     gaze.add_cabin_gaze(rows, source, mapping, areas)
     rows = gaze.settle_gaze(rows, source, mapping)
     _add_notes(rows, source, layout, mapping)
     if "start" in rows and "area" not in rows and not source.labels:
         raise NotARecording(source, "it has intervals, and no areas or labels. Name them, as in --column area=NAME.")
     return _finished(reading, rows, marks)
+
+
+def _values(
+    table: RawTable, content: _Content, mapping: ImportMapping, layout: Layout, areas: AreaNames
+) -> dict[str, Array | pd.Series]:
+    """Every column but the keys and the times."""
+    headings = table.source.columns
+    values: dict[str, Array | pd.Series] = {**read_channels(table, headings, mapping, layout)}
+    if content.vector and "gaze_yaw" not in values:
+        values |= gaze.read_vector(table, content.vector)
+    if content.hits:
+        values["area"] = hit_areas(table, content.hits, areas)
+    elif "area" in headings:
+        values["area"] = named_areas(table, headings["area"], areas, layout)
+    if "eye_movement" in headings:
+        values[gaze.MOVEMENT] = gaze.movement_codes(table.cells[headings["eye_movement"]])
+    return values | _other_columns(table, content.labels, _INTERPRETED)
+
+
+def _ask_about_id(table: RawTable, mapping: ImportMapping) -> None:
+    """A column called `id` may number people, trials or fixations."""
+    if "driver" in table.source.columns or "driver" in mapping.columns or table.source.layout != "table":
+        return
+    heading = table.heading("id")
+    if not heading or heading in table.source.columns.values():
+        return
+    if 1 < table.cells[heading].nunique() < len(table.cells) / 2:
+        remedy = f'If so, give --column "driver={heading}"; if not, --column driver=.'
+        raise table.error(f"{heading!r} may tell its drivers apart. {remedy}")
 
 
 def _is_label(heading: str, table: RawTable, mapping: ImportMapping) -> bool:
@@ -147,11 +204,12 @@ def _our_table(table: RawTable) -> str | None:
 
 
 def _read_our_table(table: RawTable, name: str, mapping: ImportMapping, layout: Layout) -> Reading:
+    _keep_columns(table, (*KEYS, "time", "distracted"))
     key, names = _read_keys(table)
     rows = read_times(table, key, table.source.columns, mapping, layout)
     table.source.assumed.clear()
     check_times(table, rows, table.source.columns, None)
-    marks = _aligning_times(table, rows, mapping)
+    marks = aligning_times(table, rows, mapping.align_on)
     rows = rows.assign(**_other_columns(table, [], KEYS)).sort_values(["key", "time"], kind="stable")
     spans = _spans(rows, name, table.source).assign(mark=marks)
     return Reading(table.source, layout, name, names, pd.DataFrame(), rows, frozenset([name]), spans=spans)
@@ -167,10 +225,14 @@ def _read_facts(table: RawTable, mapping: ImportMapping, layout: Layout) -> Read
     if key.duplicated().any():
         return None
     table.source.layout = "facts"
-    table.source.columns = {ours: headings[ours] for ours in (*KEYS, *MOMENTS, "distracted") if ours in headings}
+    _keep_columns(table, (*KEYS, *MOMENTS, "distracted"))
     rows = read_times(table, key, table.source.columns, mapping, layout)
     rows = rows.assign(**_other_columns(table, [], (*KEYS, "duration", *MOMENTS)))
     return Reading(table.source, layout, "trials", names, rows.set_index("key"))
+
+
+def _keep_columns(table: RawTable, kept: tuple[str, ...]) -> None:
+    table.source.columns = {ours: heading for ours, heading in table.source.columns.items() if ours in kept}
 
 
 def _what_is_missing(table: RawTable, has_times: bool, has_content: bool) -> str:
@@ -184,7 +246,8 @@ def _what_is_missing(table: RawTable, has_times: bool, has_content: bool) -> str
         content += f" For gaze in pixels, give {SCREEN_FORMS}."
     if has_times:
         return f"no gaze, driving signal or label {among} {content}"
-    return f"no column of times {among} {times} {'' if has_content else content}".strip()
+    facts = "If it holds facts, give each driver or trial one row, and name their column with --column driver=NAME."
+    return f"no column of times {among} {times} {'' if has_content else f'{content} {facts}'}".strip()
 
 
 def _read_keys(table: RawTable) -> tuple[pd.Series, dict[str, list[str]]]:
@@ -227,33 +290,6 @@ def _other_columns(table: RawTable, labels: list[str], ours: tuple[str, ...]) ->
         values[name] = numbers_or_text(table, heading)
         (source.labels if heading in labels else source.kept).append(name)
     return values
-
-
-def _aligning_times(table: RawTable, rows: pd.DataFrame, mapping: ImportMapping) -> pd.Series:
-    """By key, when the event that aligns the files first occurs."""
-    marked = np.zeros(len(rows), bool)
-    for event in mapping.align_on:
-        name, has_value, value = event.partition("=")
-        if heading := table.heading(name):
-            cells = as_text(table.cells[heading]).str.lower()
-            is_on = ~is_missing(cells) & ~cells.str.fullmatch(r"0*[.,]?0*|false|no|off")
-            marked |= (cells.eq(value.strip().lower()) if has_value else is_on).to_numpy(bool)
-            continue
-        for heading in filter(None, map(table.heading, (POINT_EVENT, "event", "kind", "marker"))):
-            marked |= as_text(table.cells[heading]).str.lower().eq(event.lower()).to_numpy(bool)
-    return rows[marked].groupby("key")["time" if "time" in rows else "start"].min()
-
-
-def _take_events(table: RawTable, rows: pd.DataFrame, reading: Reading) -> pd.DataFrame:
-    """Move the rows that mark moments to the reading's events, and return the others."""
-    kinds = table.cells.pop(POINT_EVENT).dropna()
-    marks = rows.loc[kinds.index]
-    events = pd.DataFrame({"key": marks["key"], "time": marks["time" if "time" in rows else "start"], "kind": kinds})
-    if (untimed := events["time"].isna()).any():
-        raise table.error("the event's time is missing. Fill it in, or delete the row.", untimed.idxmax())
-    reading.events = events.sort_values(["key", "time"], kind="stable")
-    table.cells = table.cells.drop(index=kinds.index)
-    return rows.drop(index=kinds.index)
 
 
 def _check_are_samples(rows: pd.DataFrame, source: Source) -> None:

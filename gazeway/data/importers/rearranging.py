@@ -7,13 +7,13 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
+from gazeway.data.importers.events import POINT_EVENT
 from gazeway.data.importers.geometry import vector_angles
 from gazeway.data.importers.mapping import ImportMapping
-from gazeway.data.importers.names import known_column, listed, plain, split_unit
+from gazeway.data.importers.names import known_area, known_column, listed, plain, split_unit
 from gazeway.data.importers.raw_tables import NotARecording, RawTable
 from gazeway.data.importers.values import TEXT, as_text, is_missing, numbers
 
-POINT_EVENT = "_event"  # the heading under which a row that marks a moment has the event's name
 PUPIL_RELIABLE = 0.6  # confidence
 ELAN_FORMS = {"ss.msec": "s", "hh:mm:ss.ms": "s", "msec": "ms"}
 
@@ -47,11 +47,14 @@ def smart_eye(table: RawTable, mapping: ImportMapping) -> None:
                 table.cells[clock] = ticks - _FILETIME_OF_1970
     elif table.heading("FrameNumber") and (stamp := table.heading("TimeStamp")):
         table.units[stamp] = "100ns"
+    if quality := table.heading("HeadRotationQ"):
+        for heading in filter(None, map(table.heading, ("HeadHeading", "HeadPitch"))):
+            table.cells[heading] = numbers(table, heading).mask(numbers(table, quality) == 0)
     for heading in filter(None, map(table.heading, ("GazeHeading", "FilteredGazeHeading", "HeadHeading"))):
         if split_unit(heading)[1] or {"gaze_yaw", "head_yaw"} & set(mapping.units):
             continue
         angles = numbers(table, heading)
-        if angles[angles != 0].abs().between(np.pi / 2, np.pi + 0.01).mean() > 0.5:
+        if angles[angles != 0].dropna().abs().between(np.pi / 2, np.pi + 0.01).mean() > 0.5:
             table.cells[heading] = angles - np.pi * np.sign(angles)
             table.source.notes.append(f"{heading} lies around 180 degrees, which is taken as straight ahead.")
         table.source.notes.append(f"{heading} is taken as positive to the left, which depends on the world model.")
@@ -67,6 +70,10 @@ def tobii(table: RawTable, mapping: ImportMapping) -> None:
     if sensor := table.heading("Sensor"):
         table.used.add(sensor)
         table.keep_rows(_lowered(table, sensor).eq("eye tracker") | is_event, "of other sensors than the eye tracker")
+    eyes = [heading for heading in map(table.heading, ("Validity left", "Validity right")) if heading]
+    if eyes and not table.heading("Eye movement type"):  # which otherwise tells where the eyes were not found
+        is_valid = np.any([_lowered(table, eye).isin(("valid", "0", "1")) for eye in eyes], axis=0)
+        table.cells["gaze_valid"] = is_valid.astype(float)
     time = table.needed("Recording timestamp")
     if not split_unit(time)[1] and "time" not in mapping.columns:
         # The export is in ms or µs. Trackers run at 30 to 1,200 Hz, so steps are under 34 ms and over 800 µs.
@@ -111,8 +118,8 @@ def neon(table: RawTable, mapping: ImportMapping) -> None:
     """`gaze.csv` numbers the blinks, and leaves other rows empty. `events.csv` names moments."""
     if blink := table.heading("blink id"):
         table.cells[blink] = (~is_missing(table.cells[blink])).astype(float)
-    if not table.heading("azimuth", "worn"):
-        table.cells[POINT_EVENT] = as_text(table.cells[table.needed("name")])
+    if not (table.heading("timestamp [ns]") and table.heading("azimuth", "worn", "name")):
+        raise NotARecording(table.source, "of Pupil Neon's files, gaze.csv and events.csv are read.")
 
 
 def d_lab(table: RawTable, mapping: ImportMapping) -> None:
@@ -122,6 +129,10 @@ def d_lab(table: RawTable, mapping: ImportMapping) -> None:
         return
     tracker = [heading for heading in table.cells if heading.startswith(hits[0].partition("_")[0])]
     of_tracker = np.any([~is_missing(table.cells[heading]) for heading in tracker], axis=0)
+    if pupils := [numbers(table, heading) for heading in tracker if heading.endswith("Pupil X")]:
+        is_found = np.any([pupil > 0 for pupil in pupils], axis=0)  # without a pupil, it writes no hit
+        for heading in hits:
+            table.cells[heading] = numbers(table, heading).where(is_found | (numbers(table, heading) == 1))
     latest = np.maximum.accumulate(np.where(of_tracker, np.arange(len(of_tracker)), 0))
     rows_since = np.arange(len(latest)) - latest
     if rows_since.any() and np.median(spacing := np.diff(np.flatnonzero(of_tracker), append=len(latest))) > 1:
@@ -202,15 +213,27 @@ def elan(table: RawTable, mapping: ImportMapping) -> None:
     """Each time may be written in several forms, and the areas are under the name of their tier."""
     times = [heading for heading in table.cells if re.match("(begintime|endtime|duration).", plain(heading))]
     table.used.update(times)
-    tiers = [heading for heading in table.cells if heading not in times and plain(heading) not in ("file", "filepath")]
-    if "area" in mapping.columns or "area" in map(known_column, tiers):
-        return
-    tiers = [heading for heading in tiers if not known_column(heading) and heading not in mapping.labels]
-    if len(tiers) > 1:
-        raise table.error(f'it has the tiers {listed(tiers)}. Name that of gaze, as in --column "area={tiers[0]}".')
-    if tiers:
-        table.source.notes.append(f"The areas are those of its only tier, {tiers[0]!r}.")
-        table.cells = table.cells.rename(columns={tiers[0]: "area"})
+    if (tier := table.heading("tier")) and len(names := table.cells[tier].unique()) > 1:
+        raise table.error(f'it has the tiers {listed(names)}. Choose that of gaze, as in --only "{tier}={names[0]}".')
+    columns = [
+        heading for heading in table.cells if heading not in times and plain(heading) not in ("file", "filepath")
+    ]
+    gaze = table.heading(mapping.columns.get("area", "")) or next(filter(_is_area, columns), None)
+    if not gaze and "area" not in mapping.columns:
+        tiers = [heading for heading in columns if not known_column(heading) and heading not in mapping.labels]
+        if len(tiers) > 1:
+            option = f'--column "area={tiers[0]}"'
+            raise table.error(f"it has the tiers {listed(tiers)}. Name that of gaze, as in {option}.")
+        if tiers:
+            table.source.notes.append(f"The areas are those of its only tier, {tiers[0]!r}.")
+            table.cells = table.cells.rename(columns={tiers[0]: "area"})
+            gaze = "area"
+    if gaze:
+        table.keep_rows(as_text(table.cells[gaze]).ne(""), "no annotation of gaze")
+
+
+def _is_area(heading: str) -> bool:
+    return known_column(heading) == "area"
 
 
 def _steps(table: RawTable) -> list[str]:
@@ -226,20 +249,24 @@ def _steps(table: RawTable) -> list[str]:
 
 
 def has_steps(table: RawTable) -> bool:
-    """Whether most columns are numbered steps that hold names, as TraMineR's sequences do."""
+    """Whether most columns are numbered steps that hold names or codes, as TraMineR's sequences do."""
     steps = _steps(table)
     if len(steps) <= len(table.cells.columns) / 2 or {"time", "start", "frame"} & set(map(known_column, table.cells)):
         return False
-    return bool(table.cells[steps[0]].dtype == TEXT and table.cells[steps[0]].str.contains(r"^[^\d.+-]").any())
+    return not as_text(table.cells[steps[0]]).str.fullmatch(r"[+-]?\d*[.,]\d+").any()
 
 
 def sequences(table: RawTable, mapping: ImportMapping) -> None:
     """A row for each sequence becomes a row for each step. Empty cells at the end, and `%`, are past its end."""
+    steps = _steps(table)
+    first = as_text(table.cells[steps[0]])
+    if table.source.in_folder and not any(known_area(name) or name in mapping.areas for name in first.unique()):
+        table.source.layout = "table"  # as likely the answers to a questionnaire
+        return
     if not mapping.frame_rate:
         reason = "it has a column for each step of a sequence. Give the steps' rate in Hz, as in --frame-rate 4."
         raise NotARecording(table.source, reason)
-    steps = _steps(table)
-    states = table.cells[steps].astype(TEXT).fillna("").to_numpy(object)
+    states = table.cells[steps].apply(as_text).to_numpy(object)
     within = np.flip(np.logical_or.accumulate(np.flip((states != "") & (states != "%"), 1), 1), 1)
     table.source.leave_out(table.cells.index[~within.any(1)], "an empty sequence")
     facts = table.cells.drop(columns=steps)

@@ -15,14 +15,14 @@ from gazeway.data.dataset import Dataset
 from gazeway.data.importers.areas import AreaNames
 from gazeway.data.importers.assembly import Assembly
 from gazeway.data.importers.clocks import set_clocks
-from gazeway.data.importers.facts import with_facts
 from gazeway.data.importers.files import TABLE_SUFFIXES, File, find_files
 from gazeway.data.importers.formats import frame_table, read_tables
-from gazeway.data.importers.mapping import MAPPING_FILE, make_mapping
+from gazeway.data.importers.mapping import MAPPING_FILE, make_mapping, split_scope
 from gazeway.data.importers.names import listed
-from gazeway.data.importers.naming import name_trials
 from gazeway.data.importers.raw_tables import NotARecording, RawTable, Source
 from gazeway.data.importers.readings import Reading, read_table
+from gazeway.data.importers.trials import name_trials, with_facts
+from gazeway.data.schemas import KEYS
 from gazeway.data.tables import unite
 
 CELLS_IN_MEMORY = 10_000_000  # where there is a scratch folder, the rows of further files wait in it
@@ -73,6 +73,7 @@ class Recordings:
         self._read_files(scratch)
         timed = [reading for reading in self._readings if reading.table != "trials"]
         self._check_something_was_read(timed)
+        self._check_scopes()
         trials = name_trials(timed, self.mapping.names, self._folder)
         clock_start, self._overlaps = set_clocks(timed, trials, self.mapping)
         is_aligned = bool(self.mapping.align == "starts" or self.mapping.align_on or self.mapping.offsets)
@@ -113,7 +114,7 @@ class Recordings:
             self._not_read.append((file.source, file.skipped))
             return
         try:
-            for table in read_tables(file, self.mapping):
+            for table in read_tables(file, self.mapping.for_file(file.source)):
                 if isinstance(table, RawTable):
                     self._read(table)
                 else:
@@ -128,7 +129,7 @@ class Recordings:
         self._unmet = [names for names in self._unmet if not all(map(table.heading, names))]
         self._headings = self._headings or (table.source, list(table.cells))
         try:
-            self._readings.append(read_table(table, self.mapping, self._areas))
+            self._readings.append(read_table(table, self.mapping.for_file(table.source), self._areas))
         except NotARecording as error:
             if not table.source.in_folder:
                 self._check_named_columns()
@@ -139,7 +140,7 @@ class Recordings:
         """The headings that the options name. Those of one entry must be in one file."""
         mapping = self.mapping
         joined = [
-            theirs.split("+") if ours in ("driver", "trial") else [theirs] for ours, theirs in mapping.columns.items()
+            theirs.split("+") if split_scope(ours)[1] in KEYS else [theirs] for ours, theirs in mapping.columns.items()
         ]
         single = [*mapping.labels, *mapping.only, *(own.column for own in mapping.own_areas.values())]
         vector = [name.removeprefix("-") for name in mapping.gaze_vector or ()]
@@ -151,6 +152,21 @@ class Recordings:
             source, headings = self._headings
             missing = "+".join(self._unmet[0])
             raise source.error(f"there is no column {missing!r}. Its columns are: {', '.join(headings[:40])}.")
+
+    def _check_scopes(self) -> None:
+        """An option for some files reaches one, and a unit meant for some files does not overrule another's own."""
+        sources = [reading.source for reading in self._readings]
+        for pattern in self.mapping.patterns():
+            if not any(source.matches(pattern) for source in sources):
+                raise UserError(f"{pattern!r} matches no file that was read. Write its name, as in car.csv or *_car*.")
+        for ours in self.mapping.units:
+            users = [source for source in sources if ours in source.units]
+            overruled = [source for source in users if ours in source.overruled]
+            if overruled and (meant := next((source for source in users if source not in overruled), None)):
+                option = f'--unit "{meant.path.name}:{ours}={self.mapping.units[ours]}"'
+                raise overruled[0].error(
+                    f"it states another unit of {ours}. Say which files are meant, as in {option}."
+                )
 
     def _check_something_was_read(self, timed: list[Reading]) -> None:
         self._check_named_columns()

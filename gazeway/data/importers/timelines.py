@@ -12,6 +12,8 @@ IN_TRANSITION = "_transition"  # the column of samples that lie between two inte
 GAP_STEPS = 3  # a step of more than this many usual steps, and more than GAP_TIME, is a gap
 GAP_TIME = 0.1  # s
 _FEW = 3  # rows that may be out of place by accident
+_MOST_INTERRUPTED = 0.4  # of the time of all glances, in which one overlaps another
+_MOST_REPEATED = 0.1  # the same, for two glances to one area
 _WRAP = 10  # s, the least hole that a clock leaves when it wraps
 _MISSING_KEY = 'If the file holds several drivers or trials, name their columns, as in --column "trial=session+run".'
 
@@ -41,12 +43,14 @@ def _in_time_order(rows: pd.DataFrame, column: str, source: Source) -> pd.DataFr
     return rows.sort_values(["key", column], kind="stable")
 
 
-def _check_one_clock(times: pd.DataFrame, column: str, source: Source) -> None:
+def _check_one_clock(times: pd.DataFrame, column: str, source: Source, may_interleave: bool = False) -> None:
     """Rows may be out of order, but a clock may neither wrap nor run again over times already recorded."""
     time = times[column].to_numpy()
     steps = times.groupby("key")[column].diff().to_numpy()
     backward = np.flatnonzero(steps < 0)
-    if not 0 < len(backward) < (steps > 0).sum() / 3:  # shuffled, or reversed
+    if (
+        not len(backward) or len(backward) > max((steps > 0).sum() / 3, 1) or not (steps > 0).any()
+    ):  # shuffled, or reversed
         return
     usual = np.median(steps[steps > 0])
     edges = np.r_[np.flatnonzero(~(steps >= 0)), len(time)]
@@ -56,9 +60,9 @@ def _check_one_clock(times: pd.DataFrame, column: str, source: Source) -> None:
         after = time[row : edges[edge + 1]]
         falls = f"the time falls from {before[-1]:.10g} to {after[0]:.10g} s"
         is_recorded = np.r_[False, np.diff(before) <= GAP_STEPS * usual, False][np.searchsorted(before, after, "right")]
-        if is_recorded.sum() >= _FEW:
+        if is_recorded.sum() >= _FEW and not may_interleave:
             raise source.error(f"{falls}, so a column for the trial is missing. {_MISSING_KEY}", times.index[row])
-        if min(len(before), len(after)) >= _FEW and before[0] - after[-1] > max(_WRAP, 100 * usual):
+        if before[0] - after[-1] > max(_WRAP, 100 * usual):
             remedy = "If the clock wraps, export times that count on, with their hours or date."
             raise source.error(f"{falls}. {remedy} {_MISSING_KEY}", times.index[row])
 
@@ -72,6 +76,8 @@ def tidy_intervals(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
         rows = _in_time_order(rows, "start", source)
         rows = rows.assign(end=rows.groupby("key")["start"].shift(-1)).dropna(subset="end")
         source.notes.append("Each glance lasts until the next starts. A trial's last row only marks its end.")
+    else:  # glances are often listed by area
+        _check_one_clock(rows[["key", "start"]].sort_values("key", kind="stable"), "start", source, may_interleave=True)
     rows = rows.assign(start=rows["start"].round(9), end=rows["end"].round(9))
     if (backward := rows["end"] < rows["start"]).any():
         raise source.error("it ends before it starts. Mend the times.", backward.idxmax())
@@ -80,10 +86,10 @@ def tidy_intervals(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
     rows = rows[~idle].sort_values(["key", "start", "end"], ascending=[True, True, False], kind="stable")
     if not (overlapping := _overlap(rows, ["key"]) > 0).any():
         return rows
-    for alike, most in ((["key"], 0.4), (["key", *rows.columns.intersection(["area"])], 0.1)):
-        overlap = _overlap(rows, alike)
-        if (overlap > 0).sum() > _FEW and overlap.sum() > most * (rows["end"] - rows["start"]).sum():
-            raise source.error(f"{overlapping.sum():,} rows overlap others. {_MISSING_KEY}", overlapping.idxmax())
+    total = (rows["end"] - rows["start"]).sum()
+    is_layered = overlapping.sum() > _FEW and _overlap(rows, ["key"]).sum() > _MOST_INTERRUPTED * total
+    if is_layered or _overlap(rows, ["key", *rows.columns.intersection(["area"])]).sum() > _MOST_REPEATED * total:
+        raise source.error(f"its glances overlap too much for one trial. {_MISSING_KEY}", overlapping.idxmax())
     source.notes.append("Where glances overlap, the later one interrupts the earlier.")
     pieces = _uppermost(*(rows[name].tolist() for name in ("key", "start", "end")))
     positions, starts, ends = map(list, zip(*pieces, strict=True))

@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from gazeway.core.records import Array
 from gazeway.data.importers.channels import unit_question
-from gazeway.data.importers.columns import stated_unit
+from gazeway.data.importers.columns import given_unit, stated_unit
 from gazeway.data.importers.layouts import Layout
 from gazeway.data.importers.mapping import ImportMapping
 from gazeway.data.importers.names import FRAMES, plain
@@ -14,6 +15,12 @@ from gazeway.data.importers.values import clock_seconds, numbers
 
 CLOCKED = ("time", "start", "end")
 DAY = 86_400  # s
+_SHORTEST_STEP = 4e-4  # s; no tracker exceeds 2,000 Hz
+_SLOW_STEP = 0.5  # s; or ms, at that rate
+_SHORTEST_GLANCE = 0.015  # s
+_LONG_LOOK_AWAY = 5  # s; too long to be typical of a driver
+_NO_GLANCE = 60  # s
+_FEW = 5  # rows
 
 
 def read_times(
@@ -33,12 +40,13 @@ def read_times(
     rows = pd.DataFrame({"key": key})
     units = table.source.units
     for ours, heading in times.items():
-        if clock := clock_seconds(table, heading):
+        if clock := clock_seconds(table, heading, rate):
             rows[ours], units[ours] = clock
             continue
-        units[ours] = unit = mapping.units.get(ours) or stated[ours] or shared or "s"
-        if not (mapping.units.get(ours) or stated[ours] or shared):
+        if not (unit := given_unit(table, mapping, ours, stated[ours]) or shared):
             table.source.assumed.append(ours)
+            unit = "s"
+        units[ours] = unit
         if (scale := factor(ours, unit)) is None:
             raise unit_question(table, ours, f"the unit of {heading!r} is unknown")
         if unit.endswith("frames") and not rate:
@@ -94,8 +102,8 @@ def shape_times(
     return rows.drop(columns="duration", errors="ignore")
 
 
-def check_times(table: RawTable, rows: pd.DataFrame, headings: dict[str, str], is_away: np.ndarray | None) -> None:
-    """Each row has its times. Those without a stated unit are seconds, unless that is unlike any record of driving.
+def check_times(table: RawTable, rows: pd.DataFrame, headings: dict[str, str], is_away: Array | None) -> None:
+    """Each row has its times, and they are like those of a drive. Those without a stated unit are held to more.
 
     `is_away` says of each row whether gaze is off the road, where there are areas.
     """
@@ -103,20 +111,51 @@ def check_times(table: RawTable, rows: pd.DataFrame, headings: dict[str, str], i
     for ours in clocked:
         if (empty := rows[ours].isna()).any():
             raise table.error(f"the {ours} is missing. Fill it in, or delete the row.", empty.idxmax())
-    if not set(table.source.assumed) & {*CLOCKED, "duration"}:
-        return
-    if "end" in rows and is_away is not None:
-        lengths = rows["end"] - rows["start"]
-        is_whole = (rows[clocked] % 1 == 0).all(axis=None)
-        typical = (lengths[is_away] if is_away.any() else lengths / 10).median()
-        holds_one_area = rows["area"].nunique() == 1  # written by hand, to keep a driver's eyes in one place
-        if typical > (5 if is_whole and is_away.sum() >= 5 else 60) and not holds_one_area:
-            raise unit_question(table, "time", f"in seconds, a typical glance would last {lengths.median():g} s")
-    elif "end" not in rows:
-        steps = np.diff(rows[clocked[0]].to_numpy()[np.lexsort((rows[clocked[0]], rows["key"]))])
-        steps = steps[(steps > 0) & (np.diff(np.sort(rows["key"])) == 0)]
-        typical = np.median(steps) if len(steps) else np.nan
-        has_our_names = all(plain(headings.get(name, "")) == name for name in ("driver", "time"))
-        too_slow = 60 if "start" in rows else 2 if has_our_names else 1  # under other names, steps of 1 may be frames
-        if typical >= too_slow or (typical < 4e-4 and len(steps) > 5):  # no tracker exceeds 2,000 Hz
-            raise unit_question(table, "time", f"in seconds, rows would be {typical:g} s apart")
+    is_assumed = bool(set(table.source.assumed) & {*CLOCKED, "duration"})
+    if "end" in rows:
+        doubt = None if is_away is None else _doubt_about_glances(rows, is_away, is_assumed)
+    else:
+        doubt = _doubt_about_steps(rows, headings, is_away, is_assumed)
+    if doubt:
+        unit = table.source.units.get(clocked[0]) or table.source.units["time"]
+        scope = f' For one kind of file, write as in --unit "{table.source.path.name}:time=s".'
+        raise unit_question(table, "time", f"with its times in {unit}, {doubt}", scope * table.source.in_folder)
+
+
+def _doubt_about_glances(rows: pd.DataFrame, is_away: Array, is_assumed: bool) -> str | None:
+    lengths = rows["end"] - rows["start"]
+    doubt = f"a typical glance would last {lengths.median():g} s"
+    if 0 < lengths.max() < _SHORTEST_GLANCE:
+        return f"{doubt}; unless --decimal is wrong"
+    if not is_assumed or rows["area"].nunique() == 1:  # one area is written by hand, to keep a driver's eyes there
+        return None
+    is_whole = (rows[["start", "end"]] % 1 == 0).all(axis=None)
+    typical = (lengths[is_away] if is_away.any() else lengths / 10).median()
+    return doubt if typical > (_LONG_LOOK_AWAY if is_whole and is_away.sum() >= _FEW else _NO_GLANCE) else None
+
+
+def _doubt_about_steps(
+    rows: pd.DataFrame, headings: dict[str, str], is_away: Array | None, is_assumed: bool
+) -> str | None:
+    time = rows["start" if "start" in rows else "time"].to_numpy()
+    order = np.lexsort((time, rows["key"]))
+    steps = np.diff(time[order])
+    steps = steps[(steps > 0) & (np.diff(rows["key"].to_numpy()[order]) == 0)]
+    if not len(steps):
+        return None
+    step = np.median(steps)
+    doubt = f"rows would be {step:g} s apart"
+    if step < _SHORTEST_STEP and len(steps) > _FEW:
+        return doubt
+    if not is_assumed:
+        return None
+    if "start" in rows:
+        return doubt if step >= _NO_GLANCE else None
+    has_our_names = all(plain(headings.get(name, "")) == name for name in ("driver", "time"))
+    if step >= (2 if has_our_names else 1):  # under other names, steps of 1 may be frames
+        return doubt
+    if step >= _SLOW_STEP and is_away is not None and 0 < is_away.mean() < 1:
+        edges = np.flatnonzero(np.diff(is_away[order], prepend=False, append=False))
+        if (away := np.median(edges[1::2] - edges[::2]) * step) > _LONG_LOOK_AWAY:
+            return f"a typical look away would last {away:g} s"
+    return None

@@ -23,6 +23,8 @@ YES_NO = {
 FIRST_ROWS = 200  # show what kind of values a column holds
 
 _NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
+# A date in a local order is passed over, as only the time of day is certain.
+_CLOCK = r"^(?:0 days |\d+[./]\d+[./]\d+ )?(?:(?P<h>\d+):)?(?P<m>\d+):(?P<s>[0-5]?\d(?:\.\d*)?)(?::(?P<f>\d+))?$"
 _EXACT_DIGITS = 15  # a float holds this many
 
 
@@ -42,13 +44,19 @@ def evident_decimal_mark(text: pa.Array | pa.ChunkedArray) -> str | None:
     return marks[0] if len(marks) == 1 else None
 
 
-def may_hold(text: pa.Array | pa.ChunkedArray, lowest: str, highest: str) -> bool:
-    """False only if no cell has an ASCII character in this range. It is far quicker than a search of each cell."""
-    for chunk in text.chunks if isinstance(text, pa.ChunkedArray) else [text]:
-        characters = np.frombuffer(chunk.buffers()[2] or b"", np.uint8)
-        if (characters - np.uint8(ord(lowest)) <= ord(highest) - ord(lowest)).any():
-            return True
-    return False
+def _bytes(text: pa.Array) -> np.ndarray:
+    """Those of all the cells, and perhaps of others. A look at them is far quicker than a search of each cell."""
+    return np.frombuffer(text.buffers()[2] or b"", np.uint8)
+
+
+def trimmed(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Cells without the spaces around them."""
+
+    def trim(chunk: pa.Array) -> pa.Array:
+        is_plain = _bytes(chunk).view(np.int8).min(initial=127) > ord(" ")  # what is not ASCII is negative
+        return chunk if is_plain else pc.utf8_trim(chunk, " \t\n\0\xa0")
+
+    return pa.chunked_array(map(trim, text.chunks), text.type)
 
 
 def is_missing(cells: pd.Series) -> pd.Series:
@@ -83,21 +91,25 @@ def numbers(table: RawTable, heading: str, words: Mapping[str, str] | None = Non
     return pd.Series(values, cells.index, copy=False)
 
 
-def clock_seconds(table: RawTable, heading: str) -> tuple[pd.Series, str] | None:
-    """A column of `[h:]m:s` times, or of dates with times, in seconds, and its form; None if it holds neither."""
+def clock_seconds(table: RawTable, heading: str, frame_rate: float | None) -> tuple[pd.Series, str] | None:
+    """A column of `[h:]m:s[:frame]` times or of dates with times, in seconds, and its form; None if it is neither."""
     cells = table.cells[heading]
     if is_numeric_dtype(cells) or not cells[:FIRST_ROWS].str.contains(":", regex=False).any():
         return None
-    text = cells.mask(is_missing(cells)).str.replace(",", ".").str.replace("^0 days ", "", regex=True)
+    text = cells.mask(is_missing(cells)).str.replace(",", ".")
     if text[:FIRST_ROWS].str.contains(r"^\d{4}-").any():
         dates = pd.to_datetime(text, format="ISO8601", utc=True, errors="coerce")
         seconds = (dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
         form = "date"
     else:
-        parts = pc.extract_regex(pa.array(text), r"^(?:(?P<h>\d+):)?(?P<m>\d+):(?P<s>[0-5]?\d(?:\.\d*)?)$")
-        hours, minutes, rest = (_floats(_null_if(pc.struct_field(parts, name), [""])) for name in "hms")
+        parts = pc.extract_regex(pa.array(text), _CLOCK)
+        hours, minutes, rest, frames = (_floats(_null_if(pc.struct_field(parts, name), [""])) for name in "hmsf")
         seconds = pd.Series(3600 * np.nan_to_num(hours) + 60 * minutes + rest, cells.index)
         form = "m:s" if np.isnan(hours).all() else "h:m:s"
+        if not np.isnan(frames).all():
+            if not frame_rate or np.nanmax(frames) >= frame_rate:
+                raise table.error(f"{heading!r} ends in frames. Give their rate in Hz, as in --frame-rate 30.")
+            seconds += frames / frame_rate
     if (bad := seconds.isna() & text.notna()).any():
         forms = "Write seconds, 0:01:02.5 or 2024-03-01 10:01:02.5."
         raise table.error(f"{heading} is {cells[bad.idxmax()]!r}, which is not a time. {forms}", bad.idxmax())
@@ -130,6 +142,7 @@ def _are_codes(cells: pd.Series, values: np.ndarray) -> bool:
 
 
 def _floats(text: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    text[:FIRST_ROWS].cast(pa.float64())  # Arrow tries every cell before it fails, which is slow
     return np.asarray(text.cast(pa.float64()))
 
 
@@ -140,17 +153,14 @@ def _null_if(text: pa.Array | pa.ChunkedArray, cells: list[str]) -> pa.Array | p
 def _plain_numbers(table: RawTable, text: pa.Array | pa.ChunkedArray) -> np.ndarray | None:
     """The quick way, for digits with the file's decimal mark and nothing else."""
     mark = table.decimal or table.usual_decimal or ("." if table.separator in (",", None) else None)
-    if mark != "." and may_hold(text, ".", "."):
+    if mark != "." and any((_bytes(chunk) == ord(".")).any() for chunk in getattr(text, "chunks", [text])):
         return None
     if mark == ",":
         text = pc.replace_substring(text, ",", ".")
     with suppress(pa.ArrowInvalid):
-        if pc.min(pc.binary_length(text)).as_py() != 0 and _floats(text[:FIRST_ROWS]).size:
-            return _floats(text)
+        return _floats(text)
     with suppress(pa.ArrowInvalid):
-        text = _null_if(text, ["", "NA", "-", "null"])
-        if _floats(text[:FIRST_ROWS]).size:
-            return _floats(text)
+        return _floats(_null_if(text, ["", "NA", "-", "null"]))
     return None
 
 
