@@ -142,7 +142,8 @@ def _contrast_row(contrast: Contrast) -> dict[str, object]:
 def _draw_conditions(figure: Figure, conditions: Mapping[str, PersonMeans]) -> None:
     grid = figure.add_gridspec(len(conditions), _PANELS)
     for row, (condition, means) in enumerate(conditions.items()):
-        drawn = [column for column in _DRAWN if column in means.table.columns][:_PANELS]
+        known = [column for column in _DRAWN if column in means.table.columns]
+        drawn = ([column for column in known if means.table[column].nunique() > 1] or known)[:_PANELS]
         for place, column in enumerate(drawn):
             axes = figure.add_subplot(grid[row, place])
             _draw_people(axes, means, column)
