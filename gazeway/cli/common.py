@@ -39,8 +39,8 @@ Trials = Annotated[int, typer.Option(help="How many trials each monitor meets.")
 Size = Annotated[str, typer.Option(help="Width by height in pixels.")]
 
 MONITOR_HELP = (
-    "none, default, a rule (attend, euro-ncap, addw, r171, road-centre), a saved model, or module:object. "
-    "Add a threshold as in attend@0.4."
+    "none, default, a rule (attend, euro-ncap, addw, r171, road-centre, openpilot, adaptive-fcw), a baseline (timer, "
+    "eyes-off, fcw, blind-spot, always), a saved model, or module:object. Add a threshold as in attend@0.4."
 )
 Monitors = Annotated[list[str] | None, typer.Option(help=f"{MONITOR_HELP} Repeat it for each.")]
 

@@ -5,7 +5,15 @@ from typing import Any, NamedTuple
 
 from gazeway.core.enums import names_of
 from gazeway.core.records import Float32, Int8, Int32, Record
-from gazeway.data.alerts import LANE_CHANGE_WARNING, MINIMAL_RISK_STOP, NO_ALERT, REMINDER, URGENT
+from gazeway.data.alerts import (
+    ALERTS,
+    EMERGENCY_BRAKING,
+    LANE_CHANGE_WARNING,
+    MINIMAL_RISK_STOP,
+    NO_ALERT,
+    REMINDER,
+    URGENT,
+)
 
 
 class AutomationMode(IntEnum):
@@ -19,6 +27,7 @@ AUTOMATION_MODES = names_of(AutomationMode)
 __all__ = [
     "AUTOMATION_MODES",
     "CHANNELS",
+    "EMERGENCY_BRAKING",
     "LANE_CHANGE_WARNING",
     "MINIMAL_RISK_STOP",
     "NO_ALERT",
@@ -72,7 +81,7 @@ class Sample(Record):
     hands_on: Float32 = _coded("1 with hands on the wheel")
     automation: Float32 = _coded("0 manual, 1 cruise control, 2 automated")
     takeover_request: Float32 = _coded("1 from the automation's request until the driver has taken over")
-    alert: Float32 = _coded("0 nothing, 1 reminder, 2 urgent, 3 lane-change warning, 4 minimal-risk stop")
+    alert: Float32 = _coded(", ".join(f"{code} {name.replace('_', ' ')}" for code, name in enumerate(ALERTS)))
 
 
 CHANNELS: dict[str, Channel] = {name: getattr(Sample, name) for name in Sample.__annotations__}

@@ -17,6 +17,8 @@ CONFLICT_TTC = 3.0  # s; a shorter time to collision is a conflict, as is any ha
 RECENT_LOOK = 2.0  # s
 CONFLICT_WINDOW = 6 * STEP_RATE  # steps
 ALERT_REPEAT = 5.0  # s after which a held alert sounds, and counts, anew
+CRAWL = 3.0  # m/s; a trial that ends slower than this while a monitor detains the car is stranded
+DETENTION = 5.0  # s for which a minimal-risk stop, or an intervention without cause, counts as detaining it
 SAFE_TTC = 1.5  # s
 SAFE_LATERAL_ACCELERATION = 3.0  # m/s²
 
@@ -43,6 +45,11 @@ class Outcome(Record):
     task_time: float
     alerts: int
     needless_alerts: int
+    hazard_alerts: int
+    interventions: int
+    needless_interventions: int
+    stranded: bool
+    distance: float
     cyclists: int
     cyclists_detected: int
     hazard_until: float
@@ -56,6 +63,10 @@ class Outcome(Record):
     alert_began_at: float
     suspect_alerts: int  # a bit for each recent step whose alert is needless unless a conflict follows
     newly_needless: int  # those confirmed in this step
+    intervening: bool  # in this step
+    needless_intervention_began: bool
+    detained_until: float
+    speed_to_regain: float  # m/s, that before an intervention; 0 once the car is back at it
 
 
 @kernel
@@ -98,6 +109,17 @@ def count_alert(outcome: Outcome, alert: int, clock: Clock) -> None:
         if clock.time >= outcome.hazard_until:
             outcome.alerts += 1
             outcome.suspect_alerts |= int(clock.time - outcome.road_seen_at <= RECENT_LOOK)
+        else:
+            outcome.hazard_alerts += 1
+
+
+@kernel
+def count_intervention(outcome: Outcome, began: bool, has_cause: bool, speed: float) -> None:
+    outcome.intervening = True
+    outcome.needless_intervention_began = began and not has_cause
+    outcome.interventions += began
+    outcome.needless_interventions += outcome.needless_intervention_began
+    outcome.speed_to_regain = max(outcome.speed_to_regain, speed)
 
 
 @kernel
@@ -146,6 +168,10 @@ def score_step(outcome: Outcome, ego: Car, chassis: Chassis, ttc: float, clock: 
     outcome.peak_deceleration = max(outcome.peak_deceleration, -ego.acceleration)
     outcome.peak_lateral_acceleration = max(outcome.peak_lateral_acceleration, abs(chassis.lateral_acceleration))
     outcome.hazard_free_time += STEP * (clock.time - STEP / 2 >= outcome.hazard_until)
+    outcome.distance = ego.s
+    outcome.stranded = last and not outcome.collided and ego.speed < CRAWL and clock.time < outcome.detained_until
+    if ego.speed >= outcome.speed_to_regain:
+        outcome.speed_to_regain = 0.0
     for index in range(clock.count):
         kind = clock.kinds[index]
         since = clock.event_ticks[index] / SAMPLE_RATE - outcome.hazard_time

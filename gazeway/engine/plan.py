@@ -64,6 +64,7 @@ def make_plan(scenario: Scenario, gaze: Any = None, leave_out: Collection[str] =
             "sensors": pack(SensorModel, dict(scenario.sensors))[0],
             "car": pack(CarModel, dict(scenario.car))[0],
             "road": _road(road),
+            "scenario": 0,
             "each_step": script.each_step,
             "stack": len(script.values),
             "trials": scenario.trials,

@@ -70,6 +70,10 @@ class Simulation:
         if faulty >= 0:
             raise UserError(self._describe_fault(faulty))
 
+    def part_of(self, index: int) -> "Simulation":
+        """The simulation whose plan this episode follows. Only a mixture has others."""
+        return self
+
     @property
     def running(self) -> Array:
         return self.world.trial_states["status"] == Status.RUNNING

@@ -48,6 +48,7 @@ class Setup(Record):
     sensors: SensorModel
     car: CarModel
     road: Road
+    scenario: int  # its index in a mixture
     each_step: int  # where the script's triggers begin
     stack: int  # where the script's stack begins among an episode's values
     trials: int  # for each driver
@@ -71,6 +72,7 @@ class TrialState(Record):
     """A place in the batch: which trial it holds, and what outlasts that trial."""
 
     status: Status
+    scenario: int  # in a mixture
     seed: int
     driver: int
     trial: int

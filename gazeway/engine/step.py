@@ -24,7 +24,7 @@ from gazeway.engine.start import clear_episode
 from gazeway.engine.state import ActionColumn, Episode, Setup, Status, TrialState, World
 from gazeway.scenarios.instructions import BuiltIn
 from gazeway.sim import tracker
-from gazeway.sim.automation import MINIMAL_RISK_BRAKING, automate
+from gazeway.sim.automation import automate
 from gazeway.sim.cars import EGO, NOBODY, Control, claim_lanes, move_others, sort_along_road
 from gazeway.sim.chassis import CAMBER_TIME, DRAG, FULL_BRAKE, FULL_THROTTLE, move_ego
 from gazeway.sim.collisions import touched
@@ -46,6 +46,8 @@ def advance(world: World, first: int, stop: int, only_starting: bool) -> int:
     faulty = -1
     for index in range(first, stop):
         trial_state: TrialState = world.trial_states[index]
+        if trial_state.scenario != setup.scenario:
+            continue
         if setup.autoreset and not only_starting and trial_state.status in (Status.TERMINATED, Status.TRUNCATED):
             queue_next_trial(trial_state, setup.trials)
         if trial_state.status == Status.STARTING or (trial_state.status == Status.RUNNING and not only_starting):
@@ -130,7 +132,7 @@ def _decide(world: World, index: int, situation: Situation, own: OwnMechanisms, 
     chassis.road_curvature = curvature_at(road, episode.winding, cars[EGO].s)
     chassis.drift = wander(chassis.stream, chassis.drift, chassis.camber, STEP / CAMBER_TIME)
     tracker.disturb_tracker(episode.tracker, setup.tracker, driver.eyes.yaw, driver.eyes.pitch, clock.time)
-    deliver_alert(episode, NO_ALERT.value if starting else int(world.actions[index, ActionColumn.ALERT]))
+    deliver_alert(episode, cars, NO_ALERT.value if starting else int(world.actions[index, ActionColumn.ALERT]))
     attend(situation, own)
     if setup.bundled_gaze:
         share_time(situation)
@@ -197,9 +199,9 @@ def _move(episode: Episode, situation: Situation, own: OwnMechanisms, setup: Set
     demand = pedals if automation.mode == AutomationMode.MANUAL else automation.acceleration
     holds_lane = automation.stopping and driver.lane_change.phase != LaneChangePhase.MOVING
     chassis.wheel = automation.wheel if automation.mode == AutomationMode.AUTOMATED or holds_lane else limbs.wheel
-    if automation.stopping:
-        demand = min(demand, -MINIMAL_RISK_BRAKING)
-    if ego.control == Control.PROFILE and (limbs.hard or automation.stopping):
+    if automation.ordered_braking > 0:
+        demand = min(demand, -automation.ordered_braking)
+    if ego.control == Control.PROFILE and (limbs.hard or automation.ordered_braking > 0):
         ego.control = Control.STEADY  # from here on the recording no longer says what the car does
     if ego.control == Control.PROFILE:
         change = profile_speed(profiles, EGO, clock.steps) - profile_speed(profiles, EGO, clock.steps - 1)

@@ -59,7 +59,7 @@ class _Builder:
         columns["start_automation"] = np.array(SCENARIO_MODES)[outcome["start_automation"]]
         columns["start_side_task"] = np.array(SCENARIO_TASKS)[outcome["start_side_task"]]
         smooth = outcome["peak_lateral_acceleration"] < SAFE_LATERAL_ACCELERATION
-        columns["safe"] = smooth & (outcome["min_ttc"] > SAFE_TTC)
+        columns["safe"] = smooth & (outcome["min_ttc"] > SAFE_TTC) & ~outcome["stranded"]
         columns["min_ttc"] = np.where(np.isinf(outcome["min_ttc"]), np.nan, outcome["min_ttc"])
         columns["traffic_collisions"] = episodes["flow"]["collisions"]
         return {name: pa.array(np.array(values), from_pandas=True) for name, values in columns.items()}

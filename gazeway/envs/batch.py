@@ -22,7 +22,7 @@ from gazeway.engine.plan import make_plan
 from gazeway.engine.recorder import TruthRow
 from gazeway.engine.simulation import Simulation, episode_size
 from gazeway.engine.state import ActionColumn
-from gazeway.envs.observations import OBSERVATION_NAMES, ROLES
+from gazeway.envs.observations import OBSERVATION_NAMES, ROLES, USUAL_ACTIONS
 from gazeway.envs.results import StepRow, fill_results, fill_truth
 from gazeway.envs.rewards import TERMS, reward_weights
 from gazeway.scenarios import load_scenario
@@ -62,6 +62,7 @@ class Batch:
         drivers: str = "all",
         study: bool = False,
         reward: Mapping[str, float] | None = None,
+        emergency_braking: bool = False,
         hidden_state: bool = False,
         threads: int = 1,
         render_mode: str | None = None,
@@ -94,10 +95,11 @@ class Batch:
         self.info_keys = ("time", *(f"reward_{term}" for term in weights))
         self.observation_names = OBSERVATION_NAMES[role]
         self.observation_space = spaces.Box(-1, 1, (len(self.observation_names),), np.float32)
+        self.monitor_actions = len(ALERTS) if emergency_braking else USUAL_ACTIONS
         self.action_space: spaces.Space[Any] = (
             spaces.Box(-1, 1, (2,), np.float32)
             if role == "driver"
-            else spaces.Discrete(len(GAZE_AREAS if role == "gaze" else ALERTS))
+            else spaces.Discrete(len(GAZE_AREAS) if role == "gaze" else self.monitor_actions)
         )
         self.action_columns = _ACTION_COLUMNS[role]
         self._scoring = (

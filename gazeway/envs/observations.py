@@ -10,6 +10,7 @@ from gazeway.core.kernel import kernel
 from gazeway.core.maths import clip
 from gazeway.core.records import Array, Row
 from gazeway.core.time import SAMPLES_PER_STEP
+from gazeway.data.alerts import EMERGENCY_BRAKING
 from gazeway.data.areas import GAZE_AREAS, is_road
 from gazeway.data.objects import nearest_x
 from gazeway.data.sensors import CHANNELS, Detection, Sample
@@ -25,6 +26,7 @@ class Role(IntEnum):
 
 
 ROLES = names_of(Role)
+USUAL_ACTIONS = EMERGENCY_BRAKING.value  # of a monitor in a car without that equipment
 
 
 # An observation is a row of blocks. Each of these enums names the values of one.
@@ -170,7 +172,7 @@ def observe_as_monitor(out: Array, samples: Row[Sample], detections: Row[Detecti
     out[_CONTROLS_AT + ControlColumn.BRAKE] = last.brake
     out[_CONTROLS_AT + ControlColumn.INDICATOR] = last.indicator
     out[_CONTROLS_AT + ControlColumn.HANDS_ON] = last.hands_on
-    out[_CONTROLS_AT + ControlColumn.ALERT] = last.alert / 4
+    out[_CONTROLS_AT + ControlColumn.ALERT] = (last.alert if last.alert < USUAL_ACTIONS else -1.0) / (USUAL_ACTIONS - 1)
     for tick in range(SAMPLES_PER_STEP):
         sample = samples[tick]
         at = _EYES_AT + tick * _EYE_SIZE

@@ -9,10 +9,10 @@ from gazeway.core.enums import names_of
 from gazeway.core.errors import UserError, check_choice
 from gazeway.core.kernel import kernel
 from gazeway.core.time import STEP
-from gazeway.data.alerts import LANE_CHANGE_WARNING, MINIMAL_RISK_STOP
 from gazeway.data.areas import TASK
 from gazeway.data.sensors import Sample
 from gazeway.engine.state import Episode
+from gazeway.sim.events import Event
 
 
 class RewardTerm(IntEnum):
@@ -23,11 +23,27 @@ class RewardTerm(IntEnum):
     TASK = 4
     PROGRESS = 5
     LANE_OFFSET = 6
+    IMPACT = 7
+    DEPARTURE = 8
+    STRANDED = 9
+    NEEDLESS_INTERVENTION = 10
+    TIME_LOST = 11
 
 
 TERMS = names_of(RewardTerm)
 DEFAULT_WEIGHTS = {
-    "monitor": {"crash": -20.0, "alert": -0.1, "needless_alert": -0.1, "intervention": -1.0},
+    "monitor": {
+        "crash": -20.0,
+        "impact": -0.5,
+        "stranded": -20.0,
+        "departure": -0.5,
+        "alert": -0.1,
+        "needless_alert": -0.1,
+        "intervention": -1.0,
+        "needless_intervention": -2.0,
+        "time_lost": -0.1,
+        "task": 0.01,
+    },
     "gaze": {"crash": -20.0, "task": 0.1},
     "driver": {"crash": -20.0, "progress": 0.1, "lane_offset": -0.05},
 }
@@ -45,7 +61,7 @@ def reward_weights(role: str, changes: Mapping[str, float] | None) -> dict[str, 
 
 @kernel
 def term_value(term: int, episode: Episode, last: Sample) -> float:
-    """What one step earned of a term, before its weight: a count, or seconds."""
+    """What one step earned of a term, before its weight: a count, seconds, or m/s of impact."""
     outcome = episode.outcome
     if term == RewardTerm.CRASH:
         return 1.0 * outcome.collided
@@ -54,11 +70,30 @@ def term_value(term: int, episode: Episode, last: Sample) -> float:
     if term == RewardTerm.NEEDLESS_ALERT:
         return 1.0 * outcome.newly_needless
     if term == RewardTerm.INTERVENTION:
-        return STEP * (outcome.alert in (LANE_CHANGE_WARNING, MINIMAL_RISK_STOP))
+        return STEP * outcome.intervening
     if term == RewardTerm.TASK:
         return STEP * (episode.driver.eyes.area == TASK)
     if term == RewardTerm.PROGRESS:
         return STEP * min(last.speed / max(episode.automation.set_speed, 1.0), 1.0)
     if term == RewardTerm.LANE_OFFSET:
         return STEP * last.lane_offset**2
+    if term == RewardTerm.IMPACT:
+        return outcome.impact_speed if outcome.collided else 0.0
+    if term == RewardTerm.DEPARTURE:
+        return _departures(episode)
+    if term == RewardTerm.STRANDED:
+        return 1.0 * outcome.stranded
+    if term == RewardTerm.NEEDLESS_INTERVENTION:
+        return 1.0 * outcome.needless_intervention_began
+    if term == RewardTerm.TIME_LOST:
+        return STEP * (1 - last.speed / outcome.speed_to_regain) if last.speed < outcome.speed_to_regain else 0.0
     return math.nan  # a term with no rule here spoils every reward, so it cannot go unnoticed
+
+
+@kernel
+def _departures(episode: Episode) -> float:
+    count = 0.0
+    for index in range(episode.clock.count):
+        kind = episode.clock.kinds[index]
+        count += (kind == Event.DEPARTED_LANE) | (kind == Event.DEPARTED_ROAD)
+    return count

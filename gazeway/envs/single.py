@@ -37,7 +37,8 @@ class GazewayEnv(gymnasium.Env[Array, Any]):
     ## Arguments
 
     `scenario`, `role`, `gaze`, `drivers` ("all", "train" or "test"), `study`, `reward`, `hidden_state`, `render_mode`,
-    and any setting of the scenario, such as `vehicles=8` or `tracker="vehicle"`. See docs/environments.md.
+    and any setting of the scenario, such as `vehicles=8` or `tracker="vehicle"`. With `emergency_braking=True` a
+    monitor has a sixth action. See docs/environments.md.
     """
 
     metadata = METADATA

@@ -11,7 +11,7 @@ from gymnasium.vector.utils import batch_space
 from gazeway.core.errors import UserError
 from gazeway.core.records import Array
 from gazeway.core.time import STEP
-from gazeway.data.alerts import NO_ALERT
+from gazeway.data.alerts import MINIMAL_RISK_STOP, NO_ALERT
 from gazeway.estimators.monitors.parser import make_monitor
 from gazeway.estimators.monitors.protocol import MonitorLike, checked_alerts
 
@@ -36,6 +36,7 @@ class _PassiveMonitor:
         if (starting := world.samples["time"][:, -1] < 1.5 * STEP).any():
             self.monitor.reset(starting)
         actions = checked_alerts(self.monitor.act(world.samples, world.detections), self.batch.size).astype(int)
+        actions[actions >= self.batch.monitor_actions] = MINIMAL_RISK_STOP  # the hardest braking that this car has
         estimate = self.monitor.estimate
         if estimate is None:
             estimate = actions != NO_ALERT

@@ -11,6 +11,7 @@ from gazeway.sim.idm import free_road, interaction_term
 from gazeway.sim.road import Road
 
 MINIMAL_RISK_BRAKING = 4.0  # m/s², the limit in UN R157
+EMERGENCY_DECELERATION = 9.0  # m/s²; assumed, for a dry road
 LANE_KEEPING_RATE = 1.0  # rad/s, critically damped
 LEAST_STEERING_SPEED = 5.0  # m/s; below it the gains stop rising
 
@@ -44,6 +45,7 @@ class Automation(Record):
     set_speed: float  # m/s
     requesting: bool  # it has asked the driver to take over, and meanwhile only holds lane and speed
     stopping: bool  # a monitor has ordered a minimal-risk stop
+    ordered_braking: float  # m/s² that a monitor has ordered, whatever the pedals say
     passive: bool  # it holds lane and speed whatever lies ahead, and nobody intervenes
     offset: float  # m to the left of the lane's centre that it holds
     drifting: bool
@@ -58,6 +60,7 @@ def automate(
 ) -> None:
     """Choose the wheel angle and the acceleration for the next step."""
     automation.stopping &= not automation.passive
+    automation.ordered_braking *= not automation.passive
     automation.drifting &= automation.mode == AutomationMode.AUTOMATED
     if automation.drifting:
         automation.wheel = _drifting_wheel(automation.drift, ego, chassis)

@@ -1,9 +1,9 @@
-"""The two monitors that ignore the driver."""
+"""The monitors that ignore both the driver and the road."""
 
 import numpy as np
 
 from gazeway.core.records import Array
-from gazeway.data.alerts import NO_ALERT, REMINDER
+from gazeway.data.alerts import NO_ALERT, REMINDER, Alert
 from gazeway.estimators.monitors.protocol import BaseMonitor
 
 
@@ -20,9 +20,14 @@ class NoMonitor(BaseMonitor):
 
 
 class AlwaysMonitor(BaseMonitor):
-    """Holds a reminder, which sounds anew every 5 s."""
+    """Holds one action, which sounds anew every 5 s."""
 
-    name = "always"
+    def __init__(self, action: Alert = REMINDER) -> None:
+        self.action = action
+        self.name = "always" if action == REMINDER else f"always-{action.name.lower().replace('_', '-')}"
 
     def act(self, samples: Array, objects: Array) -> Array:
-        return np.full(len(samples), REMINDER)
+        return np.full(len(samples), self.action.value)
+
+
+HELD_ACTIONS = {AlwaysMonitor(action).name: action for action in Alert if action != NO_ALERT}

@@ -7,11 +7,14 @@ from pathlib import Path
 from gazeway.core.errors import UserError
 from gazeway.estimators.base import Estimator
 from gazeway.estimators.factory import resolve
-from gazeway.estimators.monitors.constant import AlwaysMonitor, NoMonitor
+from gazeway.estimators.monitors.collision_warnings import AdaptiveCollisionWarning, BlindSpotWarning, CollisionWarning
+from gazeway.estimators.monitors.constant import HELD_ACTIONS, AlwaysMonitor, NoMonitor
 from gazeway.estimators.monitors.default import VARIANTS, DefaultMonitor
 from gazeway.estimators.monitors.monitor import Monitor
+from gazeway.estimators.monitors.openpilot import Openpilot
 from gazeway.estimators.monitors.protocol import BaseMonitor, MonitorLike, as_monitor
 from gazeway.estimators.monitors.rules import RULES
+from gazeway.estimators.monitors.timers import BlindTimer, EyesOffTimer
 
 
 def _truth_is_out_of_reach() -> BaseMonitor:
@@ -24,7 +27,9 @@ def _truth_is_out_of_reach() -> BaseMonitor:
 BUNDLED: Mapping[str, Callable[[], BaseMonitor]] = {
     "none": NoMonitor,
     **{name: partial(DefaultMonitor, name) for name in VARIANTS},
-    "always": AlwaysMonitor,
+    **{kind.name: kind for kind in (Openpilot, AdaptiveCollisionWarning, CollisionWarning, BlindSpotWarning)},
+    **{kind.name: kind for kind in (BlindTimer, EyesOffTimer)},
+    **{name: partial(AlwaysMonitor, action) for name, action in HELD_ACTIONS.items()},
     "truth": _truth_is_out_of_reach,  # estimators cannot see the simulator, so the closed loop supplies this one
 }
 
@@ -35,7 +40,7 @@ def make_monitor(spec: MonitorLike) -> BaseMonitor:
     Parameters
     ----------
     spec : str, path, estimator, monitor, class or function
-        A name is `none`, `default`, a rule, `always`, a saved model's path, `module:object`, or `module:Class=PATH`
+        A name is `none`, `default`, a rule, a baseline, a saved model's path, `module:object`, or `module:Class=PATH`
         for a saved estimator of your own. It may end in a threshold, as in `attend@0.7`. An object is a trained
         estimator, anything with `reset` and `act`, or a class or function that makes one of those.
 

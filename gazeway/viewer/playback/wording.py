@@ -21,6 +21,7 @@ _ALERT_MESSAGES = {
     Alert.URGENT: "Attention now",
     Alert.LANE_CHANGE_WARNING: "Vehicle alongside",
     Alert.MINIMAL_RISK_STOP: "Stopping the car",
+    Alert.EMERGENCY_BRAKING: "Brake!",
 }
 _GLANCES = {
     Area.FRONT: "On the road",

@@ -2,19 +2,26 @@
 
 import numpy as np
 
-from gazeway.agents.state import TakeoverStage
+from gazeway.agents.conflict import required_deceleration
 from gazeway.core.kernel import bind, entry, kernel
 from gazeway.core.records import Array, Row
 from gazeway.core.time import STEP
-from gazeway.data.alerts import LANE_CHANGE_WARNING, NO_ALERT, REMINDER, URGENT
-from gazeway.data.sensors import AutomationMode
+from gazeway.data.alerts import EMERGENCY_BRAKING, LANE_CHANGE_WARNING, MINIMAL_RISK_STOP, NO_ALERT, REMINDER, URGENT
+from gazeway.engine.external_inputs import lane_is_taken
 from gazeway.engine.simulation import Simulation
 from gazeway.engine.state import Episode
 from gazeway.estimators.monitors.protocol import BaseMonitor
-from gazeway.sim.cars import EGO, NOBODY, Car
+from gazeway.sim.automation import MINIMAL_RISK_BRAKING
+from gazeway.sim.cars import EGO, Car, is_present, overlaps_sideways
 
-HORIZON = 6.0  # s to a missed object at which the truth-reading monitor alerts
-PATIENCE = 1.5  # s into a hazard after which it urges a driver who has not stirred
+# The policy of the monitor that reads the truth.
+HORIZON = 9.0  # s to a slow object at which it alerts
+WARNING_TIME = 3.0  # s into a hazard for which it alerts
+MARGIN = 2.0  # m that its braking leaves
+LEAD_BRAKES_FOR = 3.0  # s more, it reckons
+STOP_FROM = 3.0  # m/s² of needed braking, from which it brakes as in a minimal-risk stop
+STOP_UNTIL = 2.0  # m/s²
+EMERGENCY_FROM = 5.0  # m/s²
 MERGING_TTC = 3.5  # s
 MERGING_GAP = 2.0  # m
 
@@ -37,7 +44,10 @@ class RandomMonitor(BaseMonitor):
 
 
 class TruthMonitor(BaseMonitor):
-    """Reads the simulation: alerts at each hazard and missed object, and holds back each unsafe lane change."""
+    """Reads the simulation, so it knows of each hazard, and of objects that are missed or not yet in sight.
+
+    It alerts urgently for those, brakes as early and as gently as will do, and holds back each unsafe lane change.
+    """
 
     name = "truth"
 
@@ -60,31 +70,25 @@ def _choose_alerts(episodes: Array, cars: Array) -> Array:
 @kernel
 def _informed_alert(episode: Episode, cars: Row[Car]) -> int:
     ego = cars[EGO]
-    lead = episode.scene.lead
     driver = episode.driver
-    if driver.lane_change.side and _lane_is_taken(cars, ego.lane + driver.lane_change.side):
+    previous = episode.outcome.alert
+    needed = 0.0
+    is_coming = False
+    for slot in range(1, len(cars)):
+        car = cars[slot]
+        is_in_path = overlaps_sideways(car, ego, 0.0) or car.target_lane == ego.lane
+        if is_present(car) and car.s > ego.s and car.gap > 0 and is_in_path:
+            gap = max(car.gap - MARGIN, car.gap / 2)
+            braking = max(-car.acceleration, 0.0)
+            needed = max(needed, required_deceleration(gap, ego.speed, car.speed, braking, LEAD_BRAKES_FOR))
+            is_coming |= car.speed < ego.speed / 2 and car.gap < HORIZON * (ego.speed - car.speed)
+
+    if needed > (MINIMAL_RISK_BRAKING if previous == EMERGENCY_BRAKING else EMERGENCY_FROM):
+        return EMERGENCY_BRAKING
+    side = driver.lane_change.side
+    if side and lane_is_taken(cars, ego.lane + side, MERGING_GAP, MERGING_TTC):
         return LANE_CHANGE_WARNING
-    missed = False
-    for slot in range(1, len(cars)):
-        car = cars[slot]
-        missed |= car.missed and car.lane == ego.lane and 0 < car.s - ego.s < HORIZON * (ego.speed - car.speed)
-    hazard = episode.clock.time < episode.outcome.hazard_until and lead != NOBODY
-    if not (missed or hazard) or driver.limbs.brake > 0:
-        return NO_ALERT
-    overdue = (
-        hazard
-        and episode.clock.time > episode.outcome.hazard_time + PATIENCE
-        and driver.takeover.stage == TakeoverStage.SUPERVISING
-    )
-    return URGENT if overdue or episode.automation.mode != AutomationMode.AUTOMATED else REMINDER
-
-
-@kernel
-def _lane_is_taken(cars: Row[Car], lane: int) -> bool:
-    ego = cars[EGO]
-    taken = False
-    for slot in range(1, len(cars)):
-        car = cars[slot]
-        closing = ego.speed - car.speed if car.s > ego.s else car.speed - ego.speed
-        taken |= car.lane == lane and abs(car.s - ego.s) < ego.length + MERGING_GAP + MERGING_TTC * max(closing, 0.0)
-    return taken
+    if needed > (STOP_UNTIL if previous in (MINIMAL_RISK_STOP, EMERGENCY_BRAKING) else STOP_FROM):
+        return MINIMAL_RISK_STOP
+    has_begun = episode.clock.time < episode.outcome.hazard_time + WARNING_TIME
+    return URGENT if is_coming or has_begun or episode.automation.drifting else NO_ALERT

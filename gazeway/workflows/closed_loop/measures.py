@@ -21,6 +21,13 @@ TITLES = {
     "alerts_per_hour": "Alerts per hour",
     "needless_alerts_per_hour": "Needless alerts per hour",
     "urgent_share": "Urgent share of alerts",
+    "needless_interventions_per_hour": "Needless interventions per hour",
+    "alerts_per_hazard": "Alerts per hazard",
+    "interventions_per_trial": "Interventions per trial",
+    "caused_crash_rate": "Crashes only with the monitor",
+    "stranded_rate": "Stranded",
+    "departure_rate": "Lane departures",
+    "time_lost": "Time lost",
     "impact_speed": "Impact speed, m/s",
     "min_ttc": "Least time to collision, s",
     "safe_share": "Safe share of hazards",
@@ -30,7 +37,7 @@ TITLES = {
     "fallback_share": "Time in fallback",
 }
 UNINFORMATIVE = "uninformative: no crashes on either side"
-_SHARES = ("crash_rate", "urgent_share", "safe_share", "side_task_kept", "fallback_share")
+_SHARE_ENDINGS = ("_rate", "_share", "_kept", "_lost", "_prevented", "_caused")  # of measures shown in per cent
 
 
 class MeasureSummary(Result):
@@ -42,6 +49,13 @@ class MeasureSummary(Result):
     alerts_per_hour: float
     needless_alerts_per_hour: float
     urgent_share: float
+    needless_interventions_per_hour: float
+    alerts_per_hazard: float
+    interventions_per_trial: float
+    caused_crash_rate: float
+    stranded_rate: float
+    departure_rate: float
+    time_lost: float  # a share of the travel time
     impact_speed: float  # m/s
     min_ttc: float  # s
     safe_share: float
@@ -71,7 +85,7 @@ class Measures:
         clusters = clusters_of(people)
         weights = _weights(clusters.max() + 1)
         self._values = {}
-        for name, parts in _ratios(trials, unmonitored).items():
+        for name, parts in ratios(trials, unmonitored).items():
             numerator, denominator = (weights @ np.bincount(clusters, np.asarray(part, float)) for part in parts)
             self._values[name] = np.divide(
                 numerator, denominator, out=np.full(len(numerator), np.nan), where=denominator > 0
@@ -132,20 +146,31 @@ def measure_table(rows: Sequence[Mapping[str, Any]]) -> list[dict[str, str]]:
 def in_words(measure: str, value: float, interval: Sequence[float], sign: str = "") -> str:
     if math.isnan(value):
         return "n/a"
-    form = sign + (".1%" if measure in _SHARES else ".0f" if measure.endswith("per_hour") else ".2f")
+    form = sign + (
+        ".1%" if measure.endswith(_SHARE_ENDINGS) else ".0f" if measure.endswith("alerts_per_hour") else ".2f"
+    )
     low, high = interval
     return f"{value:{form}}" + (f" ({low:{form}} to {high:{form}})".replace("%", "") if low < high else "")
 
 
-def _ratios(trials: pd.DataFrame, unmonitored: pd.DataFrame) -> dict[str, tuple[Any, Any]]:
+def ratios(trials: pd.DataFrame, unmonitored: pd.DataFrame) -> dict[str, tuple[Any, Any]]:
+    """What each trial adds to the numerator and the denominator of each measure."""
+    each = np.ones(len(trials))
     hours = trials["hazard_free_time"] / 3600
     hazard = trials["hazard_time"].notna()
     response = trials[["takeover_time", "release_time", "brake_response_time"]].min(axis=1)
     return {
-        "crash_rate": (trials["collided"], np.ones(len(trials))),
+        "crash_rate": (trials["collided"], each),
         "alerts_per_hour": (trials["alerts"], hours),
         "needless_alerts_per_hour": (trials["needless_alerts"], hours),
         "urgent_share": (trials["urgent_alerts"], trials["alerts"]),
+        "needless_interventions_per_hour": (trials["needless_interventions"], trials["duration"] / 3600),
+        "alerts_per_hazard": (trials["hazard_alerts"], hazard),
+        "interventions_per_trial": (trials["interventions"], each),
+        "caused_crash_rate": (trials["collided"] & ~unmonitored["collided"], each),
+        "stranded_rate": (trials["stranded"], each),
+        "departure_rate": (trials["departed_lane"], each),
+        "time_lost": _time_lost(trials, unmonitored),
         "impact_speed": (trials["impact_speed"].fillna(0), trials["collided"]),
         "min_ttc": (np.fmin(trials["min_ttc"], LONG_TTC) * hazard, hazard),
         "safe_share": (trials["safe"] & hazard, hazard),
@@ -154,6 +179,13 @@ def _ratios(trials: pd.DataFrame, unmonitored: pd.DataFrame) -> dict[str, tuple[
         "side_task_kept": (_task_share(trials), _task_share(unmonitored)),
         "fallback_share": (trials["fallback_time"], trials["duration"]),
     }
+
+
+def _time_lost(trials: pd.DataFrame, unmonitored: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+    """The seconds beyond those that the same distance takes with no monitor, of all seconds. Crashes are left out."""
+    counts = ~trials["collided"] & ~unmonitored["collided"] & (unmonitored["distance"] > 0)
+    needed = unmonitored["duration"] * (trials["distance"] / unmonitored["distance"])
+    return (trials["duration"] - needed).where(counts, 0.0), trials["duration"] * counts
 
 
 def _task_share(trials: pd.DataFrame) -> pd.Series:
