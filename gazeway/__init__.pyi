@@ -8,6 +8,7 @@ from .data.loading import load as load
 from .studies.reproduction import reproduce as reproduce
 from .validation.recorded_conflicts.replay import conflicts as conflicts
 from .validation.validate import validate as validate
+from .workflows.assess.assessment import assess as assess
 from .workflows.compare.comparison import compare as compare
 from .workflows.demo.demonstration import demo as demo
 from .workflows.drive import drive as drive

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from gazeway.cli.common import (
+    MONITOR_HELP,
     SCENARIO_HELP,
     Gaze,
     Json,
@@ -27,6 +28,7 @@ def command(
     settings: Settings = None,
     gaze: Gaze = None,
     tracker: Tracker = None,
+    monitor: Annotated[str | None, typer.Option(help=f"Record its actions and rewards: {MONITOR_HELP}")] = None,
     tables: Annotated[str | None, typer.Option(help="The tables to keep, as in samples,truth; all by default.")] = None,
     sample_rate: Annotated[float | None, typer.Option(help="Hz of samples; 60 by default.")] = None,
     step_rate: Annotated[float | None, typer.Option(help="Hz of objects, truth and traffic; 10 by default.")] = None,
@@ -48,6 +50,7 @@ def command(
         settings=parse_settings(settings),
         gaze=gaze,
         tracker=tracker,
+        monitor=monitor,
         tables=None if tables is None else tables.replace(",", " ").split(),
         sample_rate=sample_rate,
         step_rate=step_rate,

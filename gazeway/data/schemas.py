@@ -53,6 +53,7 @@ COLUMNS: dict[str, dict[str, str]] = {
         "cyclists": "cyclists that appeared",
         "cyclists_detected": "cyclists that the driver noticed",
         "traffic_collisions": "collisions between other vehicles",
+        "total_reward": "in a dataset generated with a monitor, the sum of its rewards",
     },
     "samples": {name: channel.meaning for name, channel in CHANNELS.items()},
     "glances": {
@@ -93,6 +94,8 @@ COLUMNS: dict[str, dict[str, str]] = {
         "believed_lead_gap": "the same, as the driver believes it",
         "ttc": "s, time to collision; missing if over 100 s",
         "estimate": "the output of the monitor in the car, where there was one",
+        "action": "in a dataset generated with a monitor, the action that it chose on this step's sensors",
+        "reward": "the reward for that action, as an environment gives it; both are missing in a trial's last row",
     },
     "traffic": {
         **_OBJECT,

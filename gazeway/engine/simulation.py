@@ -70,9 +70,9 @@ class Simulation:
         if faulty >= 0:
             raise UserError(self._describe_fault(faulty))
 
-    def part_of(self, index: int) -> "Simulation":
-        """The simulation whose plan this episode follows. Only a mixture has others."""
-        return self
+    def plan_of(self, index: int) -> Plan:
+        """The plan that this episode follows. Only a mixture has more than one."""
+        return self.plan
 
     @property
     def running(self) -> Array:

@@ -14,7 +14,7 @@ from gazeway.data.people import REPLAYED
 from gazeway.data.schemas import COLUMNS
 from gazeway.data.sensors import CHANNELS
 from gazeway.engine.outcomes import SAFE_LATERAL_ACCELERATION, SAFE_TTC
-from gazeway.engine.recorder import Recorder
+from gazeway.engine.recorder import Recorder, TruthRow
 from gazeway.engine.simulation import UNFILLED, Simulation
 from gazeway.sim.automation import SCENARIO_MODES
 
@@ -109,7 +109,7 @@ class _Builder:
         return keys | {"time": events["tick"] / SAMPLE_RATE, "kind": _named(events["kind"], self.plan.script.events)}
 
     def truth(self) -> dict[str, Array]:
-        names = [name for name in COLUMNS["truth"] if name != "estimate" or self.recorder.has_estimates]
+        names = [name for name in TruthRow.__annotations__ if name != "estimate" or self.recorder.has_estimates]
         columns = self.rows(self.buffers.truth, self.spans["first_step"], self.spans["steps"], names)
         behaviours = (
             ["replay"] * len(self.plan.gaze.behaviours) if self.plan.gaze.replayed else self.plan.gaze.behaviours

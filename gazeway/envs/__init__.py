@@ -2,7 +2,9 @@
 
 import gymnasium
 
+SUITE = "assessment"  # in place of a scenario's name
 SCENARIOS = {
+    "Assessment": SUITE,
     "Highway": "highway",
     "Takeover": "takeover",
     "LeadBraking": "lead-braking",

@@ -4,7 +4,7 @@ import inspect
 import os
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -18,20 +18,24 @@ from gazeway.core.time import STEP_RATE
 from gazeway.data.alerts import ALERTS
 from gazeway.data.areas import GAZE_AREAS
 from gazeway.data.people import Split
+from gazeway.engine.mixture import MixedSimulation, make_mixture
 from gazeway.engine.plan import make_plan
 from gazeway.engine.recorder import TruthRow
 from gazeway.engine.simulation import Simulation, episode_size
 from gazeway.engine.state import ActionColumn
+from gazeway.envs import SUITE
 from gazeway.envs.observations import OBSERVATION_NAMES, ROLES, USUAL_ACTIONS
 from gazeway.envs.results import StepRow, fill_results, fill_truth
 from gazeway.envs.rewards import TERMS, reward_weights
 from gazeway.scenarios import load_scenario
 from gazeway.scenarios.loading import ScenarioLike
+from gazeway.scenarios.suite import load_suite
 
 if TYPE_CHECKING:
     from gazeway.viewer.live import LiveView
 
 METADATA: dict[str, Any] = {"render_modes": ["rgb_array", "human"], "render_fps": STEP_RATE}
+SUITE_HAZARD_SHARE = 0.5  # of the suite's episodes; the others are ordinary drives
 CHECKED_TRIALS = 16  # trials set up when an environment is made, so that a scenario's faults show at once
 
 _SPLITS = {split.name.lower(): split for split in Split}
@@ -76,14 +80,21 @@ class Batch:
         if render_mode is not None:
             check_choice("render_mode", render_mode, METADATA["render_modes"])
         settings = {**(settings or {}), **more_settings}
-        plan = make_plan(load_scenario(scenario, study, settings, other_keys=KEYWORDS), gaze)
-        if drivers == "test" and len(plan.recorded_people) == 1:
+        if scenario == SUITE and not study:
+            mixture = make_mixture(*load_suite(SUITE_HAZARD_SHARE, settings), gaze)
+            plans = mixture.plans
+            simulate: Callable[..., Simulation] = partial(MixedSimulation, mixture)
+        else:
+            plans = [make_plan(load_scenario(scenario, study, settings, other_keys=KEYWORDS), gaze)]
+            simulate = partial(Simulation, plans[0])
+        if drivers == "test" and len(plans[0].recorded_people) == 1:
             raise UserError(f"{gaze} holds one person, who counts as train, so nobody is left for drivers='test'.")
-        plan.setup["split"] = _SPLITS[drivers]
-        check_memory(f"num_envs={size:,}", size * episode_size(plan), "Give fewer environments or vehicles.")
-        Simulation(plan, CHECKED_TRIALS).start(0, np.arange(CHECKED_TRIALS), 0)
-        self.simulation = Simulation(
-            plan, size, gaze_given=role == "gaze", controls_given=role == "driver", autoreset=autoreset
+        for plan in plans:
+            plan.setup["split"] = _SPLITS[drivers]
+        check_memory(f"num_envs={size:,}", size * episode_size(plans[0]), "Give fewer environments or vehicles.")
+        simulate(CHECKED_TRIALS).start(0, np.arange(CHECKED_TRIALS), 0)
+        self.simulation = simulate(
+            size, gaze_given=role == "gaze", controls_given=role == "driver", autoreset=autoreset
         )
         self.size = size
         self.role = role

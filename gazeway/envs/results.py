@@ -63,6 +63,12 @@ def _score(world: World, index: int, terms: Array, weights: Array, values: Array
 
 
 @entry
+def fill_rewards(world: World, terms: Array, weights: Array, values: Array) -> None:
+    for index in range(len(world.episodes)):
+        _score(world, index, terms, weights, values)
+
+
+@entry
 def fill_truth(world: World, rows: Array) -> None:
     for index in range(len(rows)):
         write_truth(rows[index], world, index)

@@ -194,3 +194,28 @@ def test_an_action_outside_its_space_is_named(role, action):
 def test_seeds_may_be_an_array():
     envs = gym.make_vec("gazeway/Highway-v0", num_envs=2)
     assert np.array_equal(envs.reset(seed=np.array([4, 5]))[0], envs.reset(seed=4)[0])
+
+
+def test_emergency_braking_is_equipment_and_a_stranded_car_pays():
+    assert gym.make("gazeway/Highway-v0").action_space.n == 5
+    env = gym.make("gazeway/Highway-v0", emergency_braking=True, vehicles=0, duration=8)
+    env.reset(seed=0)
+    steps = [env.step(5) for _ in range(79)]
+    assert steps[-1][0] in env.observation_space
+    assert steps[-1][-1]["reward_stranded"] == -20
+    assert sum(info["reward_needless_intervention"] for *_, info in steps) == -4
+    assert sum(info["reward_time_lost"] for *_, info in steps) == pytest.approx(-0.1 * (7.9 - 28 / 9 / 2), abs=0.03)
+
+
+def test_the_suite_changes_scenario_between_episodes_alike_in_a_batch_and_alone():
+    envs = gym.make_vec("gazeway/Assessment-v0", 3, duration=1, threads=2)
+    env = gym.make("gazeway/Assessment-v0", duration=1)
+    envs.reset(seed=7), env.reset(seed=8)
+    ended, names = False, set()
+    for step in range(200):
+        envs = pickle.loads(pickle.dumps(envs)) if step == 25 else envs
+        observation, _, *ends, _ = (env.reset()[0], 0, False, None) if ended else env.step(0)
+        np.testing.assert_array_equal(envs.step(np.zeros(3, int))[0][1], observation)
+        ended = any(ends)
+        names.add(env.unwrapped.batch.simulation.plan_of(0).scenario.name)
+    assert len(names) > 8

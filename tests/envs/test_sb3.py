@@ -25,7 +25,14 @@ def test_it_matches_single_environments_in_a_dummy_vec_env():
 
 
 def test_a_repeated_action_adds_up_its_rewards_within_one_episode():
-    envs = sb3.SB3VecEnv(NAME, 1, repeat=5, monitor="attend", reward={"alert": 0, "needless_alert": 0}, **SHORT)
+    envs = sb3.SB3VecEnv(
+        NAME,
+        1,
+        repeat=5,
+        monitor="attend",
+        reward={"alert": 0, "needless_alert": 0, **dict.fromkeys(("needless_intervention", "time_lost", "task"), 0)},
+        **SHORT,
+    )
     envs.reset()
     steps = [envs.step(np.array([4])) for _ in range(3)]
     assert [rewards[0] for _, rewards, _, _ in steps] == pytest.approx([-0.5, -0.5, -0.1])

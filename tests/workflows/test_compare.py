@@ -128,6 +128,8 @@ def test_the_command_replays_recorded_gaze_and_keeps_an_earlier_report(cli, tmp_
     assert none["crash_rate"] > 0.4
     assert attend["alerts_per_hour"] >= attend["needless_alerts_per_hour"]
     assert "Crash rate against alerts" in (tmp_path / "report.html").read_text()
+    assert pd.read_csv(tmp_path / "compare-summary.csv")["crash_rate"][0] == none["crash_rate"]
+    assert pd.read_csv(tmp_path / "compare-trials.csv").groupby("monitor").size().tolist() == [20, 20]
     assert "--overwrite" in cli(*arguments, "--out", tmp_path).stderr
     assert "attend against none" in cli(*arguments).stdout
 

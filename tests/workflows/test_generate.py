@@ -6,6 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
+import gymnasium
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
@@ -202,3 +203,20 @@ def test_a_mistyped_scheduler_address_ends_with_its_message():
     )
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert "No Dask scheduler answers" in result.stderr.splitlines()[-1]
+
+
+def test_a_monitors_actions_and_rewards_are_those_of_the_environment(tmp_path):
+    settings = {"onset": 12, "vehicles": 0, "side_task": "phone", "blind_at": 3}
+    data = gazeway.generate("silent-failure", 3, 4, tmp_path / "a", settings=settings, monitor="attend", workers=1)
+    steps = data.truth.query("driver == 0")
+    env = gymnasium.make("gazeway/SilentFailure-v0", settings=settings)
+    env.reset(seed=4)
+    rewards = [env.step(int(action))[1] for action in steps["action"][:-1]]
+    assert steps["action"].max() > 0
+    assert steps["reward"][:-1].tolist() == pytest.approx(rewards)
+    assert steps[["action", "reward"]].iloc[-1].isna().all()
+    assert data.trials["total_reward"][0] == pytest.approx(sum(rewards))
+    with pytest.raises(gazeway.UserError, match="--overwrite"):
+        gazeway.generate("silent-failure", 3, 4, tmp_path / "a", settings=settings, monitor="r171", workers=1)
+    with pytest.raises(gazeway.UserError, match="--monitor"):
+        gazeway.generate(tmp_path / "a" / "manifest.json")

@@ -23,7 +23,7 @@ class Decision(Record):
     fallback: bool
 
 
-class Output(IntEnum):
+class DecisionColumn(IntEnum):
     ACTION = 0
     LEVEL = 1
     FALLBACK = 2
@@ -31,9 +31,9 @@ class Output(IntEnum):
 
 @kernel
 def read_decision(state: Decision, out: Array, settings: Any) -> None:
-    out[Output.ACTION] = state.action
-    out[Output.LEVEL] = state.level
-    out[Output.FALLBACK] = state.fallback
+    out[DecisionColumn.ACTION] = state.action
+    out[DecisionColumn.LEVEL] = state.level
+    out[DecisionColumn.FALLBACK] = state.fallback
 
 
 class CompiledMonitor(BaseMonitor):
@@ -64,7 +64,7 @@ class CompiledMonitor(BaseMonitor):
         mask = np.asarray(mask, bool)
         if len(mask) != len(self.estimate):
             features = Features(
-                names_of(Output), self.state.zeros(1), type(self).update, read_decision, self.settings()
+                names_of(DecisionColumn), self.state.zeros(1), type(self).update, read_decision, self.settings()
             )
             self._stream = FeatureStream(features, len(mask))
             self._everyone = np.ones(len(mask), bool)
@@ -78,6 +78,6 @@ class CompiledMonitor(BaseMonitor):
     def act(self, samples: Array, objects: Array) -> Array:
         check_batch(len(self.estimate), samples, objects)
         rows = self._stream.step(samples, objects, self._everyone)
-        self.estimate = 1 - 1 / (1 + rows[:, Output.LEVEL.value])
-        self.fallback = rows[:, Output.FALLBACK.value] > 0
-        return rows[:, Output.ACTION.value].astype(int)
+        self.estimate = 1 - 1 / (1 + rows[:, DecisionColumn.LEVEL.value])
+        self.fallback = rows[:, DecisionColumn.FALLBACK.value] > 0
+        return rows[:, DecisionColumn.ACTION.value].astype(int)

@@ -57,7 +57,7 @@ class LiveSource:
             curvature=curvature_of(steps[-1]),
             crash_time=self.crash_time(),
             impact_speed=float(episode["outcome"]["impact_speed"]),
-            title=self.simulation.plan.scenario.name,
+            title=self.simulation.plan_of(self.index).scenario.name,
             subtitle=f"{who} {trial_state['driver']}, trial {trial_state['trial']}",
             monitor="" if gaze_given or controls_given else "agent",
             passive=bool(episode["automation"]["passive"]),

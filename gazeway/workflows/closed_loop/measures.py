@@ -37,7 +37,7 @@ TITLES = {
     "fallback_share": "Time in fallback",
 }
 UNINFORMATIVE = "uninformative: no crashes on either side"
-_SHARE_ENDINGS = ("_rate", "_share", "_kept", "_lost", "_prevented", "_caused")  # of measures shown in per cent
+_SHARE_ENDINGS = ("_rate", "_share", "_kept", "_lost")  # of measures shown in per cent
 
 
 class MeasureSummary(Result):
@@ -85,7 +85,7 @@ class Measures:
         clusters = clusters_of(people)
         weights = _weights(clusters.max() + 1)
         self._values = {}
-        for name, parts in ratios(trials, unmonitored).items():
+        for name, parts in _ratios(trials, unmonitored).items():
             numerator, denominator = (weights @ np.bincount(clusters, np.asarray(part, float)) for part in parts)
             self._values[name] = np.divide(
                 numerator, denominator, out=np.full(len(numerator), np.nan), where=denominator > 0
@@ -153,7 +153,7 @@ def in_words(measure: str, value: float, interval: Sequence[float], sign: str = 
     return f"{value:{form}}" + (f" ({low:{form}} to {high:{form}})".replace("%", "") if low < high else "")
 
 
-def ratios(trials: pd.DataFrame, unmonitored: pd.DataFrame) -> dict[str, tuple[Any, Any]]:
+def _ratios(trials: pd.DataFrame, unmonitored: pd.DataFrame) -> dict[str, tuple[Any, Any]]:
     """What each trial adds to the numerator and the denominator of each measure."""
     each = np.ones(len(trials))
     hours = trials["hazard_free_time"] / 3600
@@ -170,25 +170,25 @@ def ratios(trials: pd.DataFrame, unmonitored: pd.DataFrame) -> dict[str, tuple[A
         "caused_crash_rate": (trials["collided"] & ~unmonitored["collided"], each),
         "stranded_rate": (trials["stranded"], each),
         "departure_rate": (trials["departed_lane"], each),
-        "time_lost": _time_lost(trials, unmonitored),
+        "time_lost": time_lost(trials, unmonitored),
         "impact_speed": (trials["impact_speed"].fillna(0), trials["collided"]),
         "min_ttc": (np.fmin(trials["min_ttc"], LONG_TTC) * hazard, hazard),
         "safe_share": (trials["safe"] & hazard, hazard),
         "response_time": (response.fillna(0), response.notna()),
         "detection_delay": (trials["detection_delay"], trials["caught_lapses"]),
-        "side_task_kept": (_task_share(trials), _task_share(unmonitored)),
+        "side_task_kept": (task_share(trials), task_share(unmonitored)),
         "fallback_share": (trials["fallback_time"], trials["duration"]),
     }
 
 
-def _time_lost(trials: pd.DataFrame, unmonitored: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+def time_lost(trials: pd.DataFrame, unmonitored: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
     """The seconds beyond those that the same distance takes with no monitor, of all seconds. Crashes are left out."""
     counts = ~trials["collided"] & ~unmonitored["collided"] & (unmonitored["distance"] > 0)
     needed = unmonitored["duration"] * (trials["distance"] / unmonitored["distance"])
     return (trials["duration"] - needed).where(counts, 0.0), trials["duration"] * counts
 
 
-def _task_share(trials: pd.DataFrame) -> pd.Series:
+def task_share(trials: pd.DataFrame) -> pd.Series:
     """Shares, since a crash cuts a trial short."""
     return (trials["task_time"] + trials["listening_time"]) / trials["duration"]
 

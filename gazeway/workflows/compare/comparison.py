@@ -8,7 +8,6 @@ import pandas as pd
 
 from gazeway.core.errors import UserError
 from gazeway.core.folder import Location
-from gazeway.core.output import REPORT, Output
 from gazeway.core.progress import say
 from gazeway.engine.outcomes import ALERT_REPEAT
 from gazeway.engine.plan import Plan, make_plan
@@ -24,11 +23,13 @@ from gazeway.workflows.closed_loop.monitor_specs import (
     monitor_specs,
     trained_on,
 )
+from gazeway.workflows.closed_loop.result_files import flat_table, report_output, write_results
 from gazeway.workflows.closed_loop.runs import Run, Runner, habituation
 from gazeway.workflows.compare.results import Comparison, CurvePoint, MonitorResult
 
 MONITORS = ("none", "attend", "default")
 THRESHOLDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
+TABLES = ("compare-summary.csv", "compare-curves.csv", "compare-trials.csv")
 NOTABLE_FALLBACK = 0.01  # of the time
 
 
@@ -62,7 +63,7 @@ def compare(
     seed
         Decides the drivers and the traffic.
     out
-        A folder for report.html.
+        A folder for report.html, and its tables as CSV.
     curve
         Thresholds at which to run each monitor too, or True for 0.1 to 0.9. The baselines are then run as well. A
         report has the curve unless this is False.
@@ -96,7 +97,7 @@ def compare(
     runner.check_memory(len(chosen) * (2 + len(thresholds)))
     plan = make_plan(load_scenario(scenario, study, with_tracker(settings, tracker)), gaze, trained_on(chosen))
     inputs = [*scenario_files(scenario, settings), *plan.gaze.files, *(file for each in chosen for file in each.files)]
-    output = None if out is None else Output.report(out, overwrite, inputs)
+    output = None if out is None else report_output(out, TABLES, overwrite, inputs)
     silent = next((each for each in chosen if each.is_silent), monitor_spec("none"))
     runs = [Run(plan, each) for each in dict.fromkeys([silent, *chosen])]
     results = runner.run(runs, f"Driving {trials:,} trials of {plan.scenario.name} with each monitor")
@@ -122,7 +123,8 @@ def compare(
     if output:
         from gazeway.workflows.compare.report import comparison_report  # Matplotlib is slow to import
 
-        output.write({REPORT: comparison_report(rows, plan.scenario, notes(rows), seed).html()})
+        with output.drafting() as draft:
+            write_results(draft, comparison_report(rows, plan.scenario, notes(rows), seed).html(), _tables(rows))
     return rows
 
 
@@ -139,6 +141,12 @@ def notes(rows: Sequence[MonitorResult]) -> list[str]:
             "Judge by response time and time to collision, or run more trials or a harder scenario."
         )
     return found
+
+
+def _tables(rows: Comparison) -> dict[str, pd.DataFrame]:
+    curves = flat_table({"monitor": row.monitor, **point} for row in rows for point in row.curve or ())
+    trials = pd.concat(rows.trials, names=["monitor"]).rename(columns={"monitor": "variables.monitor"})
+    return dict(zip(TABLES, (flat_table(rows), curves, trials.reset_index("monitor")), strict=True))
 
 
 def _thresholds(curve: bool | Sequence[float]) -> list[float]:

@@ -26,6 +26,7 @@ from gazeway.data.shards import (
     write_shard,
 )
 from gazeway.data.writing import complete, dataset_output, fingerprint, finish, mark_unfinished
+from gazeway.estimators.monitors.protocol import MonitorLike
 from gazeway.scenarios.loading import ScenarioLike, load_scenario, scenario_files
 from gazeway.workflows.arguments import GazeLike, with_tracker
 from gazeway.workflows.generate.recipes import Recipe, make_recipe, simulator_hash
@@ -46,6 +47,7 @@ def generate(
     settings: Mapping[str, Any] | None = None,
     gaze: GazeLike = None,
     tracker: str | None = None,
+    monitor: MonitorLike = None,
     tables: Collection[str] | None = None,
     sample_rate: float | None = None,
     step_rate: float | None = None,
@@ -75,6 +77,8 @@ def generate(
         A gaze model, or recordings to replay, or the path of either. By default the bundled models.
     tracker
         The eye tracker: "ideal", "lab" or "vehicle".
+    monitor
+        One to put in the car, named as in `compare`. `truth` then holds its `action` and `reward` at each step.
     workers, scheduler
         The cores to use, by default all, or the address of a Dask scheduler. They never change the result.
     overwrite
@@ -95,7 +99,7 @@ def generate(
     >>> gazeway.generate("takeover", drivers=3, tables=["samples"])
     Dataset(3 drivers, 3 trials; trials, samples)
     """
-    given = {"drivers": drivers, "seed": seed, "gaze": gaze}
+    given = {"drivers": drivers, "seed": seed, "gaze": gaze, "monitor": monitor}
     given |= {"tables": tables, "sample_rate": sample_rate, "step_rate": step_rate}
     changes = with_tracker(settings, tracker)
     recipe = _recipe(scenario, study, changes, {key: value for key, value in given.items() if value is not None})
@@ -107,7 +111,7 @@ def generate(
     if out is None:
         return _in_memory(recipe, run)
     own_files = [str(scenario)] if _is_manifest(scenario) else scenario_files(scenario, settings)
-    inputs = [*own_files, *recipe.plan.gaze.files]
+    inputs = [*own_files, *recipe.plan.gaze.files, *(recipe.monitor.files if recipe.monitor else ())]
     output = dataset_output(out, overwrite, inputs, resuming=recipe.description)
     seconds, _, size = _expected(recipe)
     say(f"Expect {recipe.trials:,} trials: about {seconds / 3600:,.1f} hours of driving and {in_words(size)}.")
@@ -149,6 +153,8 @@ def _recipe(source: ScenarioLike, study: bool, settings: dict[str, Any], given: 
         )
     if "gaze" not in given and earlier["gaze"] and not (is_url(earlier["gaze"]) or Path(earlier["gaze"]).exists()):
         raise UserError(f"{source} was made with the gaze in {earlier['gaze']}. Say where that is now, with --gaze.")
+    if "monitor_sha256" in manifest and "monitor" not in given:  # a name may import code, so a file does not choose it
+        raise UserError(f"{source} was made with the monitor {manifest.get('monitor')}. Name it again, with --monitor.")
     recipe = make_recipe(scenario, **earlier | given)
     # New settings may change the bundled gaze, so that is compared under the earlier ones.
     as_stored = load_scenario(manifest["settings"], settings={"mechanisms": scenario.mechanisms})

@@ -2,13 +2,15 @@
 
 import hashlib
 import math
+import pickle
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
+from gymnasium.vector.utils import CloudpickleWrapper
 
 from gazeway.core.errors import UserError, check_choice
 from gazeway.core.kernel import source_hash
@@ -20,8 +22,13 @@ from gazeway.engine.plan import Plan, make_plan
 from gazeway.engine.recorder import check_recording_memory, recording_size
 from gazeway.engine.recording import record
 from gazeway.engine.simulation import Simulation
+from gazeway.estimators.monitors.protocol import MonitorLike
 from gazeway.scenarios import Scenario
 from gazeway.workflows.arguments import GazeLike
+from gazeway.workflows.generate.rewarded import WEIGHTS, RewardedMonitor
+
+if TYPE_CHECKING:
+    from gazeway.workflows.closed_loop.monitor_specs import MonitorSpec
 
 MAX_TRIALS = 100_000_000
 SHARD_STEPS = 36_000  # an hour with 8 other vehicles; more vehicles shorten it, to keep the memory of a shard the same
@@ -37,6 +44,7 @@ class Recipe:
     trials: int  # of all drivers together
     trials_per_shard: int
     shard_size: float  # bytes of memory, at most
+    monitor: "MonitorSpec | None" = None
 
     @property
     def shards(self) -> int:
@@ -52,7 +60,9 @@ class Recipe:
         """The tables of these trials, counted through all drivers."""
         options = self.description["options"]
         keys = np.column_stack(np.divmod(np.arange(first, stop), self.plan.scenario.trials))
-        tables = record(self.plan, keys, self.description["seed"], options["tables"])
+        monitor = self.monitor and RewardedMonitor(self.monitor.build())
+        tables = record(self.plan, keys, self.description["seed"], options["tables"], monitor)
+        tables = monitor.with_columns(tables) if monitor else tables
         tables["trials"] = _with_split(tables["trials"], self.plan)
         for name in set(tables) & {"objects", "truth", "traffic"}:
             tables[name] = _thinned(tables[name], options["step_rate"], STEP_RATE)
@@ -69,6 +79,7 @@ def make_recipe(
     tables: Collection[str] = TABLES,
     sample_rate: float = SAMPLE_RATE,
     step_rate: float = STEP_RATE,
+    monitor: MonitorLike = None,
 ) -> Recipe:
     most = MAX_TRIALS // scenario.trials
     if not isinstance(drivers, int | np.integer) or not 1 <= drivers <= most:
@@ -92,12 +103,20 @@ def make_recipe(
         "gaze": {"source": str(gaze) if isinstance(gaze, str | Path) else None, "sha256": _digest(plan)},
         "settings": scenario.model_dump(mode="json"),
     }
+    spec = None
+    if monitor is not None:
+        from gazeway.workflows.closed_loop.monitor_specs import monitor_spec  # only a monitor needs scikit-learn
+
+        spec = monitor_spec(monitor)
+        if step_rate != STEP_RATE and "truth" in tables:
+            raise UserError(f"A step_rate under {STEP_RATE} Hz would drop the monitor's actions. Leave it out.")
+        description |= {"monitor": spec.name, "monitor_sha256": _monitor_digest(monitor, spec), "reward": WEIGHTS}
     steps = _trial_steps(plan, seed)
     # This depends on neither the workers nor the machine, so that any run can finish what another began.
     per_shard = int(np.clip(SHARD_STEPS // (steps * max(plan.slots / _USUAL_SLOTS, 1)), 1, _MOST_TRIALS_PER_SHARD))
     check_recording_memory(plan, per_shard * steps, tables)
     size = recording_size(plan, per_shard * steps, tables)
-    return Recipe(plan, description, int(drivers) * scenario.trials, per_shard, size)
+    return Recipe(plan, description, int(drivers) * scenario.trials, per_shard, size, spec)
 
 
 def simulator_hash() -> str:
@@ -120,6 +139,12 @@ def _digest(plan: Plan) -> str:
     return digest.hexdigest()
 
 
+def _monitor_digest(monitor: MonitorLike, spec: "MonitorSpec") -> str:
+    """So that one monitor never finishes a dataset that another of the same name began."""
+    identity = spec.name.encode() if isinstance(monitor, str | Path) else pickle.dumps(CloudpickleWrapper(monitor))
+    return hashlib.sha256(b"".join([identity, *(file.read_bytes() for file in spec.files)])).hexdigest()
+
+
 def _trial_steps(plan: Plan, seed: int) -> float:
     """The mean of the most steps that a trial may take."""
     sample = Simulation(plan, _SAMPLED_TRIALS)
@@ -140,7 +165,9 @@ def _with_split(trials: pa.Table, plan: Plan) -> pa.Table:
 def _with_required(rows: pa.Table) -> pa.Table:
     """Declare the columns that are never missing, which Parquet then writes a quarter faster."""
     fields = [
-        field.with_nullable(not (pa.types.is_integer(field.type) or field.name in NEVER_MISSING))
+        field.with_nullable(
+            not (pa.types.is_integer(field.type) or field.name in NEVER_MISSING) or field.name == "action"
+        )
         for field in rows.schema
     ]
     return pa.table(rows.columns, schema=pa.schema(fields))

@@ -68,7 +68,9 @@ def condition_line(row: ConditionResult) -> dict[str, str]:
         "Crash rate": in_words("crash_rate", row.crash_rate, row.intervals["crash_rate"]),
         "No monitor": f"{row.unmonitored_crash_rate:.1%}",
         "Avoidable": f"{row.avoidable_rate:.1%}",
+        "Stranded": f"{row.stranded_rate:.1%}",
         "Alerts/h": f"{row.alerts_per_hour:.0f}",
+        "Needless interventions/h": f"{row.needless_interventions_per_hour:.1f}",
     }
 
 

@@ -20,6 +20,7 @@ from gazeway.scenarios.loading import ScenarioLike, load_scenario, scenario_file
 from gazeway.workflows.arguments import GazeLike, with_tracker
 from gazeway.workflows.closed_loop.measures import SIGNIFICANCE, Measures
 from gazeway.workflows.closed_loop.monitor_specs import first_unseen_by, monitor_spec
+from gazeway.workflows.closed_loop.result_files import flat_table, write_results
 from gazeway.workflows.closed_loop.runs import Run, Runner, RunResult
 from gazeway.workflows.stress.conditions import (
     AS_GIVEN,
@@ -35,7 +36,8 @@ from gazeway.workflows.stress.results import ConditionResult, SearchCandidate, S
 
 WORST = 3  # cases from the sweeps, and as many from the search
 MOST_ROUNDS = 1000
-_FILES = (re.escape(REPORT), *(rf"case-\d+/{name}" for name in (*DATASET_FILES, r"gaze\.json")))
+TABLES = ("stress-conditions.csv", "stress-search.csv")
+_FILES = (*map(re.escape, (REPORT, *TABLES)), *(rf"case-\d+/{name}" for name in (*DATASET_FILES, r"gaze\.json")))
 
 
 def stress(
@@ -64,7 +66,7 @@ def stress(
     monitor
         A name such as "attend@0.7", a saved model's path, `module:object`, or an object.
     out
-        A folder for report.html, and a dataset of each worst case.
+        A folder for report.html, its tables as CSV, and a dataset of each worst case.
     trials
         How many trials are run in each condition.
     rounds
@@ -144,7 +146,7 @@ def stress(
 
         with output.drafting() as draft:
             result.worst_cases = _saved_cases(falsifier, crashes, draft, output.folder)
-            draft.write_text(REPORT, stress_report(result).html())
+            write_results(draft, stress_report(result).html(), _tables(result))
         _remove_orphaned_cards(output)
         result.report = str(output.folder / REPORT)
     return result
@@ -175,6 +177,12 @@ def _rows(falsifier: Falsifier, runs: Sequence[ConditionRun]) -> dict[Condition,
             **measures.summary(),
         )
     return rows
+
+
+def _tables(result: StressResult) -> dict[str, pd.DataFrame]:
+    conditions = flat_table([result.baseline, *result.sweeps, *result.found]).astype({"value": str})
+    search = pd.DataFrame([{**each.settings, "avoidable_rate": each.avoidable_rate} for each in result.search])
+    return dict(zip(TABLES, (conditions, search), strict=True))
 
 
 def _worst_crashes(runs: Sequence[ConditionRun], baseline: ConditionRun) -> list[tuple[ConditionRun, pd.Series]]:
