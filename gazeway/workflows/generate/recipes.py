@@ -60,7 +60,7 @@ class Recipe:
         """The tables of these trials, counted through all drivers."""
         options = self.description["options"]
         keys = np.column_stack(np.divmod(np.arange(first, stop), self.plan.scenario.trials))
-        monitor = self.monitor and RewardedMonitor(self.monitor.build())
+        monitor = RewardedMonitor(self.monitor.build()) if self.monitor else None
         tables = record(self.plan, keys, self.description["seed"], options["tables"], monitor)
         tables = monitor.with_columns(tables) if monitor else tables
         tables["trials"] = _with_split(tables["trials"], self.plan)
@@ -141,7 +141,9 @@ def _digest(plan: Plan) -> str:
 
 def _monitor_digest(monitor: MonitorLike, spec: "MonitorSpec") -> str:
     """So that one monitor never finishes a dataset that another of the same name began."""
-    identity = spec.name.encode() if isinstance(monitor, str | Path) else pickle.dumps(CloudpickleWrapper(monitor))
+    identity = (
+        spec.name.encode() if isinstance(monitor, str | Path) else pickle.dumps(CloudpickleWrapper(lambda: monitor))
+    )
     return hashlib.sha256(b"".join([identity, *(file.read_bytes() for file in spec.files)])).hexdigest()
 
 
