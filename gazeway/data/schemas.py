@@ -42,7 +42,7 @@ COLUMNS: dict[str, dict[str, str]] = {
         "peak_lateral_acceleration": "m/s²",
         "safe": "no collision, not stranded, lateral acceleration under 3 m/s² and time to collision over 1.5 s",
         "stranded": "whether the trial ended with the car at a crawl, where a monitor had put or kept it",
-        "distance": "m driven",
+        "distance_driven": "m",
         "hazard_free_time": "s outside hazards",
         "alerts": "alerts begun in the hazard-free time",
         "needless_alerts": "those of them with a look at the road in the 2 s before and no conflict in the 6 s after",

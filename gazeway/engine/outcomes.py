@@ -49,7 +49,7 @@ class Outcome(Record):
     interventions: int
     needless_interventions: int
     stranded: bool
-    distance: float
+    distance_driven: float
     cyclists: int
     cyclists_detected: int
     hazard_until: float
@@ -168,7 +168,7 @@ def score_step(outcome: Outcome, ego: Car, chassis: Chassis, ttc: float, clock: 
     outcome.peak_deceleration = max(outcome.peak_deceleration, -ego.acceleration)
     outcome.peak_lateral_acceleration = max(outcome.peak_lateral_acceleration, abs(chassis.lateral_acceleration))
     outcome.hazard_free_time += STEP * (clock.time - STEP / 2 >= outcome.hazard_until)
-    outcome.distance = ego.s
+    outcome.distance_driven = ego.s
     outcome.stranded = last and not outcome.collided and ego.speed < CRAWL and clock.time < outcome.detained_until
     if ego.speed >= outcome.speed_to_regain:
         outcome.speed_to_regain = 0.0

@@ -17,7 +17,7 @@ FREE_TRAFFIC = "highway"
 FREE_TRAFFIC_SHARE = 0.25  # of ordinary drives; the rest are the hazards' scenarios with only their look-alikes
 
 AUTOMATION_SHARES = {"manual": 0.4, "cruise": 0.1, "automated": 0.5}
-SIDE_TASK_SHARES = {"none": 0.35, "cognitive": 0.15, "phone": 0.5}
+SIDE_TASK_SHARES = {"none": 0.35, "cognitive": 0.15, "phone": 0.25, "typing": 0.25}
 _SPEED = "uniform(22, 33)"
 _ONSET = "10 + exponential(20) % 80"  # as likely in each next second, so that the clock says little
 

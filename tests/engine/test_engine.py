@@ -27,7 +27,9 @@ def test_a_trial_is_the_same_alone_and_in_a_batch(name):
     for table, rows in alone.items():
         own = batch[table].filter(pc.field("driver") == 5)
         assert len(rows) == len(own) == 0 or rows.to_pandas().equals(own.to_pandas())
-        assert set(COLUMNS[table]) - {"estimate", "action", "reward", "total_reward", "replayed_driver"} <= set(rows.column_names)
+        assert set(COLUMNS[table]) - {"estimate", "action", "reward", "total_reward", "replayed_driver"} <= set(
+            rows.column_names
+        )
 
 
 def test_the_clock_agrees_with_the_physics(simulate):

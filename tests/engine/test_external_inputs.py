@@ -33,7 +33,7 @@ def test_every_action_has_an_effect_or_none_and_is_counted(simulate, action):
 def test_a_car_that_is_braked_to_a_stand_is_stranded_and_not_safe(simulate, action, deceleration):
     trial = simulate(ROAD, monitor=Between(action, 0, 99)).trials.iloc[0]
     assert trial["peak_deceleration"] == pytest.approx(deceleration, abs=0.01)
-    assert trial["distance"] == pytest.approx(27**2 / (2 * deceleration) + 27 * 0.2, abs=3)
+    assert trial["distance_driven"] == pytest.approx(27**2 / (2 * deceleration) + 27 * 0.2, abs=3)
     assert (trial["stranded"], trial["safe"], trial["needless_interventions"]) == (True, False, 3)
 
 

@@ -112,7 +112,7 @@ def test_a_trial_is_the_same_in_any_batch_and_in_its_own_scenario(suite, simulat
     few = suite.with_hazard._replace(drivers=np.arange(6))
     together = drive(few, Contender(monitor_spec("none")))
     alone = simulate(few.mixture.plans[together["scenario"][5]].scenario, 6).trials
-    assert alone["distance"][5] == together["distance"][5]
+    assert alone["distance_driven"][5] == together["distance_driven"][5]
 
 
 def test_another_drivers_gaze_replaces_nothing_else(suite):

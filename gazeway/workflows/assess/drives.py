@@ -26,7 +26,16 @@ NEAR_MISS_EFFORT = 3.0  # how many times likelier a near-miss is to be driven ag
 OTHER_DRIVERS = 2**40 + 1  # added to a driver's number, it gives the one whose gaze they borrow
 GAZE_CHANNELS = [name for name in CHANNELS if name.startswith(("gaze", "head", "eye", "area", "blink"))]
 _OUTCOMES = (
-    *("collided", "impact_speed", "stranded", "departed_lane", "min_ttc", "hazard_time", "distance", "task_time"),
+    *(
+        "collided",
+        "impact_speed",
+        "stranded",
+        "departed_lane",
+        "min_ttc",
+        "hazard_time",
+        "distance_driven",
+        "task_time",
+    ),
     *("hazard_free_time", "alerts", "hazard_alerts", "interventions", "needless_interventions"),
 )
 _IDENTITIES = 2**31 - 1

@@ -183,8 +183,8 @@ def _ratios(trials: pd.DataFrame, unmonitored: pd.DataFrame) -> dict[str, tuple[
 
 def time_lost(trials: pd.DataFrame, unmonitored: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
     """The seconds beyond those that the same distance takes with no monitor, of all seconds. Crashes are left out."""
-    counts = ~trials["collided"] & ~unmonitored["collided"] & (unmonitored["distance"] > 0)
-    needed = unmonitored["duration"] * (trials["distance"] / unmonitored["distance"])
+    counts = ~trials["collided"] & ~unmonitored["collided"] & (unmonitored["distance_driven"] > 0)
+    needed = unmonitored["duration"] * (trials["distance_driven"] / unmonitored["distance_driven"])
     return (trials["duration"] - needed).where(counts, 0.0), trials["duration"] * counts
 
 
