@@ -90,7 +90,7 @@ class AreaNames:
 def _unknown_areas(source: Source, names: list[str], row: object) -> UserError:
     example = "other" if names[0].lower() == "none" else "task"
     message = (
-        f"unknown gaze area{'s' * (len(names) > 1)} {listed(names)}. Say what each is, as in "
+        f"unknown gaze area{'s' * (len(set(names)) > 1)} {listed(dict.fromkeys(names))}. Say what each is, as in "
         f'--area "{names[0]}={example}". Choose from: {", ".join((*GAZE_AREAS, *NOT_AREAS))}. '
         "If the column holds no areas, give --column area=."
     )

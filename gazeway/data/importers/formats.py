@@ -19,6 +19,7 @@ from gazeway.data.importers.raw_tables import NotARecording, RawTable, Source
 from gazeway.data.importers.values import TEXT
 
 _SAMPLE = 1 << 17  # bytes
+_FIRST_LINES = 5
 _MARKS = {"point": ".", "comma": ",", None: None}
 
 # Files that hold recordings but are no tables: how each begins, and what to do with it.
@@ -70,7 +71,7 @@ def frame_table(source: Source, frame: pd.DataFrame, mapping: ImportMapping) -> 
 def _as_utf8(source: Source, content: bytes) -> bytes:
     """The text in UTF-8, with lines that end in a line feed."""
     era = chardet.EncodingEra.MODERN_WEB  # with DOS's and others, a degree sign or an umlaut is often misread
-    found = chardet.detect(_telling_bytes(content), encoding_era=era, max_bytes=2 * _SAMPLE, prefer_superset=True)
+    found = chardet.detect(_telling_bytes(content), encoding_era=era, max_bytes=_SAMPLE, prefer_superset=True)
     encoding = found["encoding"]
     if encoding is None:
         raise NotARecording(source, "it is not text. Save it as CSV, TSV, .xlsx or Parquet.")
@@ -80,6 +81,8 @@ def _as_utf8(source: Source, content: bytes) -> bytes:
     except UnicodeDecodeError as error:
         row = content.count(b"\n", 0, error.start) + 1
         raise source.error(f"it is not {encoding} text, as the rest is. Save the file as UTF-8.", row) from None
+    if not content.isascii() and not encoding.lower().startswith("utf"):
+        source.notes.append(f"Its text is read as {encoding}. If a name looks wrong, save the file as UTF-8.")
     while b"\r" in content and b"\r\n" in content:
         content = content.replace(b"\r\n", b"\n")
     if not content or content.isspace():
@@ -88,10 +91,14 @@ def _as_utf8(source: Source, content: bytes) -> bytes:
 
 
 def _telling_bytes(content: bytes) -> bytes:
-    """A long log may have its first accent late, and the ASCII before that says nothing of its encoding."""
+    """The first lines, and some that are not ASCII: in a long log, the numbers would drown the few accents."""
+    if b"\0" in content[:_SAMPLE]:  # UTF-16, whose lines do not end in one byte
+        return content[: 2 * _SAMPLE]
     starts = range(0, len(content), _SAMPLE)
     first = next((start for start in starts if not content[start : start + _SAMPLE].isascii()), 0)
-    return content[first : first + 3 * _SAMPLE]
+    stop = content.find(b"\n", first + _SAMPLE) + 1 or len(content)
+    lines = content[first:stop].splitlines(keepends=True)
+    return b"".join(line for number, line in enumerate(lines) if number < _FIRST_LINES or not line.isascii())
 
 
 def _has_row_names(content: bytes, separator: str, header: Header) -> bool:

@@ -94,7 +94,9 @@ def under_header(
     headings = [unicodedata.normalize("NFKC", name).strip() for name in written]
     if header.filled > 1 and all(_NUMERIC.fullmatch(name) for name in headings[:2]):
         raise NotARecording(source, "it has no header. Add a first row that names the columns, such as time and area.")
-    if header.row:
+    if header.row and header.is_implied:
+        source.leave_out(pd.RangeIndex(1, header.row + 1), "above the first row of data")
+    elif header.row:
         source.notes.append(f"The header is row {header.row + 1}; the rows above it are not read.")
     rows = pa.table(columns, list(map(str, range(len(columns)))))
     numbers = pd.RangeIndex(header.row + 1, header.row + 1 + len(rows))

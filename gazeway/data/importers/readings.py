@@ -1,8 +1,10 @@
 """One table in our names and units: what its rows are, whose they are, and what else it holds."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -22,6 +24,7 @@ from gazeway.data.importers.names import (
     EYE_ANGLES,
     GAZE_POINT,
     LABELS,
+    MISSING,
     MOMENTS,
     TIME_COLUMNS,
     known_column,
@@ -257,12 +260,13 @@ def _read_keys(table: RawTable) -> tuple[pd.Series, dict[str, list[str]]]:
     for ours in (key for key in KEYS if key in table.source.columns):
         heading = table.source.columns[ours]
         which, names = distinct(table.cells[heading])
+        has_numbers = any(map(str.isdigit, names))  # among names, NA may be someone's initials
         for position, name in enumerate(names):
-            if name in ("", '"'):
-                fault = "is empty" if name == "" else "is a ditto mark"
+            if name in ("", '"') or (has_numbers and (name.lower() in MISSING or re.fullmatch(r"#\D.*[!?]", name))):
                 row = table.cells.index[np.argmax(which == position)]
-                raise table.error(f"{heading} {fault}. Give each row its {ours}, or delete the row.", row)
-        same, people = pd.factorize(np.array([person_name(name) for name in names], object))
+                fault = repr(name) if name else "empty"
+                raise table.error(f"{heading} is {fault}. Give each row its {ours}, or delete the row.", row)
+        same, people = pd.factorize(np.array([person_name(normalize("NFKC", name)) for name in names], object))
         if len(people) < len(names):
             twins = [name for name, code in zip(names, same, strict=True) if code == np.bincount(same).argmax()]
             table.source.notes.append(f"Spellings such as {listed(twins)} name one {ours}.")
@@ -321,6 +325,10 @@ def _finished(reading: Reading, rows: pd.DataFrame, marks: pd.Series) -> Reading
     reading.facts = rows[["key", *(name for name in others if name not in reading.varying)]].groupby("key").first()
     reading.rows = rows.drop(columns=list(MOMENTS), errors="ignore")
     reading.content = frozenset({"area", *CHANNELS}.intersection(rows).difference(source.kept).union(source.labels))
+    if reading.content and not any(
+        (rows[name] >= 0 if name == "area" else rows[name].notna()).any() for name in reading.content
+    ):
+        raise NotARecording(source, f"every value of {listed(sorted(reading.content))} is missing or invalid.")
     reading.spans = _spans(rows, reading.table, source).assign(mark=marks)
     reading.has_device_clock = reading.layout.device_clock or reading.spans["first"].min() > _NO_RECORDING_IS_LONGER
     return reading

@@ -12,7 +12,7 @@ from gazeway.data.importers.geometry import vector_angles
 from gazeway.data.importers.mapping import ImportMapping
 from gazeway.data.importers.names import known_area, known_column, listed, plain, split_unit
 from gazeway.data.importers.raw_tables import NotARecording, RawTable
-from gazeway.data.importers.values import TEXT, as_text, is_missing, numbers
+from gazeway.data.importers.values import TEXT, as_text, distinct, is_missing, numbers
 
 PUPIL_RELIABLE = 0.6  # confidence
 ELAN_FORMS = {"ss.msec": "s", "hh:mm:ss.ms": "s", "msec": "ms"}
@@ -21,8 +21,10 @@ _FILETIME_OF_1970 = 116_444_736_000_000_000
 _ELAN_CELLS = {"hh:mm:ss.ms": r"\d\d:\d\d:\d\d\.\d{3}", "ss.msec": r"\d+\.\d+", "msec": r"\d+"}
 
 
-def _lowered(table: RawTable, heading: str) -> pd.Series:
-    return as_text(table.cells[heading]).str.lower()
+def _plain(table: RawTable, heading: str) -> pd.Series:
+    """The tool's own words in a column, without their letter case, spacing and punctuation."""
+    which, names = distinct(table.cells[heading])
+    return pd.Series(pd.array(list(map(plain, names)), TEXT).take(which), table.cells.index)
 
 
 def vtti_headings(cells: Sequence[str]) -> list[str] | None:
@@ -69,10 +71,10 @@ def tobii(table: RawTable, mapping: ImportMapping) -> None:
         table.used.add(event)
     if sensor := table.heading("Sensor"):
         table.used.add(sensor)
-        table.keep_rows(_lowered(table, sensor).eq("eye tracker") | is_event, "of other sensors than the eye tracker")
+        table.keep_rows(_plain(table, sensor).eq("eyetracker") | is_event, "of other sensors than the eye tracker")
     eyes = [heading for heading in map(table.heading, ("Validity left", "Validity right")) if heading]
     if eyes and not table.heading("Eye movement type"):  # which otherwise tells where the eyes were not found
-        is_valid = np.any([_lowered(table, eye).isin(("valid", "0", "1")) for eye in eyes], axis=0)
+        is_valid = np.any([_plain(table, eye).isin(("valid", "0", "1")) for eye in eyes], axis=0)
         table.cells["gaze_valid"] = is_valid.astype(float)
     time = table.needed("Recording timestamp")
     if not split_unit(time)[1] and "time" not in mapping.columns:
@@ -161,7 +163,7 @@ def gazepoint(table: RawTable, mapping: ImportMapping) -> None:
 def begaze(table: RawTable, mapping: ImportMapping) -> None:
     """Each eye has its own events, and separators and the user's events lie between them."""
     if category := table.heading("Category"):
-        of_gaze = _lowered(table, category).isin(("fixation", "visual intake", "saccade", "blink"))
+        of_gaze = _plain(table, category).isin(("fixation", "visualintake", "saccade", "blink"))
         table.keep_rows(of_gaze, "no fixation, saccade or blink")
     if (eye := table.heading("Eye L/R")) and len(eyes := table.cells[eye].unique()) > 1:
         raise table.error(f'it has the events of each eye. Choose one, as in --only "{eye}={eyes[0]}".')
@@ -171,9 +173,9 @@ def boris(table: RawTable, mapping: ImportMapping) -> None:
     """Behaviours are intervals, or START and STOP rows. Point behaviours are events."""
     behaviour = table.needed("Behavior")
     subject = table.needed("Subject")
-    kinds = _lowered(table, table.needed("Status", "Behavior type"))
+    kinds = _plain(table, table.needed("Status", "Behavior type"))
     if not kinds.isin(("start", "stop")).any() and (alike := table.heading("Behavior type")):
-        kinds = _lowered(table, alike)
+        kinds = _plain(table, alike)
     table.cells[subject] = as_text(table.cells[subject]).replace("", "No focal subject")
     table.cells[POINT_EVENT] = as_text(table.cells[behaviour]).where(kinds.eq("point"))
     if kinds.isin(("start", "stop")).any() or not table.heading("Start"):

@@ -67,6 +67,7 @@ def distinct(cells: pd.Series) -> tuple[np.ndarray, list[str]]:
     """The names in a column, and each row's position among them. The number 3.0 is the same name as 3."""
     which, values = pd.factorize(cells, use_na_sentinel=False)
     names = ["" if pd.isna(value) else unicodedata.normalize("NFC", str(value)) for value in values.tolist()]
+    names = [f"{float(name):.0f}" if re.fullmatch(r"\de\+0\d", name) else name for name in names]  # R's 1e+05
     return which, [re.sub(r"^(-?\d+)[.,]0$", r"\1", name) for name in names]
 
 

@@ -18,15 +18,6 @@ CLEAN = HEADER + "7,1,0,1.5,front\n7,1,1.5,2.25,task\n7,1,2.25,4,front\n"
 GLANCES = [[0, 1.5, "front"], [1.5, 2.25, "task"], [2.25, 4, "front"]]
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read_text(text, encoding="utf-8", **options):
-        (tmp_path / "log.csv").write_bytes(text.encode(encoding))
-        return gazeway.load(tmp_path / "log.csv", **options)
-
-    return read_text
-
-
 def glances(data):
     return data.glances[["start", "end", "area"]].astype(object).fillna("?").to_numpy().tolist()
 
@@ -40,6 +31,15 @@ def glances(data):
         (CLEAN.replace(",", "\t").upper(), {}),
         (CLEAN.replace(",", "  "), {}),
         (CLEAN.replace("start", "time"), {}),
+        (
+            '"driver" "trial" "start" "end" "area"\n'
+            + "".join(f'"{n}" 7 1 {a} {b} "{c}"\n' for n, (a, b, c) in enumerate(GLANCES, 1)),
+            {},
+        ),
+        (
+            HEADER + "7,1,0:0:0:0,0:0:1:10,front\n7,1,0:0:1:10,0:0:2:5,task\n7,1,0:0:2:5,0:0:4:0,front",
+            {"frame_rate": 20},
+        ),
         (CLEAN.replace(",", " , ").replace("\n", ",\n\n"), {}),
         ("Glances by driver, spring study\n\n" + CLEAN + "Total,,,4,\n", {}),
         (CLEAN.replace("7,1,2.25", HEADER + "7.0,1,2.25"), {}),
@@ -82,6 +82,13 @@ def test_the_same_glances_however_they_were_saved(read, text, options):
         ("time,gaze_yaw\n" + "".join(f"{n / 60},{np.sin(n) / 2}\n" for n in range(200)), "may be radians"),
         ("time,speed\n" + "".join(f"{n % 10 / 10},{n}\n" for n in range(30)), "several drivers or trials"),
         ("subject,participant,time,area\n1,2,0,front\n", "could each be driver"),
+        (CLEAN.replace("7,1,1.5", "NA,1,1.5"), "row 3: driver is 'NA'"),
+        (CLEAN + "07,1,0,3,front\n", "overlap too much for one trial"),
+        (HEADER + "7,1,59:50,59:55,front\n7,1,59:55,59:58,task\n7,1,00:00,00:05,front\n", "If the clock wraps"),
+        (HEADER + "7,1,0:00:00:00,0:00:01:12,front\n", "ends in frames.*--frame-rate"),
+        ("start (ms);end (ms);area;size\n0;1,500;front;3,2\n", "--decimal is wrong"),
+        ("time gaze_yaw gaze_pitch\n0 10 5\n0.1  5\n0.2 10 5\n", "row 3: a cell is missing"),
+        ("time,area\n0,\n0.1,\n", "every value of 'area' is missing"),
         ("a,b\n1,2\n", "no column of times was found among: a, b"),
         (HEADER, "no rows"),
         ("", "is empty"),
