@@ -115,13 +115,14 @@ STAGES = {
     "braking": Stage(
         [conflicts.rear_end_braking],
         {
-            "looming_threshold": (0.0888, 0.05, 0.2),
-            "looming_threshold_spread": (0.6, 0.5, 0.9),
-            "looming_decay": (1.0, 0.4, 2.5),
-            "tolerance": (0.4, 0.15, 1.2),
-            "light_cue": (0.05, 0.02, 0.2),
-            "anticipation": (1.5, 0.7, 3),
-            "comfortable_braking": (2.2, 1.8, 3),
+            "looming_threshold": (0.0888, 0.06, 0.16),
+            "looming_threshold_spread": (0.7, 0.6, 0.9),
+            "looming_decay": (0.8, 0.4, 1.5),
+            "tolerance": (0.3, 0.15, 0.7),
+            "light_cue": (0.1, 0.04, 0.2),
+            "anticipation": (2, 1, 4),
+            "anticipation_spread": (1, 0.7, 1.3),
+            "tolerance_spread": (0.7, 0.5, 1),
         },
     ),
     "takeover": Stage(
