@@ -32,17 +32,19 @@ def _is_in_lane(situation: Situation, belief: Belief, car: Car, lane: int) -> bo
 
 @kernel
 def gap_share(situation: Situation, lane: int, wary: bool) -> float:
-    """The tightest believed gap in `lane`, over an acceptable one. A `wary` driver doubts each speed."""
+    """The tightest believed gap in `lane`, over an acceptable one, which shrinks as the driver waits.
+
+    A `wary` driver doubts each speed.
+    """
     ego = situation.cars[EGO]
     least = math.inf
+    accepted_ttc = situation.driver.traits.accepted_ttc / (1 + ego.indicating_for / situation.params.impatience_time)
     for slot in range(1, len(situation.cars)):
         belief = situation.beliefs[slot]
         car = situation.cars[slot]
         if _is_in_lane(situation, belief, car, lane):
             closing = ego.speed - belief.speed if belief.s > ego.s else belief.speed - ego.speed
-            needed = acceptable_gap(
-                closing + wary * belief.speed_sd, ego.speed, situation.driver.traits.accepted_ttc, situation.params
-            )
+            needed = acceptable_gap(closing + wary * belief.speed_sd, ego.speed, accepted_ttc, situation.params)
             least = min(least, believed_gap(belief, car, ego) / needed)
     return least
 

@@ -2,7 +2,7 @@
 
 import math
 
-from gazeway.agents.conflict import TOUCHING, TURNING_DISTANCE, wanted_speed
+from gazeway.agents.conflict import TURNING_DISTANCE, wanted_speed
 from gazeway.agents.gap_acceptance import best_side, escape_side, gap_share, is_better, lead_speed
 from gazeway.agents.gaze import check, look_at_road
 from gazeway.agents.population import delay
@@ -155,7 +155,7 @@ def _continue_check(situation: Situation) -> None:
 def _is_free(situation: Situation) -> bool:
     change = situation.driver.lane_change
     lane = situation.driver.steering.lane + change.side
-    has_room = situation.driver.conflict.gap > TURNING_DISTANCE - TOUCHING
+    has_room = situation.driver.conflict.gap > TURNING_DISTANCE
     return has_room and situation.clock.time >= change.held_until and gap_share(situation, lane, not change.forced) >= 1
 
 
@@ -163,11 +163,13 @@ def _is_free(situation: Situation) -> bool:
 def _decide(situation: Situation, feels_sure: bool) -> None:
     """A gap is taken only on a fresh look. Otherwise the driver looks ahead for a moment, and checks again."""
     change = situation.driver.lane_change
+    time = situation.clock.time
     if feels_sure and _is_free(situation):
         _begin_move(situation)
     else:
         change.phase = LaneChangePhase.WAITING
-        change.due = situation.clock.time + situation.params.check_interval
+        change.due = time + situation.params.check_interval
+        look_at_road(situation.driver.gaze, time, situation.params.check_interval, time)
 
 
 @kernel
@@ -186,6 +188,8 @@ def _begin_move(situation: Situation) -> None:
     steering.preview = params.calm_preview
     if driver.lane_change.forced:
         steering.preview = clip(driver.traits.swerve_share * time_left, params.quickest_preview, params.calm_preview)
+    if situation.cars[EGO].speed < PULLING_OUT:  # the wheel is turned before the car has gone far
+        steering.aim = steering.lane * situation.road.lane_width
     look_at_road(driver.gaze, time, steering.preview, time)
     log(situation.clock, Event.LANE_CHANGE)
 

@@ -186,7 +186,9 @@ class Parameters(Record):
     # Changing lane
     overtaking_interval: float = assumed(60.0, "s between thoughts of changing lane in free traffic", low=1)
     overtaking_gain: float = assumed(2.0, "m/s that another lane must be faster by")
-    patience: float = assumed(6.0, "s spent waiting for a gap that is not needed, or for a car that has stopped itself")
+    patience: float = assumed(
+        6.0, "s spent waiting for a gap that is not needed, or for the automation to leave a blocked lane"
+    )
     check_habit: float = fitted(
         0.862, "the chance of a mirror check when hurried just after a takeover", _HAYASHI, 0, 1
     )
@@ -202,6 +204,7 @@ class Parameters(Record):
     check_interval: float = assumed(0.8, "s on the road between two checks", 0.1, 60)
     accepted_ttc: float = assumed(3.5, "s to collision that a believed gap must leave", high=60)
     accepted_ttc_spread: float = assumed(0.25, "between drivers", high=2)
+    impatience_time: float = assumed(15.0, "s of waiting for a gap in which that time halves", low=1)
     accepted_headway: float = assumed(0.3, "s of time gap that it must leave besides", high=10)
     imposed_braking: float = assumed(2.5, "m/s² that the driver is willing to force on a follower", 0.1, 10)
     abort_share: float = assumed(0.3, "the share of an acceptable gap below which a driver turns back", high=1)

@@ -217,7 +217,7 @@ class Takeover(Record):
     drift_evidence: float
     taken_at: float
     calm_since: float
-    moving_at: float  # when the automation last had the car moving, or a reason to stand
+    concerned_for: float  # s for which the driver, while supervising, has seen that something needs doing
 
 
 class Alerts(Record):

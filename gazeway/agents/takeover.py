@@ -15,6 +15,7 @@ from gazeway.data.areas import is_road
 from gazeway.data.sensors import AutomationMode
 from gazeway.sim.automation import Automation
 from gazeway.sim.cars import EGO
+from gazeway.sim.chassis import DRAG
 from gazeway.sim.events import Clock, Event, log
 
 AT_THE_LINE = 0.05  # m
@@ -36,9 +37,10 @@ def inverse_time_to_line(offset: float, lateral_speed: float, room: float) -> fl
 
 @kernel
 def is_reorienting(driver: Driver, params: Parameters, time: float) -> bool:
-    """On the way to the controls, or only just there."""
-    is_on_the_way = driver.takeover.stage not in (TakeoverStage.DRIVING, TakeoverStage.SUPERVISING)
-    return is_on_the_way or time < driver.takeover.taken_at + params.reorienting_time
+    """On the way to the controls, or only just there, and without having followed the conflict for long."""
+    takeover = driver.takeover
+    is_on_the_way = takeover.stage not in (TakeoverStage.DRIVING, TakeoverStage.SUPERVISING)
+    return takeover.concerned_for + (0.0 if is_on_the_way else time - takeover.taken_at) < params.reorienting_time
 
 
 @kernel
@@ -61,7 +63,8 @@ def receive_request(driver: Driver, params: Parameters, time: float) -> None:
 def _begin(driver: Driver, params: Parameters) -> None:
     """The same draws serve a request and an alarm, so a request never makes the answer to a threat slower."""
     takeover = driver.takeover
-    takeover.reach_left = delay(takeover.stream, driver, params, params.reach_time)
+    reach = delay(takeover.stream, driver, params, params.reach_time)
+    takeover.reach_left = max(reach - takeover.concerned_for, min(reach, params.foot_time))
     takeover.phone_left = delay(takeover.stream, driver, params, params.phone_time) * (
         driver.side_task == SideTask.PHONE
     )
@@ -79,20 +82,22 @@ def supervise(situation: Situation) -> None:
         takeover.stage = TakeoverStage.REACHING
         takeover.alarmed = True
         takeover.phone_left = 0.0
-    elif takeover.stage == TakeoverStage.SUPERVISING and _loses_patience(situation):
-        hear_request(driver, situation.params, situation.clock.time, situation.clock.time)
+    elif takeover.stage == TakeoverStage.SUPERVISING:
+        _grow_concerned(situation)
     if takeover.stage in (TakeoverStage.LOOKING, TakeoverStage.REACHING):
         look_at_road(driver.gaze, situation.clock.time, situation.params.threat_look, situation.clock.time)
 
 
 @kernel
-def _loses_patience(situation: Situation) -> bool:
-    """The automation changes no lanes, so it waits for ever behind what stands in its own."""
-    takeover = situation.driver.takeover
-    is_held_up = situation.driver.conflict.blocked and situation.cars[EGO].speed < situation.params.crawling_speed
-    if not is_held_up or best_side(situation) == 0:
-        takeover.moving_at = situation.clock.time
-    return situation.clock.time > takeover.moving_at + situation.params.patience
+def _grow_concerned(situation: Situation) -> None:
+    """A supervisor who sees a conflict coming gets ready. The automation changes no lanes, so patience runs out."""
+    driver = situation.driver
+    params = situation.params
+    takeover = driver.takeover
+    is_concerned = driver.conflict.blocked or driver.braking.desired < -params.falling_back
+    takeover.concerned_for = takeover.concerned_for + STEP if is_concerned else 0.0
+    if driver.conflict.blocked and takeover.concerned_for > params.patience and best_side(situation) != 0:
+        hear_request(driver, params, situation.clock.time, situation.clock.time)
 
 
 @kernel
@@ -144,9 +149,10 @@ def _grasp_controls(situation: Situation) -> None:
     clock = situation.clock
     take_control(driver, situation.params, situation.automation, clock)
     driver.steering.lane = min(max(situation.cars[EGO].lane, 0), situation.road.lanes - 1)
-    # The foot has gone straight to the brake, unless the driver's mind is on swerving.
-    if driver.braking.deceleration > 0 and escape_side(situation) == 0:
-        driver.braking.deceleration = max(driver.braking.deceleration, -driver.braking.desired)
+    # If the driver or the car was braking, the foot has gone straight to the brake, unless the mind is on swerving.
+    braking = max(driver.braking.deceleration, -situation.cars[EGO].acceleration)
+    if braking > DRAG and escape_side(situation) == 0:
+        driver.braking.deceleration = max(braking, -driver.braking.desired)
         driver.limbs.target_acceleration = -driver.braking.deceleration
         driver.limbs.foot = Foot.CROSSING
         aim_foot(driver, situation.params, situation.cars[EGO].speed, clock.time)
@@ -178,7 +184,7 @@ def hand_over(driver: Driver, automation: Automation, mode: int) -> None:
     automation.mode = automation.offered = mode
     automation.requesting = automation.relieved = False
     driver.takeover.stage = TakeoverStage.SUPERVISING if mode == AutomationMode.AUTOMATED else TakeoverStage.DRIVING
-    driver.takeover.drift_evidence = 0.0
+    driver.takeover.drift_evidence = driver.takeover.concerned_for = 0.0
     if mode != AutomationMode.MANUAL:
         driver.limbs.foot = Foot.ON_THROTTLE
         driver.limbs.throttle = driver.limbs.brake = driver.braking.deceleration = 0.0

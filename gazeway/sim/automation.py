@@ -7,7 +7,7 @@ from gazeway.core.settings import assumed
 from gazeway.data.sensors import AUTOMATION_MODES, AutomationMode, Detection
 from gazeway.sim.cars import NOBODY, Car
 from gazeway.sim.chassis import Chassis, wheel_for
-from gazeway.sim.idm import free_road, interaction_term
+from gazeway.sim.idm import STANDING_GAP, free_road, interaction_term
 from gazeway.sim.road import Road
 
 MINIMAL_RISK_BRAKING = 4.0  # m/s², the limit in UN R157
@@ -24,6 +24,7 @@ class AutomationModel(Record):
     """A scenario's `[automation]` table."""
 
     headway: float = assumed(1.5, "s that it keeps to a lead", low=0.1, high=20)
+    standing_gap: float = assumed(4.0, "m that it leaves to a standing lead", low=0.5, high=50)
     max_acceleration: float = assumed(1.2, "m/s²", low=0.1, high=3)
     max_braking: float = assumed(5.0, "m/s², the hardest that it brakes", high=10)
     path_margin: float = assumed(0.3, "m beside the car within which an object counts as its lead", low=-1, high=3)
@@ -76,7 +77,8 @@ def automate(
         index = detected_lead(detections, ego, model.path_margin)
         if index != NOBODY:
             lead = detections[index]
-            interaction = interaction_term(ego.speed, lead.gap, lead.speed, model.headway, model.max_acceleration)
+            gap = lead.gap - model.standing_gap + STANDING_GAP
+            interaction = interaction_term(ego.speed, gap, lead.speed, model.headway, model.max_acceleration)
             share = min(share, 1 - interaction)
     automation.acceleration = max(model.max_acceleration * share, -model.max_braking)
 

@@ -11,6 +11,7 @@ from gazeway.sim.cars import EGO, NOBODY, Car, overlaps_sideways
 SIGHT = 300.0  # m
 TTC_HORIZON = 100.0  # s
 PATH_MARGIN = 0.3  # m beside the car that still counts as its path
+MIRROR_REACH = 0.15  # m by which a side mirror stands out, so that it sees past a queue behind
 REACH_SIDEWAYS = 1.2  # m that a gap beside the car can close within a step
 REACH_ALONG = 0.5  # m that a change of speed can add
 
@@ -53,12 +54,15 @@ def _is_occluded(cars: Row[Car], order: Array, rank: int, own_rank: int) -> bool
     """Whether the line of sight to an object's centre passes through a nearer one that looks no smaller."""
     ego = cars[EGO]
     car = cars[order[rank]]
-    x, y = car.nearest_x, car.y - ego.y
+    x = car.nearest_x
+    is_in_side_mirror = x < 0 and car.lane != ego.lane
+    eye_y = ego.y + math.copysign(ego.width / 2 + MIRROR_REACH, car.y - ego.y) * is_in_side_mirror
+    y = car.y - eye_y
     for between in range(min(rank, own_rank) + 1, max(rank, own_rank)):
         other = cars[order[between]]
         other_x = other.s - ego.s
         half_shadow = abs(x) * other.width / 2  # times the other's distance, as are the lengths that it is compared to
-        if abs(y * other_x - (other.y - ego.y) * x) < half_shadow:
+        if abs(y * other_x - (other.y - eye_y) * x) < half_shadow:
             covers = abs(other_x) < abs(x) and abs(other_x) * car.width / 2 <= half_shadow
             if covers and blocks_view(other.kind) and (is_tall(other.kind) or not is_tall(car.kind)):
                 return True
