@@ -19,6 +19,7 @@ from gazeway.sim.chassis import DRAG, FULL_BRAKE
 from gazeway.sim.idm import free_road
 
 STANDING = 0.5  # m/s
+CREEPING_UP = 3.0  # m/s
 
 
 @kernel
@@ -57,6 +58,8 @@ def desired_acceleration(situation: Situation) -> float:
             lead_braking = clip(-situation.beliefs[conflict.lead].acceleration, 0.0, driver.traits.comfortable_braking)
             most_braking = params.falling_back + lead_braking * (driver.limbs.foot == Foot.ON_BRAKE)
             routine = min(routine, gap_keeping(conflict.gap, wanted_gap, params.acceleration, most_braking))
+            if driver.lane_change.forced:  # nobody speeds up towards what they are waiting to go round
+                routine = min(routine, params.acceleration * max(free_road(ego.speed, CREEPING_UP), 0.0))
 
     comfortable = driver.traits.comfortable_braking
     response = braking_response(required, comfortable)
@@ -70,8 +73,8 @@ def desired_acceleration(situation: Situation) -> float:
 def weigh_braking(situation: Situation) -> None:
     """Set the foot's target. Easing off needs no evidence, and each harder press does:
 
-    dA/dt = (missing braking - tolerance) / gain + cues - leak - decay A + noise. With the foot on the brake, or at a
-    crawl, the driver is ready for more, so the tolerance and the decay fall away.
+    dA/dt = (missing braking - tolerance) / gain + cues - leak - decay A + noise. With the foot on the brake, at a
+    crawl, or while looking for a way round, the driver is ready for more, so the tolerance and the decay fall away.
     """
     driver = situation.driver
     params = situation.params
@@ -82,7 +85,7 @@ def weigh_braking(situation: Situation) -> None:
     is_braking = braking.deceleration > 0
     ego = situation.cars[EGO]
     present = max(braking.deceleration, DRAG)
-    is_ready = driver.limbs.foot != Foot.ON_THROTTLE or ego.speed < params.crawling_speed
+    is_ready = driver.limbs.foot != Foot.ON_THROTTLE or ego.speed < params.crawling_speed or driver.lane_change.forced
     if situation.automation.mode == AutomationMode.AUTOMATED:
         is_ready = False
         present = max(present, -ego.acceleration)

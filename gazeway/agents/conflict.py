@@ -147,7 +147,10 @@ def _braking_for(situation: Situation, belief: Belief, gap: float, ego: Car) -> 
     room = _room(gap, margin, closing, params)
     braking = max(-belief.acceleration, 0.0)
     required = required_deceleration(room, ego.speed, belief.speed, braking, driver.traits.anticipation)
-    return max(required, driver.traits.comfortable_braking) if gap < TOUCHING else required
+    # The standing gap is given up only where comfortable braking cannot keep it.
+    to_standing_gap = max(gap - params.standing_gap - params.pedal_lead * closing, SMALLEST_ROOM)
+    keeping = closing**2 / (2 * to_standing_gap) if gap > TOUCHING else math.inf
+    return max(required, min(keeping, driver.traits.comfortable_braking))
 
 
 @kernel

@@ -72,13 +72,20 @@ def lead_speed(situation: Situation) -> float:
 
 
 @kernel
+def is_faster(situation: Situation, side: int) -> bool:
+    """The lane on that side lets the driver get past the lead."""
+    lane = situation.driver.steering.lane + side
+    return is_better(situation, lane, lead_speed(situation) + situation.params.overtaking_gain)
+
+
+@kernel
 def best_side(situation: Situation) -> int:
     """Of the lanes beside that are faster than the lead, the passing side if free, and else the freer; or 0."""
     lane = situation.driver.steering.lane
     best = 0
     most = -math.inf
     for side in (situation.road.passing_side, -situation.road.passing_side):
-        if is_better(situation, lane + side, lead_speed(situation) + situation.params.overtaking_gain):
+        if is_faster(situation, side):
             share = min(gap_share(situation, lane + side, False), 1.0)
             if share > most:
                 best = side

@@ -3,7 +3,7 @@
 import math
 
 from gazeway.agents.conflict import TURNING_DISTANCE, wanted_speed
-from gazeway.agents.gap_acceptance import best_side, escape_side, gap_share, is_better, lead_speed
+from gazeway.agents.gap_acceptance import best_side, escape_side, gap_share, is_better, is_faster, lead_speed
 from gazeway.agents.gaze import check, look_at_road
 from gazeway.agents.population import delay
 from gazeway.agents.situation import Situation
@@ -109,11 +109,9 @@ def _begin_check(situation: Situation) -> None:
     driver = situation.driver
     params = situation.params
     change = driver.lane_change
-    if change.forced:
-        change.side = best_side(situation)
-        if change.side == 0:
-            _settle(situation)
-            return
+    if change.forced and not _choose_way_round(situation):
+        change.due = situation.clock.time + params.check_interval
+        return
     lapse = (1 - driver.traits.check_habit) * _hurry(situation)
     if uniform(change.stream) < lapse * _hurry(situation):
         _decide(situation, True)
@@ -131,6 +129,20 @@ def _begin_check(situation: Situation) -> None:
     start = situation.clock.time + delay(change.stream, driver, params, params.look_delay)
     check(driver.gaze, first, start, varied(change.stream, length, params.check_time_variation))
     change.phase = LaneChangePhase.CHECKING
+
+
+@kernel
+def _choose_way_round(situation: Situation) -> bool:
+    """Whether any lane is worth merging into. At a crawl the driver keeps to one side, so that traffic can yield."""
+    change = situation.driver.lane_change
+    side = best_side(situation)
+    if side == 0:
+        change.give_up_at = min(change.give_up_at, situation.clock.time + situation.params.patience)
+        return False
+    if situation.cars[EGO].speed > FREE_FLOW or not is_faster(situation, change.side):
+        change.side = side
+    change.give_up_at = math.inf
+    return True
 
 
 @kernel

@@ -250,7 +250,7 @@ class Parameters(Record):
     load_neglect: float = fitted(0.75, "the share by which speed is misjudged more", _SIM1)
     load_speeding: float = fitted(0.009, "the share by which speed is underrated", _SIM1, high=0.1)
     load_failed_looks: float = assumed(0.1, "the further share of looks that fail", high=1, within=(0.03, 0.25))
-    load_cue: float = fitted(0.462, "the share by which cues weaken", "accelerator release under load")
+    load_cue: float = fitted(0.896, "the share by which cues weaken", "accelerator release under load")
     load_periphery: float = assumed(
         0.8, "the share by which peripheral vision weakens (Engström et al. 2017)", within=(0.3, 1.5)
     )

@@ -70,9 +70,13 @@ def perceive(situation: Situation) -> None:
                 weight = max(weight, ahead_weight * central / (central + (car.y - ego.y) ** 2 + 1e-9))
             if weight > 0:
                 learn_position(belief, car, min(weight * position_rate, 1.0))
-                passing_rate = STEP * abs(car.speed - ego.speed) / (car.gap + EYE_TO_BUMPER)  # near things whisk by
+                # Close by, passing motion is plain to see, and so is its absence.
+                evident = max(abs(car.speed - ego.speed), abs(car.speed - belief.speed))
+                passing_rate = STEP * evident / (car.gap + EYE_TO_BUMPER)
                 rate = watched_rate if slot == watched else speed_rate + passing_rate
                 learn_speed(belief, car, min(weight * rate, 1.0), params)
+                if rate == 0:  # a lead that is not seen to close in keeps its speed, and that too is knowledge
+                    belief.speed_sd *= 1 - min(weight * speed_rate, 1.0)
         elif weight > 0 and _catches_the_eye(situation, car, weight, slot == watched):
             # The other lanes are taken to go as fast as the driver would like to.
             flow_speed = ego.speed if car.lane == ego.lane else max(ego.speed, situation.automation.set_speed)

@@ -17,7 +17,7 @@ MERGE_PERIOD = 5  # steps between its looks for a gap that it needs
 CRAWL = 3.0  # m/s; a slower vehicle needs room ahead to pull out
 MERGE_FROM = 300.0  # m before a blockage at which traffic leaves that lane
 WORTH_MERGING = 30.0  # m by which the other lane must be clear for longer
-YIELD_BRAKING = 2.0  # m/s²; whoever would need more drives on
+YIELD_BRAKING = 2.5  # m/s²; whoever would need more drives on
 YIELD_EASING = 1.0  # m/s² beyond that need, which opens the gap
 YIELD_ROOM = 6.0  # m left for the other to move into
 JUST_ARRIVED = 0.5  # m short of the lane's centre, where an indicator is still on from the last change
@@ -136,7 +136,8 @@ def give_way(flow: Flow, cars: Row[Car], road: Road) -> None:
         lane = waiting.lane + waiting.indicator
         if waiting.indicator == 0 or not is_present(waiting) or (slot != EGO and waiting.change_progress < 1):
             continue
-        if lane_offset(road, waiting.y) * waiting.indicator > -JUST_ARRIVED:
+        is_short_of_centre = lane_offset(road, waiting.y) * waiting.indicator < -JUST_ARRIVED
+        if not (is_short_of_centre and waiting.lateral_speed * waiting.indicator > 0):
             for index in range(1, len(cars)):
                 car = cars[index]
                 if car.control == Control.TRAFFIC and car.lane == lane and car.yields_after < waiting.indicating_for:

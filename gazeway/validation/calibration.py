@@ -115,9 +115,9 @@ STAGES = {
     "braking": Stage(
         [conflicts.rear_end_braking],
         {
-            "looming_threshold": (0.0888, 0.06, 0.16),
-            "looming_threshold_spread": (0.7, 0.6, 0.9),
-            "looming_decay": (0.8, 0.4, 1.5),
+            "looming_threshold": (0.0888, 0.07, 0.16),
+            "looming_threshold_spread": (0.8, 0.75, 1),
+            "looming_decay": (0.3, 0.1, 0.9),
             "tolerance": (0.3, 0.15, 0.7),
             "light_cue": (0.1, 0.04, 0.2),
             "anticipation": (2, 1, 4),
