@@ -73,8 +73,8 @@ def desired_acceleration(situation: Situation) -> float:
 def weigh_braking(situation: Situation) -> None:
     """Set the foot's target. Easing off needs no evidence, and each harder press does:
 
-    dA/dt = (missing braking - tolerance) / gain + cues - leak - decay A + noise. With the foot on the brake, at a
-    crawl, or while looking for a way round, the driver is ready for more, so the tolerance and the decay fall away.
+    dA/dt = (missing braking - tolerance) / gain + cues - leak - decay A + noise. The tolerance and the decay fall
+    away while the driver is ready to brake: on the pedal, at a crawl, just after a takeover, or behind a blockage.
     """
     driver = situation.driver
     params = situation.params
@@ -85,7 +85,8 @@ def weigh_braking(situation: Situation) -> None:
     is_braking = braking.deceleration > 0
     ego = situation.cars[EGO]
     present = max(braking.deceleration, DRAG)
-    is_ready = driver.limbs.foot != Foot.ON_THROTTLE or ego.speed < params.crawling_speed or driver.lane_change.forced
+    expects_trouble = driver.lane_change.forced or is_reorienting(driver, params, situation.clock.time)
+    is_ready = driver.limbs.foot != Foot.ON_THROTTLE or ego.speed < params.crawling_speed or expects_trouble
     if situation.automation.mode == AutomationMode.AUTOMATED:
         is_ready = False
         present = max(present, -ego.acceleration)

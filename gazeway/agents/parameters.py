@@ -89,8 +89,8 @@ class Parameters(Record):
     evidence_noise: float = assumed(0.15, "the SD of each accumulator's noise, in thresholds per √s", high=10)
 
     # Conflicts
-    anticipation: float = fitted(2.92, "s for which a lead's braking is expected to go on", _CONFLICTS, high=60)
-    anticipation_spread: float = fitted(0.971, "between drivers", _CONFLICTS, high=2)
+    anticipation: float = fitted(3.13, "s for which a lead's braking is expected to go on", _CONFLICTS, high=60)
+    anticipation_spread: float = fitted(0.933, "between drivers", _CONFLICTS, high=2)
     cut_in_anticipation: float = assumed(2.0, "s of another's sideways motion that the driver reckons with", high=10)
     side_margin: float = assumed(0.3, "m that the driver wants beside the car", high=2)
     standing_gap: float = assumed(3.5, "m left to a standing lead", high=50)
@@ -109,16 +109,16 @@ class Parameters(Record):
     max_braking: float = fitted(8.49, "m/s², the hardest that a driver brakes unless more is needed", _BRAKING, high=10)
     max_braking_spread: float = fitted(0.2, "between drivers", _BRAKING, high=2)
     braking_reserve: float = assumed(1.25, "the factor on the required braking that overrides that limit", 1, 10)
-    takeover_overreaction: float = fitted(0.749, "the share by which braking is harder just after a takeover", _BRAKING)
-    tolerance: float = fitted(0.397, "m/s² of braking that the driver lets go before touching the pedal", _CONFLICTS)
-    tolerance_spread: float = fitted(0.741, "between drivers", _CONFLICTS, high=2)
+    takeover_overreaction: float = fitted(0.498, "the share by which braking is harder just after a takeover", _BRAKING)
+    tolerance: float = fitted(0.286, "m/s² of braking that the driver lets go before touching the pedal", _CONFLICTS)
+    tolerance_spread: float = fitted(0.683, "between drivers", _CONFLICTS, high=2)
     brake_gain: float = assumed(12.3, "m/s² of missing braking for each 1/s of evidence", low=0.01)
     looming_leak: float = published(0.0155, "1/s of evidence to brake that is ignored", _MARKKULA)
-    looming_decay: float = fitted(0.865, "1/s at which that evidence fades, off the brake", _CONFLICTS, high=9)
-    looming_threshold: float = fitted(0.0872, "the evidence at which the driver brakes", _CONFLICTS, low=1e-6)
-    looming_threshold_spread: float = fitted(0.778, "between drivers", _CONFLICTS, high=2)
+    looming_decay: float = fitted(0.32, "1/s at which that evidence fades, off the brake", _CONFLICTS, high=9)
+    looming_threshold: float = fitted(0.128, "the evidence at which the driver brakes", _CONFLICTS, low=1e-6)
+    looming_threshold_spread: float = fitted(0.905, "between drivers", _CONFLICTS, high=2)
     looming_reset: float = published(0.6, "the share of evidence kept after each adjustment", _MARKKULA, high=1)
-    light_cue: float = fitted(0.0852, "1/s of evidence to brake from brake lights", _CONFLICTS)
+    light_cue: float = fitted(0.0878, "1/s of evidence to brake from brake lights", _CONFLICTS)
     light_reach: float = fitted(0.594, "s ahead within which they count in full", _CONFLICTS)
     obstacle_cue: float = assumed(
         0.5, "1/s of evidence to brake from an urgent alert, with something ahead", within=(0.15, 1)
@@ -129,7 +129,7 @@ class Parameters(Record):
     # The foot
     foot_time: float = assumed(0.3, "s from the decision to the brake pedal", high=10)
     throttle_lag: float = assumed(0.35, "s, the time constant of the foot on the accelerator", 0.02, 10)
-    brake_lag: float = assumed(0.15, "s, the same on the brake", 0.02, 10)
+    brake_lag: float = fitted(0.132, "s, the same on the brake", _BRAKING, 0.02, 10)
     smallest_adjustment: float = assumed(0.06, "m/s² of error below which the foot rests on the accelerator")
     pedal_noise: float = assumed(0.03, "m/s², the SD of its slowly changing error there", high=2)
     pedal_noise_time: float = assumed(8.0, "s over which that error changes", low=0.2)
@@ -190,7 +190,7 @@ class Parameters(Record):
         6.0, "s spent waiting for a gap that is not needed, or for the automation to leave a blocked lane"
     )
     check_habit: float = fitted(
-        0.862, "the chance of a mirror check when hurried just after a takeover", _HAYASHI, 0, 1
+        0.442, "the chance of a mirror check when hurried just after a takeover", _HAYASHI, 0, 1
     )
     check_habit_spread: float = assumed(0.3, "between drivers", high=2)
     hurried_within: float = assumed(10.0, "s to collision below which a driver feels hurried; fully so at half")
@@ -212,25 +212,26 @@ class Parameters(Record):
     swerve_share_spread: float = assumed(0.3, "between drivers", high=2)
 
     # Takeover
-    notice_time: float = fitted(0.586, "s from an alert or request to noticing it", _TAKEOVERS, high=60)
-    reach_time: float = fitted(0.743, "s to put hands on the wheel and take control", _TAKEOVERS, high=60)
+    notice_time: float = fitted(0.452, "s from an alert or request to noticing it", _TAKEOVERS, high=60)
+    reach_time: float = fitted(0.809, "s to put hands on the wheel and take control", _TAKEOVERS, high=60)
     phone_time: float = assumed(
         0.5, "s more with a phone in hand (the direction: Zhang et al. 2019)", high=60, within=(0.2, 1.3)
     )
     assess_time: float = assumed(0.6, "s from taking control to planning a manoeuvre", high=60, within=(0.3, 1.2))
-    delay_spread: float = fitted(0.343, "the SD of the logarithm of each delay within a driver", _TAKEOVERS, high=2)
+    delay_spread: float = fitted(0.358, "the SD of the logarithm of each delay within a driver", _TAKEOVERS, high=2)
     slowness: float = assumed(1.0, "a factor on all of a driver's delays", high=20)
-    slowness_spread: float = fitted(0.26, "between drivers", _TAKEOVERS, high=2)
+    slowness_spread: float = fitted(0.22, "between drivers", _TAKEOVERS, high=2)
     pressing_headway: float = assumed(2.5, "s of clear road below which nobody lingers over a takeover")
     ample_headway: float = assumed(12.0, "s of clear road beyond which more makes no difference", high=100)
-    lingering: float = fitted(0.0562, "the share by which each second between them slows it", "Zhang et al. 2019")
+    lingering: float = fitted(0.0607, "the share by which each second between them slows it", "Zhang et al. 2019")
     takeover_haste: float = assumed(0.2, "the share by which 1/s of inverse tau quickens it", within=(0, 0.5))
     reorienting_time: float = assumed(
         6.0, "s after taking control in which the driver is not yet back in the loop", within=(3, 12)
     )
     request_suspension: float = assumed(5.0, "s for which a request puts the side task aside", within=(3, 10))
-    drift_leak: float = fitted(0.0827, "1/s of inverse time to the lane line that are ignored", _DRIFT)
-    drift_threshold: float = fitted(0.0127, "the evidence of a drift at which the driver takes over", _DRIFT, low=1e-6)
+    drift_leak: float = fitted(0.113, "1/s of inverse time to the lane line that are ignored", _DRIFT)
+    drift_anticipation: float = assumed(0.5, "s for which a growing drift is expected to go on growing", high=5)
+    drift_threshold: float = fitted(0.0293, "the evidence of a drift at which the driver takes over", _DRIFT, low=1e-6)
     resume_time: float = assumed(
         15.0, "s of calm after which the driver switches the automation back on", within=(8, 40)
     )
@@ -250,7 +251,7 @@ class Parameters(Record):
     load_neglect: float = fitted(0.75, "the share by which speed is misjudged more", _SIM1)
     load_speeding: float = fitted(0.009, "the share by which speed is underrated", _SIM1, high=0.1)
     load_failed_looks: float = assumed(0.1, "the further share of looks that fail", high=1, within=(0.03, 0.25))
-    load_cue: float = fitted(0.896, "the share by which cues weaken", "accelerator release under load")
+    load_cue: float = fitted(0.917, "the share by which cues weaken", "accelerator release under load")
     load_periphery: float = assumed(
         0.8, "the share by which peripheral vision weakens (Engström et al. 2017)", within=(0.3, 1.5)
     )
@@ -283,7 +284,7 @@ class Parameters(Record):
 POPULATIONS: dict[str, dict[str, float]] = {
     "typical": {},
     # Fitted to Victor et al. 2018: 21 of 76 crashed with their eyes on the hazard.
-    "high-trust": {"trust": 6.21},
+    "high-trust": {"trust": 8.19},
     # Published: the mean glance to a side task under automation, as Schwarz et al. 2023 cite it.
     "heavy-phone": {"phone_stay": 12.6},
     # Assumed: always checks, and is quick to react. A bound, not a measured group.

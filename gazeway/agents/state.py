@@ -215,6 +215,7 @@ class Takeover(Record):
     phone_left: float  # s at the usual pace until the phone is put down
     alarmed: bool  # by a threat, so the driver neither lingers nor minds the phone
     drift_evidence: float
+    lateral_speed: float  # m/s, a step ago
     taken_at: float
     calm_since: float
     concerned_for: float  # s for which the driver, while supervising, has seen that something needs doing

@@ -107,9 +107,12 @@ def _sees_drift(situation: Situation) -> bool:
     takeover = driver.takeover
     road = situation.road
     ego = situation.cars[EGO]
+    lateral_acceleration = (ego.lateral_speed - takeover.lateral_speed) / STEP
+    takeover.lateral_speed = ego.lateral_speed
     if is_road(driver.eyes.area):
+        coming_speed = ego.lateral_speed + situation.params.drift_anticipation * lateral_acceleration
         offset = ego.y - driver.steering.lane * road.lane_width
-        urgency = inverse_time_to_line(offset, ego.lateral_speed, (road.lane_width - ego.width) / 2)
+        urgency = inverse_time_to_line(offset, coming_speed, (road.lane_width - ego.width) / 2)
         takeover.drift_evidence = max(takeover.drift_evidence + (urgency - situation.params.drift_leak) * STEP, 0.0)
     return takeover.drift_evidence >= situation.params.drift_threshold
 
@@ -209,4 +212,5 @@ def consider_resuming(situation: Situation) -> None:
     is_calm = clock.time - driver.takeover.calm_since >= situation.params.resume_time
     if is_calm and automation.offered != AutomationMode.MANUAL:
         hand_over(driver, automation, automation.offered)
+        driver.takeover.lateral_speed = ego.lateral_speed
         log(clock, Event.RESUME)

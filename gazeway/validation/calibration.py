@@ -133,14 +133,15 @@ STAGES = {
             "delay_spread": (0.35, 0.1, 0.7),
             "slowness_spread": (0.22, 0.1, 0.4),
             "takeover_overreaction": (0.5, 0.1, 2),
+            "brake_lag": (0.2, 0.1, 0.3),
         },
     ),
     "lingering": Stage(
         [takeover_times.time_to_spare, takeover_times.input_after_alert], {"lingering": (0.1, 0.02, 0.4)}
     ),
-    "swerving": Stage([stopping_lead.steering_first], {"swerve_threshold": (8, 5, 14)}),
+    "swerving": Stage([stopping_lead.steering_first], {"swerve_threshold": (9, 5, 14)}),
     "drift": Stage(
-        [takeover_times.silent_drift], {"drift_leak": (0.1, 0.03, 0.3), "drift_threshold": (0.02, 0.002, 0.3)}
+        [takeover_times.silent_drift], {"drift_leak": (0.1, 0.03, 0.3), "drift_threshold": (0.05, 0.02, 0.3)}
     ),
     "load": Stage([following.release_under_load], {"load_cue": (0.4, 0.05, 2)}),
     "obstacle": Stage([takeovers.obstacle_takeover], {"check_habit": (0.7, 0.2, 1), "swerve_share": (0.45, 0.35, 0.5)}),
