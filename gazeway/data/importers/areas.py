@@ -69,11 +69,13 @@ class AreaNames:
         meanings = [self.meaning(name, layout) for name in names]
         if strange := [name for name, meaning in zip(names, meanings, strict=True) if not meaning]:
             raise _unknown_areas(source, strange, None if rows is None else rows[meanings.index(None)])
+        # An empty cell is certainly lost gaze where something says so, or where looks at nothing have a name.
+        is_said = "" in self.own or bool(layout and "" in layout.areas) or "other" in map(plain, names)
         codes = []
         for theirs, (name, own) in zip(names, filter(None, meanings), strict=True):
             if theirs and theirs != own.area:
                 source.areas[theirs] = own.area
-            is_empty = theirs == "" and own.area == "unknown" and "" not in self.own
+            is_empty = theirs == "" and own.area == "unknown" and not is_said
             codes.append(EMPTY if is_empty else _NOT_AREAS.get(own.area) or self._code(name, own))
         return codes
 

@@ -117,7 +117,9 @@ class Assembly:
         if (coded := frames.get("glances")) is not None:
             at = containing(samples, *(coded[name].to_numpy() for name in ("key", "start", "end")))
             area = np.where(at >= 0, coded["area"].to_numpy()[at], UNKNOWN)
-            samples["area"] = np.where(samples["area"] >= 0, samples["area"], area) if "area" in samples else area
+            if "area" in samples:  # a trial's samples keep their own areas, if they have any
+                area = np.where(samples.groupby("key")["area"].transform("max") >= 0, samples["area"], area)
+            samples["area"] = area
         if "area" not in samples and (self.mapping.seat or self.areas.shapes):
             _refuse_head_frame(samples, pieces["samples"][0].source)
         if "area" in samples:

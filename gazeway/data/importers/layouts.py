@@ -84,6 +84,7 @@ LAYOUTS = (
         "Gazeway export",
         ("driver", "trial", "time", "lane_offset", "hands_on", "takeover_request"),
         tuple(Column(name, name, our_unit(name)) for name in ("time", *CHANNELS) if name in UNITS),
+        areas={"": "unknown"},
     ),
     Layout(
         "VTTI glances",

@@ -78,9 +78,11 @@ def test_a_saccade_is_part_of_a_stay_in_one_area_and_a_gap_between_two(read):
 def test_own_areas_keep_their_names_and_say_which_is_road(read):
     data = read(table(AOI=["Scene", "HUD", "Map"]), areas={"Scene": "front", "HUD": "instruments:road", "Map": "task"})
     assert areas(data) == ["front", "instruments", "task"] and areas(data, "own_area") == ["Scene", "HUD", "Map"]
-    assert {name: area["road"] for name, area in data.manifest["areas"].items()} == dict(
-        Scene=True, HUD=True, Map=False
-    )
+    assert {name: area["road"] for name, area in data.manifest["areas"].items()} == {
+        "Scene": True,
+        "HUD": True,
+        "Map": False,
+    }
 
 
 def test_areas_come_from_boxes_and_polygons_and_the_smaller_counts(read):
