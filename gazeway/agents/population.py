@@ -47,7 +47,7 @@ def draw_traits(traits: Traits, params: Parameters, stream: Stream) -> None:
     traits.absorption = odds ** (params.absorption_variation / LOGISTIC_SD)  # so it ranks drivers as gaze models do
     traits.occlusion_time = _trait(stream, params.occlusion_time, params.occlusion_time_spread)
     traits.road_time = _trait(stream, params.road_time, params.road_time_spread)
-    traits.one_hand_noise = _trait(stream, params.one_hand_noise, params.one_hand_noise_spread)
+    traits.clumsiness = _trait(stream, params.clumsiness, params.clumsiness_spread)
 
 
 @kernel

@@ -1,5 +1,7 @@
 """Keeping a speed by feel. The feel drifts, and more so while the mind or the eyes are elsewhere."""
 
+import math
+
 from gazeway.agents.load import is_suspended
 from gazeway.agents.parameters import Parameters
 from gazeway.agents.state import Driver, SideTask
@@ -19,7 +21,7 @@ def judge_speed(driver: Driver, params: Parameters, time: float) -> float:
     limbs = driver.limbs
     has_phone = driver.side_task == SideTask.PHONE and not is_suspended(driver, time)
     neglect = 1 + params.load_neglect * driver.strain + params.phone_neglect * has_phone
-    spread = driver.traits.speed_wander * neglect
+    spread = driver.traits.speed_wander * neglect * math.exp(driver.steering.form)
     limbs.speed_error = wander(limbs.stream, limbs.speed_error, spread, STEP / params.speed_wander_time)
     bias = params.load_speeding * driver.strain - params.phone_slowing * has_phone
     return 1 + clip(bias + limbs.speed_error, -WORST_MISJUDGEMENT, WORST_MISJUDGEMENT)

@@ -74,7 +74,7 @@ class Traits(Record):
     occlusion_time: float
     road_time: float
     steering_gain: float
-    one_hand_noise: float
+    clumsiness: float
     speed_wander: float
     learns: bool  # to look up sooner, where others stop listening to alerts
 

@@ -80,7 +80,10 @@ def _wanted_acceleration(situation: Situation, speed: float, tension: float) -> 
     if driver.lane_change.phase != LaneChangePhase.MOVING and driver.conflict.nudge == 0:
         slight = params.slight_drift / speed
         heading -= params.heading_neglect * clip(heading, -slight, slight)
-        gain = driver.traits.steering_gain * tension * (1 + params.catching_up * steering.hurry)
+        haste = params.catching_up * steering.hurry
+        if holds_phone(driver, situation.clock.time):
+            haste *= driver.traits.clumsiness
+        gain = driver.traits.steering_gain * tension * (1 + haste)
         gain = max(gain, min(abs(expected_offset(situation)) / params.felt_drift, 1.0))  # nobody is slack near the line
         preview = max(preview / gain, min(preview, params.shortest_preview))
     yaw_rate = two_point_yaw_rate(steering.aim - situation.cars[EGO].y, heading, speed, preview, params)
@@ -109,9 +112,10 @@ def _correct(situation: Situation, tension: float) -> None:
     steering.evidence = 0.0
     spread = driver.traits.steering_noise * math.exp(steering.form) * (1 + params.load_roughness * driver.strain)
     if holds_phone(driver, situation.clock.time):
-        spread *= 1 + driver.traits.one_hand_noise
+        spread *= 1 + params.one_hand_noise * driver.traits.clumsiness
     spread = min(spread, params.worst_steering_noise) * min(speed / NOISY_FROM, 1.0) ** 2
-    steering.slip = (spread + params.motor_noise * abs(error)) * noise(steering.stream) * wheel_per_acceleration
+    fresh = (spread + params.motor_noise * abs(error)) * noise(steering.stream) * wheel_per_acceleration
+    steering.slip = params.slip_memory * steering.slip + math.sqrt(1 - params.slip_memory**2) * fresh
     limbs.wheel_goal = wheel + steering.slip
     steering.neutral = wheel_for(chassis.road_curvature, speed, chassis.steering_ratio)
     steering.neutral += params.slip_kept * steering.slip

@@ -61,9 +61,9 @@ TRACKERS: dict[str, dict[str, float]] = {
         "loss_rate_spread": 1.7,
         "loss_duration": 0.7,
         "untracked": 0.2,
-        "reach_down": 27,
+        "reach_down": 25,
         "reach_down_spread": 0.3,
-        "recovery_time": 0.3,
+        "recovery_time": 0.5,
     },
     # Each driver has another make, from better than `lab` to worse than `remote`.
     "mixed": {

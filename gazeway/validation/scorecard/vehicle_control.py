@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from gazeway.engine.simulation import Simulation
-from gazeway.validation.scorecard.rows import FIT, Bench, Distribution, ScorecardRow, mean_row, share_row
+from gazeway.validation.scorecard.rows import FIT, Z_95, Bench, Distribution, ScorecardRow, mean_row, share_row
 
 SOURCE = "Taamneh et al. 2017"
 LEAD_IN = 40  # s
@@ -30,9 +30,13 @@ _RATIOS = {
 }
 _MEAN_SPEED_RATIOS = {"texting": (0.97, 0.19), "load": (1.01, 0.63)}
 _LOST = {"plain": 0.21, "texting": 0.66, "load": 0.2}
-# Of logarithms with that of the wheel's SD, among every second driver.
+# These come from every second driver only: the correlation of a log SD with the wheel's, and the SD of a log ratio.
 _CORRELATIONS = {"lane": 0.45, "speed": 0.37}
-_CORRELATED_DRIVERS = 22
+_RATIO_SPREADS = {
+    "texting": {"wheel": 0.9, "lane": 0.42, "speed": 0.47},
+    "load": {"wheel": 0.54, "lane": 0.29, "speed": 0.56},
+}
+_EVERY_SECOND_DRIVER = 22
 
 
 def drive(bench: Bench, condition: str, drivers: int = DRIVERS) -> pd.DataFrame:
@@ -75,7 +79,7 @@ def steering_and_speed(bench: Bench) -> list[ScorecardRow]:
     rows.append(mean_row("mean_speed", FIT, plain["mean_speed"].median(), 20.1, "m/s, the median driver", SOURCE))
     for name, reference in _CORRELATIONS.items():
         value = np.log(plain["wheel"]).corr(np.log(plain[name]))
-        low, high = np.tanh(np.arctanh(reference) + np.array([-1, 1]) / np.sqrt(_CORRELATED_DRIVERS - 3))
+        low, high = np.tanh(np.arctanh(reference) + np.array([-1, 1]) / np.sqrt(_EVERY_SECOND_DRIVER - 3))
         meaning = "between drivers, of the logarithms of the SDs; within a standard error"
         rows.append(ScorecardRow(f"{name}_wheel_correlation", FIT, value, reference, low, high, meaning, SOURCE))
     for task in _RATIOS:
@@ -110,6 +114,13 @@ def _ratio_rows(task: str, ratios: pd.DataFrame) -> list[ScorecardRow]:
         meaning = "the SD over that in plain driving; the median"
         rows.append(mean_row(f"{task}_{name}", FIT, ratios[name].median(), median, meaning, SOURCE))
         rows.append(_share_above_1(f"{task}_{name}", ratios[name], share))
+    for name, spread in _RATIO_SPREADS[task].items():
+        error = Z_95 * spread / np.sqrt(2 * (_EVERY_SECOND_DRIVER - 1))
+        meaning = "the SD between drivers of that ratio's logarithm"
+        interval = (spread - error, spread + error)
+        rows.append(
+            mean_row(f"{task}_{name}_spread", FIT, np.log(ratios[name]).std(), spread, meaning, SOURCE, interval)
+        )
     median, share = _MEAN_SPEED_RATIOS[task]
     speeds = ratios["mean_speed"]
     name = f"{task}_mean_speed"
