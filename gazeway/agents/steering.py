@@ -54,7 +54,8 @@ def steer(situation: Situation) -> None:
         steering.hurry *= 1 - STEP / params.hurry_time
     else:
         _steer_blind(situation)
-        steering.hurry = min(steering.hurry + STEP, LONGEST_HURRY)
+        if holds_phone(driver, situation.clock.time):  # what is amiss must be put right before the next glance
+            steering.hurry = min(steering.hurry + STEP, LONGEST_HURRY)
 
 
 @kernel
@@ -71,20 +72,17 @@ def _steer_blind(situation: Situation) -> None:
 
 @kernel
 def _wanted_acceleration(situation: Situation, speed: float, tension: float) -> float:
-    """m/s² sideways. In the lane, a slight heading is underrated, and load and a look away shorten the preview."""
+    """m/s² sideways. In the lane, a slight heading is underrated, and load and the phone shorten the preview."""
     driver = situation.driver
     params = situation.params
     steering = driver.steering
     heading = situation.chassis.heading
     preview = steering.preview
-    if driver.lane_change.phase != LaneChangePhase.MOVING and driver.conflict.nudge == 0:
+    if driver.lane_change.phase != LaneChangePhase.MOVING:
         slight = params.slight_drift / speed
         heading -= params.heading_neglect * clip(heading, -slight, slight)
-        haste = params.catching_up * steering.hurry
-        if holds_phone(driver, situation.clock.time):
-            haste *= driver.traits.clumsiness
+        haste = params.catching_up * steering.hurry * driver.traits.clumsiness
         gain = driver.traits.steering_gain * tension * (1 + haste)
-        gain = max(gain, min(abs(expected_offset(situation)) / params.felt_drift, 1.0))  # nobody is slack near the line
         preview = max(preview / gain, min(preview, params.shortest_preview))
     yaw_rate = two_point_yaw_rate(steering.aim - situation.cars[EGO].y, heading, speed, preview, params)
     hardest = params.hardest_swerve
@@ -110,9 +108,8 @@ def _correct(situation: Situation, tension: float) -> None:
     if abs(steering.evidence) * tension <= params.correction_threshold:
         return
     steering.evidence = 0.0
-    spread = driver.traits.steering_noise * math.exp(steering.form) * (1 + params.load_roughness * driver.strain)
-    if holds_phone(driver, situation.clock.time):
-        spread *= 1 + params.one_hand_noise * driver.traits.clumsiness
+    handicap = params.load_roughness * driver.strain + params.one_hand_noise * holds_phone(driver, situation.clock.time)
+    spread = driver.traits.steering_noise * math.exp(steering.form) * (1 + handicap * driver.traits.clumsiness)
     spread = min(spread, params.worst_steering_noise) * min(speed / NOISY_FROM, 1.0) ** 2
     fresh = (spread + params.motor_noise * abs(error)) * noise(steering.stream) * wheel_per_acceleration
     steering.slip = params.slip_memory * steering.slip + math.sqrt(1 - params.slip_memory**2) * fresh

@@ -57,13 +57,13 @@ TRACKERS: dict[str, dict[str, float]] = {
     "remote": {
         "jitter": 0.4,
         "zero_error": 4,
-        "loss_rate": 0.075,
-        "loss_rate_spread": 1.7,
+        "loss_rate": 0.09,
+        "loss_rate_spread": 2.2,
         "loss_duration": 0.7,
         "untracked": 0.2,
-        "reach_down": 25,
-        "reach_down_spread": 0.3,
-        "recovery_time": 0.5,
+        "reach_down": 27,
+        "reach_down_spread": 0.2,
+        "recovery_time": 0.3,
     },
     # Each driver has another make, from better than `lab` to worse than `remote`.
     "mixed": {

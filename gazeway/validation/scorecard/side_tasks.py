@@ -84,7 +84,7 @@ def gaze_while_typing(bench: Bench) -> list[ScorecardRow]:
 def alert_while_typing(bench: Bench) -> list[ScorecardRow]:
     """Of the drivers whose eyes are on the phone when the alert sounds."""
     warning = SingleWarning(Alert.URGENT, ALERT_TIME)
-    glances = bench.run("open-road", 1000, ["glances"], monitor=warning, side_task="typing", duration=28).glances
+    glances = bench.run("open-road", 3000, ["glances"], monitor=warning, side_task="typing", duration=28).glances
     during = glances[(glances["start"] <= ALERT_TIME) & (glances["end"] > ALERT_TIME) & (glances["area"] == "task")]
     back = glances[glances["driver"].isin(during["driver"]) & glances["area"].isin(ROAD_AREAS)]
     times = back[back["start"] > ALERT_TIME].groupby("driver")["start"].min() - ALERT_TIME

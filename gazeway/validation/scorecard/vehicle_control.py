@@ -8,13 +8,12 @@ from gazeway.validation.scorecard.rows import FIT, Z_95, Bench, Distribution, Sc
 
 SOURCE = "Taamneh et al. 2017"
 LEAD_IN = 40  # s
-DRIVERS = 400
+DRIVERS = 800
 REAL_DRIVERS = 42
 TASKS = {"plain": "none", "texting": "typing", "load": "cognitive"}
 CHANNELS = ("steering", "lane_offset", "speed", "gaze_yaw")
 PERCENTILES = (10, 50, 90)
 TAIL_TOLERANCE = 0.25  # a tenth of 42 drivers is four people
-MINUTE = 60  # rows
 
 # The meaning, and the 10th, 50th and 90th percentile over drivers in plain driving.
 _PLAIN = {
