@@ -8,8 +8,9 @@ from gazeway.core.records import Array, Row
 from gazeway.engine.observables import observe, room
 from gazeway.engine.scenario_actions import apply
 from gazeway.engine.state import Episode, Setup, Status, TrialState
-from gazeway.scenarios.instructions import Binary, Instruction, Opcode, Unary
-from gazeway.sim.cars import Car
+from gazeway.scenarios.instructions import DELAY_BITS, Binary, Instruction, Opcode, Unary
+from gazeway.sim.cars import EGO, Car
+from gazeway.sim.collision_course import collides_within
 from gazeway.sim.road import from_kerb
 
 SHUFFLING = 100  # the purpose of the stream that orders a driver's trials
@@ -50,7 +51,7 @@ def run_script(
             values[top] = _unary(instruction, values[top], trial_state, episode.stream, cars, setup)
         elif code == Opcode.OBSERVE:
             top += 1
-            values[top] = observe(operand, episode, cars, instruction.slot, setup.road)
+            values[top] = observe(operand, episode, cars, instruction.slot, setup.road, instruction.number)
         elif code == Opcode.STORE:
             values[operand] = values[top]
             top -= 1
@@ -65,10 +66,21 @@ def run_script(
         elif code == Opcode.APPLY:
             top -= instruction.arguments
             apply(operand, values[top + 1 :], trial_state, episode, cars, instruction.slot, setup)
+        elif code == Opcode.DELAY:
+            values[top] = _delayed(values[operand:], episode.clock.steps % instruction.arguments, values[top])
         elif code == Opcode.STOP:
             return
         else:
             raise NotImplementedError("An Opcode has no branch in engine/interpreter.py.")
+
+
+@kernel
+def _delayed(words: Array, place: int, value: float) -> float:
+    """Exchange the truth of `value` for the bit at `place` in a ring of bits."""
+    word = int(words[place // DELAY_BITS])
+    bit = 1 << (place % DELAY_BITS)
+    words[place // DELAY_BITS] = word | bit if abs(value) > 0 else word & ~bit
+    return 1.0 * (word & bit != 0)
 
 
 @kernel
@@ -111,6 +123,8 @@ def _unary(
         return math.nan
     if operation == Unary.ROOM:
         return room(cars, instruction.slot, from_kerb(setup.road, round(value)))
+    if operation == Unary.COLLIDES_WITHIN:
+        return 1.0 * collides_within(cars[EGO], cars[instruction.slot], value)
     if operation == Unary.FLOOR:
         return float(math.floor(value))
     if operation == Unary.ABS:

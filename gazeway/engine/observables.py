@@ -10,14 +10,19 @@ from gazeway.data.areas import is_road
 from gazeway.data.sensors import AutomationMode
 from gazeway.engine.state import Episode
 from gazeway.scenarios.instructions import Observable
-from gazeway.sim.cars import EGO, NOBODY, Car, gap_between, is_present
+from gazeway.sim.cars import EGO, NOBODY, Car, Control, gap_between, is_present
 from gazeway.sim.merging import neighbours
 from gazeway.sim.road import Road, from_kerb, lane_offset
+from gazeway.sim.sideways import progress_rate
+from gazeway.sim.speed_changes import is_changing_speed
 
 
 @kernel
-def observe(what: int, episode: Episode, cars: Row[Car], slot: int, road: Road) -> float:
-    """Of an absent actor every property but `present` is NaN, which makes any comparison false."""
+def observe(what: int, episode: Episode, cars: Row[Car], slot: int, road: Road, ahead: float) -> float:
+    """Positions are those `ahead` seconds from now.
+
+    Of an absent actor every property but `present` is NaN, which makes any comparison false.
+    """
     car = cars[slot]
     ego = cars[EGO]
     if what == Observable.PRESENT:
@@ -29,13 +34,13 @@ def observe(what: int, episode: Episode, cars: Row[Car], slot: int, road: Road) 
     if what == Observable.LANE:
         return float(from_kerb(road, car.lane))
     if what == Observable.X:
-        return car.s - ego.s
+        return car.s - ego.s + ahead * (car.speed - ego.speed)
     if what == Observable.Y:
-        return road.passing_side * (car.y - ego.y)
+        return road.passing_side * (car.y - ego.y + ahead * (car.lateral_speed - ego.lateral_speed))
     if what == Observable.OFFSET:
-        return road.passing_side * lane_offset(road, car.y)
+        return road.passing_side * (lane_offset(road, car.y) + ahead * car.lateral_speed)
     if what == Observable.DISTANCE:
-        return car.s
+        return car.s + ahead * car.speed
     if what == Observable.ACCELERATION:
         return car.acceleration
     if what == Observable.LATERAL_SPEED:
@@ -56,11 +61,15 @@ def observe(what: int, episode: Episode, cars: Row[Car], slot: int, road: Road) 
     if what == Observable.AUTOMATED:
         return 1.0 * (episode.automation.mode != AutomationMode.MANUAL)
     if what == Observable.CHANGING_LANE:
-        return 1.0 * (
-            episode.driver.lane_change.phase == LaneChangePhase.MOVING if slot == EGO else car.change_progress < 1
-        )
-    gap = max(max(gap_between(ego, car), gap_between(car, ego)), 0.0)
+        if slot == EGO:
+            return 1.0 * (episode.driver.lane_change.phase == LaneChangePhase.MOVING)
+        return 1.0 * (car.change_progress < 1 and car.change_progress + ahead * progress_rate(car) < 1)
+    if what == Observable.CHANGING_SPEED:
+        return 1.0 * (is_changing_speed(car, ahead) and (slot != EGO or car.control == Control.CHANGING))
+    if what == Observable.IN_HAZARD:
+        return 1.0 * (episode.clock.time < episode.outcome.hazard_until)
     closing = ego.speed - car.speed if car.s > ego.s else car.speed - ego.speed
+    gap = max(max(gap_between(ego, car), gap_between(car, ego)) - ahead * closing, 0.0)
     if what == Observable.GAP:
         return gap
     if what == Observable.TTC:

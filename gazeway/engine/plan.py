@@ -92,11 +92,17 @@ def _road(section: RoadSection) -> Road:
     road.curvature = section.curvature
     road.curvature_spread = section.curvature_spread
     road.passing_side = 1 if section.side == "right" else -1
+    if section.reference_line is not None:
+        road.has_reference_line = True
+        kerb_lane = 0 if section.side == "right" else section.lanes - 1
+        road.reference_line = kerb_lane * section.lane_width + road.passing_side * section.reference_line
     road.bends = len(section.bends)
     for index, bend in enumerate(section.bends):
         road.bend_starts[index] = bend.start
         road.bend_ends[index] = bend.start + bend.length
         road.bend_curvatures[index] = bend.curvature
+        if bend.end_curvature is not None:
+            road.bend_tightenings[index] = (bend.end_curvature - bend.curvature) / bend.length
         road.bend_transitions[index] = max(min(bend.transition, bend.length / 2), SUDDEN)
     return road
 

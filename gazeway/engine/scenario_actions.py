@@ -11,14 +11,15 @@ from gazeway.data.objects import ObjectKind, is_vehicle
 from gazeway.data.sensors import AutomationMode
 from gazeway.engine.outcomes import begin_hazard
 from gazeway.engine.state import OVERLAP, Episode, Setup, Status, TrialState
-from gazeway.scenarios.instructions import Effect, Moving, Placing, Side
-from gazeway.sim.automation import PASSIVE, begin_drift
-from gazeway.sim.cars import EGO, Car, gap_between, is_present, overlaps_sideways, put, remove
+from gazeway.scenarios.instructions import Effect, Jumping, Moving, Pace, Placing, Side, SpeedChange
+from gazeway.sim.automation import PASSIVE, Automation, begin_drift
+from gazeway.sim.cars import EGO, Car, Control, claim_lanes, gap_between, is_present, overlaps_sideways, put, remove
 from gazeway.sim.events import Event, log
 from gazeway.sim.merging import SAFE_BRAKING, imposed_braking
 from gazeway.sim.road import Road, from_kerb, lane_offset
-from gazeway.sim.sideways import begin_moving_sideways, duration_at
+from gazeway.sim.sideways import begin_moving_sideways, duration_at, duration_at_acceleration
 from gazeway.sim.spawning import give_identity, set_flow_speed
+from gazeway.sim.speed_changes import begin_changing_speed, continue_changing_speed
 
 DRIFT_AFTERMATH = 5.0  # s for which the hazard outlasts a drift
 LEAST_FLOW_SPEED = 0.1  # m/s, so that each vehicle keeps its share of it
@@ -62,12 +63,55 @@ def _move_sideways(arguments: Array, car: Car, road: Road) -> None:
         car.target_lane = from_kerb(road, round(arguments[Moving.LANE]))
     y = car.target_lane * road.lane_width + road.passing_side * arguments[Moving.OFFSET]
     shape = int(arguments[Moving.SHAPE])
-    duration = arguments[Moving.DURATION]
-    if math.isnan(duration):
-        duration = duration_at(shape, y - car.y, arguments[Moving.LATERAL_SPEED])
+    pace = int(arguments[Moving.PACE])
+    extent = arguments[Moving.AMOUNT]  # s, or m
+    if pace == Pace.LATERAL_SPEED:
+        extent = duration_at(shape, y - car.y, extent)
+    elif pace == Pace.LATERAL_ACCELERATION:
+        extent = duration_at_acceleration(shape, y - car.y, extent)
     indicates = arguments[Moving.INDICATES] != 0 and car.target_lane != car.lane and is_vehicle(car.kind)
     car.indicator = (1 if y > car.y else -1) if indicates else 0
-    begin_moving_sideways(car, road, y, duration, shape)
+    begin_moving_sideways(car, road, y, extent, shape)
+    car.change_by_distance = pace == Pace.DISTANCE
+    car.change_along_path = arguments[Moving.ALONG_PATH] != 0
+
+
+@kernel
+def _jump(arguments: Array, car: Car, ego: Car, road: Road) -> None:
+    if not math.isnan(arguments[Jumping.X]):
+        car.s = ego.s + arguments[Jumping.X]
+    if not math.isnan(arguments[Jumping.LANE]):
+        car.target_lane = from_kerb(road, round(arguments[Jumping.LANE]))
+    if not math.isnan(arguments[Jumping.OFFSET]):
+        car.y = car.target_lane * road.lane_width + road.passing_side * arguments[Jumping.OFFSET]
+        car.change_progress = 1.0
+        car.lateral_speed = 0.0
+        car.indicator = 0
+        claim_lanes(car, road, car.y)
+
+
+@kernel
+def _change_speed(arguments: Array, car: Car, is_ego: bool) -> None:
+    """It takes its duration, or longer if its peak rate requires."""
+    speed = arguments[SpeedChange.SPEED]
+    shape = int(arguments[SpeedChange.SHAPE])
+    duration = arguments[SpeedChange.DURATION]
+    rate = arguments[SpeedChange.RATE]
+    if not math.isnan(rate) and speed != car.speed:
+        duration = max(duration, duration_at(shape, speed - car.speed, rate) if rate > 0 else math.inf)
+    if duration == 0 and not is_ego:
+        car.speed = speed
+    begin_changing_speed(car, speed, duration, shape)
+
+
+@kernel
+def follow_speed_change(automation: Automation, ego: Car) -> None:
+    """A passive car keeps to the scenario's change of speed. A driver only aims for its end."""
+    acceleration = continue_changing_speed(ego)
+    if automation.passive:
+        automation.acceleration = ego.acceleration = acceleration
+    elif ego.speed_progress == 1:
+        ego.control = Control.STEADY
 
 
 @kernel
@@ -125,11 +169,12 @@ def apply(
     elif effect == Effect.END:
         trial_state.status = Status.TERMINATED
     elif is_present(cars[slot]):
-        _apply_to_actor(effect, arguments, cars[slot], setup.road)
+        _apply_to_actor(effect, arguments, episode, cars, slot, setup.road)
 
 
 @kernel
-def _apply_to_actor(effect: int, arguments: Array, car: Car, road: Road) -> None:
+def _apply_to_actor(effect: int, arguments: Array, episode: Episode, cars: Row[Car], slot: int, road: Road) -> None:
+    car = cars[slot]
     value = arguments[0]
     if effect == Effect.SET_CONTROL:
         car.control = int(value)
@@ -151,6 +196,13 @@ def _apply_to_actor(effect: int, arguments: Array, car: Car, road: Road) -> None
         car.reaction_time = value
     elif effect == Effect.MOVE_SIDEWAYS:
         _move_sideways(arguments, car, road)
+    elif effect == Effect.CHANGE_SPEED:
+        _change_speed(arguments, car, slot == EGO)
+        if slot == EGO:
+            episode.automation.set_speed = car.desired_speed
+    elif effect == Effect.JUMP:
+        _jump(arguments, car, cars[EGO], road)
+        episode.scene.crowded = True
     elif effect == Effect.REMOVE:
         remove(car)
     else:

@@ -19,7 +19,7 @@ from gazeway.data.sensors import AutomationMode, Sample
 from gazeway.engine.external_inputs import deliver_alert, take_given_controls
 from gazeway.engine.interpreter import run_script
 from gazeway.engine.outcomes import note_collision, note_departure, note_gaze, score_step
-from gazeway.engine.scenario_actions import DRIFT_AFTERMATH
+from gazeway.engine.scenario_actions import DRIFT_AFTERMATH, follow_speed_change
 from gazeway.engine.start import clear_episode
 from gazeway.engine.state import ActionColumn, Episode, Setup, Status, TrialState, World
 from gazeway.scenarios.instructions import BuiltIn
@@ -33,7 +33,7 @@ from gazeway.sim.road import curvature_at
 from gazeway.sim.scene import survey
 from gazeway.sim.sensors import delay_detections, detect_objects, sense_motion
 from gazeway.sim.spawning import renew_traffic
-from gazeway.sim.traffic import accelerate_others, profile_speed
+from gazeway.sim.traffic import accelerate_others, allow_for_bends, profile_speed
 
 
 @entry
@@ -151,11 +151,15 @@ def _decide(world: World, index: int, situation: Situation, own: OwnMechanisms, 
 
     cars[EGO].indicator = driver.lane_change.side
     automate(automation, setup.automation, cars[EGO], chassis, world.detections[index], road)
+    if cars[EGO].control == Control.CHANGING:
+        follow_speed_change(automation, cars[EGO])
     if automation.drifting:
         episode.outcome.hazard_until = max(episode.outcome.hazard_until, clock.time + DRIFT_AFTERMATH)
     change_lanes(episode.flow, cars, road, clock.steps)
     accelerate_others(episode.flow, cars, world.order[index], road, world.profiles, clock.steps)
     give_way(episode.flow, cars, road)
+    if road.has_reference_line:
+        allow_for_bends(cars, road, episode.winding)
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 import inspect
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Annotated, Self
 
 from pydantic import model_validator
@@ -13,7 +13,7 @@ from gazeway.core.time import STEP
 from gazeway.data.areas import GAZE_AREAS
 from gazeway.scenarios.expressions import Argument, Expression
 from gazeway.scenarios.fields import MAX_DURATION, ControlName, Section, Value, Word, one_of
-from gazeway.scenarios.instructions import SIDES, Effect
+from gazeway.scenarios.instructions import SIDES, Effect, Pace
 from gazeway.sim.automation import SCENARIO_MODES
 from gazeway.sim.cars import CONTROLS, TOP_SPEED, USUAL_ACCELERATION, Control
 from gazeway.sim.sideways import CHANGE_DURATION, SHAPES
@@ -22,7 +22,15 @@ if TYPE_CHECKING:
     from gazeway.scenarios.compiler import Compiler
 
 MAX_RATE = 12.0  # m/s²
-MAX_OFFSET = 20.0  # m
+MAX_SCRIPTED_RATE = 100.0  # m/s²
+MAX_OFFSET = 40.0  # m
+FARTHEST = 10_000.0  # m from the ego at which an actor may be placed
+PACES = {  # the limits of each
+    Pace.DURATION: (STEP / 2, 600),  # s
+    Pace.DISTANCE: (0.1, FARTHEST),  # m
+    Pace.LATERAL_SPEED: (0.01, 10),  # m/s
+    Pace.LATERAL_ACCELERATION: (0.001, MAX_SCRIPTED_RATE),  # m/s²
+}
 ShapeName = Annotated[str, one_of("shape", SHAPES)]
 ACTIONS: dict[str, Callable[..., None]] = {}
 
@@ -31,6 +39,7 @@ class Action(Section):
     """The keys of all actions, with their types."""
 
     do: str
+    only_if: Value | None = None
     actor: str | None = None
     speed: Value | None = None
     rate: Value | None = None
@@ -43,6 +52,10 @@ class Action(Section):
     side: Word | None = None
     offset: Value | None = None
     lateral_speed: Value | None = None
+    lateral_acceleration: Value | None = None
+    distance: Value | None = None
+    along_path: Value | None = None
+    x: Value | None = None
     shape: ShapeName | None = None
     indicates: Value | None = None
     time_to_line: Value | None = None
@@ -51,7 +64,7 @@ class Action(Section):
 
     @property
     def arguments(self) -> dict[str, Expression]:
-        return {key: value for key, value in self if value is not None and key != "do"}
+        return {key: value for key, value in self if value is not None and key not in ("do", "only_if")}
 
     @model_validator(mode="after")
     def _check_arguments(self) -> Self:
@@ -89,10 +102,25 @@ def remove(script: "Compiler", actor: str) -> None:
 
 
 @action
-def set_speed(script: "Compiler", actor: str, speed: Expression, rate: Expression = USUAL_ACCELERATION) -> None:
-    script.apply(Effect.SET_DESIRED_SPEED, script.number("speed", speed, 0, TOP_SPEED), actor=actor)
-    script.apply(Effect.SET_CONTROL, Control.STEADY, actor=actor)
-    script.apply(Effect.SET_MAX_ACCELERATION, script.number("rate", rate, 0.01, MAX_RATE), actor=actor)
+def set_speed(
+    script: "Compiler",
+    actor: str,
+    speed: Expression,
+    rate: Expression | None = None,
+    duration: Expression | None = None,
+    shape: str = "linear",
+) -> None:
+    if rate is None and duration is None:
+        rate = USUAL_ACCELERATION
+    target = script.number("speed", speed, 0, TOP_SPEED)
+    peak = math.nan if rate is None else script.number("rate", rate, 0, MAX_SCRIPTED_RATE)
+    if actor != "ego" and duration is None and shape == "linear":
+        script.apply(Effect.SET_DESIRED_SPEED, target, actor=actor)
+        script.apply(Effect.SET_CONTROL, Control.STEADY, actor=actor)
+        script.apply(Effect.SET_MAX_ACCELERATION, peak, actor=actor)
+    else:
+        seconds = script.number("duration", duration or 0.0, 0, MAX_DURATION)
+        script.apply(Effect.CHANGE_SPEED, target, seconds, peak, SHAPES.index(shape), actor=actor)
 
 
 @action
@@ -110,11 +138,14 @@ def change_lane(
     lane: Expression,
     offset: Expression = 0.0,
     duration: Expression | None = None,
+    distance: Expression | None = None,
     lateral_speed: Expression | None = None,
+    lateral_acceleration: Expression | None = None,
     shape: str = "cubic",
+    along_path: Expression = 0.0,
     indicates: Expression = 1.0,
 ) -> None:
-    motion = _motion(script, offset, duration, lateral_speed, shape)
+    motion = _motion(script, offset, (duration, distance, lateral_speed, lateral_acceleration), shape, along_path)
     indicating = script.number("indicates", indicates, 0, 1)
     script.apply(Effect.MOVE_SIDEWAYS, script.lane(lane), *motion, indicating, actor=actor)
 
@@ -125,24 +156,54 @@ def set_offset(
     actor: str,
     offset: Expression,
     duration: Expression | None = None,
+    distance: Expression | None = None,
     lateral_speed: Expression | None = None,
+    lateral_acceleration: Expression | None = None,
     shape: str = "cubic",
+    along_path: Expression = 0.0,
 ) -> None:
-    motion = _motion(script, offset, duration, lateral_speed, shape)
+    motion = _motion(script, offset, (duration, distance, lateral_speed, lateral_acceleration), shape, along_path)
     script.apply(Effect.MOVE_SIDEWAYS, math.nan, *motion, False, actor=actor)
 
 
 def _motion(
-    script: "Compiler", offset: Expression, duration: Expression | None, lateral_speed: Expression | None, shape: str
+    script: "Compiler", offset: Expression, amounts: Sequence[Expression | None], shape: str, along_path: Expression
 ) -> list[Argument | float]:
-    timing: tuple[Argument | float, Argument | float]
-    if lateral_speed is None:
-        timing = script.number("duration", CHANGE_DURATION if duration is None else duration, 0.5, 600), math.nan
-    elif duration is None:
-        timing = math.nan, script.number("lateral_speed", lateral_speed, 0.01, 10)
-    else:
-        raise UserError(f"{script.table}: Give either duration or lateral_speed.")
-    return [script.number("offset", offset, -MAX_OFFSET, MAX_OFFSET), *timing, SHAPES.index(shape)]
+    """`amounts` are in the order of `PACES`."""
+    given = [(pace, amount) for pace, amount in zip(PACES, amounts, strict=True) if amount is not None]
+    if len(given) > 1:
+        raise UserError(f"{script.table}: Give either {' or '.join(pace.name.lower() for pace, _ in given)}.")
+    pace, amount = given[0] if given else (Pace.DURATION, CHANGE_DURATION)
+    if pace == Pace.LATERAL_ACCELERATION and shape == "linear":
+        raise UserError(f"{script.table}: A linear motion has no lateral_acceleration. Give its lateral_speed.")
+    return [
+        script.number("offset", offset, -MAX_OFFSET, MAX_OFFSET),
+        pace,
+        script.number(pace.name.lower(), amount, *PACES[pace]),
+        SHAPES.index(shape),
+        script.number("along_path", along_path, 0, 1),
+    ]
+
+
+@action
+def jump(
+    script: "Compiler",
+    actor: str,
+    x: Expression | None = None,
+    lane: Expression | None = None,
+    offset: Expression | None = None,
+) -> None:
+    if lane is not None and offset is None:
+        offset = 0.0
+    if x is None and offset is None:
+        raise UserError(f"{script.table}: Give x, lane or offset.")
+    script.apply(
+        Effect.JUMP,
+        math.nan if x is None else script.number("x", x, -FARTHEST, FARTHEST),
+        math.nan if lane is None else script.lane(lane),
+        math.nan if offset is None else script.number("offset", offset, -MAX_OFFSET, MAX_OFFSET),
+        actor=actor,
+    )
 
 
 @action

@@ -4,7 +4,7 @@ import keyword
 import math
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from gazeway.core.errors import UserError, check_choice
 from gazeway.core.time import STEP
 from gazeway.data.objects import KINDS, OBJECT_KINDS, ObjectKind
 from gazeway.data.schemas import COLUMNS
-from gazeway.scenarios.actions import ACTIONS, MAX_OFFSET, MAX_RATE, Action
+from gazeway.scenarios.actions import ACTIONS, FARTHEST, MAX_OFFSET, MAX_RATE, Action
 from gazeway.scenarios.expressions import Argument, Assembler, Expression
 from gazeway.scenarios.fields import MAX_DURATION
 from gazeway.scenarios.instructions import BUILT_IN, Effect, Instruction, Opcode, Script
@@ -23,7 +23,6 @@ from gazeway.sim.cars import CONTROLS, TOP_SPEED, Control
 from gazeway.sim.events import EVENTS
 from gazeway.sim.scene import SIGHT
 
-FARTHEST = 10_000.0  # m from the ego at which an actor may be placed
 LONGEST = 100_000.0  # m
 WIDEST = 50.0  # m
 _TAKEN = ("ego", "true", "false", "split", *BUILT_IN)
@@ -34,7 +33,8 @@ def compile_script(scenario: Scenario) -> Script:
     _check_names(scenario)
     compiler = Compiler(scenario)
     compiler.set_up()
-    compiler.emit(Opcode.STOP)
+    if scenario.trigger_timing == "after":  # otherwise the triggers are also tested at the start
+        compiler.emit(Opcode.STOP)
     each_step = len(compiler.rows)
     for name, trigger in scenario.triggers.items():
         compiler.trigger(name, trigger)
@@ -120,10 +120,13 @@ class Compiler(Assembler):
     def _place_ego(self) -> None:
         ego = self.scenario.ego
         speed = self.number("speed", ego.profile[0][1] if ego.profile else ego.speed, 0, TOP_SPEED)
-        car = KINDS[ObjectKind.CAR]
+        size = (
+            self.number("length", ego.length, 1, 30),
+            self.number("width", ego.width, 0.4, self.scenario.road.lane_width),
+        )
         half_lane = self.scenario.road.lane_width / 2
         across = self.lane(ego.lane, shoulders=False), self.number("offset", ego.offset, -half_lane, half_lane)
-        self.apply(Effect.PLACE, ObjectKind.CAR, car.length, car.width, 0, False, *across, speed)
+        self.apply(Effect.PLACE, ObjectKind.CAR, *size, 0, False, *across, speed)
         self.apply(Effect.SET_CONTROL, Control.PROFILE if ego.profile else Control.STEADY)
         self.apply(Effect.SET_AUTOMATION, self.word("automation", ego.automation, SCENARIO_MODES))
         self.apply(Effect.SET_CRUISE_SPEED, self.number("set_speed", ego.set_speed, 0, TOP_SPEED))
@@ -163,9 +166,10 @@ class Compiler(Assembler):
     def trigger(self, name: str, trigger: Trigger) -> None:
         """`held` is true once it has fired, until a repeating trigger's condition is false again."""
         condition = Argument(f"triggers.{name}.when", trigger.when)
+        ahead = STEP / 2 if self.scenario.trigger_timing == "nearest" else 0.0
 
         def fire() -> None:
-            self.constant(1)
+            self.constant(not trigger.every_step)
             self.store(f"{name}.held")
             self.load("time")
             self.store(f"{name}.at")
@@ -177,22 +181,25 @@ class Compiler(Assembler):
                 self._action(f"triggers.{name}.actions.{number}", action)
 
         def if_due() -> None:
-            self.push(condition)
+            self.push_condition(condition, ahead)
             with self.if_true():
                 fire()
 
         def rearm() -> None:
             if trigger.repeat:
-                self.push(condition)
+                self.push_condition(condition, ahead)
                 self.store(f"{name}.held")
 
         self.load(f"{name}.held")
         self.either(rearm, if_due)
 
     def _action(self, table: str, action: Action) -> None:
-        if action.actor is not None:
+        if action.actor is not None and (action.actor, action.do) != ("ego", "set_speed"):
             check_choice(f"actor in {table}:", action.actor, self.scenario.actors)
         if action.variable is not None:
             check_choice(f"variable in {table}:", action.variable, self.scenario.variables)
         with self.within(table):
-            ACTIONS[action.do](self, **action.arguments)
+            if action.only_if is not None:
+                self.push(self.number("only_if", action.only_if))
+            with nullcontext() if action.only_if is None else self.if_true():
+                ACTIONS[action.do](self, **action.arguments)

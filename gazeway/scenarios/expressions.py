@@ -9,9 +9,11 @@ from functools import partial
 from typing import NamedTuple, TypeAlias
 
 from gazeway.core.errors import UserError, check_choice
+from gazeway.core.time import STEP
 from gazeway.data.areas import GAZE_AREAS
 from gazeway.scenarios.instructions import (
     BUILT_IN,
+    DELAY_BITS,
     EGO_ONLY,
     MAX_CHOICES,
     MAX_NESTING,
@@ -44,7 +46,17 @@ _BINARY = {
     "min": Binary.MIN,
     "max": Binary.MAX,
 }
-_ARGUMENTS = dict.fromkeys([*_UNARY, "chance", "looking"], 1) | dict.fromkeys([*_BINARY, "room"], 2)
+_OF_AN_ACTOR = {"room": Unary.ROOM, "collides_within": Unary.COLLIDES_WITHIN}
+_ARGUMENTS = dict.fromkeys([*_UNARY, "chance", "looking"], 1) | dict.fromkeys([*_BINARY, *_OF_AN_ACTOR], 2)
+
+# The functions that remember earlier steps, as what they store at each. `now` and `second` are their arguments.
+_REMEMBERING = {
+    "rises": {"result": "now > (last if started else second)", "last": "now", "started": "true"},
+    "falls": {"result": "now < (last if started else second)", "last": "now", "started": "true"},
+    "lasted": {"since": "since if last else time", "result": "now and time - since >= second", "last": "now"},
+    "delayed": {},
+}
+MAX_DELAY = 3600.0  # s, of all delayed conditions together
 
 
 @dataclass
@@ -69,6 +81,22 @@ class Argument(NamedTuple):
     words: tuple[str, ...] = ()  # names that stand for their places in this list
 
 
+def _remembering_calls(node: ast.AST) -> dict[str, ast.Call]:
+    """Each once, and those inside another before it."""
+    calls: dict[str, ast.Call] = {}
+    for child in ast.iter_child_nodes(node):
+        calls |= _remembering_calls(child)
+    if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id in _REMEMBERING:
+        calls[ast.dump(node)] = node
+    return calls
+
+
+def _delay_steps(seconds: ast.expr) -> int:
+    if not (isinstance(seconds, ast.Constant) and isinstance(seconds.value, int | float)):
+        raise UserError("The seconds of delayed must be a plain number, as in delayed(lead.gap < 20, 1.5).")
+    return round(seconds.value / STEP)
+
+
 class Assembler:
     """Collects instructions, and knows the names that an expression may use."""
 
@@ -80,6 +108,10 @@ class Assembler:
         self.triggers = triggers
         self.depth = 0  # no expression pushes more values than it has instructions
         self._nesting = 0
+        self._ahead = 0.0  # s by which times and positions are read ahead
+        self._memories: dict[tuple[str, str], str] = {}  # the prefix of each remembering call's values
+        self._condition = ""  # the key of the condition that is being compiled
+        self._delays = 0.0  # s
         self._words: tuple[str, ...] = ()
 
     def emit(
@@ -115,6 +147,14 @@ class Assembler:
         if_false()
         past_else.operand = len(self.rows)
 
+    def push_condition(self, condition: Argument, ahead: float) -> None:
+        """It is worked out once in every step, so it may remember earlier ones."""
+        self._condition = condition.key
+        self._ahead = ahead
+        self.push(condition)
+        self._condition = ""
+        self._ahead = 0.0
+
     def push(self, argument: Argument) -> None:
         """Its limits are checked now, or when it is worked out in a trial."""
         key, value, low, high, self._words = argument
@@ -127,7 +167,10 @@ class Assembler:
             return self.constant(value)
         first = len(self.rows)
         try:
-            self._node(ast.parse(value.strip(), mode="eval").body)
+            tree = ast.parse(value.strip(), mode="eval").body
+            for call in _remembering_calls(tree).values() if self._condition else ():
+                self._remember(call)  # first, since `and` and `or` skip what they do not need
+            self._node(tree)
         except UserError as error:
             raise UserError(f"{key}: {error}") from None
         except (SyntaxError, ValueError, OverflowError, RecursionError, MemoryError):
@@ -148,6 +191,10 @@ class Assembler:
                 self.constant(word == "true")
             case ast.Name(id=word) | ast.Constant(value=str() as word) if word in self._words:
                 self.constant(self._words.index(word))
+            case ast.Name(id="time"):
+                self._time()
+            case ast.Name(id=name) if "." in name:  # only `_remember` can write such a name
+                self.load(name)
             case ast.Name(id=name):
                 variables = [each for each in self.values if "." not in each]
                 check_choice("name" if self._words else "variable", name, [*self._words, *variables])
@@ -160,19 +207,68 @@ class Assembler:
                 self._branch(operand, ast.Constant(0), ast.Constant(1))
             case ast.BinOp(left=left, op=operator, right=right) if type(operator) in _ARITHMETIC:
                 self._binary(_ARITHMETIC[type(operator)], left, right)
-            case ast.BoolOp(op=operator, values=[first, *rest]):
-                others = rest[0] if len(rest) == 1 else ast.BoolOp(operator, rest)
-                outcomes = (others, ast.Constant(0)) if isinstance(operator, ast.And) else (ast.Constant(1), others)
-                self._branch(first, *outcomes)
+            case ast.BoolOp(op=operator, values=operands):
+                self._chain(isinstance(operator, ast.And), operands)
             case ast.IfExp(test=test, body=body, orelse=otherwise):
                 self._branch(test, body, otherwise)
             case ast.Compare(left=left, ops=[operator], comparators=[right]):
                 self._compare(operator, left, right)
+            case ast.Call(func=ast.Name(id=name)) if name in _REMEMBERING:
+                if not self._condition:
+                    raise UserError(f"{name} remembers earlier steps, so only a trigger's `when` can use it.")
+                self.load(f"{self._memories[self._condition, ast.dump(node)]}.result")
             case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]):
                 self._call(name, arguments)
             case _:
                 raise UserError(f"{ast.unparse(node)!r} is not part of the scenario language; see docs/scenarios.md.")
         self._nesting -= 1
+
+    def _time(self) -> None:
+        self.load("time")
+        if self._ahead:
+            self.constant(self._ahead)
+            self.emit(Opcode.BINARY, Binary.ADD)
+
+    def _chain(self, is_and: bool, operands: list[ast.expr]) -> None:
+        first, *rest = operands
+        if not rest:
+            return self._node(first)
+        self._node(first)
+        others = partial(self._chain, is_and, rest)
+        self.either(*((others, partial(self.constant, 0)) if is_and else (partial(self.constant, 1), others)))
+
+    def _remember(self, call: ast.Call) -> None:
+        """Bring a call's stored result up to date."""
+        name = ast.unparse(call.func)
+        if call.keywords or len(call.args) not in ((1, 2) if name in ("rises", "falls") else (2,)):
+            raise UserError(f"{name} takes 2 argument(s), not {len(call.args)}.")
+        now, second = [*call.args, ast.Constant(math.nan)][:2]
+        steps = _delay_steps(second) if name == "delayed" else 0
+        key = self._condition, ast.dump(call)
+        if key not in self._memories:
+            self._delays += steps * STEP
+            if self._delays > MAX_DELAY:
+                raise UserError(f"The delays of all conditions may add up to {MAX_DELAY:g} s.")
+            prefix = self._memories[key] = f"memory {len(self._memories)}"
+            words = map(str, range(math.ceil(steps / DELAY_BITS)))
+            self.values += [f"{prefix}.{part}" for part in {"now": "", "second": "", "result": ""} | _REMEMBERING[name]]
+            self.values += [f"{prefix}.{word}" for word in words]
+        prefix = self._memories[key]
+        self._node(now)
+        if steps:
+            self.emit(Opcode.DELAY, self.values.index(f"{prefix}.0"), arguments=steps)
+        if name == "delayed":
+            return self.store(f"{prefix}.result")
+        self.store(f"{prefix}.now")
+        self._node(second)
+        self.store(f"{prefix}.second")
+        for part, formula in _REMEMBERING[name].items():
+            tree = ast.parse(formula, mode="eval").body
+            for each in ast.walk(tree):
+                if isinstance(each, ast.Name) and each.id not in ("time", "true"):
+                    each.id = f"{prefix}.{each.id}"
+            self._node(tree)
+            self.store(f"{prefix}.{part}")
 
     def _binary(self, operation: Binary, left: ast.expr, right: ast.expr) -> None:
         self._node(left)
@@ -201,17 +297,17 @@ class Assembler:
         if owner in self.actors:
             known = [each.name.lower() for each in Observable if owner == "ego" or each not in EGO_ONLY]
             check_choice(f"property of {owner}", part, known)
-            self.emit(Opcode.OBSERVE, Observable[part.upper()], self.slot(owner))
+            self.emit(Opcode.OBSERVE, Observable[part.upper()], self.slot(owner), number=self._ahead)
             return None
         check_choice(f"property of {owner}", part, ("since", "count"))
         if part == "count":
             return self.load(f"{owner}.count")
-        self.load("time")
+        self._time()
         self.load(f"{owner}.at")
         self.emit(Opcode.BINARY, Binary.SUBTRACT)
 
     def _call(self, name: str, arguments: list[ast.expr]) -> None:
-        check_choice("function", name, [*_ARGUMENTS, "choice"])
+        check_choice("function", name, [*_ARGUMENTS, *_REMEMBERING, "choice"])
         count = _ARGUMENTS.get(name)
         if len(arguments) != count and not (count is None and 1 <= len(arguments) <= MAX_CHOICES):
             raise UserError(f"{name} takes {count or f'1 to {MAX_CHOICES}'} argument(s), not {len(arguments)}.")
@@ -226,9 +322,9 @@ class Assembler:
             self.emit(Opcode.OBSERVE, Observable.GAZE_AREA)
             self.constant(GAZE_AREAS.index(area))
             self.emit(Opcode.BINARY, Binary.EQUAL)
-        elif name == "room":
+        elif name in _OF_AN_ACTOR:
             self._node(arguments[1])
-            self.emit(Opcode.UNARY, Unary.ROOM, self.slot(ast.unparse(arguments[0])))
+            self.emit(Opcode.UNARY, _OF_AN_ACTOR[name], self.slot(ast.unparse(arguments[0])))
         elif name == "choice":
             for argument in arguments:
                 self._node(argument)

@@ -40,7 +40,7 @@ def _rising(rows: list[tuple[float, Any]]) -> list[tuple[float, Any]]:
 Value = Annotated[Any, PlainValidator(_value)]  # a number or an expression
 Time = Annotated[float, Field(ge=0, le=MAX_DURATION)]
 Profile = Annotated[list[tuple[Time, Annotated[float, Field(ge=0, le=TOP_SPEED)]]], AfterValidator(_rising)]
-ControlName = Annotated[str, one_of("control", [name for name in CONTROLS if name != "profile"])]
+ControlName = Annotated[str, one_of("control", [name for name in CONTROLS if name not in ("profile", "changing")])]
 Word = Annotated[str, Field(max_length=MAX_EXPRESSION)]  # a name such as `phone`, or an expression of such names
 Area = Annotated[str, one_of("gaze area", (*GAZE_AREAS, "unknown"))]
 Glances = Annotated[list[tuple[Time, Area]], AfterValidator(_rising)]

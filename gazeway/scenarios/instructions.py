@@ -8,6 +8,7 @@ from gazeway.core.records import Array, Int32, Record
 
 MAX_NESTING = 20  # of an expression
 MAX_CHOICES = 20
+DELAY_BITS = 32  # steps of a delayed condition that one stored value holds
 
 
 class Opcode(IntEnum):
@@ -18,7 +19,8 @@ class Opcode(IntEnum):
     JUMP = auto()  # to `operand`
     JUMP_UNLESS = auto()  # the popped value is true
     CHECK = auto()  # fail with message `operand` unless the top lies from `number` to `limit`
-    OBSERVE = auto()  # push the `Observable` in `operand`, of `slot`
+    OBSERVE = auto()  # push the `Observable` in `operand`, of `slot`, `number` seconds ahead
+    DELAY = auto()  # replace the top by its truth `arguments` steps ago, which is kept in the values from `operand`
     APPLY = auto()  # pop `arguments` values and give them to the `Effect` in `operand`, on `slot`
     CHOOSE = auto()  # keep one of the top `arguments` values
     UNARY = auto()  # replace the top by the `Unary` in `operand` of it
@@ -32,6 +34,7 @@ class Unary(IntEnum):
     SHUFFLED = auto()
     EXPONENTIAL = auto()
     ROOM = auto()  # around `slot`, in this lane
+    COLLIDES_WITHIN = auto()  # the ego with `slot`
 
 
 class Binary(IntEnum):
@@ -66,6 +69,8 @@ class Observable(IntEnum):
     VISIBLE = auto()
     PRESENT = auto()
     CHANGING_LANE = auto()
+    CHANGING_SPEED = auto()
+    IN_HAZARD = auto()
     BRAKED = auto()
     AUTOMATED = auto()
     SELF_STEERING = auto()
@@ -75,6 +80,7 @@ class Observable(IntEnum):
 
 
 EGO_ONLY = (
+    Observable.IN_HAZARD,
     Observable.BRAKED,
     Observable.AUTOMATED,
     Observable.SELF_STEERING,
@@ -90,6 +96,8 @@ class Effect(IntEnum):
     PLACE = auto()  # see Placing
     REMOVE = auto()  # none
     MOVE_SIDEWAYS = auto()  # see Moving
+    JUMP = auto()  # see Jumping
+    CHANGE_SPEED = auto()  # see SpeedChange
     SET_CONTROL = auto()
     SET_DESIRED_SPEED = auto()
     SET_MAX_ACCELERATION = auto()
@@ -131,10 +139,37 @@ class Moving(IntEnum):
 
     LANE = 0  # NaN keeps it
     OFFSET = 1
-    DURATION = 2  # NaN takes it from the lateral speed
-    LATERAL_SPEED = 3
+    PACE = 2
+    AMOUNT = 3  # of what the pace names
     SHAPE = 4
-    INDICATES = 5
+    ALONG_PATH = 5
+    INDICATES = 6
+
+
+class Pace(IntEnum):
+    """The key that says how fast a sideways motion is."""
+
+    DURATION = auto()
+    DISTANCE = auto()
+    LATERAL_SPEED = auto()
+    LATERAL_ACCELERATION = auto()
+
+
+class Jumping(IntEnum):
+    """Where each value of `Effect.JUMP` stands. NaN leaves that part as it is."""
+
+    X = 0
+    LANE = 1
+    OFFSET = 2
+
+
+class SpeedChange(IntEnum):
+    """Where each value of `Effect.CHANGE_SPEED` stands."""
+
+    SPEED = 0
+    DURATION = 1
+    RATE = 2  # NaN sets no limit
+    SHAPE = 3
 
 
 class Side(IntEnum):

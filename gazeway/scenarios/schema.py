@@ -9,7 +9,7 @@ from pydantic import Field, create_model, field_serializer, model_validator
 from gazeway.agents.parameters import POPULATIONS, Parameters
 from gazeway.core.errors import UserError, check_choice
 from gazeway.core.settings import fields_of
-from gazeway.data.objects import OBJECT_KINDS
+from gazeway.data.objects import KINDS, OBJECT_KINDS, ObjectKind
 from gazeway.scenarios.actions import Action
 from gazeway.scenarios.fields import ControlName, Glances, Profile, Section, Value, Word, one_of
 from gazeway.sim.automation import AutomationModel
@@ -23,6 +23,8 @@ from gazeway.sim.tracker import TRACKERS, TrackerModel
 FORMAT_VERSION = 1
 MAX_VEHICLES = 500
 MAX_CURVATURE = 0.025  # 1/m
+NARROWEST_LANE = 2.5  # m
+WIDEST_LANE = 40.0  # m, as on a proving ground
 MAX_NAMED = 500  # variables, actors or triggers
 
 
@@ -30,20 +32,22 @@ class Bend(Section):
     start: float = Field(ge=-1e6, le=1e7)  # m from where the ego starts
     length: float = Field(gt=0, le=1e7)
     curvature: float = Field(ge=-MAX_CURVATURE, le=MAX_CURVATURE)
+    end_curvature: float | None = Field(default=None, ge=-MAX_CURVATURE, le=MAX_CURVATURE)
     transition: float = Field(default=50, ge=0)
 
 
 class RoadSection(Section):
     lanes: int = Field(default=3, ge=1, le=MAX_LANES)
-    lane_width: float = Field(default=3.6, ge=2.7, le=6)
+    lane_width: float = Field(default=3.6, ge=NARROWEST_LANE, le=WIDEST_LANE)
     side: Annotated[str, one_of("side", ("right", "left"))] = "right"
     curvature: float = Field(default=0.0005, ge=0, le=0.005)
     curvature_spread: float = Field(default=0, ge=0, le=2)
+    reference_line: float | None = Field(default=None, ge=-200, le=200)
     bends: list[Bend] = Field(default=[], max_length=MAX_BENDS)
 
     @model_validator(mode="after")
     def _check_bends(self) -> Self:
-        if any(later.start < earlier.start + earlier.length for earlier, later in pairwise(self.bends)):
+        if any(later.start < earlier.start + earlier.length - 1e-6 for earlier, later in pairwise(self.bends)):
             raise UserError("Each of the bends must start after the one before it has ended.")
         return self
 
@@ -58,6 +62,8 @@ class TrafficSection(Section):
 class EgoSection(Section):
     lane: Value = 0.0
     offset: Value = 0.0
+    length: Value = KINDS[ObjectKind.CAR].length
+    width: Value = KINDS[ObjectKind.CAR].width
     speed: Value = 28.0
     set_speed: Value = "ego.speed"
     automation: Word = "manual"
@@ -100,6 +106,7 @@ class Actor(Section):
 class Trigger(Section):
     when: Value
     repeat: bool = False
+    every_step: bool = False
     actions: list[Action] = Field(default=[], max_length=MAX_NAMED)
 
 
@@ -123,6 +130,7 @@ class Scenario(Section):
     duration: Value = 120.0
     drivers: int = Field(default=100, ge=1)
     trials: int = Field(default=1, ge=1, le=10_000)
+    trigger_timing: Annotated[str, one_of("trigger_timing", ("after", "nearest"))] = "after"
     variables: dict[str, Value] = Field(default={}, max_length=MAX_NAMED)
     mechanisms: tuple[Any, ...] = ()
     limits: dict[str, tuple[float, float]] = Field(default={}, max_length=MAX_NAMED)

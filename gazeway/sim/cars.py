@@ -24,6 +24,7 @@ class Control(IntEnum):
     FOLLOW = 2
     COUPLED = 3
     PROFILE = 4
+    CHANGING = 5  # its speed follows a shape
 
 
 CONTROLS = names_of(Control)
@@ -46,7 +47,10 @@ class Car(Record):
     change_from: Float32  # m, the y at which its sideways motion began
     change_to: Float32  # m
     change_progress: Float32  # 0 to 1; 1 when it is not moving sideways
-    change_rate: Float32  # 1/s
+    change_rate: Float32  # 1/s, or 1/m if `change_by_distance`
+    speed_from: Float32  # m/s, at which a shaped change of speed began
+    speed_progress: Float32  # 0 to 1
+    speed_rate: Float32  # 1/s
     visible_within: Float32  # m between bumpers
     politeness: Float32
     reaction_time: Float32  # s before it brakes harder than routinely
@@ -61,9 +65,12 @@ class Car(Record):
     high_lane: Int8
     kind: Int8
     change_shape: Int8
+    speed_shape: Int8
     indicator: Int8  # 1 left, -1 right
     control: Int8
     area: Int8  # where it appears for the driver
+    change_by_distance: bool
+    change_along_path: bool  # while it moves sideways, `speed` is along its path
     hidden: bool  # behind another object, or out of sight
     missed: bool  # the automation's sensors do not see it
     has_brake_lights: bool

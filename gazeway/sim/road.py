@@ -9,11 +9,12 @@ from gazeway.core.random import Stream, noise
 from gazeway.core.records import Array, Record
 
 MAX_LANES = 8
-MAX_BENDS = 32
+MAX_BENDS = 200
 SHOULDER = 3.0  # m between the outer lane lines and the barriers
 CURVE_WAVELENGTH = 2400.0  # m from one left-hand bend to the next
 TIGHTEST_DRAWN = 0.002  # 1/m, about the tightest bend of a motorway
 LENGTH_SPREAD = 0.3  # the spread of the bends' lengths, as a share of that of their curvature
+SHORTEST_ARC = 0.1  # of the reference line's, for an object near the centre of a bend
 
 
 class Road(Record):
@@ -22,10 +23,13 @@ class Road(Record):
     curvature: float  # 1/m at the tightest point
     curvature_spread: float  # the SD of its logarithm between trials
     passing_side: int  # 1 where traffic keeps right and passes on the left, -1 where it keeps left
+    has_reference_line: bool  # without one, every lane is as long as the road
+    reference_line: float  # m, the y of the line along which `s` is measured
     bends: int  # how many a scenario has placed
     bend_starts: Annotated[Array, (float, MAX_BENDS)]  # m along the road
     bend_ends: Annotated[Array, (float, MAX_BENDS)]  # m
-    bend_curvatures: Annotated[Array, (float, MAX_BENDS)]  # 1/m, left positive
+    bend_curvatures: Annotated[Array, (float, MAX_BENDS)]  # 1/m at its start, left positive
+    bend_tightenings: Annotated[Array, (float, MAX_BENDS)]  # 1/m², the change of curvature along it
     bend_transitions: Annotated[Array, (float, MAX_BENDS)]  # m at each end, over which the curvature changes evenly
 
 
@@ -67,8 +71,15 @@ def curvature_at(road: Road, winding: Winding, s: float) -> float:
     curvature = winding.curvature * 4 * phase * (1 - abs(phase))
     for bend in range(road.bends):
         depth = min(s - road.bend_starts[bend], road.bend_ends[bend] - s)
-        curvature += clip(depth / road.bend_transitions[bend], 0.0, 1.0) * (road.bend_curvatures[bend] - curvature)
+        own = road.bend_curvatures[bend] + road.bend_tightenings[bend] * (s - road.bend_starts[bend])
+        curvature += clip(depth / road.bend_transitions[bend], 0.0, 1.0) * (own - curvature)
     return curvature
+
+
+@kernel
+def arc_ratio(road: Road, winding: Winding, s: float, y: float) -> float:
+    """Metres of travel at `y` for each metre of the reference line: 1 - κ t."""
+    return max(1 - curvature_at(road, winding, s) * (y - road.reference_line), SHORTEST_ARC)
 
 
 @kernel

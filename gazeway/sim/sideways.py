@@ -34,10 +34,30 @@ def covered(shape: int, u: float) -> float:
 
 
 @kernel
+def advanced(progress: float, rate: float) -> float:
+    """The share of a motion's time that has passed after another step."""
+    progress += rate * STEP
+    return 1.0 if progress > 1 - 1e-4 else progress  # a sum of steps may fall just short
+
+
+@kernel
 def duration_at(shape: int, distance: float, peak_speed: float) -> float:
     """The seconds that a motion takes. Every shape is fastest half way."""
     peak_over_mean = (covered(shape, 0.501) - covered(shape, 0.499)) / 0.002
     return max(peak_over_mean * abs(distance) / peak_speed, STEP)
+
+
+@kernel
+def duration_at_acceleration(shape: int, distance: float, peak_acceleration: float) -> float:
+    """The same for a curved shape, which accelerates hardest at its start: y = a t² / 2 there."""
+    start = 1e-4
+    return max(math.sqrt(2 * covered(shape, start) / start**2 * abs(distance) / peak_acceleration), STEP)
+
+
+@kernel
+def progress_rate(car: Car) -> float:
+    """The share of its sideways motion that a second takes."""
+    return car.change_rate * car.speed if car.change_by_distance else car.change_rate
 
 
 @kernel
@@ -47,6 +67,7 @@ def begin_moving_sideways(car: Car, road: Road, y: float, duration: float, shape
     car.change_progress = 0.0
     car.change_rate = 1 / duration
     car.change_shape = shape
+    car.change_by_distance = car.change_along_path = False
     claim_lanes(car, road, y)
 
 
@@ -56,10 +77,11 @@ def continue_moving_sideways(car: Car, road: Road) -> None:
     if car.change_progress == 1:
         car.lateral_speed = 0.0
     else:
-        progress = car.change_progress + car.change_rate * STEP
-        car.change_progress = 1.0 if progress > 1 - 1e-4 else progress  # a sum of steps may fall just short
+        car.change_progress = advanced(car.change_progress, progress_rate(car))
         y = car.change_from + (car.change_to - car.change_from) * covered(car.change_shape, car.change_progress)
         car.lateral_speed = (y - car.y) / STEP
+        if car.change_along_path:
+            car.s -= (car.speed - math.sqrt(max(car.speed**2 - car.lateral_speed**2, 0.0))) * STEP
         if car.change_progress == 1:
             car.indicator = 0
     claim_lanes(car, road, car.change_to)

@@ -11,8 +11,9 @@ from gazeway.core.records import Array, Record, Row
 from gazeway.core.time import STEP
 from gazeway.sim.cars import EGO, NOBODY, TOP_SPEED, Car, Control, gap_between, is_present, overlaps_sideways
 from gazeway.sim.idm import STANDING_GAP, free_road, interaction_term
-from gazeway.sim.road import MAX_LANES, Road
+from gazeway.sim.road import MAX_LANES, Road, Winding, arc_ratio
 from gazeway.sim.sideways import continue_moving_sideways
+from gazeway.sim.speed_changes import continue_changing_speed
 
 BRAKE_LIGHTS_FROM = 1.0  # m/s²
 ROUTINE_BRAKING = 1.5  # m/s²; harder braking waits for the follower's reaction time
@@ -97,6 +98,15 @@ def accelerate_others(flow: Flow, cars: Row[Car], order: Array, road: Road, prof
 
 
 @kernel
+def allow_for_bends(cars: Row[Car], road: Road, winding: Winding) -> None:
+    """In the next step, a car on the inside of a bend gets further along the road than one on the outside."""
+    for slot in range(len(cars)):
+        car = cars[slot]
+        if car.speed > 0:
+            car.s += car.speed * STEP * (1 / arc_ratio(road, winding, car.s, car.y) - 1)
+
+
+@kernel
 def accelerate(car: Car, acceleration: float) -> None:
     car.acceleration = acceleration if car.speed > 0 else max(acceleration, 0.0)
     car.braking = car.has_brake_lights and car.acceleration < -BRAKE_LIGHTS_FROM
@@ -114,6 +124,8 @@ def _acceleration(car: Car, ego: Car, held_back: float, profiles: Array, slot: i
         return _after_reacting(car, car.max_acceleration * free_road(car.speed, car.desired_speed) - held_back)
     if car.control == Control.STEADY:
         return clip((car.desired_speed - car.speed) / STEP, -car.max_acceleration, car.max_acceleration)
+    if car.control == Control.CHANGING:
+        return continue_changing_speed(car)
     if car.control == Control.PROFILE:
         return (profile_speed(profiles, slot, step) - car.speed) / STEP
     if car.control == Control.COUPLED:
