@@ -25,7 +25,7 @@ from gazeway.sim.scene import SIGHT
 
 LONGEST = 100_000.0  # m
 WIDEST = 50.0  # m
-_TAKEN = ("ego", "true", "false", "split", *BUILT_IN)
+RESERVED_NAMES = ("ego", "true", "false", "split", *BUILT_IN)
 
 
 def compile_script(scenario: Scenario) -> Script:
@@ -47,8 +47,9 @@ def compile_script(scenario: Scenario) -> Script:
 
 def _check_names(scenario: Scenario) -> None:
     for name in (*scenario.variables, *scenario.actors, *scenario.triggers):
-        if not name.isidentifier() or keyword.iskeyword(name) or name in _TAKEN:
-            raise UserError(f"{name!r} cannot be a name. Use letters, digits and _, and none of {', '.join(_TAKEN)}.")
+        if not name.isidentifier() or keyword.iskeyword(name) or name in RESERVED_NAMES:
+            reserved = ", ".join(RESERVED_NAMES)
+            raise UserError(f"{name!r} cannot be a name. Use letters, digits and _, and none of {reserved}.")
     for name, count in Counter([*scenario.actors, *scenario.triggers]).items():
         if count > 1:
             raise UserError(f"{name!r} names both an actor and a trigger. Rename one.")

@@ -9,8 +9,10 @@ from typing import Any
 from pydantic import ValidationError
 
 from gazeway.core.errors import UserError, unknown
+from gazeway.core.progress import say
 from gazeway.scenarios.compiler import compile_script
 from gazeway.scenarios.mechanisms import chosen_mechanisms
+from gazeway.scenarios.openscenario.translation import is_openscenario, translate
 from gazeway.scenarios.profiles import read_profile, tables_naming_a_file
 from gazeway.scenarios.schema import FORMAT_VERSION, PRESETS, Scenario
 
@@ -25,16 +27,17 @@ ScenarioLike = str | Path | Mapping[str, Any] | Scenario
 def load_scenario(
     source: ScenarioLike, study: bool = False, settings: Mapping[str, Any] | None = None, other_keys: Sequence[str] = ()
 ) -> Scenario:
-    """A checked scenario from a bundled name, a TOML file or a dictionary.
+    """A checked scenario from a bundled name, a TOML or OpenSCENARIO file, or a dictionary.
 
     Parameters
     ----------
     source
-        A name in `BUNDLED`, the path of a TOML file, the same content as a dictionary, or a scenario.
+        A name in `BUNDLED`, the path of a TOML or `.xosc` file, the same content as a dictionary, or a scenario.
     study
         Lay the file's `[study]` table over it.
     settings
-        Changes to it. A key is a dotted path such as `road.lanes`, a variable's name, or a key that only one table has.
+        Changes to it. A key is a dotted path such as `road.lanes`, a variable's name, a key that only one table has,
+        or a parameter of an OpenSCENARIO file.
     other_keys
         The caller's own keywords, which are also suggested for a mistyped key.
 
@@ -48,7 +51,39 @@ def load_scenario(
     >>> load_scenario("cut-in", settings={"lanes": 4}).road.lanes
     4
     """
-    content = _content(source)
+    if isinstance(source, Scenario) and source._translated_from and _names_parameter(source, settings or {}):
+        path, earlier = source._translated_from
+        return _translated(path, study, {**earlier, **(settings or {})}, other_keys)
+    if is_openscenario(source):
+        scenario = _translated(Path(str(source)), study, dict(settings or {}), other_keys)
+        for note in scenario.origin.notes if scenario.origin else ():
+            say(f"Note: {note}")
+        return scenario
+    scenario = _checked(source, _content(source), study, settings, other_keys)
+    if isinstance(source, Scenario) and source._translated_from:
+        path, earlier = source._translated_from
+        scenario._translated_from = path, {**earlier, **(settings or {})}
+    return scenario
+
+
+def _names_parameter(scenario: Scenario, settings: Mapping[str, Any]) -> bool:
+    return scenario.origin is not None and bool(settings.keys() & scenario.origin.parameters.keys())
+
+
+def _translated(path: Path, study: bool, settings: dict[str, Any], other_keys: Sequence[str]) -> Scenario:
+    content, others, _ = translate(path, settings)
+    scenario = _checked(path, content, study, others, [*content["origin"]["parameters"], *other_keys])
+    scenario._translated_from = path.absolute(), settings
+    return scenario
+
+
+def _checked(
+    source: ScenarioLike,
+    content: dict[str, Any],
+    study: bool,
+    settings: Mapping[str, Any] | None,
+    other_keys: Sequence[str],
+) -> Scenario:
     origin = source if isinstance(source, str | Path) else content.get("name", "the scenario")
     try:
         design = content.pop("study", None)
@@ -73,9 +108,14 @@ def load_scenario(
 
 
 def scenario_files(source: ScenarioLike, settings: Mapping[str, Any] | None = None) -> list[str | Path]:
-    """The user's files that `source` and `settings` name: the scenario's own, and its speed profiles."""
+    """The user's files that `source` and `settings` name: the scenario's own, its profiles, catalogues and road."""
     own: list[str | Path] = [source] if isinstance(source, str | Path) and source not in BUNDLED else []
-    content = with_settings(_content(source), settings or {})
+    if is_openscenario(source):
+        content, settings, files = translate(Path(str(source)), settings or {})
+        own = [*files]
+    else:
+        content = _content(source)
+    content = with_settings(content, settings or {})
     return own + [table["profile"] for table in _profile_tables(content)]
 
 

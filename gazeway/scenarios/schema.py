@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from itertools import pairwise
+from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import Field, create_model, field_serializer, model_validator
@@ -110,6 +111,14 @@ class Trigger(Section):
     actions: list[Action] = Field(default=[], max_length=MAX_NAMED)
 
 
+class Origin(Section):
+    """The OpenSCENARIO file that a scenario was translated from. It is a record, and changes nothing."""
+
+    file: str
+    parameters: dict[str, bool | int | float | str]
+    notes: list[str]  # what has no effect, or differs
+
+
 # The sections whose defaults come from a named preset: the key that names it, and the presets.
 PRESETS = {"driver": ("population", POPULATIONS), "tracker": ("kind", TRACKERS)}
 DriverSection: Any = create_model(
@@ -145,6 +154,8 @@ class Scenario(Section):
     sensors: SensorSection = SensorSection()
     actors: dict[str, Actor] = Field(default={}, max_length=MAX_NAMED)
     triggers: dict[str, Trigger] = Field(default={}, max_length=MAX_NAMED)
+    origin: Origin | None = None
+    _translated_from: tuple[Path, dict[str, Any]] | None = None  # the file and the settings, to translate it anew
 
     @field_serializer("mechanisms", when_used="json")
     def _describe(self, mechanisms: tuple[Any, ...]) -> list[dict[str, Any]]:

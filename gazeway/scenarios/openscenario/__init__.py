@@ -1,0 +1,1 @@
+"""ASAM OpenSCENARIO files, translated into the scenario language. docs/openscenario.md says what is covered."""
