@@ -10,6 +10,7 @@ from .validation.recorded_conflicts.replay import conflicts as conflicts
 from .validation.validate import validate as validate
 from .workflows.assess.assessment import assess as assess
 from .workflows.compare.comparison import compare as compare
+from .workflows.convert import convert as convert
 from .workflows.demo.demonstration import demo as demo
 from .workflows.drive import drive as drive
 from .workflows.evaluate.evaluation import evaluate as evaluate

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 SCENARIO_HELP = (
     "takeover, lead-braking, silent-failure, highway, everyday, stopped-traffic, hard-braking, cut-in, cut-out, "
-    "lane-drift, lane-closure, road-debris, or a TOML file."
+    "lane-drift, lane-closure, road-debris, a TOML file, or an OpenSCENARIO file (.xosc)."
 )
 PIPED_WIDTH = 200  # characters, so that a table in a log is not folded
 
