@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
-from gazeway.cli.common import Json, Overwrite, Seed, Size, print_json
+from gazeway.cli.common import Gaze, Json, Overwrite, Seed, Settings, Size, Study, parse_settings, print_json
 
 
 def command(
-    data: Annotated[str, typer.Argument(help="A dataset, a worst case from stress, or a recording.")],
+    data: Annotated[str, typer.Argument(help="A dataset, a worst case from stress, a recording, or a scenario.")],
     trial: Annotated[str | None, typer.Option(help="A trial's name or row; by default the most critical.")] = None,
     driver: Annotated[str | None, typer.Option(help="Whose trial.")] = None,
     video: Annotated[str | None, typer.Option(help="Write an .mp4, .gif or .png instead of opening a window.")] = None,
@@ -21,6 +21,9 @@ def command(
     size: Size = "1280x720",
     fps: Annotated[float | None, typer.Option(help="Frames a second; 30 for an MP4 and 20 for a GIF.")] = None,
     overwrite: Overwrite = False,
+    settings: Settings = None,
+    study: Study = False,
+    gaze: Gaze = None,
     seed: Seed = 0,
     json: Json = False,
 ) -> None:
@@ -41,6 +44,10 @@ def command(
         size=size,
         fps=fps,
         overwrite=overwrite,
+        settings=parse_settings(settings),
+        seed=seed,
+        study=study,
+        gaze=gaze,
     )
     if json:
         print_json(result)

@@ -27,7 +27,14 @@ MOST_PRINTED = 100  # rows, where a file holds them all
 
 def command(
     scenario: ScenarioName,
-    vary: Annotated[list[str], typer.Option(help="A setting and its values: key=a,b,c. Repeat it for each.")],
+    vary: Annotated[
+        list[str] | None, typer.Option(help="A setting and its values: key=a,b,c. Repeat it for each.")
+    ] = None,
+    case: Annotated[
+        list[str] | None, typer.Option(help="Settings that go together: NAME:key=value,monitor=M. Repeat it for each.")
+    ] = None,
+    sample: Annotated[int | None, typer.Option(help="Run only this many combinations, drawn at random.")] = None,
+    crash_map: Annotated[str | None, typer.Option("--map", help="The two settings of the crash maps: x,y.")] = None,
     monitor: Monitors = None,
     trials: Annotated[int, typer.Option(help="How many trials each combination runs.")] = 200,
     out: Annotated[str | None, typer.Option(help="A folder for trials.csv, summary.csv and report.html.")] = None,
@@ -45,11 +52,14 @@ def command(
 
     rows = sweep(
         scenario,
-        _parse_vary(vary),
+        _parse_vary(vary or []),
         monitor or ["none"],
         trials,
         seed,
         out,
+        cases=_parse_cases(case or []),
+        sample=sample,
+        crash_map=None if crash_map is None else _split(crash_map),
         study=study,
         settings=parse_settings(settings),
         gaze=gaze,
@@ -79,6 +89,17 @@ def _parse_vary(options: list[str]) -> dict[str, list[object]]:
             raise UserError(f"--vary {option!r} has an empty value. Write it as --vary key=a,b,c.")
         vary[key] = [parse_settings([f"{key}={value}"])[key] for value in values]
     return vary
+
+
+def _parse_cases(options: list[str]) -> dict[str, dict[str, object]]:
+    cases: dict[str, dict[str, object]] = {}
+    for option in options:
+        name, _, pairs = option.partition(":")
+        if not name.strip() or "=" in name or name.strip() in cases:
+            raise UserError(f"--case {option!r} needs a name of its own. Write it as --case NAME:key=value,key=value.")
+        parse_pairs("--case", _split(pairs) if pairs else ())
+        cases[name.strip()] = parse_settings(_split(pairs) if pairs else ())
+    return cases
 
 
 def _split(text: str) -> list[str]:

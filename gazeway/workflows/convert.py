@@ -48,8 +48,7 @@ def convert(
 
     Examples
     --------
-    >>> gazeway.convert("examples/openscenario/cut_in.xosc", settings={"Gap": 20}).parameters["Gap"]  # doctest: +SKIP
-    20.0
+    >>> gazeway.convert("examples/openscenario/cut_in.xosc", "cut_in.toml")  # doctest: +SKIP
     """
     if not is_openscenario(scenario):
         raise UserError(f"{scenario} is not an OpenSCENARIO file. Give a path that ends in {SUFFIX}.")

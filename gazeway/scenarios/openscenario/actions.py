@@ -7,7 +7,7 @@ from gazeway.scenarios.openscenario.formulas import Number
 from gazeway.scenarios.openscenario.motions import MOTIONS, OF_SPEED, Motion, Mover
 from gazeway.scenarios.openscenario.nodes import Node
 from gazeway.scenarios.openscenario.positions import position
-from gazeway.scenarios.openscenario.stage import Stage
+from gazeway.scenarios.openscenario.stage import Staging
 from gazeway.scenarios.openscenario.trajectories import follow_trajectory
 from gazeway.scenarios.openscenario.triggers import step
 from gazeway.scenarios.openscenario.variables import Variables
@@ -30,7 +30,7 @@ _CHANGING_LANE = ("LaneChangeAction", "TeleportAction", "FollowTrajectoryAction"
 
 @dataclass
 class Actions:
-    stage: Stage
+    stage: Staging
     variables: Variables
 
     def foresee(self, action: Node, actors: list[Entity]) -> None:

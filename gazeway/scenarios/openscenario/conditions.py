@@ -10,7 +10,7 @@ from gazeway.scenarios.openscenario.entities import Entity
 from gazeway.scenarios.openscenario.entity_conditions import ENTITY_CONDITIONS, Watcher
 from gazeway.scenarios.openscenario.formulas import Condition, all_of, any_of, compare, observed, text
 from gazeway.scenarios.openscenario.nodes import Node
-from gazeway.scenarios.openscenario.stage import Stage
+from gazeway.scenarios.openscenario.stage import Staging
 from gazeway.scenarios.openscenario.variables import Variables
 from gazeway.scenarios.openscenario.xml_files import Element
 
@@ -25,7 +25,7 @@ class Test(NamedTuple):
 
 @dataclass
 class Conditions:
-    stage: Stage
+    stage: Staging
     variables: Variables
     state_test: Callable[[Node], Test]  # of a <StoryboardElementStateCondition>
     latest: float = 0.0  # s, of the times that the file names

@@ -11,7 +11,7 @@ import numpy as np
 from gazeway.core.errors import UserError
 from gazeway.core.records import Array
 from gazeway.scenarios.openscenario import values
-from gazeway.scenarios.openscenario.nodes import Node, Reading
+from gazeway.scenarios.openscenario.nodes import FileReading, Node
 from gazeway.scenarios.openscenario.values import Scalar
 
 Assignment: TypeAlias = dict[str, Scalar]
@@ -20,11 +20,11 @@ MAX_COMBINATIONS = 100_000
 MAX_VALUES = 2_000_000  # in all combinations together
 
 
-class Source:
+class ScenarioSource:
     """A file that a user names: a scenario, or a distribution over one."""
 
     def __init__(self, path: Path) -> None:
-        self.reading = Reading()
+        self.reading = FileReading()
         root = self._open(path)
         self.distribution = root.optional("ParameterValueDistribution")
         self.scenario = root

@@ -19,7 +19,7 @@ from gazeway.scenarios.openscenario.formulas import (
 )
 from gazeway.scenarios.openscenario.nodes import Node
 from gazeway.scenarios.openscenario.positions import position
-from gazeway.scenarios.openscenario.stage import Box, Stage
+from gazeway.scenarios.openscenario.stage import Box, Staging
 from gazeway.sim.cars import TOP_SPEED
 
 STANDING = 0.01  # m/s
@@ -40,7 +40,7 @@ class Separation(NamedTuple):
 class Watcher:
     """Translates a condition for one triggering entity."""
 
-    stage: Stage
+    stage: Staging
     entity: Entity
 
     def speed(self, node: Node) -> Condition:

@@ -22,7 +22,7 @@ from gazeway.scenarios.openscenario.formulas import (
 )
 from gazeway.scenarios.openscenario.nodes import Node
 from gazeway.scenarios.openscenario.positions import position
-from gazeway.scenarios.openscenario.stage import Stage
+from gazeway.scenarios.openscenario.stage import Staging
 from gazeway.scenarios.openscenario.targets import (
     SHAPES,
     is_sudden,
@@ -40,7 +40,7 @@ SPRING = 0.4  # 1/s² for each m/s² that a distance action may use, as in esmin
 CRAWL = 0.01  # m/s
 
 
-class Phase(NamedTuple):
+class Sequel(NamedTuple):
     """What an action does after its start: once when a condition turns true, or at every step."""
 
     when: Condition
@@ -53,14 +53,14 @@ class Motion:
     steps: list[Step] = field(default_factory=list)  # at its start
     controls: tuple[str, ...] = ()  # what it takes over from earlier actions
     done: Condition = True
-    phases: list[Phase] = field(default_factory=list)
+    phases: list[Sequel] = field(default_factory=list)
 
 
 @dataclass
 class Mover:
     """Translates an action for one entity. `since` is the seconds since the action began."""
 
-    stage: Stage
+    stage: Staging
     entity: Entity
     since: Number
 
@@ -94,7 +94,7 @@ class Mover:
         if action.child("SpeedActionTarget").only().flag("continuous", False):
             if keys != {"duration": 0} and keys.keys() != {"rate"}:
                 raise action.refusal("follows another's speed continuously. That needs a step, or a linear rate.")
-            return Motion([], (SPEED,), False, [Phase(True, [change], every_step=True)])
+            return Motion([], (SPEED,), False, [Sequel(True, [change], every_step=True)])
         return Motion([change], (SPEED,), is_sudden(dynamics) or f"(not {self.entity.name}.changing_speed)")
 
     def _speed_keys(self, dynamics: Node, target: Number) -> dict[str, Any]:
@@ -145,7 +145,7 @@ class Mover:
         if seconds < STEP / 2:
             motion.steps += steps
         else:
-            motion.phases.append(Phase(compare(self.since, ">=", seconds), steps))
+            motion.phases.append(Sequel(compare(self.since, ">=", seconds), steps))
 
     def change_lane(self, action: Node) -> Motion:
         target = action.child("LaneChangeTarget").child("AbsoluteTargetLane", "RelativeTargetLane")
@@ -210,7 +210,7 @@ class Mover:
         if action.flag("continuous"):
             if is_relative:
                 again = all_of([motion.done, compare(self.since, ">", STEP)])
-                motion.phases.append(Phase(again, motion.steps, every_step=True))
+                motion.phases.append(Sequel(again, motion.steps, every_step=True))
             motion.done = False
         return motion
 
@@ -227,12 +227,12 @@ class Mover:
             speed = call("min", their_speed, self.entity.max_speed)
             steps = [self.step("jump", x=x), self.step("set_speed", speed=speed, duration=0)]
             if action.flag("continuous"):
-                return Motion([], (SPEED,), False, [Phase(True, steps, every_step=True)])
+                return Motion([], (SPEED,), False, [Sequel(True, steps, every_step=True)])
             return Motion(steps, (SPEED,))
         shortfall = x - self.stage.observe(self.entity, "x", action)
         done = not action.flag("continuous") and compare(call("abs", shortfall), "<", REACHED)
         return Motion(
-            [], (SPEED,), done, [Phase(True, [self._spring(limits, shortfall, their_speed)], every_step=True)]
+            [], (SPEED,), done, [Sequel(True, [self._spring(limits, shortfall, their_speed)], every_step=True)]
         )
 
     def _spring(self, limits: Node, shortfall: Number, their_speed: Number) -> Step:

@@ -24,7 +24,7 @@ class BrokenConstraint(UserError):
 
 
 @dataclass
-class Reading:
+class FileReading:
     files: dict[Path, None] = field(default_factory=dict)
     notes: dict[str, None] = field(default_factory=dict)  # what has no effect, or differs
     roots: dict[Element, None] = field(default_factory=dict)  # all that lies in them must be read
@@ -58,7 +58,7 @@ class Reading:
 class Node:
     element: Element
     parameters: ChainMap[str, Scalar]
-    reading: Reading
+    reading: FileReading
 
     def __post_init__(self) -> None:
         self.reading.attributes_read.setdefault(self.element, set())

@@ -12,7 +12,7 @@ from numpy.polynomial import Polynomial
 
 from gazeway.core.errors import unknown
 from gazeway.core.records import Array
-from gazeway.scenarios.openscenario.nodes import Node, Reading
+from gazeway.scenarios.openscenario.nodes import FileReading, Node
 from gazeway.scenarios.openscenario.xml_files import Element
 
 MAX_LENGTH = 200_000.0  # m, of all roads together
@@ -22,7 +22,7 @@ SAME_WIDTH = 0.01  # m
 _DRIVING = ("driving", "entry", "exit", "onRamp", "offRamp", "connectingRamp", "slipLane", "bidirectional")
 
 
-class Piece(NamedTuple):
+class RoadPiece(NamedTuple):
     """A stretch of the reference line whose curvature changes evenly."""
 
     s: float
@@ -42,7 +42,7 @@ class Lane(NamedTuple):
 
 class DriveRoad:
     def __init__(self, element: Element) -> None:
-        self.node = node = Node(element, ChainMap(), Reading())
+        self.node = node = Node(element, ChainMap(), FileReading())
         self.id = node.text("id")
         self.length = node.number("length", low=1, high=MAX_LENGTH)
         self.keeps_right = node.word("rule", ("RHT", "LHT"), "RHT") == "RHT"
@@ -111,8 +111,8 @@ class DriveRoad:
         stations, points, headings = map(np.concatenate, zip(*parts, strict=True))
         return np.maximum.accumulate(stations), points, np.unwrap(headings)
 
-    def _pieces(self, plan: Node) -> list[Piece]:
-        pieces: list[Piece] = []
+    def _pieces(self, plan: Node) -> list[RoadPiece]:
+        pieces: list[RoadPiece] = []
         s = 0.0
         for geometry in plan.children("geometry"):
             length = geometry.number("length", low=0, high=self.length + 1 - s)
@@ -172,13 +172,13 @@ def _constant(cubics: list[Node], default: float) -> float | None:
     return levels[0] if max(levels) - min(levels) < SAME_WIDTH and max(slopes, default=0) < 1e-12 else None
 
 
-def _geometry(geometry: Node, s: float, length: float) -> list[Piece]:
+def _geometry(geometry: Node, s: float, length: float) -> list[RoadPiece]:
     start = complex(geometry.number("x"), geometry.number("y"))
     heading = geometry.number("hdg")
     shape = geometry.child("line", "arc", "spiral", "paramPoly3")
     if shape.tag != "paramPoly3":
         names = {"line": (), "arc": ("curvature", "curvature"), "spiral": ("curvStart", "curvEnd")}[shape.tag]
-        return [Piece(s, length, start, heading, *([shape.number(name) for name in names] or [0.0, 0.0]))]
+        return [RoadPiece(s, length, start, heading, *([shape.number(name) for name in names] or [0.0, 0.0]))]
     curve = Polynomial([complex(shape.number(f"{power}U"), shape.number(f"{power}V")) for power in "abcd"])
     end = length if shape.word("pRange", ("arcLength", "normalized"), "normalized") == "arcLength" else 1.0
     fine = np.linspace(0, end, 200)
@@ -192,7 +192,9 @@ def _geometry(geometry: Node, s: float, length: float) -> list[Piece]:
     points = start + curve(knots) * cmath.exp(1j * heading)
     shape.note(f"becomes spirals of up to {PIECE:g} m.")
     return [
-        Piece(s + index * length / count, length / count, points[index], heading + cmath.phase(direction[index]), *ends)
+        RoadPiece(
+            s + index * length / count, length / count, points[index], heading + cmath.phase(direction[index]), *ends
+        )
         for index, ends in enumerate(pairwise(curvatures.tolist()))
     ]
 
@@ -200,7 +202,7 @@ def _geometry(geometry: Node, s: float, length: float) -> list[Piece]:
 _road = lru_cache(maxsize=16)(DriveRoad)
 
 
-class Network:
+class RoadNetwork:
     """The roads of the file that a scenario names. The first position that is looked up picks the one that is used."""
 
     def __init__(self, logic_file: Node) -> None:

@@ -14,17 +14,17 @@ STATES = ("standbyState", "runningState", "completeState", "startTransition", "e
 
 
 @dataclass(eq=False)
-class Part:
+class StoryPart:
     """Its state follows from how often three triggers have fired: those that start it, end it and stop it early."""
 
     kind: str
     node: Node
     name: str  # in the file
-    parent: "Part | None"
+    parent: "StoryPart | None"
     key: str  # of the trigger that starts an act or an event
     ends: str
     stops: str
-    children: list["Part"] = field(default_factory=list)
+    children: list["StoryPart"] = field(default_factory=list)
     is_live: bool = True  # its start is possible
     is_prompt: bool = True  # it starts at time 0
     can_be_stopped: bool = False
@@ -32,14 +32,14 @@ class Part:
     actors: list[Entity] = field(default_factory=list)
     motions: list[tuple[Entity | None, Motion]] = field(default_factory=list)  # of an action
 
-    def below(self, kind: str) -> Iterator["Part"]:
+    def below(self, kind: str) -> Iterator["StoryPart"]:
         """Those of this kind, itself included."""
         if self.kind == kind:
             yield self
         for child in self.children:
             yield from child.below(kind)
 
-    def above(self, kind: str) -> "Part | None":
+    def above(self, kind: str) -> "StoryPart | None":
         return self if self.kind == kind else self.parent.above(kind) if self.parent else None
 
     @property

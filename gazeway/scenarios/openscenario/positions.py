@@ -8,7 +8,7 @@ from typing import Protocol
 from gazeway.scenarios.openscenario.entities import Entities, Entity
 from gazeway.scenarios.openscenario.formulas import Formula, Number
 from gazeway.scenarios.openscenario.nodes import Node
-from gazeway.scenarios.openscenario.opendrive import DriveRoad, Network
+from gazeway.scenarios.openscenario.opendrive import DriveRoad, RoadNetwork
 
 ITERATIONS = 30  # of a search for a place in a bend
 
@@ -30,7 +30,7 @@ class Place:
 class View(Protocol):
     """Where the entities are: at the start, or in the course of a trial."""
 
-    network: Network
+    network: RoadNetwork
     entities: Entities
     keeps_right: bool | None  # None for the road's own rule
     minor_version: int

@@ -31,7 +31,7 @@ class Box(NamedTuple):
 
 
 @dataclass
-class Stage:
+class Staging:
     start: Start
     catalogues: Catalogues
     triggers: Triggers

@@ -8,7 +8,7 @@ from typing import cast
 from gazeway.scenarios.openscenario.entities import Entities, Entity
 from gazeway.scenarios.openscenario.formulas import Number
 from gazeway.scenarios.openscenario.nodes import Node
-from gazeway.scenarios.openscenario.opendrive import Network
+from gazeway.scenarios.openscenario.opendrive import RoadNetwork
 from gazeway.scenarios.openscenario.positions import ITERATIONS, Place, lane_beside, position
 from gazeway.scenarios.openscenario.targets import is_sudden, lateral_target, longitudinal_target, speed_target
 
@@ -33,7 +33,7 @@ def innermost(action: Node) -> Node:
 class Start:
     """Sudden actions take effect before the first step. The `later` ones begin with it."""
 
-    def __init__(self, init: Node, network: Network, entities: Entities, minor_version: int) -> None:
+    def __init__(self, init: Node, network: RoadNetwork, entities: Entities, minor_version: int) -> None:
         self.network = network
         self.entities = entities
         self.minor_version = minor_version

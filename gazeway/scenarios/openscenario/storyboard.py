@@ -13,8 +13,8 @@ from gazeway.scenarios.openscenario.entities import Entity
 from gazeway.scenarios.openscenario.formulas import Condition, Formula, all_of, any_of, compare, negated, observed
 from gazeway.scenarios.openscenario.motions import Mover
 from gazeway.scenarios.openscenario.nodes import Node
-from gazeway.scenarios.openscenario.parts import KINDS, STATES, Part
-from gazeway.scenarios.openscenario.stage import Stage
+from gazeway.scenarios.openscenario.parts import KINDS, STATES, StoryPart
+from gazeway.scenarios.openscenario.stage import Staging
 from gazeway.scenarios.openscenario.start import innermost
 from gazeway.scenarios.openscenario.triggers import Step, assign, step
 from gazeway.scenarios.openscenario.variables import Variables
@@ -30,17 +30,17 @@ _CHANGEABLE = ("StoryboardElementStateCondition", "ByEntityCondition", "Variable
 class Storyboard:
     """Each entity's speed and steering have a variable that holds the number of the action that last took them."""
 
-    def __init__(self, node: Node, stage: Stage, variables: Variables) -> None:
+    def __init__(self, node: Node, stage: Staging, variables: Variables) -> None:
         self.node = node
         self.stage = stage
         self.triggers = stage.triggers
         self.actions = Actions(stage, variables)
         self.conditions = Conditions(stage, variables, self._state_test)
-        self._parts: list[Part] = []
-        self._numbers: dict[Part, int] = {}  # of the actions, in the file's order
-        self._claimants: dict[Claim, list[Part]] = defaultdict(list)
+        self._parts: list[StoryPart] = []
+        self._numbers: dict[StoryPart, int] = {}  # of the actions, in the file's order
+        self._claimants: dict[Claim, list[StoryPart]] = defaultdict(list)
         self._holders: dict[Claim, Formula] = {}
-        self._overrides: dict[Part, Formula] = {}  # how many overriding events each manoeuvre has started
+        self._overrides: dict[StoryPart, Formula] = {}  # how many overriding events each manoeuvre has started
         self._read_parts()
         self._find_live()
         self._translate_actions()
@@ -63,15 +63,15 @@ class Storyboard:
             self.triggers.add(self.triggers.names.new("stop", "_"), trigger, any_of(others), [step("end")])
         return self.node.within("its end, in seconds,", min(times), 0, MAX_DURATION) if times else None
 
-    def _of(self, kind: str) -> Iterator[Part]:
+    def _of(self, kind: str) -> Iterator[StoryPart]:
         return (part for part in self._parts if part.kind == kind)
 
-    def _part(self, kind: str, node: Node, parent: Part | None, name: str | None = None) -> Part:
+    def _part(self, kind: str, node: Node, parent: StoryPart | None, name: str | None = None) -> StoryPart:
         node.within("the number of storyboard elements", len(self._parts), 0, MAX_PARTS)
         names = self.triggers.names
         own = node.text("name") if name is None else name
         key = names.new(own, "" if kind == "event" and name is None else "_") if kind in ("act", "event") else ""
-        part = Part(kind, node, own, parent, key, names.new(own, "_", "_ends"), names.new(own, "_", "_stops"))
+        part = StoryPart(kind, node, own, parent, key, names.new(own, "_", "_ends"), names.new(own, "_", "_stops"))
         self._parts.append(part)
         if parent:
             parent.children.append(part)
@@ -88,7 +88,7 @@ class Storyboard:
                 for group in act_node.children("ManeuverGroup"):
                     self._read_group(self._part("maneuverGroup", group, act), act)
 
-    def _read_group(self, group: Part, act: Part) -> None:
+    def _read_group(self, group: StoryPart, act: StoryPart) -> None:
         actors = self._actors(group.node.child("Actors"), act)
         for node in group.node.children("CatalogReference", "Maneuver"):
             maneuver = self._part("maneuver", self.stage.catalogues.entry(node, "Maneuver"), group)
@@ -106,7 +106,7 @@ class Storyboard:
         for event in events:
             event.most_runs *= _most_runs(group.node)
 
-    def _actors(self, node: Node, act: Part) -> list[Entity]:
+    def _actors(self, node: Node, act: StoryPart) -> list[Entity]:
         actors = [one for each in node.children("EntityRef") for one in self.stage.entities.all_in(each)]
         if node.flag("selectTriggeringEntities"):
             groups = act.node.listed("StartTrigger", "ConditionGroup")
@@ -177,27 +177,27 @@ class Storyboard:
             raise node.refusal(f"could mean {len(found)} elements. Write the name as {'::'.join(found[0].path)}.")
         return found[0].test(node.word("state", STATES))
 
-    def _start_condition(self, part: Part, act: str | None = None) -> Condition:
+    def _start_condition(self, part: StoryPart, act: str | None = None) -> Condition:
         trigger = part.node.optional("StartTrigger")
         start = self.conditions.of_trigger(trigger, act) if trigger and trigger.element.children else True
         if start is False:
             part.node.note("never starts.")
         return all_of([start, negated(part.act_is_stopped)])
 
-    def _act(self, act: Part) -> None:
+    def _act(self, act: StoryPart) -> None:
         self.triggers.add(act.key, act.node, self._start_condition(act))
         if stop := act.node.optional("StopTrigger"):
             when = self.conditions.of_trigger(stop)
             self.triggers.add(act.stops, stop, when, self._interrupt(act, ()))
         self._container(act)
 
-    def _container(self, part: Part) -> None:
+    def _container(self, part: StoryPart) -> None:
         is_open = all_of([compare(part.starts, ">", 0), negated(part.act_is_stopped)])
         self.triggers.add(part.ends, part.node, all_of([is_open, *(each.is_complete for each in part.children)]))
         if part.can_be_stopped and part.kind != "act":
             self.triggers.add(part.stops, part.node, all_of([part.act_is_stopped, compare(part.endings, "==", 0)]))
 
-    def _event(self, event: Part) -> None:
+    def _event(self, event: StoryPart) -> None:
         act = event.above("act")
         act_key = act.key if act and not act.is_prompt else None
         when = [f"{act_key}.count" if act_key else True, self._start_condition(event, act_key)]
@@ -225,12 +225,12 @@ class Storyboard:
         is_over = [negated(action.is_running) for action in event.children]
         self._finish(event, all_of([*is_over, negated(is_cut_short)]), is_cut_short, repeats)
 
-    def _overrides_in(self, maneuver: Part) -> Formula:
+    def _overrides_in(self, maneuver: StoryPart) -> Formula:
         if maneuver not in self._overrides:
             self._overrides[maneuver] = self.triggers.variable(f"{maneuver.name}_overrides")
         return self._overrides[maneuver]
 
-    def _watch_overrides(self, event: Part, steps: list[Step]) -> Condition:
+    def _watch_overrides(self, event: StoryPart, steps: list[Step]) -> Condition:
         """Whether another event has overridden this one since its `steps` ran."""
         if not event.parent or not _overriders(event):
             return False
@@ -239,7 +239,7 @@ class Storyboard:
         cut = (f"({each.stops}.since <= {event.key}.since)" for each in event.children if each.can_be_stopped)
         return all_of([compare(self._overrides_in(event.parent), ">", before), any_of(cut)])
 
-    def _interrupt(self, part: Part, spared: Iterable[Claim]) -> list[Step]:
+    def _interrupt(self, part: StoryPart, spared: Iterable[Claim]) -> list[Step]:
         """Stop those actions of `part` that are under way, except on the `spared` claims."""
         actions = [each for each in part.below("action") if each.is_live]
         spared = set(spared)
@@ -256,7 +256,7 @@ class Storyboard:
                 steps += [Mover(self.stage, claim[0], 0).held(claim[1], is_ours, part.node), assign(holder, 0, is_ours)]
         return steps
 
-    def _action(self, action: Part) -> None:
+    def _action(self, action: StoryPart) -> None:
         repeats = _parent(action).most_runs > 1
         holds = not action.can_be_stopped or all_of(
             compare(self._holders[claim], "==", self._numbers[action]) for claim in _claims([action])
@@ -274,13 +274,13 @@ class Storyboard:
                 repeat=repeats and not phase.every_step,
             )
 
-    def _finish(self, part: Part, ends: Condition, stops: Condition, repeats: bool) -> None:
+    def _finish(self, part: StoryPart, ends: Condition, stops: Condition, repeats: bool) -> None:
         self.triggers.add(part.ends, part.node, all_of([part.is_running, ends]), every_step=repeats)
         if part.can_be_stopped:
             self.triggers.add(part.stops, part.node, all_of([part.is_running, stops]), every_step=repeats)
 
 
-def _parent(part: Part) -> Part:
+def _parent(part: StoryPart) -> StoryPart:
     assert part.parent is not None
     return part.parent
 
@@ -289,7 +289,7 @@ def _most_runs(node: Node) -> int:
     return node.within("maximumExecutionCount", node.whole("maximumExecutionCount", 1), 1, 2**32)
 
 
-def _claims(actions: Iterable[Part]) -> list[Claim]:
+def _claims(actions: Iterable[StoryPart]) -> list[Claim]:
     claims = (
         (entity, control)
         for each in actions
@@ -300,15 +300,15 @@ def _claims(actions: Iterable[Part]) -> list[Claim]:
     return list(dict.fromkeys(claims))
 
 
-def _takes_time(action: Part) -> bool:
+def _takes_time(action: StoryPart) -> bool:
     return any(motion.done is not True for _, motion in action.motions)
 
 
-def _is_overriding(event: Part) -> bool:
+def _is_overriding(event: StoryPart) -> bool:
     return event.is_live and event.node.text("priority") in ("override", "overwrite")
 
 
-def _overriders(event: Part) -> list[Part]:
+def _overriders(event: StoryPart) -> list[StoryPart]:
     return [
         other
         for other in (event.parent.children if event.parent else ())

@@ -8,7 +8,7 @@ from gazeway.core.time import STEP
 from gazeway.scenarios.actions import PACES
 from gazeway.scenarios.instructions import Pace
 from gazeway.scenarios.openscenario.formulas import Formula, Number, call, clipped, compare
-from gazeway.scenarios.openscenario.motions import SPEED, STEERING, Motion, Mover, Phase
+from gazeway.scenarios.openscenario.motions import SPEED, STEERING, Motion, Mover, Sequel
 from gazeway.scenarios.openscenario.nodes import Node
 from gazeway.scenarios.openscenario.positions import position
 from gazeway.sim.cars import TOP_SPEED
@@ -132,7 +132,7 @@ def _at_own_speed(mover: Mover, vertices: list[Vertex], motion: Motion) -> Motio
             mover.step("change_lane", **later.keys, distance=distance, shape="linear", along_path=True, indicates=False)
         ]
         if number:
-            motion.phases.append(Phase(compare(along, ">=", earlier.along), steps))
+            motion.phases.append(Sequel(compare(along, ">=", earlier.along), steps))
         else:
             motion.steps += steps
     motion.controls = (STEERING,)

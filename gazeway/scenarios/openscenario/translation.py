@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 from gazeway.scenarios.fields import MAX_DURATION
 from gazeway.scenarios.openscenario.catalogues import Catalogues
-from gazeway.scenarios.openscenario.distributions import Source
+from gazeway.scenarios.openscenario.distributions import ScenarioSource
 from gazeway.scenarios.openscenario.entities import Entities
 from gazeway.scenarios.openscenario.formulas import all_of, any_of, written
 from gazeway.scenarios.openscenario.nodes import Node
-from gazeway.scenarios.openscenario.opendrive import Network
-from gazeway.scenarios.openscenario.stage import Stage
+from gazeway.scenarios.openscenario.opendrive import RoadNetwork
+from gazeway.scenarios.openscenario.stage import Staging
 from gazeway.scenarios.openscenario.start import Start
 from gazeway.scenarios.openscenario.storyboard import Storyboard
 from gazeway.scenarios.openscenario.triggers import Triggers, step
@@ -38,7 +38,7 @@ def is_openscenario(source: object) -> bool:
 
 def translate(path: Path, settings: Mapping[str, Any]) -> Translation:
     """`settings` may name the file's parameters. A distribution must come to one combination of values."""
-    source = Source(path)
+    source = ScenarioSource(path)
     assigned = {key: value for key, value in settings.items() if key in source.types}
     combinations = source.combinations(assigned)
     if source.distribution and len(combinations) > 1:
@@ -60,7 +60,7 @@ def translate(path: Path, settings: Mapping[str, Any]) -> Translation:
 def _content(scenario: Node, ego: str | None) -> dict[str, Any]:
     header = scenario.child("FileHeader")
     road_network = scenario.child("RoadNetwork")
-    network = Network(road_network.child("LogicFile"))
+    network = RoadNetwork(road_network.child("LogicFile"))
     road_network.ignore_children("SceneGraphFile", note="is a 3D model, which has no effect.")
     road_network.ignore_children("UsedArea")
     road_network.optional("TrafficSignals")  # an empty one
@@ -69,7 +69,7 @@ def _content(scenario: Node, ego: str | None) -> dict[str, Any]:
     catalogues = Catalogues(scenario)
     entities = Entities(scenario.child("Entities"), catalogues, triggers.names, ego)
     node = scenario.child("Storyboard")
-    stage = Stage(Start(node.child("Init"), network, entities, header.whole("revMinor")), catalogues, triggers)
+    stage = Staging(Start(node.child("Init"), network, entities, header.whole("revMinor")), catalogues, triggers)
     ego_table = stage.ego_table()
     storyboard = Storyboard(node, stage, Variables(scenario, triggers))
     actors = stage.actor_tables()
@@ -100,12 +100,12 @@ def _longest(storyboard: Storyboard, speed: float) -> float:
     return min(round(SPARE_TIME + max(conditions.latest, approach) + sum(conditions.delays.values())), MAX_DURATION)
 
 
-def _add_road_end(stage: Stage, node: Node) -> None:
+def _add_road_end(stage: Staging, node: Node) -> None:
     when = f"ego.distance >= {written(stage.road.remaining)}"
     stage.triggers.add(stage.triggers.names.new("road_ends", "_"), node, when, [step("end")])
 
 
-def _add_hazards(stage: Stage, actors: Mapping[str, Any], node: Node) -> None:
+def _add_hazards(stage: Staging, actors: Mapping[str, Any], node: Node) -> None:
     """A hazard begins when an actor is on a collision course and in view, or the one that hides it begins to swerve."""
     triggers = stage.triggers
     horizon = triggers.variable("hazard_horizon", HAZARD_HORIZON)

@@ -1,7 +1,7 @@
 """Replay a trial in a window, or write it as a video."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from numbers import Integral
 from pathlib import Path
@@ -27,7 +27,8 @@ from gazeway.viewer.playback.moments import clip_of, still_moment
 from gazeway.viewer.playback.recorded import playback_of
 from gazeway.viewer.playback.spans import Span, page_holding, whole_of
 from gazeway.viewer.video import FRAME_RATES, check_format, write_video
-from gazeway.workflows.arguments import DataLike
+from gazeway.workflows.arguments import DataLike, GazeLike
+from gazeway.workflows.replay.simulating import is_scenario, simulated
 
 CRASH_HOLD = 1.5  # s for which a clip rests on a collision
 MOST_FPS = 120
@@ -67,13 +68,17 @@ def replay(
     size: Sequence[int] | str = (1280, 720),
     fps: float | None = None,
     overwrite: bool = False,
+    settings: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    study: bool = False,
+    gaze: GazeLike = None,
 ) -> ReplayResult:
     """Show one trial in a window, or write it as a video.
 
     Parameters
     ----------
     data
-        A dataset or recordings, or their path.
+        A dataset or recordings, or their path; or a scenario's name or file, whose trial is then simulated.
     trial
         A pair (driver, trial), a trial's name, or else its row in `trials`. By default the most critical.
     video
@@ -96,6 +101,8 @@ def replay(
         Frames a second; by default 30 for an MP4 and 20 for a GIF.
     overwrite
         Whether a file of the same name may be replaced.
+    settings, seed, study, gaze
+        For a scenario, as for `generate`.
 
     Returns
     -------
@@ -114,6 +121,11 @@ def replay(
         raise UserError(f"fps is {fps:g}. Choose from 1 to {MOST_GIF_FPS} for a GIF, and up to {MOST_FPS} for an MP4.")
     if path:
         check_format(path)
+    if is_scenario(data):
+        whose = trial[0] if isinstance(trial, tuple | list) else driver
+        data = simulated(str(data), whose, seed, study, settings, gaze)
+    elif settings or study or gaze is not None:
+        raise UserError("Settings, a study and gaze go with a scenario. A dataset is shown as it was made.")
     trials = _Trials(load(data), monitor, estimator)
     output = Output.files([path], overwrite, trials.data.sources) if path else None
     playbacks = trials.open(_choose(trials.data, trial, driver))

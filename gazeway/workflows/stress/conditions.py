@@ -114,7 +114,7 @@ def own_ranges(scenario: Scenario, given: Mapping[str, Any]) -> dict[str, Range]
     """The ranges of the scenario's own conditions: those `given`, and those of ours that it can take."""
     ours: Mapping[str, Any] = SCENARIO_RANGES.get(scenario.name) or {
         name: sorted(((1 - MARGIN) * value, (1 + MARGIN) * value))
-        for name, value in scenario.variables.items()
+        for name, value in (scenario.origin.parameters if scenario.origin else scenario.variables).items()
         if isinstance(value, float) and value not in (0, 1) and not name.startswith("_")
     }
     usable = {key: Range(*ends) for key, ends in ours.items() if all(_accepts(scenario, key, end) for end in ends)}

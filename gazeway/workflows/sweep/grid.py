@@ -1,17 +1,19 @@
 """The cells of a sweep. A cell is a dictionary of settings, and a grid is a list of cells."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from typing import TypeAlias
 
 import numpy as np
 
-from gazeway.core.errors import UserError
+from gazeway.core.errors import UserError, check_choice
 
 Cell: TypeAlias = Mapping[str, object]
 
 MAX_CELLS = 10_000
+CASE = "case"  # the key under which a row names its case
+MONITOR = "monitor"  # the key of a case that is not a setting
 
 
 def full_grid(vary: Mapping[str, Iterable[object]]) -> list[Cell]:
@@ -42,6 +44,20 @@ def label(value: object) -> str:
 
 def describe(cell: Cell) -> str:
     return ", ".join(f"{key}={label(value)}" for key, value in cell.items())
+
+
+def map_axes(cells: Sequence[Cell], named: Sequence[str] | None) -> list[str]:
+    """The two settings of a crash map: those `named`, or the numeric ones with the most values. Or none."""
+    columns = {key: [cell.get(key) for cell in cells] for key in cells[0]}
+    steps = {key: len(set(map(label, values))) for key, values in columns.items()}
+    if named is None:
+        varied = [key for key in steps if steps[key] > 1]
+        return sorted(varied, key=lambda key: (not is_numeric(columns[key]), -steps[key]))[:2] * (len(varied) > 1)
+    if isinstance(named, str) or len(set(named)) != 2 or len(named) != 2:
+        raise UserError("A crash map needs two settings, as in --map gap,speed.")
+    for key in named:
+        check_choice("varied setting for the map:", key, steps)
+    return list(named)
 
 
 def is_numeric(values: Iterable[object]) -> bool:

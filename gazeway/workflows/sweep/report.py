@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap, Normalize
+from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
@@ -16,7 +16,8 @@ from gazeway.core.records import Array
 from gazeway.reports.page import Report
 from gazeway.scenarios import Scenario
 from gazeway.workflows.closed_loop.measures import TITLES, in_words
-from gazeway.workflows.sweep.grid import describe, is_numeric, label
+from gazeway.workflows.sweep.crash_maps import HEAT, MOST_MAPS, draw_crash_maps, map_titles, maps_height
+from gazeway.workflows.sweep.grid import CASE, describe, is_numeric, label
 from gazeway.workflows.sweep.tables import SweepRow
 
 MEASURES = ("crash_rate", "alerts_per_hour", "impact_speed", "min_ttc", "response_time")
@@ -25,9 +26,8 @@ MOST_PANELS = 24
 MOST_TABLE_ROWS = 200
 MOST_TICKS = 12
 PANEL_COLUMNS = 3
-_HEAT = LinearSegmentedColormap.from_list("heat", [palette.PAPER, palette.SKY, palette.BLUE]).with_extremes(
-    bad=palette.MIST
-)
+MOST_REPLAYS = 10
+MOST_PLOTTED = 200_000  # combinations of all factors' values
 
 
 class Factor(NamedTuple):
@@ -38,10 +38,22 @@ class Factor(NamedTuple):
     places: list[int]  # of each row's value among them
 
 
-def sweep_report(rows: Sequence[SweepRow], scenario: Scenario, settings: Mapping[str, object], seed: int) -> Report:
+def sweep_report(
+    rows: Sequence[SweepRow],
+    scenario: Scenario,
+    settings: Mapping[str, object],
+    seed: int,
+    axes: Sequence[str] = (),
+    notes: Sequence[str] = (),
+) -> Report:
+    """`axes` are the two settings of its crash maps, if it has any."""
     report = Report(f"Sweep of {scenario.name}", _headline(rows))
     factors = _factors(rows)
-    for measure in shown_measures(rows):
+    if axes:
+        _add_crash_maps(report, rows, axes)
+    combinations = math.prod(len(each.values) for each in factors)
+    is_plotted = combinations <= MOST_PLOTTED and (not axes or len(factors) <= 3)
+    for measure in shown_measures(rows) if is_plotted else ():
         report.heading(TITLES[measure])
         _add_plots(report, rows, factors, measure)
     report.heading("Summary")
@@ -49,6 +61,10 @@ def sweep_report(rows: Sequence[SweepRow], scenario: Scenario, settings: Mapping
     report.table(
         summary_in_words(rows)[:MOST_TABLE_ROWS], f"With 95% intervals.{more} summary.csv holds every measure."
     )
+    _add_replays(report, rows)
+    if notes:
+        report.heading("What has no effect, or differs from the file")
+        report.code("\n".join(notes))
     report.heading("Method")
     fixed = f", with {describe(settings)}" if settings else ""
     report.text(
@@ -59,14 +75,42 @@ def sweep_report(rows: Sequence[SweepRow], scenario: Scenario, settings: Mapping
     return report
 
 
+def _add_crash_maps(report: Report, rows: Sequence[SweepRow], axes: Sequence[str]) -> None:
+    pooled = [key for key in rows[0].settings if key not in (*axes, CASE)]
+    caption = "The percentage of trials that end in a crash; grey has no cell."
+    caption += f" Each square pools the values of {', '.join(pooled)}." * bool(pooled)
+    caption += f" These are the first {MOST_MAPS} maps." * (len(set(map_titles(rows))) > MOST_MAPS)
+    report.heading("Crash maps")
+    with report.figure(caption, height=maps_height(rows)) as figure:
+        draw_crash_maps(figure, rows, *axes)
+
+
+def _add_replays(report: Report, rows: Sequence[SweepRow]) -> None:
+    ranked = sorted((row for row in rows if row.replay), key=lambda row: -row.crash_rate)
+    if ranked:
+        report.heading("Replay a cell")
+        report.text(
+            "Each command shows a cell's hardest crash, or else its closest call. Run it where the sweep ran. These "
+            f"are the {min(len(ranked), MOST_REPLAYS):,} cells with the most crashes; summary.csv has all."
+        )
+        report.code(
+            "\n\n".join(f"# {_place(row)}: {row.crash_rate:.0%}\n{row.replay}" for row in ranked[:MOST_REPLAYS])
+        )
+
+
+def _place(row: SweepRow) -> str:
+    return " ".join(describe(row.settings | {"monitor": row.monitor}).split())
+
+
 def shown_measures(rows: Sequence[SweepRow]) -> list[str]:
     return [name for name in MEASURES if name == "crash_rate" or np.nan_to_num([row[name] for row in rows]).any()]
 
 
 def summary_in_words(rows: Sequence[SweepRow]) -> list[dict[str, str]]:
     measures = shown_measures(rows)
+    keys = dict.fromkeys(key for row in rows for key in row.settings)
     return [
-        {key: label(value) for key, value in row.settings.items()}
+        {key: label(row.settings.get(key, "")) for key in keys}
         | {"Monitor": row.monitor}
         | {TITLES[name]: in_words(name, row[name], row.intervals[name]) for name in measures}
         for row in rows
@@ -86,9 +130,10 @@ def _headline(rows: Sequence[SweepRow]) -> str:
 
 def _factors(rows: Sequence[SweepRow]) -> list[Factor]:
     """The first is the horizontal axis, the second the lines or the vertical axis, and the rest the panels."""
-    first, *others = (_factor(key, [row.settings[key] for row in rows]) for key in rows[0].settings)
-    monitor = _factor("monitor", [row.monitor for row in rows])
-    return [each for each in (first, *others, monitor) if len(each.values) > 1] or [first]
+    factors = [_factor(key, [row.settings.get(key) for row in rows]) for key in rows[0].settings]
+    if len(set(map_titles(rows))) > len({row.settings.get(CASE) for row in rows}) or not factors:
+        factors.append(_factor("monitor", [row.monitor for row in rows]))
+    return [each for each in factors if len(each.values) > 1] or factors[:1]
 
 
 def _factor(name: str, given: list[Any]) -> Factor:
@@ -148,7 +193,7 @@ def _draw_lines(axes: Axes, figures: Array, across: Factor, series: Factor) -> N
 
 
 def _draw_heat_map(axes: Axes, values: Array, across: Factor, series: Factor, scale: Normalize) -> None:
-    axes.imshow(values, cmap=_HEAT, norm=scale, origin="lower", aspect="auto")
+    axes.imshow(values, cmap=HEAT, norm=scale, origin="lower", aspect="auto")
     axes.set_xticks(*_ticks(across), rotation=45, ha="right")
     axes.set_yticks(*_ticks(series))
 

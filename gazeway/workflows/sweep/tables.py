@@ -15,6 +15,7 @@ class SweepRow(MeasureSummary):
     settings: dict[str, object]  # those that were varied
     monitor: str
     habituation: float  # the share of alerts that drivers ignore at the start of a trial
+    replay: str | None  # the command that shows its worst trial
 
 
 def tidy_tables(rows: Sequence[SweepRow], trials: Sequence[pd.DataFrame]) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -51,4 +52,4 @@ def _summary_line(row: SweepRow) -> dict[str, object]:
     for name in TITLES:
         low, high = row.intervals[name]
         line |= {name: row[name], f"{name}_low": low, f"{name}_high": high}
-    return line | {"habituation": row.habituation}
+    return line | {"habituation": row.habituation, "replay": row.replay}
