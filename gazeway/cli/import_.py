@@ -95,8 +95,7 @@ def command(
         print_json({**summary, "out": out, **account})
         return
     _print_sources(account["sources"])
-    if account["not_read"]:
-        print("\nNot read:", *(f"  {each['file']}: {each['reason']}" for each in account["not_read"]), sep="\n")
+    _print_not_read(account["not_read"])
     if overlaps := account["overlaps"]:
         least = min(overlaps, key=lambda overlap: overlap["share"])
         print(
@@ -151,6 +150,14 @@ def _print_sources(sources: list[dict[str, Any]]) -> None:
         for note, count in counts.items():
             files = [source["file"] for source in alike if note in source["notes"]] if count < len(alike) else []
             print(f"  {note}" + (f" ({_some(files)})" if files else ""))
+
+
+def _print_not_read(not_read: list[dict[str, Any]]) -> None:
+    files: dict[str, list[str]] = {}
+    for each in not_read:
+        files.setdefault(each["reason"], []).append(each["file"])
+    if files:
+        print("\nNot read:", *(f"  {', '.join(names)}: {reason}" for reason, names in files.items()), sep="\n")
 
 
 def _print_summary(summary: dict[str, Any], drivers: list[Any], own_areas: dict[str, Any]) -> None:

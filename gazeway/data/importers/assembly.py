@@ -14,7 +14,7 @@ from gazeway.data.areas import GAZE_AREAS, UNKNOWN
 from gazeway.data.importers.areas import AreaNames
 from gazeway.data.importers.gaze import add_cabin_gaze
 from gazeway.data.importers.mapping import ImportMapping
-from gazeway.data.importers.names import CHANNELS
+from gazeway.data.importers.names import CHANNELS, GAZE
 from gazeway.data.importers.raw_tables import Source
 from gazeway.data.importers.readings import Reading
 from gazeway.data.importers.timelines import IN_TRANSITION, containing, glances_of, sample_ends, steps_within
@@ -42,7 +42,7 @@ class Assembly:
         self.areas = areas
         self.varying = frozenset().union(*(reading.varying for reading in readings))
         self._names = {key: pa.array(trials[key].tolist()) for key in KEYS}
-        self._outside: Counter[tuple[str, str]] = Counter()  # rows of one file that lie outside another
+        self._outside: Counter[Source] = Counter()  # rows of one file that lie outside another
 
     def parts(self) -> Iterator[dict[str, pa.Table]]:
         """The tables of consecutive trials. Only the rows of one part are in memory at a time."""
@@ -61,9 +61,8 @@ class Assembly:
                 size = 0
             size += count
         yield self._part(range(first, len(cells)), owners)
-        sources = {reading.source.name: reading.source for reading in self.readings}
-        for (name, other), count in self._outside.items():
-            sources[name].left_out.append(f"Rows outside the time of {other}, which it is joined to: {count:,}.")
+        for source, count in self._outside.items():
+            source.left_out.append(f"{count:,} of its rows lie outside the time of the file that it is joined to.")
 
     def _part(self, keys: range, owners: list[list[tuple[int, int]]]) -> dict[str, pa.Table]:
         groups = defaultdict(list)  # trials that come from the same files are made together
@@ -138,7 +137,7 @@ class Assembly:
         """Where several files hold different signals of a trial, the others' values hold at the longest's times."""
         if table == "events":
             return pd.concat([piece.rows for piece in pieces]).sort_values(["key", "time"], kind="stable")
-        main, *others = sorted(pieces, key=lambda piece: -len(piece.rows))
+        main, *others = sorted(pieces, key=lambda piece: (-len(piece.rows), GAZE.isdisjoint(piece.rows)))
         joined = main.rows.reset_index(drop=True)
         for number, (source, rows) in enumerate(others, 2):
             shared = joined.columns.intersection(rows.columns).drop(["key", "time"], errors="ignore")
@@ -150,7 +149,7 @@ class Assembly:
                 raise source.error(f"it has {what} of {trial}, as {main.source.label} has. {remedy}")
             at = containing(joined, rows["key"].to_numpy(), rows["time"].to_numpy(), sample_ends(rows))
             if outside := _count_outside(rows, joined):
-                self._outside[source.name, main.source.name] += outside
+                self._outside[source] += outside
             added = rows.drop(columns=["key", "time"]).reset_index(drop=True)
             added = added.astype(dict.fromkeys(added.select_dtypes(bool), "boolean")).reindex(at).set_axis(joined.index)
             if "area" in added:

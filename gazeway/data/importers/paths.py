@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 from gazeway.core.errors import UserError
 from gazeway.data.importers.files import uncompressed
-from gazeway.data.importers.names import listed
+from gazeway.data.importers.names import GAZE, listed
 from gazeway.data.importers.raw_tables import Source
 from gazeway.data.importers.readings import Reading
 from gazeway.data.people import person_name
@@ -19,7 +19,6 @@ _SAY = 'what the paths mean, as in --names "{trial}/{driver}", "{driver}/{trial}
 _WORD = r"[^\s_.-]+"
 _PERSON = r"(?i)(?<![a-z])(?:p|pp|vp|sub|subj|subject|participant|driver|user)[ _-]?\d+"
 _MAYBE_PERSON = r"(?i)s?\d{1,4}"
-_GAZE = {"area", "gaze_yaw", "eye_yaw", "gaze_x"}
 
 
 class _File(NamedTuple):
@@ -243,7 +242,7 @@ def _check_kinds_meet(files: list[_File]) -> None:
         trials[file.kind].update(map(_folded, file.reading.pairs))
     examples = {file.kind: file.reading for file in reversed(files)}
     for kind, reading in examples.items():
-        others = [other for other in examples.values() if not (other.content & _GAZE and reading.content & _GAZE)]
+        others = [other for other in examples.values() if not (other.content & GAZE and reading.content & GAZE)]
         others = [other for other in others if other is not reading]
         if others and not any(trials[kind] & theirs for other, theirs in trials.items() if other != kind):
             mine, theirs = ("trial {1} of driver {0}".format(*each.pairs[0]) for each in (reading, others[0]))

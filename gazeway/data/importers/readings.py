@@ -26,6 +26,7 @@ from gazeway.data.importers.names import (
     LABELS,
     MISSING,
     MOMENTS,
+    SIGNALS,
     TIME_COLUMNS,
     known_column,
     listed,
@@ -40,7 +41,6 @@ from gazeway.data.schemas import KEYS
 
 MAX_TRIAL_HOURS = 48
 _NO_RECORDING_IS_LONGER = 1e6  # s; a greater time is a date
-_SIGNALS = tuple(name for name in CHANNELS if name not in ("gaze_confidence", "blink"))  # worth a file of their own
 _EVENT_HEADINGS = ("event", "event name", "marker", "annotation", "trigger")  # in a file that has nothing else
 _RESERVED = ("key", "own_area", "clock_start", IN_TRANSITION, gaze.MOVEMENT)
 _INTERPRETED = (*KEYS, *CLOCKED, *MOMENTS, *sensors.CHANNELS, *EYE_ANGLES, "gaze_valid", *LABELS)
@@ -126,7 +126,7 @@ def _find_content(table: RawTable, mapping: ImportMapping, layout: Layout, areas
     wants_hits = "area" not in headings and mapping.columns.get("area") != "" and not uses_shapes
     hits = hit_columns(table, areas, free) if wants_hits else {}
     labels = [heading for heading in free if _is_label(heading, table, mapping)]
-    is_any = bool(hits or vector or labels or {"area", *_SIGNALS, *LABELS} & set(headings))
+    is_any = bool(hits or vector or labels or {"area", *SIGNALS, *LABELS} & set(headings))
     if not is_any and "event" not in mapping.columns and (event := table.heading(*_EVENT_HEADINGS)):
         headings.setdefault("event", event)
     return _Content(hits, vector, labels, is_head_mounted, is_any)

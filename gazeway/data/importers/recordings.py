@@ -18,7 +18,7 @@ from gazeway.data.importers.clocks import set_clocks
 from gazeway.data.importers.files import TABLE_SUFFIXES, File, find_files
 from gazeway.data.importers.formats import frame_table, read_tables
 from gazeway.data.importers.mapping import MAPPING_FILE, make_mapping, split_scope
-from gazeway.data.importers.names import listed
+from gazeway.data.importers.names import GAZE, SIGNALS, listed
 from gazeway.data.importers.raw_tables import NotARecording, RawTable, Source
 from gazeway.data.importers.readings import Reading, read_table
 from gazeway.data.importers.trials import name_trials, with_facts
@@ -168,9 +168,18 @@ class Recordings:
                     f"it states another unit of {ours}. Say which files are meant, as in {option}."
                 )
 
+    def _check_no_kind_is_lost(self, timed: list[Reading]) -> None:
+        """A file that lacks only an option is asked about, if it has the study's only gaze or only driving."""
+        was_read = {name in GAZE for reading in timed for name in reading.content & {"area", *SIGNALS}}
+        for source, reason in self._not_read:
+            holds = {name in GAZE for name in source.columns if name in ("area", *SIGNALS)}
+            if holds - was_read and " --column" in reason:
+                raise source.error(f"{reason} Or leave it out with --skip.")
+
     def _check_something_was_read(self, timed: list[Reading]) -> None:
         self._check_named_columns()
         if any(reading.content.difference(reading.source.labels) for reading in timed if len(reading.spans)):
+            self._check_no_kind_is_lost(timed)
             return
         if self._readings:
             source = self._readings[0].source
