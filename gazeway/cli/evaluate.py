@@ -46,6 +46,7 @@ def command(
 ) -> None:
     """Score an estimator on drivers that it has not seen."""
     from gazeway import evaluate
+    from gazeway.workflows.evaluate.results import gain_from_gaze, score_rows
 
     options = {"method": method, "label": label, "target": target, "overwrite": overwrite, "seed": seed}
     protocol = {"folds": folds, "per_driver": per_driver, "shuffle_labels": shuffle_labels, "new_drivers": new_drivers}
@@ -54,12 +55,8 @@ def command(
         print_json(result)
         return
     print(f"{result.estimator} ({result.method}): {result.examples:,} examples, {result.drivers} drivers")
-    print_table(
-        [
-            {"score": name, "value": f"{result[name]:.3f}", "95% interval": f"{low:.3f} to {high:.3f}"}
-            for name, (low, high) in result.intervals.items()
-        ]
-    )
+    print_table(score_rows(result))
+    print(f"Brackets hold 95% intervals. {gain_from_gaze(result)}")
     if result.left_out:
         print(f"Left out, since the data cannot give them: {', '.join(result.left_out)}")
     if out:

@@ -1,8 +1,8 @@
 """What all estimators share: from a dataset to examples, to a fitted model, to running estimates."""
 
+import copy
 import inspect
 import sys
-from itertools import compress
 from pathlib import Path
 from typing import ClassVar, Self
 
@@ -21,12 +21,11 @@ from gazeway.data.dataset import Dataset
 from gazeway.data.people import identities, people_of, person_name
 from gazeway.estimators import storage
 from gazeway.estimators.examples import Examples, FeatureMatrix, Labels, checked_labels, examples_of
-from gazeway.estimators.features import GAZE_LOST, Features
+from gazeway.estimators.features import GAZE_LOST, LOST_LIMIT, Features, measures_left_out
 from gazeway.estimators.learning import Classifier, fit_model
 from gazeway.estimators.models import Model
 from gazeway.estimators.monitors.policy import AlertPolicy
 
-LOST_LIMIT = 3.0  # s of lost gaze after which the risk is 1, whatever the model says
 CHECKED_ROWS = 200  # of the training data, on which a saved copy is tried
 MOST_EXAMPLES = 200_000  # more are thinned at random, so that a dataset of any size fits in memory
 
@@ -70,6 +69,7 @@ class Estimator(ClassifierMixin, BaseEstimator):
     reads_objects: ClassVar[bool] = False  # whether the features need the object list
     learns_features: ClassVar[bool] = False  # if so, `fit_features` runs first, anew in every fold
     predict_every: ClassVar[int] = 1  # steps between a monitor's predictions
+    scoring_settings: ClassVar[tuple[str, ...]] = ("label",)  # those that may change once it is trained
     classes_ = np.array([False, True])
     __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": True}
 
@@ -87,6 +87,8 @@ class Estimator(ClassifierMixin, BaseEstimator):
     rate_: float
     left_out_: list[str]
     _checked_rows: Array = np.zeros((0, 0))
+    _pairs_examples = False
+    _causes: Array | None = None  # of the examples that `fit_method` is given
 
     def __init__(
         self, method: str = "default", label: str | None = None, learner: Classifier | None = None, seed: int = 0
@@ -170,6 +172,11 @@ class Estimator(ClassifierMixin, BaseEstimator):
         """The probability above which "yes" gives the best balanced accuracy."""
         return self.model_.base_rate if hasattr(self, "model_") else 0.5
 
+    @property
+    def has_model_without_gaze(self) -> bool:
+        """Whether training also fits a model for data without gaze, so that `evaluate` need not fit one."""
+        return False
+
     # What users call.
 
     def fit(
@@ -218,7 +225,9 @@ class Estimator(ClassifierMixin, BaseEstimator):
         if people is not None and len(people) != len(features):
             raise UserError(f"X has {len(features)} rows and groups has {len(people)}. Give a person for each row.")
         if self.learner is None:
+            self._causes = X.causes if isinstance(X, Examples) else None
             self.fit_method(features, labels, people)
+            self._causes = None
         else:
             self.model_ = fit_model(self.learner, features, positive, people, every_column=True)
         self._checked_rows = features[:: 1 + len(features) // CHECKED_ROWS].copy()
@@ -284,7 +293,7 @@ class Estimator(ClassifierMixin, BaseEstimator):
         if not frames:
             raise UserError("The data has neither samples nor glances, so there is nothing to estimate from.")
         frame = pd.concat(frames, ignore_index=True)
-        frame.attrs["left_out"] = list(compress(features.names, missing))
+        frame.attrs["left_out"] = measures_left_out(features.names, missing)
         return frame
 
     def examples(self, data: Dataset) -> Examples:
@@ -313,7 +322,10 @@ class Estimator(ClassifierMixin, BaseEstimator):
                     chosen = ~np.isnan(values).any(axis=tuple(range(1, values.ndim)))
                     chosen &= self.kept_rows(len(times), kept, random)
                     if chosen.any():
-                        pieces.append(examples_of(trial, people[trial.driver], features, times[chosen], values[chosen]))
+                        moments = (times[chosen], values[chosen])
+                        pieces.append(
+                            examples_of(trial, people[trial.driver], features, *moments, self._pairs_examples)
+                        )
             while sum(map(len, pieces)) > MOST_EXAMPLES:
                 halves = (piece[self.kept_rows(len(piece), 0.5, random)] for piece in pieces)
                 pieces = [piece for piece in halves if len(piece)]
@@ -321,6 +333,23 @@ class Estimator(ClassifierMixin, BaseEstimator):
         if not any(map(len, pieces)):
             raise UserError(f"The data holds no example for {self.name}, which needs {self.needs()}.")
         return Examples.join([piece for piece in pieces if len(piece)])
+
+    def paired_examples(self, data: Dataset) -> Examples:
+        """As `examples`, with each row's features also computed without the eye tracker.
+
+        Parameters
+        ----------
+        data : Dataset
+            As for `examples`.
+
+        Returns
+        -------
+        Examples
+            Its `without_gaze()` has those features.
+        """
+        pairing = copy.copy(self)  # subclasses replace `examples`, so it cannot take a further argument
+        pairing._pairs_examples = True
+        return pairing.examples(data)
 
     def needs(self) -> str:
         """What the data must hold, for the message when it does not."""

@@ -11,14 +11,13 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
 from gazeway.core.records import Array
-from gazeway.data.areas import UNKNOWN
 from gazeway.data.arrays import TrialArrays, trial_arrays
 from gazeway.data.dataset import Dataset
 from gazeway.data.sensors import Detection
 from gazeway.estimators import storage
 from gazeway.estimators.base import Estimator
 from gazeway.estimators.factory import is_fitted
-from gazeway.estimators.features import GAZE_LOST, step_stops
+from gazeway.estimators.features import GAZE_LOST, step_stops, without_channels
 
 _TOLERANCE = 1e-9
 _UNCOMPILED_STEPS = 20
@@ -172,10 +171,7 @@ def _survives_copying_and_saving(case: _Case) -> str | None:
 
 
 def _with_missing(trial: TrialArrays, channels: list[str]) -> TrialArrays:
-    samples = trial.samples.copy()
-    for name in channels:
-        samples[name] = UNKNOWN if name == "area" else np.nan
-    return replace(trial, samples=samples)
+    return replace(trial, samples=without_channels(trial.samples, channels))
 
 
 _CHECKS: tuple[Callable[[_Case], str | None], ...] = (

@@ -1,5 +1,6 @@
 """Labels, and the examples that estimators learn from and are scored on."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,7 +15,15 @@ from gazeway.data.arrays import TrialArrays
 from gazeway.data.dataset import Dataset
 from gazeway.data.schemas import COLUMNS, KEYS
 from gazeway.data.tables import Key, trial_spans
-from gazeway.estimators.features import ROUNDING, Features
+from gazeway.estimators.features import (
+    GAZE_CHANNELS,
+    GAZE_LOST,
+    LOST_LIMIT,
+    ROUNDING,
+    Features,
+    measures_left_out,
+    without_channels,
+)
 
 LABEL_TABLES = ("truth", "trials", "samples", "glances")  # in the order in which a label column is looked for
 RATE_SAMPLES = 100  # from which a trial's sample rate is judged
@@ -61,6 +70,8 @@ class Examples:
     names: list[str]
     rate: float  # Hz, of the samples
     person: Array  # folds hold these out: see `gazeway.data.people`
+    gazeless: Array | None = None  # the features once more, computed without the eye tracker
+    causes: Array | None = None  # a code for what lies behind each label, where the estimator tells causes apart
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "features", _with_people(self.features, self.person))
@@ -69,11 +80,12 @@ class Examples:
         return len(self.time)
 
     def __getitem__(self, rows: Array | slice) -> "Examples":
-        return replace(self, **{name: getattr(self, name)[rows] for name in _ROW_FIELDS})
+        return replace(self, **{name: getattr(self, name)[rows] for name in self._row_fields})
 
     @staticmethod
     def join(pieces: list["Examples"]) -> "Examples":
-        columns: Any = {name: np.concatenate([getattr(piece, name) for piece in pieces]) for name in _ROW_FIELDS}
+        names = pieces[0]._row_fields
+        columns: Any = {name: np.concatenate([getattr(piece, name) for piece in pieces]) for name in names}
         return replace(pieces[0], **columns, rate=float(np.median([piece.rate for piece in pieces])))
 
     @property
@@ -84,7 +96,13 @@ class Examples:
     @property
     def left_out(self) -> list[str]:
         """The measures that could not be computed in any row."""
-        return [name for name, column in zip(self.names, self.features.T, strict=True) if np.isnan(column).all()]
+        return measures_left_out(self.names, np.isnan(np.asarray(self.features)).all(axis=0))
+
+    def without_gaze(self) -> "Examples":
+        """The same moments and labels with the `gazeless` features, which `Estimator.paired_examples` computes."""
+        if self.gazeless is None:
+            raise UserError("These examples have no features without gaze. Make them with paired_examples.")
+        return replace(self, features=self.gazeless, gazeless=None)
 
     def shuffled(self, seed: int = 0) -> "Examples":
         """A control: each drive gets another's labels, stretched to its length and started at a random point."""
@@ -94,10 +112,12 @@ class Examples:
         for rows, other in zip(drives, random.permutation(len(drives)), strict=True):
             stretched = drives[other][np.arange(len(rows)) * len(drives[other]) // len(rows)]
             source[rows] = np.roll(stretched, random.integers(len(rows)))
-        return replace(self, labels=self.labels[source])
+        return replace(self, labels=self.labels[source], causes=None if self.causes is None else self.causes[source])
 
-
-_ROW_FIELDS = ("features", "labels", "driver", "trial", "time", "person")
+    @property
+    def _row_fields(self) -> list[str]:
+        names = ("features", "labels", "driver", "trial", "time", "person", "gazeless", "causes")
+        return [name for name in names if getattr(self, name) is not None]
 
 
 class Labels:
@@ -111,16 +131,21 @@ class Labels:
         """Whether any table has this column."""
         return any(column in self.part.columns(table) for table in LABEL_TABLES)
 
-    def at(self, column: str, key: Key, times: Array) -> Array:
-        """The value of `column` in force at each of `times` in a trial, as a number; NaN where there is none."""
+    def at(self, column: str, key: Key, times: Array, words: Mapping[str, float] | None = None) -> Array:
+        """The value of `column` in force at each of `times` in a trial, as a number; NaN where there is none.
+
+        `words` gives the numbers for a column of names, where any other counts as none.
+        """
         if column not in self._columns:
-            self._columns[column] = self._read(column)
+            self._columns[column] = self._read(column, words)
         spans, starts, values = self._columns[column]
         rows = slice(*spans.get(key, (0, 0)))
         latest = np.zeros(len(times), int) if starts is None else np.searchsorted(starts[rows], times + ROUNDING) - 1
         return np.append(values[rows], np.nan)[latest]
 
-    def _read(self, column: str) -> tuple[dict[Key, tuple[int, int]], Array | None, Array]:
+    def _read(
+        self, column: str, words: Mapping[str, float] | None
+    ) -> tuple[dict[Key, tuple[int, int]], Array | None, Array]:
         tables = [table for table in LABEL_TABLES if column in self.part.columns(table)]
         if not tables:
             known = {name for table in LABEL_TABLES for name in self.part.columns(table)}
@@ -132,7 +157,8 @@ class Labels:
         clock = "start" if table == "glances" else "time"
         frame = self.part.read(table, [clock, column])
         starts = None if table == "trials" else frame[clock].to_numpy(float)
-        return trial_spans(self.part.arrow(table, ())), starts, _as_numbers(frame[column])
+        values = _as_numbers(frame[column]) if words is None else frame[column].map(words).to_numpy(float)
+        return trial_spans(self.part.arrow(table, ())), starts, values
 
 
 def checked_labels(y: ArrayLike | None, rows: int) -> Array:
@@ -145,14 +171,22 @@ def checked_labels(y: ArrayLike | None, rows: int) -> Array:
     return labels[:, 0] if labels.shape[1:] == (1,) else labels
 
 
-def examples_of(trial: TrialArrays, person: str, features: Features, times: Array, labels: Array) -> Examples:
-    """One trial's examples, with the features as they stood at each of `times`."""
+def examples_of(
+    trial: TrialArrays, person: str, features: Features, times: Array, labels: Array, paired: bool
+) -> Examples:
+    """One trial's examples, with the features as they stood at each of `times`; if `paired`, without gaze too."""
     ends, rows = features.of_trial(trial, times)
+    gazeless = None
+    if paired:
+        _, gazeless = features.of_trial(replace(trial, samples=without_channels(trial.samples, GAZE_CHANNELS)), times)
+        gazeless[:, GAZE_LOST] = LOST_LIMIT  # it would otherwise tell the time since the trial began
     driver = np.full(len(times), trial.driver)
     number = np.full(len(times), trial.trial)
     rate = 1 / (np.median(np.diff(trial.samples["time"][:RATE_SAMPLES])) or 1 / SAMPLE_RATE)
     people = np.full(len(times), person)
-    return Examples(rows, labels, driver, number, ends, features.names, round(rate, 1), people)[~np.isnan(ends)]
+    return Examples(rows, labels, driver, number, ends, features.names, round(rate, 1), people, gazeless)[
+        ~np.isnan(ends)
+    ]
 
 
 def _as_numbers(column: pd.Series) -> Array:

@@ -22,6 +22,7 @@ from gazeway.estimators.learning import Classifier
 from gazeway.estimators.monitors.rules import RULES, Rule
 
 ESTIMATORS: Mapping[str, type[Estimator]] = {each.name: each for each in (Awareness, Distraction, Attentiveness)}
+PRETRAINED = {"distraction-pretrained": Path(__file__).parent / "distraction" / "pretrained.json"}
 _OWN_OBJECT = re.compile(OBJECT_NAME + "(?:=(?P<path>.+))?")
 
 EstimatorLike: TypeAlias = "str | os.PathLike[str] | Estimator | Classifier | Callable[[], EstimatorLike]"
@@ -34,9 +35,9 @@ def make_estimator(spec: EstimatorLike, target: str | None = None, **settings: o
     Parameters
     ----------
     spec : str, path, estimator, classifier, class or function
-        A name is `awareness`, `distraction`, `attentiveness`, a rule, a saved model's path, `module:object`, or
-        `module:Class=PATH` for a saved estimator of your own. An object is an `Estimator`, a scikit-learn classifier,
-        or a class or function that makes one.
+        A name is `awareness`, `distraction`, `attentiveness`, `distraction-pretrained`, a rule, a saved model's path,
+        `module:object`, or `module:Class=PATH` for a saved estimator of your own. An object is an `Estimator`, a
+        scikit-learn classifier, or a class or function that makes one.
     target : str, optional
         For a scikit-learn classifier, the estimator whose features and labels it learns from; else `distraction`.
     **settings
@@ -53,7 +54,7 @@ def make_estimator(spec: EstimatorLike, target: str | None = None, **settings: o
     Distraction(method='svm', window=20)
     """
     settings = {name: value for name, value in settings.items() if value is not None}
-    found = resolve(spec, "estimator", [*ESTIMATORS, *RULES])
+    found = resolve(spec, "estimator", [*ESTIMATORS, *PRETRAINED, *RULES])
     if isinstance(found, Estimator):
         if target not in (None, found.name):
             raise UserError(f"--target is for a scikit-learn classifier of your own, not {found.name}. Leave it out.")
@@ -130,7 +131,7 @@ def resolve(spec: object, what: str, known: list[str]) -> object:
         return Rule(str(spec))
     if spec in ESTIMATORS:
         return ESTIMATORS[str(spec)]()
-    path = Path(spec)
+    path = PRETRAINED.get(str(spec), Path(spec))
     if not path.exists():
         if own := _OWN_OBJECT.fullmatch(str(spec)):
             return _own_object(own["module"], own["name"], own["path"])
@@ -159,7 +160,7 @@ def _with_settings(estimator: Estimator, settings: dict[str, object]) -> Estimat
         estimator = clone(estimator).set_params(**settings)
         check_choice(f"method of {estimator.name}", estimator.method, estimator.methods)
         return estimator
-    if changed := [name for name in settings if name not in ("label", "seed") and settings[name] != current[name]]:
+    free = {name: value for name, value in settings.items() if name in estimator.scoring_settings}
+    if changed := [name for name in settings if name not in (*free, "seed") and settings[name] != current[name]]:
         raise UserError(f"The {changed[0]} of a trained model cannot change. Train {estimator.name} again instead.")
-    estimator = copy.copy(estimator)
-    return estimator.set_params(label=settings["label"]) if "label" in settings else estimator
+    return copy.copy(estimator).set_params(**free)

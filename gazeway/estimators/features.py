@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 ROUNDING = 1e-3  # s; times closer than this are the same moment
 LONGEST_SAMPLE = 1.5  # s; a longer wait for the next sample is a hole in the recording
 GAZE_LOST = -1  # the column of every feature matrix that holds the seconds for which gaze has been lost
+GAZE_CHANNELS = ("area", "gaze_yaw", "gaze_pitch", "gaze_confidence", "head_yaw", "head_pitch", "blink")
+LOST_LIMIT = 3.0  # s of lost gaze after which the risk is 1, whatever the model says
 _MOST_SAMPLES_IN_HOLE = 600  # that are filled in as lost
 
 
@@ -34,7 +36,7 @@ class Features:
     Parameters
     ----------
     measures : sequence of str
-        Their names.
+        Their names. Those that differ only after a colon, as `speed:mean` and `speed:sd`, are reported as one.
     initial : array
         The state at the start of a trial: one record, such as `MyRecord.zeros(1)`, or one row of numbers.
     update : kernel
@@ -222,6 +224,27 @@ def _latest_lists(list_times: Array, ends: Array) -> Array:
     return np.where(ends - list_times[latest] < period - ROUNDING, latest, -1)
 
 
+def columns_by_measure(names: Sequence[str]) -> dict[str, list[int]]:
+    """The columns of a feature matrix, under the part of their names before any colon."""
+    columns: dict[str, list[int]] = {}
+    for column, name in enumerate(names):
+        columns.setdefault(name.partition(":")[0], []).append(column)
+    return columns
+
+
+def measures_left_out(names: Sequence[str], is_missing: Array) -> list[str]:
+    """The measures whose columns are all missing."""
+    return [measure for measure, columns in columns_by_measure(names).items() if is_missing[columns].all()]
+
+
+def without_channels(samples: Array, channels: Iterable[str]) -> Array:
+    """A copy of the samples in which these channels are missing."""
+    samples = samples.copy()
+    for name in channels:
+        samples[name] = UNKNOWN if name == "area" else np.nan
+    return samples
+
+
 def _with_holes_as_lost(samples: Array) -> Array:
     """Fill each hole in the recording with samples of lost tracking."""
     times = samples["time"]
@@ -229,9 +252,7 @@ def _with_holes_as_lost(samples: Array) -> Array:
     if not len(holes):
         return samples
     counts = np.minimum((times[holes + 1] - times[holes]) / STEP, _MOST_SAMPLES_IN_HOLE).astype(int)
-    lost = Sample.zeros(counts.sum())
-    for name in Sample.dtype.names or ():
-        lost[name] = UNKNOWN if name == "area" else np.nan
+    lost = without_channels(Sample.zeros(counts.sum()), Sample.dtype.names or ())
     lost["time"] = np.concatenate(
         [np.linspace(times[hole], times[hole + 1], count + 2)[1:-1] for hole, count in zip(holes, counts, strict=True)]
     )

@@ -25,6 +25,10 @@ CHECKED_ROWS = 1000  # on which the plain arrays are compared with the classifie
 LEAST_SPREAD = 1e-9  # a column with a smaller standard deviation counts as constant
 
 
+class NothingVariesError(UserError):
+    """The columns to learn from are all constant or missing."""
+
+
 @runtime_checkable
 class Classifier(Protocol):
     """A scikit-learn classifier, or a pipeline that ends in one."""
@@ -150,7 +154,9 @@ def standardised(
     scale = values.std(axis=0).filled(0)
     varies = scale > LEAST_SPREAD
     if not varies.any():
-        raise UserError("No measure varies in this data, so there is nothing to learn from. Check its gaze columns.")
+        raise NothingVariesError(
+            "No measure varies in this data, so there is nothing to learn from. Check its gaze columns."
+        )
     if every_column:
         return Model(kind, chosen, centre, np.where(varies, scale, np.inf))
     return Model(kind, chosen[varies], centre[varies], scale[varies])

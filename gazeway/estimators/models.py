@@ -11,7 +11,8 @@ from gazeway.core.kernel import entry
 from gazeway.core.records import Array
 
 # "network" includes logistic regression, which is one layer. "foreign" is any other classifier, kept as an object.
-ModelKind: TypeAlias = Literal["network", "svm", "trees", "foreign"]
+# "causes" is a logistic regression for each cause of the label, whose odds add up.
+ModelKind: TypeAlias = Literal["network", "causes", "svm", "trees", "foreign"]
 
 
 class NodeLink(IntEnum):
@@ -61,6 +62,10 @@ def network_outputs(inputs: Array, layers: list[Array], biases: list[Array]) -> 
 
 def _network(inputs: Array, layers: list[Array], biases: list[Array]) -> Array:
     return network_outputs(inputs, layers, biases)[:, 0]
+
+
+def _causes(inputs: Array, layer: Array, bias: Array) -> Array:
+    return np.logaddexp.reduce(_affine(inputs, layer, bias), axis=1)
 
 
 def _foreign(inputs: Array, learner: Any, takes_missing: bool = False) -> Array:
@@ -122,4 +127,4 @@ def _trees(inputs: Array, roots: Array, depths: Array, links: Array, values: Arr
     return decisions
 
 
-_DECISIONS: dict[str, Any] = {"network": _network, "svm": _svm, "trees": _trees, "foreign": _foreign}
+_DECISIONS: dict[str, Any] = {"network": _network, "causes": _causes, "svm": _svm, "trees": _trees, "foreign": _foreign}

@@ -1,6 +1,7 @@
 """Scores on held-out drivers, with intervals from resampling them."""
 
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -16,10 +17,11 @@ from gazeway.data.dataset import Dataset
 from gazeway.data.people import people_of
 from gazeway.estimators.base import Estimator
 from gazeway.estimators.examples import Examples
+from gazeway.estimators.features import columns_by_measure
 from gazeway.estimators.learning import group_folds
 
 AUC_LEVELS = 1024  # distinct probabilities beyond these are merged, so that resampling stays quick
-IMPORTANCE_ROWS = 2000  # of each fold
+IMPORTANCE_ROWS = 2500  # of all folds together
 PREDICTION_COLUMNS = ("driver", "trial", "time", "person", "label", "probability", "predicted", "lift")
 
 Fold = tuple[Estimator, Examples]  # a fitted estimator, and examples that it has not seen
@@ -75,7 +77,7 @@ def predictions(folds: Iterable[Fold]) -> pd.DataFrame:
 
 def scores(predicted: pd.DataFrame, seed: int = 0) -> dict[str, Any]:
     """Each score of `predictions`, and under "intervals" its 95% interval from resampling drivers."""
-    totals = _Totals(predicted)
+    totals = _Totals(predicted, _resampled_units(predicted))
     values = totals.scores(np.ones((1, totals.clusters)))
     draws = totals.scores(bootstrap_weights(totals.clusters, seed))
     intervals = {
@@ -86,12 +88,13 @@ def scores(predicted: pd.DataFrame, seed: int = 0) -> dict[str, Any]:
 
 def driver_scores(predicted: pd.DataFrame) -> pd.DataFrame:
     """The scores of each driver. One that needs both labels is missing for a driver who has only one."""
+    columns = {name: column.to_numpy() for name, column in predicted.items()}
     rows = []
-    for person, own in predicted.groupby("person", sort=False):
-        as_one_cluster = _Totals(own.assign(driver=0, trial=0))
-        values = {name: each[0] for name, each in as_one_cluster.scores(np.ones((1, 1))).items()}
-        driver = own["driver"].iloc[0] if own["driver"].nunique() == 1 else person
-        rows.append({"driver": driver, "examples": len(own)} | values)
+    for person, own in predicted.groupby("person", sort=False).indices.items():
+        totals = _Totals({name: column[own] for name, column in columns.items()}, np.zeros(len(own), int))
+        values = {name: each[0] for name, each in totals.scores(np.ones((1, 1))).items()}
+        drivers = pd.unique(columns["driver"][own])
+        rows.append({"driver": drivers[0] if len(drivers) == 1 else person, "examples": len(own)} | values)
     return pd.DataFrame(rows)
 
 
@@ -105,23 +108,34 @@ def reduction(losses: Array, baseline: Array, drivers: Array, seed: int = 0) -> 
         return {"reduction": float(1 - ours.sum() / theirs.sum()), "interval": percentile_interval(draws)}
 
 
+def auc_gain(predicted: pd.DataFrame, baseline: pd.DataFrame, seed: int = 0) -> dict[str, Any]:
+    """The AUC of `predicted` less that of `baseline` on the same examples, with its interval."""
+    units = _resampled_units(predicted)
+    ours = _Totals(predicted, units)
+    theirs = _Totals(baseline, units)
+    weights = np.vstack([np.ones(ours.clusters), bootstrap_weights(ours.clusters, seed)])
+    gains = ours.scores(weights)["auc"] - theirs.scores(weights)["auc"]
+    return {"auc": float(gains[0]), "interval": percentile_interval(gains[1:]) if ours.clusters > 1 else [np.nan] * 2}
+
+
 def importance(folds: list[Fold], seed: int = 0) -> dict[str, float]:
     """The rise of the held-out Brier score when one measure is shuffled, largest first."""
     random = np.random.default_rng(seed)
-    names = folds[0][1].names
-    rises = np.zeros(len(names))
+    measures = columns_by_measure(folds[0][1].names)
+    rises = dict.fromkeys(measures, 0.0)
     count = 0
     for fitted, test in folds:
-        test = test[random.permutation(len(test))[:IMPORTANCE_ROWS]]
+        test = test[random.permutation(len(test))[: math.ceil(IMPORTANCE_ROWS / len(folds))]]
         positive = fitted.positive(test.labels)
-        features = test.features.copy()
+        features = np.array(test.features)
         before = np.sum((fitted.probability(features) - positive) ** 2)
-        for column in range(len(names)):
-            features[:, column] = random.permutation(features[:, column])
-            rises[column] += np.sum((fitted.probability(features) - positive) ** 2) - before
-            features[:, column] = test.features[:, column]
+        for measure, columns in measures.items():
+            original = features[:, columns]
+            features[:, columns] = random.permutation(original)
+            rises[measure] += np.sum((fitted.probability(features) - positive) ** 2) - before
+            features[:, columns] = original
         count += len(test)
-    return {names[column]: float(rises[column] / count) for column in np.argsort(-rises) if rises[column]}
+    return {name: float(rises[name] / count) for name in sorted(rises, key=lambda name: -rises[name]) if rises[name]}
 
 
 def signal_detection(hits: Any, positives: Any, false_alarms: Any, negatives: Any) -> tuple[Any, Any]:
@@ -136,20 +150,25 @@ def signal_detection(hits: Any, positives: Any, false_alarms: Any, negatives: An
     return hit - false_alarm, np.exp((false_alarm**2 - hit**2) / 2)
 
 
-class _Totals:
-    """Sums for each person (each drive, if there is one person), from which any resample's scores follow."""
+def _resampled_units(predicted: pd.DataFrame) -> Array:
+    """A number for each row's person, or for its drive if there is one person."""
+    keys = ["person"] if predicted["person"].nunique() > 1 else ["driver", "trial"]
+    return clusters_of(predicted.groupby(keys, sort=False).ngroup())
 
-    def __init__(self, predicted: pd.DataFrame) -> None:
-        keys = ["person"] if predicted["person"].nunique() > 1 else ["driver", "trial"]
-        cluster = clusters_of(predicted.groupby(keys, sort=False).ngroup())
+
+class _Totals:
+    """Sums over each cluster of `predictions`, from which any resample's scores follow."""
+
+    def __init__(self, predicted: pd.DataFrame | Mapping[str, Array], cluster: Array) -> None:
         self.clusters = cluster.max() + 1
-        label = predicted["label"].to_numpy(bool)
-        probability = predicted["probability"].to_numpy()
-        yes = predicted["predicted"].to_numpy()
-        above = predicted["lift"].to_numpy() >= 0
+        label = np.asarray(predicted["label"], bool)
+        probability = np.asarray(predicted["probability"])
+        yes = np.asarray(predicted["predicted"])
+        above = np.asarray(predicted["lift"]) >= 0
         counts = [label, ~label, yes & label, yes & ~label, above & label, above & ~label]
         self.counts = np.array([np.bincount(cluster, each) for each in counts])
-        losses = {"brier": (probability - label) ** 2, **predicted.drop(columns=list(PREDICTION_COLUMNS))}
+        further = {name: predicted[name] for name in predicted if name not in PREDICTION_COLUMNS}
+        losses = {"brier": (probability - label) ** 2, **further}
         self.losses = {
             name: np.array([np.bincount(cluster, np.nan_to_num(each)), np.bincount(cluster, ~np.isnan(each))])
             for name, each in losses.items()
@@ -184,4 +203,4 @@ def _with_learnt_features(estimator: Estimator, data: Dataset, folds: int, seed:
     tests = group_folds(np.zeros(len(drivers)), np.array(list(people.values())), folds, seed)
     for test in track(tests, f"Fitting {estimator.name} ({estimator.method}) in {len(tests)} folds"):
         fitted = clone(estimator).fit(data.select(drivers[~test]))
-        yield fitted, fitted.scored(fitted.examples(data.select(drivers[test])))
+        yield fitted, fitted.scored(fitted.paired_examples(data.select(drivers[test])))

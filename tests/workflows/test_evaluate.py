@@ -49,6 +49,7 @@ def test_train_and_evaluate_a_users_file_and_label(cli, tmp_path):
     assert next(iter(result["importance"])) in ("road_recent", "since_road")
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert (page.count("<img"), "&lt;b&gt;4" in page, "<b>4" in page) == (3, True, False)
+    assert "Without gaze" in page
     assert "follower_unseen" in cli("evaluate", tmp_path / "model", tmp_path / "b.csv").stdout
 
 
@@ -98,6 +99,28 @@ def test_a_classifier_of_the_users_own(cli, tmp_path, monkeypatch):
     with pytest.raises(UserError, match="DecisionTreeClassifier cannot be saved"):
         gazeway.train(tree, "data", "model.json", **options)
     assert not Path("model.json").exists()
+
+
+@pytest.mark.parametrize(("method", "protocol"), [("default", "the other channels"), ("logistic", "fitted anew")])
+def test_the_score_without_gaze_is_that_of_the_same_data_with_no_gaze_columns(method, protocol):
+    samples = recording().samples
+    noise = np.random.default_rng(0).normal(size=len(samples))
+    samples = samples.assign(steering=noise * np.where(samples["alert_driver"] == "Yes", 1.0, 1.3))
+    whole, bare = (
+        gazeway.evaluate("distraction", Dataset({"samples": rows}), method=method, label="alert_driver", folds=2)
+        for rows in (samples, samples.drop(columns="area"))
+    )
+    assert whole.without_gaze["auc"] == pytest.approx(bare.auc)
+    assert bare.auc > 0.6
+    assert whole.gain_from_gaze["auc"] == pytest.approx(whole.auc - bare.auc)
+    assert protocol in whole.without_gaze["protocol"]
+
+
+@pytest.mark.parametrize("name", ["awareness", "distraction", "attentiveness"])
+def test_a_glance_log_scores_at_chance_without_gaze(name):
+    result = gazeway.evaluate(name, recording(), label="alert_driver", folds=2)
+    assert result.without_gaze["auc"] == pytest.approx(0.5, abs=0.05)
+    assert result.gain_from_gaze["interval"][0] > 0.1
 
 
 def test_a_single_driver_is_scored_on_unseen_drives():

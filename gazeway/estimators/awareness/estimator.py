@@ -1,5 +1,7 @@
 """The awareness estimator: the published method, its two baselines, and the default."""
 
+from contextlib import suppress
+
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 
@@ -20,8 +22,8 @@ from gazeway.estimators.awareness.search import search
 from gazeway.estimators.awareness.variables import PUBLISHED, VARIABLES
 from gazeway.estimators.base import Estimator, unless_lost
 from gazeway.estimators.examples import Examples, Labels
-from gazeway.estimators.features import Features
-from gazeway.estimators.learning import Classifier, fit_model, inner_folds, logistic
+from gazeway.estimators.features import GAZE_LOST, LOST_LIMIT, Features
+from gazeway.estimators.learning import Classifier, NothingVariesError, fit_model, inner_folds, logistic
 from gazeway.estimators.models import Model
 from gazeway.estimators.monitors.policy import AlertPolicy
 
@@ -31,6 +33,8 @@ GLANCE_TIMES = np.array(
     [[VARIABLES.index(f"{area}_time_{phase}") for area in ("front", "rear_mirror", "side_mirror")] for phase in (1, 2)]
 )
 ALL_INPUTS = ",".join(GROUPS)
+GAZE_INPUTS = ("gaze", "seen")
+MOMENTS = ("takeover", "lane-line")
 EARLY_STEPS = 5  # between the default's training examples in phases 1 and 2
 SEARCH_TRIALS = 600  # the published search's memory grows with the square of this
 LOGISTIC_COSTS = (0.03, 0.3, 3.0)  # the inverse penalties that the default tries
@@ -45,7 +49,7 @@ class Awareness(Estimator):
     method : {"default", "hayashi", "glance-svm", "standard-glance"}
         The last three are the method of Hayashi et al. (2021) and its two baselines.
     label : str, optional
-        With the usual `safe`, a takeover is scored once, at the end of its phase 2. Another is the simulator's true
+        With the usual `safe`, a takeover is scored once, at its `moment`. Another is the simulator's true
         `awareness`.
     learner, seed
         As for `Estimator`.
@@ -53,6 +57,9 @@ class Awareness(Estimator):
         Whether the default method is trained and scored every second. It is so for any label but `safe`.
     inputs : str
         The groups of features that the default method may use, with commas: gaze, seen, traffic and driving.
+    moment : {"takeover", "lane-line"}, optional
+        When a takeover is scored: as the driver takes over, while a warning can still help, or as a wheel reaches the
+        lane line. The first is the default method's, and the second is the published methods'.
 
     Examples
     --------
@@ -66,8 +73,10 @@ class Awareness(Estimator):
     default_label = "safe"
     reads_objects = True
     predict_every = 2
+    scoring_settings = ("label", "moment")
     ranges_: Array  # standard-glance: the shortest and the longest glance times of good takeovers
     early_model_: Model | None = None  # for the moments before phase 2 has ended
+    gazeless_models_: tuple[Model, Model | None] | None = None  # the same two, on traffic and driving alone
 
     def __init__(
         self,
@@ -77,18 +86,24 @@ class Awareness(Estimator):
         seed: int = 0,
         running: bool | None = None,
         inputs: str = ALL_INPUTS,
+        moment: str | None = None,
     ) -> None:
         super().__init__(method, label, learner, seed)
         self.running = running
         self.inputs = inputs
+        self.moment = moment
 
     def features(self) -> Features:
         if self.running not in (None, True, False):
             raise UserError(f"The setting running is {self.running!r}. Give true or false.")
+        if self.moment is not None:
+            check_choice("moment", self.moment, MOMENTS)
         if self.method == "default":
             return default_features(self._is_running())
         if self.running or self.inputs != ALL_INPUTS:
             raise UserError(f"The settings running and inputs belong to the default method, not to {self.method}.")
+        if self.moment == "takeover":
+            raise UserError(f"{self.method} reads phase 2, so it is scored at the lane line. Leave out moment.")
         return PUBLISHED
 
     def targets(self, trial: TrialArrays, labels: Labels) -> tuple[Array, Array]:
@@ -96,24 +111,31 @@ class Awareness(Estimator):
             return super().targets(trial, labels)
         times, rows = PHASES.of_trial(trial)
         numbers = rows[:, PhaseColumn.TAKEOVER]
-        learns_early = self.method == "default" and self.learner is None
         moments = [np.zeros(0)]
         values = [np.zeros(0)]
         for number in np.unique(numbers[numbers > 0]):
             steps = np.flatnonzero(numbers == number)
             phase_2_end = min(steps[0] + np.count_nonzero(is_phase_1_or_2(rows[steps, PhaseColumn.PHASE])), steps[-1])
-            early_steps = range(steps[0], phase_2_end, EARLY_STEPS) if learns_early else ()
+            phase_1_end = min(steps[0] + np.count_nonzero(rows[steps, PhaseColumn.PHASE] == Phase.REQUESTED), steps[-1])
+            chosen = [phase_1_end if self._is_scored_at_takeover() else phase_2_end]
+            if self._learns_throughout():
+                chosen = sorted({*range(steps[0], phase_2_end, EARLY_STEPS), phase_1_end, phase_2_end})
             outcome = self._outcome(trial, labels, times[phase_2_end], rows[steps[-1]])
-            moments.append(times[[*early_steps, phase_2_end]])
+            moments.append(times[chosen])
             values.append(np.full(len(moments[-1]), outcome, float))
         return np.concatenate(moments), np.concatenate(values)
 
     def scored(self, examples: Examples) -> Examples:
-        """The end of each phase 2. The earlier moments only teach the running estimate."""
-        if self._is_running():
+        """Each takeover's `moment`, or its last if the recording ends first. The others teach the running estimate."""
+        if self._is_running() or not self._learns_throughout():
             return examples
-        ends_drive = np.diff(examples.drive, append=-1) != 0
-        return examples[is_past_phase_2(examples.features[:, PHASE]) | ends_drive]
+        phase = examples.features[:, PHASE]
+        is_last = is_past_phase_2(phase) | (np.diff(examples.drive, append=-1) != 0)
+        if not self._is_scored_at_takeover():
+            return examples[is_last]
+        has_taken_over = (phase != Phase.REQUESTED) | is_last
+        had_taken_over = np.roll(has_taken_over & ~is_last, 1)
+        return examples[has_taken_over & ~had_taken_over]
 
     def kept_rows(self, count: int, share: float, random: np.random.Generator) -> Array:
         """Takeovers stay or go whole: one without its last moment would be scored on an earlier one."""
@@ -143,13 +165,15 @@ class Awareness(Estimator):
             times = _standard_glance_times(features)
             shortest, longest = self.ranges_
             return ((times >= shortest) & (times <= longest)).all(axis=1).astype(float)
-        if self.early_model_ is None:
-            return self.model_.probability(features)
-        late = is_past_phase_2(features[:, PHASE])
-        probability = np.empty(len(features))
-        probability[late] = self.model_.probability(features[late])
-        probability[~late] = self.early_model_.probability(features[~late])
+        probability = _by_phase(features, self.model_, self.early_model_)
+        lost = features[:, GAZE_LOST] >= LOST_LIMIT
+        if self.gazeless_models_ is not None and lost.any():
+            probability[lost] = _by_phase(features[lost], *self.gazeless_models_)
         return probability
+
+    @property
+    def has_model_without_gaze(self) -> bool:
+        return self.gazeless_models_ is not None
 
     def risk(self, features: Array) -> Array:
         """The chance of poor awareness. A takeover's risk counts from the request until the lane line is crossed."""
@@ -183,31 +207,55 @@ class Awareness(Estimator):
         by_label = self.label not in (None, self.default_label)
         return self.method == "default" and (by_label if self.running is None else bool(self.running))
 
+    def _is_scored_at_takeover(self) -> bool:
+        return self.method == "default" and self.moment != "lane-line"
+
+    def _learns_throughout(self) -> bool:
+        return self.method == "default" and self.learner is None
+
     def _fit_default(self, features: Array, good: Array, groups: Array | None) -> None:
-        """Logistic regression or shallow boosted trees, whichever does better on held-out training drivers."""
         names = [name.strip() for name in str(self.inputs).split(",")]
         for name in names:
             check_choice("group of inputs", name, GROUPS)
-        columns = [MEASURES.index(measure) for name in names for measure in GROUPS[name]]
-
-        def fit(rows: Array) -> Model:
-            learners = [logistic(cost, max_iter=300) for cost in LOGISTIC_COSTS]
-            if rows.sum() >= FEWEST_ROWS_FOR_TREES:
-                learners.append(
-                    HistGradientBoostingClassifier(
-                        max_iter=80, max_depth=3, l2_regularization=1.0, max_bins=63, early_stopping=False
-                    )
-                )
-            own = None if groups is None else groups[rows]
-            return fit_model(learners, features[rows], good[rows], own, columns, calibrate=True)
-
         late = is_past_phase_2(features[:, PHASE])
-        if self._is_running() or any(len(set(good[rows])) < 2 for rows in (late, ~late)):
-            self.model_ = fit(np.ones(len(good), bool))
-            self.early_model_ = None
-        else:
-            self.model_ = fit(late)
-            self.early_model_ = fit(~late)
+        has_two_models = not self._is_running() and all(len(set(good[rows])) == 2 for rows in (late, ~late))
+
+        def fit(inputs: list[str]) -> tuple[Model, Model | None]:
+            columns = [MEASURES.index(measure) for name in inputs for measure in GROUPS[name]]
+            if not has_two_models:
+                return _best_model(features, good, groups, columns), None
+            late_model, early_model = (
+                _best_model(features[rows], good[rows], None if groups is None else groups[rows], columns)
+                for rows in (late, ~late)
+            )
+            return late_model, early_model
+
+        self.model_, self.early_model_ = fit(names)
+        gazeless = [name for name in names if name not in GAZE_INPUTS]
+        with suppress(NothingVariesError):  # the data, or the choice of inputs, has nothing but gaze
+            self.gazeless_models_ = (self.model_, self.early_model_) if gazeless == names else fit(gazeless)
+
+
+def _best_model(features: Array, good: Array, groups: Array | None, columns: list[int]) -> Model:
+    """Logistic regression or shallow boosted trees, whichever does better on held-out training drivers."""
+    learners = [logistic(cost, max_iter=300) for cost in LOGISTIC_COSTS]
+    if len(good) >= FEWEST_ROWS_FOR_TREES:
+        learners.append(
+            HistGradientBoostingClassifier(
+                max_iter=80, max_depth=3, l2_regularization=1.0, max_bins=63, early_stopping=False
+            )
+        )
+    return fit_model(learners, features, good, groups, columns, calibrate=True)
+
+
+def _by_phase(features: Array, model: Model, early_model: Model | None) -> Array:
+    if early_model is None:
+        return model.probability(features)
+    late = is_past_phase_2(features[:, PHASE])
+    probability = np.empty(len(features))
+    probability[late] = model.probability(features[late])
+    probability[~late] = early_model.probability(features[~late])
+    return probability
 
 
 def _standard_glance_times(features: Array) -> Array:

@@ -1,62 +1,135 @@
-"""The default's models: one on every measure, and fallbacks for recordings that lack some."""
+"""The default's models: logistic regression on every measure, and again for recordings that lack some."""
 
+import itertools
 import math
-import warnings
-from dataclasses import replace
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.neural_network import MLPClassifier
+import sklearn
+from scipy.special import logit
 
 from gazeway.core.records import Array
-from gazeway.estimators.distraction.features import NAMES
-from gazeway.estimators.learning import fit_model, logistic
+from gazeway.estimators.distraction.features import NAMES, columns_of
+from gazeway.estimators.distraction.measures import Measure
+from gazeway.estimators.learning import logistic, standardised
 from gazeway.estimators.models import Model
 
-MOST_ROWS = 60_000  # to learn from; rows a second apart say much the same
-NETWORK_ROWS = 400_000  # shown to the network in all, unless that takes more than MOST_EPOCHS
-MOST_EPOCHS = 40
-LINEAR_COST = 100  # logistic regression's inverse penalty, times the number of rows
-ABSENCE_COST = 3  # a model that lacks one input is as good as one with this many fewer
+ROWS_PER_PERSON = 30  # that are always learnt from; beyond those, one in THINNING is, since neighbours say the same
+THINNING = 3
+MOST_ROWS = 30_000
+COST = 9.0  # the inverse penalty times the rows, for one person. It grows as the root of the people, not with the rows
+LEAST_SCALE = 0.2  # a feature that hardly varied in training is not magnified beyond this
+ABSENCE_COST = 1  # a model that lacks one input is as good as one with this many fewer
+FEWEST_OF_A_KIND = 100  # rows of each kind of task, for each to get a regression of its own
+TRUST_IN_LOAD = 0.5  # its signs carry over to other people and tasks less well than a phone's
 
-_AREAS = ("eyes_off_road", "task", "mirror", "glance")
-_ANGLES = ("off_centre", "yaw", "pitch")
-# The starts of the measures' names that a poorer recording still gives.
-FALLBACKS = (
-    (*_AREAS, *_ANGLES, "fixation", "blink"),  # an eye tracker alone
-    (*_AREAS, *_ANGLES),  # a slow one
-    (*_ANGLES, "fixation"),  # one without areas
-    _AREAS,  # a glance log
+
+class TaskKind(IntEnum):
+    UNSTATED = 0
+    VISUAL = 1
+    MENTAL = 2
+
+
+TASK_KINDS = {"phone": TaskKind.VISUAL, "cognitive": TaskKind.MENTAL}  # by the column `side_task`
+
+
+class _Cause(NamedTuple):
+    weights: Array  # of the rows, in its regression
+    trust: float  # the share of its evidence that counts
+
+
+_AREAS = (Measure.EYES_OFF_ROAD, Measure.TASK_SHARE, Measure.MIRROR_SHARE, Measure.NO_AREA_SHARE)
+_ANGLES = (
+    Measure.OFF_CENTRE_SHARE,
+    Measure.OFF_LEVEL_SHARE,
+    Measure.LEVEL_CHANGE_SHARE,
+    Measure.LOST_SHARE,
 )
+_STEERING = (Measure.STEERING_SPREAD, Measure.STEERING_RATE, Measure.STEERING_ACCELERATION)
+_LANE = (Measure.LANE_SPREAD, Measure.LANE_RATE, Measure.LANE_ACCELERATION)
+_SPEED = (Measure.SPEED_SPREAD, Measure.SPEED_RATE)
+_CAR = (*_STEERING, *_LANE, *_SPEED)
+# Only fast recordings give these.
+_EYE_MOVEMENTS = (Measure.YAW_SPREAD, Measure.PITCH_SPREAD, Measure.FIXATION_RATE)
+_FINE_STEERING = (Measure.STEERING_ERROR, Measure.REVERSAL_RATE)
+_FAST_CAR = (*_CAR, *_FINE_STEERING)
 
 
-def fit_default(features: Array, positive: Array, groups: Array | None, seed: int) -> list[Model]:
-    """Logistic regression or a small network, whichever does better on held-out drivers, calibrated on those.
+def _recordings() -> Iterator[tuple[Measure, ...]]:
+    """The measures of each model, from all of them down. What the nearest one lacks counts as its training mean."""
+    whole_tracker = (*_AREAS, *_ANGLES, *_EYE_MOVEMENTS, Measure.BLINK_RATE, Measure.HEAD_TURN)
+    fast = itertools.product([whole_tracker, (*_ANGLES, *_EYE_MOVEMENTS), ()], [_FAST_CAR, ()])
+    slow = itertools.product(
+        [(*_AREAS, *_ANGLES), _ANGLES, _AREAS, ()], [_CAR, (*_STEERING, *_SPEED), (*_LANE, *_SPEED), ()]
+    )
+    for eyes, car in (*fast, *slow):
+        corrections = (Measure.CORRECTION,) if eyes and Measure.STEERING_RATE in car else ()
+        yield (*eyes, *corrections, *car)
+    yield (*_STEERING, *_FINE_STEERING, *_SPEED)
+    yield _SPEED
+    yield (Measure.HEAD_TURN,)
 
-    The fallbacks follow it in the list, and share its kind and its calibration.
-    """
-    rows = np.random.default_rng(seed).permutation(len(positive))[:MOST_ROWS]
+
+def fit_default(features: Array, positive: Array, tasks: Array | None, groups: Array | None, seed: int) -> list[Model]:
+    """A model for each kind of recording that the data can tell apart. `tasks` holds each row's `TaskKind`."""
+    people = 1 if groups is None else len(np.unique(groups))
+    count = min(max(math.ceil(len(positive) / THINNING), ROWS_PER_PERSON * people), MOST_ROWS)
+    rows = np.random.default_rng(seed).permutation(len(positive))[:count]
     rows = np.union1d(rows, [positive.argmax(), positive.argmin()])  # at least one of each class
-    data = (features[rows], positive[rows], None if groups is None else groups[rows])
-    epochs = min(math.ceil(NETWORK_ROWS / len(rows)), MOST_EPOCHS)
-    network = MLPClassifier((16,), alpha=2.0, learning_rate_init=0.002, max_iter=epochs, random_state=seed)
-    linear = logistic(LINEAR_COST / len(rows), solver="newton-cholesky")
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # stopping early is the intent
-        first = fit_model([linear, network], *data, range(len(NAMES)), calibrate=True)
-        models = [first]
-        learner = network if len(first.weights["layers"]) > 1 else linear
-        for starts in FALLBACKS:
-            columns = [column for column in first.columns if NAMES[column].startswith(starts)]
-            if columns and not any(np.array_equal(columns, model.columns) for model in models):
-                models.append(replace(fit_model(learner, *data, columns), slope=first.slope, intercept=first.intercept))
+    features = features[rows]
+    positive = positive[rows]
+    causes = _causes(positive, np.zeros(len(rows)) if tasks is None else tasks[rows])
+    whole = standardised(features, range(len(NAMES)))
+    whole.scale = np.maximum(whole.scale, LEAST_SCALE)
+    inputs = whole.inputs(features).astype(np.float32)  # which fits in half the time
+    cost = COST * math.sqrt(people) / len(rows)
+    models: list[Model] = []
+    for measures in _recordings():
+        used = np.isin(whole.columns, columns_of(measures))
+        if used.any() and not any(np.array_equal(whole.columns[used], model.columns) for model in models):
+            lines = np.column_stack([_log_odds(inputs[:, used], positive, cause, cost) for cause in causes]).astype(
+                float
+            )
+            weights = {"layer": lines[1:].copy(), "bias": lines[0].copy()}
+            scaling = (whole.columns[used], whole.centre[used], whole.scale[used])
+            models.append(Model("causes", *scaling, weights, base_rate=float(positive.mean())))
     return models
 
 
-def default_probability(models: list[Model], features: Array) -> Array:
+def _causes(positive: Array, tasks: Array) -> list[_Cause]:
+    """A phone widens gaze and the path in the lane, and load narrows both, so one line would blur their signs."""
+    is_visual = positive & (tasks == TaskKind.VISUAL)
+    is_mental = positive & (tasks == TaskKind.MENTAL)
+    if min(is_visual.sum(), is_mental.sum()) < FEWEST_OF_A_KIND:
+        return [_Cause(np.ones(len(positive)), trust=1.0)]
+    either = np.where(positive, 0.5 * (tasks == TaskKind.UNSTATED), 1.0)
+    return [_Cause(either + is_visual, trust=1.0), _Cause(either + is_mental, trust=TRUST_IN_LOAD)]
+
+
+def _log_odds(inputs: Array, positive: Array, cause: _Cause, cost: float) -> Array:
+    """The intercept and the coefficients of a logistic regression, drawn towards the prior odds by a lack of trust."""
+    rows = cause.weights > 0
+    learner = logistic(cost, solver="newton-cholesky", tol=1e-3)
+    with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
+        learner.fit(inputs[rows], positive[rows], sample_weight=cause.weights[rows])
+    prior = logit(np.average(positive, weights=cause.weights))
+    return np.append(prior + cause.trust * (learner.intercept_ - prior), cause.trust * learner.coef_)
+
+
+def reads_no_gaze(model: Model) -> bool:
+    return bool(np.isin(model.columns, columns_of(_FAST_CAR)).all())
+
+
+def default_probability(models: list[Model], features: Array, absence_cost: int) -> Array:
     """Each row's probability, from the model that best fits the measures it has."""
-    absent = np.isnan(features)
-    fits = [len(model.columns) - (1 + ABSENCE_COST) * absent[:, model.columns].sum(axis=1) for model in models]
-    chosen = np.argmax(fits, axis=0)
+    features = np.asarray(features)
+    reads = np.zeros((features.shape[1], len(models)), np.float32)
+    for number, model in enumerate(models):
+        reads[model.columns, number] = 1
+    absences = np.isnan(features).astype(np.float32) @ reads
+    chosen = np.argmax(reads.sum(axis=0) - (1 + absence_cost) * absences, axis=1)
     probability = np.empty(len(features))
     for number in np.unique(chosen):
         probability[chosen == number] = models[number].probability(features[chosen == number])

@@ -1,5 +1,6 @@
 """The distraction estimator."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Integral, Real
 
@@ -10,8 +11,20 @@ from gazeway.core.records import Array
 from gazeway.data.arrays import TrialArrays
 from gazeway.data.dataset import Dataset
 from gazeway.estimators.base import Estimator
-from gazeway.estimators.distraction.default import default_probability, fit_default
+from gazeway.estimators.distraction.default import (
+    ABSENCE_COST,
+    TASK_KINDS,
+    TaskKind,
+    default_probability,
+    fit_default,
+    reads_no_gaze,
+)
 from gazeway.estimators.distraction.features import default_features
+from gazeway.estimators.distraction.first_release import (
+    FIRST_RELEASE_ABSENCE_COST,
+    FIRST_RELEASE_NAMES,
+    first_release_features,
+)
 from gazeway.estimators.distraction.published import (
     above_upper_quartile,
     anywhere_in_drive,
@@ -63,7 +76,7 @@ class Distraction(Estimator):
     name = "distraction"
     methods = ("default", "svm", "logistic")
     predict_every = 5
-    fallbacks_: list[Model]  # default: for recordings that lack some of the measures
+    fallbacks_: Sequence[Model] = ()  # default: for recordings that lack some of the measures
 
     def __init__(
         self,
@@ -89,11 +102,14 @@ class Distraction(Estimator):
     def features(self) -> Features:
         self._check_settings()
         if self.method == "default":
-            return default_features()
+            return first_release_features() if self._is_of_first_release() else default_features()
         return window_features(FEATURE_SETS[self.feature_set], self.window)
 
     def targets(self, trial: TrialArrays, labels: Labels) -> tuple[Array, Array]:
-        """For "steer" and "rt" these are the measurements, which `examples` then splits at each driver's quartile."""
+        """For "steer" and "rt" these are the measurements, which `examples` then splits at each driver's quartile.
+
+        The default method's labels have a second column for the kind of task, which `examples` moves to `causes`.
+        """
         key = (trial.driver, trial.trial)
         first = trial.samples["time"][0]
         last = trial.samples["time"][-1]
@@ -107,10 +123,17 @@ class Distraction(Estimator):
         if self.definition == "steer":
             _, rows = window_features(("steering_error",), self.window).of_trial(trial, times)
             return times, rows[:, 0]
-        return times, labels.at(self.label or self.default_label, key, times)
+        values = labels.at(self.label or self.default_label, key, times)
+        if self.method != "default" or self.definition != "stage":
+            return times, values
+        tasks = labels.at("side_task", key, times, TASK_KINDS) if labels.has("side_task") else np.zeros(len(times))
+        return times, np.column_stack([values, np.nan_to_num(tasks, nan=TaskKind.UNSTATED)])
 
     def examples(self, data: Dataset) -> Examples:
         examples = super().examples(data)
+        if examples.labels.ndim == 2:
+            values, tasks = examples.labels.T
+            return replace(examples, labels=values, causes=tasks)
         if self.definition in ("steer", "rt"):
             return replace(examples, labels=above_upper_quartile(examples.labels, examples.person))
         if self.definition == "drive":
@@ -126,10 +149,10 @@ class Distraction(Estimator):
 
     def fit_method(self, features: Array, labels: Array, groups: Array | None) -> None:
         positive = self.positive(labels)
-        columns = range(features.shape[1])[:GAZE_LOST]  # lost gaze is never evidence
         if self.method == "default":
-            self.model_, *self.fallbacks_ = fit_default(features, positive, groups, self.seed)
+            self.model_, *self.fallbacks_ = fit_default(features, positive, self._causes, groups, self.seed)
             return
+        columns = range(features.shape[1])[:GAZE_LOST]  # the study makes no use of lost gaze
         drivers = 1 if groups is None else len(np.unique(groups))
         count = self.instances or min(INSTANCES_PER_DRIVER * drivers, MOST_INSTANCES)
         rows = balanced_rows(positive, count, np.random.default_rng(self.seed))
@@ -142,10 +165,20 @@ class Distraction(Estimator):
             learner = logistic(1e4, max_iter=1000)  # as good as unpenalised, yet finite when classes part
         self.model_ = fit_model(learner, features, positive, columns=columns)
 
+    @property
+    def has_model_without_gaze(self) -> bool:
+        if self.method != "default" or self._is_of_first_release():
+            return False
+        return any(map(reads_no_gaze, [self.model_, *self.fallbacks_]))
+
     def probability(self, features: Array) -> Array:
         if self.method == "default" and self.learner is None:
-            return default_probability([self.model_, *self.fallbacks_], features)
+            cost = FIRST_RELEASE_ABSENCE_COST if self._is_of_first_release() else ABSENCE_COST
+            return default_probability([self.model_, *self.fallbacks_], features, cost)
         return super().probability(features)
+
+    def _is_of_first_release(self) -> bool:
+        return getattr(self, "feature_names_", [])[:GAZE_LOST] == list(FIRST_RELEASE_NAMES)
 
     def _check_settings(self) -> None:
         check_choice("definition", self.definition, DEFINITIONS)

@@ -18,7 +18,8 @@ METHOD_NAMES = {
     "hayashi": "SVM on glances and objects",
     "glance-svm": "SVM on glance times alone",
     "standard-glance": "Standard-glance rule",
-    "default": "Gazeway's default",
+    "default": "Gazeway's default, as the driver takes over",
+    "default without gaze": "The same, without gaze",
 }
 DRIVERS_LISTED = 24
 MAP_AREAS = (
@@ -82,8 +83,9 @@ def _add_findings(report: Report, further: Mapping[str, Any]) -> None:
     report.text(
         f"The finding that traffic context helps {verdict}: with the objects, the SVM saves "
         f"{_saving(further['traffic_context'])} of the errors of glance times alone. The default saves "
-        f"{_saving(further['default_against_hayashi'])} of the errors of the published method. It also reads the gaps "
-        "and the car's own motion, which the published method does not."
+        f"{_saving(further['default_against_hayashi'])} of the errors of the published method. It reads the gaps "
+        "and the car's own motion as well, but answers earlier: the published method waits until a wheel reaches the "
+        "lane line."
     )
 
 

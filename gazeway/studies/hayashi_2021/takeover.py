@@ -83,7 +83,7 @@ def reproduce(drivers: int | None, full: bool, seed: int) -> tuple[Reproduction,
 
 def analysed_examples(estimator: Awareness, data: Dataset) -> Examples:
     """The examples of patterns 3 to 6. The study keeps the two without a follower as a baseline."""
-    examples = estimator.examples(data)
+    examples = estimator.paired_examples(data)
     patterns = data.trials.set_index(["driver", "trial"])["pattern"]
     rows = pd.MultiIndex.from_arrays([examples.driver, examples.trial])
     return examples[patterns.loc[rows].to_numpy() >= FIRST_ANALYSED_PATTERN]
@@ -151,10 +151,12 @@ def _safe_share_by_limits(trials: pd.DataFrame) -> list[dict[str, float]]:
 
 
 def _on_further_drivers(data: Dataset, seed: int) -> dict[str, Any]:
-    predicted = {}
+    folds = {}
     for method in PUBLISHED:
         estimator = Awareness(method, seed=seed)
-        predicted[method] = predictions(held_out(estimator, analysed_examples(estimator, data), seed=seed))
+        folds[method] = list(held_out(estimator, analysed_examples(estimator, data), seed=seed))
+    predicted = {method: predictions(each) for method, each in folds.items()}
+    predicted["default without gaze"] = predictions((fitted, test.without_gaze()) for fitted, test in folds["default"])
     errors = {method: rows["predicted"] != rows["label"] for method, rows in predicted.items()}
     drivers = predicted["default"]["driver"]
     return {

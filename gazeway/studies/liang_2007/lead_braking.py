@@ -20,6 +20,7 @@ from gazeway.workflows.generate.generation import generate
 DRIVERS = 10
 PUBLISHED = {"svm": {"accuracy": 0.811, "d_prime": 1.54}, "logistic": {"accuracy": 0.727, "d_prime": 1.37}}
 PUBLISHED_BEST = 0.961
+GAZELESS = "default without gaze"
 SCORED_EVERY = 2.0  # s, across drivers
 LONGER_WINDOWS = (10, 20, 40)  # s
 
@@ -41,9 +42,10 @@ def reproduce(drivers: int | None, full: bool, seed: int) -> tuple[Reproduction,
     models = sweep(data, full, seed)
     typical = models[models["in_sample"]]
     estimators = stage_contenders(seed)
-    predicted = at_same_moments(
-        {name: predictions(held_out(each, data, seed=seed)) for name, each in estimators.items()}
-    )
+    predicted = {name: predictions(held_out(each, data, seed=seed)) for name, each in estimators.items()}
+    default = estimators["default"]
+    predicted[GAZELESS] = predictions(held_out(default, default.paired_examples(data).without_gaze(), seed=seed))
+    predicted = at_same_moments(predicted)
     unseen = compare_with_default(predicted, seed)
     best = models[(models[list(BEST_CELL)] == pd.Series(BEST_CELL)).all(axis=1) & (models["method"] == "svm")]
     comparison = [
@@ -99,7 +101,7 @@ def at_same_moments(predicted: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataF
 def compare_with_default(predicted: Mapping[str, pd.DataFrame], seed: int = 0) -> dict[str, Any]:
     """Every method's scores, and the share of the best published method's errors that the default saves."""
     errors = {name: (each["predicted"] != each["label"]).to_numpy() for name, each in predicted.items()}
-    baseline = min(errors.keys() - {"default"}, key=lambda name: (errors[name].mean(), name))
+    baseline = min(errors.keys() - {"default", GAZELESS}, key=lambda name: (errors[name].mean(), name))
     saved = reduction(errors["default"], errors[baseline], predicted["default"]["driver"].to_numpy(), seed)
     return {"scores": {name: scores(each, seed) for name, each in predicted.items()}, "baseline": baseline} | saved
 

@@ -1,8 +1,11 @@
 """Score an estimator on drivers that it has not seen."""
 
 import math
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from gazeway.core.errors import UserError
 from gazeway.core.folder import Location
@@ -13,10 +16,12 @@ from gazeway.data.loading import load
 from gazeway.data.people import REPLAYED, identities, people_of, person_name
 from gazeway.estimators.base import Estimator, longest_drives
 from gazeway.estimators.factory import EstimatorLike, is_fitted, make_estimator, named_files
+from gazeway.estimators.features import GAZE_LOST, measures_left_out
 from gazeway.estimators.monitors.rules import Rule
-from gazeway.estimators.scoring import Fold, driver_scores, held_out, importance, predictions, scores
+from gazeway.estimators.scoring import Fold, auc_gain, driver_scores, held_out, importance, predictions, scores
 from gazeway.workflows.arguments import DataLike
 from gazeway.workflows.evaluate.results import Evaluation
+from gazeway.workflows.evaluate.without_gaze import predictions_without_gaze
 
 SAME_RATE = 0.2  # the share by which two sample rates may differ without a note
 SAME_DRIVE = 1.0  # s by which a copy at a lower rate may be shorter
@@ -76,7 +81,7 @@ def evaluate(
     Returns
     -------
     Evaluation
-        The scores with their `intervals`, and the held-out `predictions`.
+        The scores with their `intervals`, the same `without_gaze`, and the held-out `predictions`.
 
     Examples
     --------
@@ -102,17 +107,20 @@ def evaluate(
         if per_driver:
             raise UserError("--per-driver fits a model to each driver. Name an estimator, not a rule or trained model.")
         protocol, scored = _as_it_is(chosen, data, unseen, shuffle_labels, seed)
+        refitted = None
     else:
         alone = len(set(people_of(data).values())) == 1
-        protocol, scored = _in_folds(chosen, data, folds, per_driver or alone, shuffle_labels, seed)
+        protocol, scored, refitted = _in_folds(chosen, data, folds, per_driver or alone, shuffle_labels, seed)
     say(protocol)
     predicted = predictions(scored)
-    left_out = [name for name in scored[0][1].names if all(name in test.left_out for _, test in scored)]
-    if len(left_out) == len(scored[0][1].names) - 1:
+    names = scored[0][1].names
+    is_missing = np.all([np.isnan(test.features).all(axis=0) for _, test in scored], axis=0)
+    if is_missing[:GAZE_LOST].all():
         raise UserError(
             f"{chosen.method} can compute nothing from this data. Check its gaze columns and trial lengths."
         )
     measured = scores(predicted, seed)
+    gazeless_protocol, gazeless = predictions_without_gaze(scored, refitted, predicted)
     result = Evaluation(
         estimator=chosen.name,
         method=chosen.method if chosen.learner is None else type(chosen.learner).__name__,
@@ -122,7 +130,9 @@ def evaluate(
         drivers=predicted["person"].nunique(),
         examples=len(predicted),
         **{name: value for name, value in measured.items() if name in Evaluation.__annotations__},
-        left_out=left_out,
+        without_gaze=scores(gazeless, seed) | {"protocol": gazeless_protocol},
+        gain_from_gaze=auc_gain(predicted, gazeless, seed),
+        left_out=measures_left_out(names, is_missing),
         importance=importance(scored, seed),
         per_driver=driver_scores(predicted).to_dict("records"),
         predictions=predicted,
@@ -155,7 +165,7 @@ def _as_it_is(
     estimator: Estimator, data: Dataset, unseen: list[Any], shuffle: bool, seed: int
 ) -> tuple[str, list[Fold]]:
     skipped = len(data.drivers) - len(unseen)
-    examples = estimator.scored(estimator.examples(data.select(unseen) if skipped else data))
+    examples = estimator.scored(estimator.paired_examples(data.select(unseen) if skipped else data))
     protocol = f"Scored as it is on {len(set(examples.person))} drivers that it was not trained on."
     if skipped:
         protocol += f" Left aside: {skipped} that it was trained on."
@@ -166,21 +176,25 @@ def _as_it_is(
 
 def _in_folds(
     estimator: Estimator, data: Dataset, folds: int, per_driver: bool, shuffle: bool, seed: int
-) -> tuple[str, list[Fold]]:
+) -> tuple[str, list[Fold], Iterator[Fold] | None]:
+    """The protocol in words, the folds, and the same folds without gaze, which are fitted only when they are read."""
+    refitted = None
     if estimator.learns_features:
         if per_driver:
             raise UserError(f"{estimator.name} is fitted across drivers. Give it several, without --per-driver.")
         scored = list(held_out(estimator, data, folds, seed=seed))
         scored = [(fitted, test.shuffled(seed) if shuffle else test) for fitted, test in scored]
     else:
-        examples = estimator.examples(data)
+        examples = estimator.paired_examples(data)
         per_driver = per_driver or len(set(examples.person)) == 1
         if per_driver and REPLAYED in data.columns("trials"):
             raise UserError(
                 "The drives of one person replay the same recorded glances, so none can be held out from the others. "
                 "Replay several people, and leave out --per-driver."
             )
-        scored = list(held_out(estimator, examples.shuffled(seed) if shuffle else examples, folds, per_driver, seed))
+        examples = examples.shuffled(seed) if shuffle else examples
+        scored = list(held_out(estimator, examples, folds, per_driver, seed))
+        refitted = held_out(estimator, examples.without_gaze(), folds, per_driver, seed)
     unit = "drives of each driver" if per_driver else "drivers"
     protocol = f"Fitted in {len(scored)} folds that hold out whole {unit}."
     if is_fitted(estimator):
@@ -188,4 +202,4 @@ def _in_folds(
             "The model may have been trained on all of these drivers, so its method is scored instead (if they are "
             f"other people with the same names, pass --new-drivers). {protocol}"
         )
-    return protocol, scored
+    return protocol, scored, refitted

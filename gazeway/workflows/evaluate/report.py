@@ -7,7 +7,7 @@ from sklearn.metrics import roc_curve
 
 from gazeway.core import palette
 from gazeway.reports.page import Report
-from gazeway.workflows.evaluate.results import Evaluation
+from gazeway.workflows.evaluate.results import Evaluation, gain_from_gaze, score_rows
 
 SCORE_NAMES = {
     "accuracy": "Accuracy",
@@ -29,15 +29,9 @@ def evaluation_report(result: Evaluation) -> Report:
         f"{result.estimator.capitalize()} ({result.method}) on unseen drivers",
         f"{result.examples:,} examples of “{result.label}” from {result.drivers} {who}. {result.protocol}",
     )
-    rows = [
-        {
-            "Score": SCORE_NAMES.get(name, name),
-            "Value": f"{result[name]:.3f}",
-            "95% interval": f"{low:.3f} to {high:.3f}",
-        }
-        for name, (low, high) in result.intervals.items()
-    ]
-    report.table(rows, "Intervals come from resampling drivers, or the drives of a single driver.")
+    rows = [row | {"Score": SCORE_NAMES.get(row["Score"], row["Score"])} for row in score_rows(result)]
+    report.table(rows, "Brackets hold 95% intervals from resampling drivers, or the drives of a single driver.")
+    report.text(gain_from_gaze(result))
     if result.left_out:
         report.text(f"Left out, since the data cannot give them: {', '.join(result.left_out)}.")
     report.heading("Discrimination and calibration")

@@ -1,5 +1,6 @@
 """What `evaluate` returns."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
@@ -26,8 +27,36 @@ class Evaluation(Result):
     brier: float
     crps: float | None = optional()  # s; of attentiveness
     intervals: dict[str, list[float]]  # 95%, by score
+    without_gaze: dict[str, Any]  # the same scores and `intervals` without the eye tracker, and their `protocol`
+    gain_from_gaze: dict[str, Any]  # the `auc` with gaze less that without, and its `interval`
     left_out: list[str]  # the features that the data cannot give
     importance: dict[str, float]  # the rise of the Brier score when a feature is shuffled
     per_driver: list[dict[str, Any]]
     report: str | None = optional()
     predictions: pd.DataFrame = attached()  # a row for each held-out example
+
+
+def score_rows(result: Evaluation) -> list[dict[str, str]]:
+    """The table that the command prints and the report shows."""
+    return [
+        {
+            "Score": name,
+            "With gaze": with_interval(result, name),
+            "Without gaze": with_interval(result.without_gaze, name),
+        }
+        for name in result.intervals
+    ]
+
+
+def with_interval(scores: Mapping[str, Any], name: str, form: str = ".3f") -> str:
+    """One of `scoring.scores` with its interval, or nothing if it is not among them."""
+    if name not in scores:
+        return ""
+    low, high = scores["intervals"][name]
+    return f"{scores[name]:{form}} ({low:{form}} to {high:{form}})"
+
+
+def gain_from_gaze(result: Evaluation) -> str:
+    low, high = result.gain_from_gaze["interval"]
+    gain = f"{result.gain_from_gaze['auc']:+.3f} ({low:+.3f} to {high:+.3f})"
+    return f"Gaze changes the AUC by {gain}. {result.without_gaze['protocol']}"

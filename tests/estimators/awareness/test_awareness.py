@@ -90,6 +90,22 @@ def test_nothing_after_phase_2_enters_a_takeovers_example(method):
     np.testing.assert_array_equal(*rows)
 
 
+@pytest.mark.parametrize(
+    ("settings", "time"),
+    [({}, 4.0), ({"learner": SVC()}, 4.0), ({"moment": "lane-line"}, 6.9), ({"method": "hayashi"}, 6.9)],
+)
+def test_each_takeover_of_a_drive_is_scored_once_at_its_moment(settings, time):
+    tables = {name: scripted().read(name) for name in ("samples", "objects")}
+    twice = Dataset({name: pd.concat([rows, rows.assign(time=rows["time"] + 16)]) for name, rows in tables.items()})
+    estimator = Awareness(**settings)
+    assert estimator.scored(estimator.examples(twice)).time == pytest.approx([time, time + 16], abs=0.11)
+
+
+def test_a_published_method_keeps_its_own_moment():
+    with pytest.raises(UserError, match="scored at the lane line"):
+        Awareness("hayashi", moment="takeover").examples(scripted())
+
+
 @pytest.mark.parametrize(("script", "good"), [({}, 1), ({"lateral": 3.5}, 0), ({"moves": False}, 0)])
 def test_performance_is_labelled_from_the_signals_where_no_column_gives_it(script, good):
     assert Awareness("hayashi").examples(scripted(**script)).labels.tolist() == [good]
@@ -139,16 +155,28 @@ def study():
     return gazeway.generate("takeover", 50, 5, study=True, **options)
 
 
-def test_the_default_makes_a_third_fewer_errors_than_the_published_method(study):
-    ours, theirs = (gazeway.evaluate("awareness", study, method=each, folds=2) for each in ("default", "hayashi"))
+def test_at_the_same_moment_the_default_makes_a_third_fewer_errors_than_the_published_method(study):
+    ours, theirs = (
+        gazeway.evaluate("awareness", study, method=each, moment="lane-line", folds=2)
+        for each in ("default", "hayashi")
+    )
     errors = [each.predictions["predicted"] != each.predictions["label"] for each in (ours, theirs)]
     assert ours["examples"] == theirs["examples"] == 300
     assert reduction(*errors, ours.predictions["driver"])["reduction"] > 1 / 3
     assert ours.predictions["probability"].mean() == pytest.approx(study.trials["safe"].mean(), abs=0.05)
 
 
+def test_one_model_is_scored_at_either_moment_with_and_without_gaze(study):
+    model = gazeway.train("awareness", study.select(range(30)))
+    early, late = (gazeway.evaluate(model, study, moment=moment) for moment in (None, "lane-line"))
+    assert early.examples == late.examples == 120
+    assert 0.55 < early.auc < late.auc
+    gazeless = gazeway.train("awareness", study.select(range(30)), inputs="traffic,driving")
+    assert early.without_gaze["auc"] == gazeway.evaluate(gazeless, study).auc != early.auc
+
+
 def test_scikit_learns_own_cross_validation_takes_the_estimator(study):
-    estimator = Awareness()
+    estimator = Awareness(moment="lane-line")
     rows = estimator.scored(estimator.examples(study))
     found = cross_val_score(
         estimator, rows.features, rows.labels > 0, groups=rows.driver, cv=GroupKFold(2), scoring="roc_auc"
@@ -156,7 +184,7 @@ def test_scikit_learns_own_cross_validation_takes_the_estimator(study):
     assert found.min() > 0.8
 
 
-def test_a_thinned_takeover_is_still_scored_at_the_end_of_phase_2(monkeypatch):
+def test_a_thinned_takeover_is_still_scored_at_its_moment(monkeypatch):
     one = scripted()
     tables = {name: pd.concat(one.read(name).assign(driver=n) for n in range(20)) for name in ("samples", "objects")}
     estimator, data = Awareness(), Dataset(tables)

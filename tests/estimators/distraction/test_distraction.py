@@ -24,6 +24,11 @@ def episodes():
     return gazeway.generate("silent-failure", drivers=16, workers=1)
 
 
+@pytest.fixture(scope="module")
+def everyday():
+    return gazeway.generate("everyday", drivers=20, tracker="lab", tables=["samples", "truth"], workers=1)
+
+
 def test_the_published_features_are_the_measures_of_each_window(drives):
     drive = drives.trial(0, 0)
     examples = Distraction("svm", window=20, overlap=0.5).examples(drive)
@@ -85,45 +90,41 @@ def test_the_published_protocol_scores_drifting_noise_and_holding_out_drives_doe
 
 def test_the_default_finds_cognitive_load_in_unseen_drivers():
     known, unseen = (
-        gazeway.generate("lead-braking", drivers=50, seed=seed, workers=1, tables=["samples", "truth"])
+        gazeway.generate("lead-braking", drivers=120, seed=seed, workers=1, tables=["samples", "truth"])
         for seed in (0, 1)
     )
     model = gazeway.train("distraction", known)
     assert gazeway.evaluate(model, unseen)["auc"] > 0.7
 
-    # A glance log is answered by the fallback that reads areas alone.
-    areas = Dataset({"samples": unseen.samples[["driver", "trial", "time", "area"]], "truth": unseen.truth})
-    features = model.examples(areas).features
-    assert np.isfinite(features[:, model.fallbacks_[-1].columns]).mean() > 0.99
-    assert np.array_equal(model.probability(features), model.fallbacks_[-1].probability(features))
+    # Whatever channels remain, it does about as well as a model that was trained on those alone.
+    for channels in (["area"], ["steering", "speed"], ["gaze_yaw", "gaze_pitch", "lane_offset"]):
+        few_known, few_unseen = (
+            Dataset(
+                {"samples": each.samples[["driver", "trial", "time", "automation", *channels]], "truth": each.truth}
+            )
+            for each in (known, unseen)
+        )
+        dedicated = gazeway.train("distraction", few_known)
+        ours, theirs = (gazeway.evaluate(each, few_unseen, new_drivers=True)["auc"] for each in (model, dedicated))
+        assert ours > theirs - 0.03, channels
 
 
 @pytest.mark.parametrize(
     ("step", "dropped", "left_out"),
     [
         (1, [], []),
-        (60, [], ["blink_rate_3s", "steering_error_3s"]),
-        (1, ["gaze_yaw", "gaze_pitch", "steering", "lane_offset", "hands_on"], ["yaw_spread_3s", "lane_speed_3s"]),
-        (1, ["area", "hands_on"], ["task_share_3s"]),
+        (60, [], ["blink_rate"]),
+        (1, ["gaze_yaw", "gaze_pitch", "steering", "lane_offset", "hands_on"], ["yaw_spread", "lane_rate"]),
+        (1, ["area", "hands_on"], ["task_share"]),
     ],
 )
-def test_the_default_finds_the_phone_in_poorer_recordings(episodes, step, dropped, left_out):
-    samples = episodes.samples.iloc[::step].drop(columns=dropped)
-    data = Dataset({"samples": samples, "truth": episodes.truth[["driver", "trial", "time", "distracted"]]})
+def test_the_default_finds_the_phone_in_poorer_recordings(everyday, step, dropped, left_out):
+    samples = everyday.samples.iloc[::step].drop(columns=dropped)
+    truth = everyday.truth[["driver", "trial", "time"]].assign(distracted=everyday.truth["side_task"] == "phone")
+    data = Dataset({"samples": samples, "truth": truth})
     result = gazeway.evaluate("distraction", data, folds=2)
     assert result["auc"] > 0.85
     assert set(left_out) <= set(result["left_out"])
-
-
-def test_the_signs_hold_while_gaze_is_lost(episodes):
-    trial = episodes.trial(0, 0)
-    samples = trial.samples
-    samples.loc[samples["time"] > 20, ["gaze_yaw", "gaze_pitch", "area"]] = np.nan
-    samples["blink"] = samples["blink"].where(samples["time"] <= 20, 0)
-    examples = Distraction().examples(Dataset({"samples": samples, "truth": trial.truth}))
-    gaze = [name.startswith(("eyes", "task", "yaw", "blink")) for name in examples.names]
-    lost = examples.features[examples.time > 21][:, gaze]
-    np.testing.assert_allclose(lost[-1], lost[0])
 
 
 @pytest.mark.parametrize(
