@@ -12,7 +12,7 @@ from gazeway.data.areas import GAZE_AREAS, ROAD_AREAS, UNKNOWN
 from gazeway.data.cabin import Region, area_at, cabin
 from gazeway.data.importers.layouts import Layout
 from gazeway.data.importers.mapping import ImportMapping, OwnArea
-from gazeway.data.importers.names import MISSING, NOT_AREAS, known_area, listed, plain
+from gazeway.data.importers.names import MISSING, NOT_AREAS, known_area, listed, plain, spelling
 from gazeway.data.importers.raw_tables import RawTable, Source
 from gazeway.data.importers.values import YES_NO, distinct, numbers
 
@@ -22,13 +22,10 @@ BLINK = -3
 SACCADE = -4
 EMPTY = -5  # an empty cell: lost gaze, unless the row's other columns show that the tracker had it
 NO_HIT = -6  # a look at nothing named, unless they show that it had not
-_NOT_AREAS = dict(zip(NOT_AREAS, (UNKNOWN, IGNORED, BLINK, SACCADE), strict=True))
+SAME = -7  # as in the row before
+_NOT_AREAS = dict(zip(NOT_AREAS, (UNKNOWN, IGNORED, BLINK, SACCADE, SAME), strict=True))
+_SPARSE = 0.15  # of the rows
 _HIT_HEADING = re.compile(r"(?i)aoi[ _]*hit[ _]*[\[(](.+)[\])]|(?:.*[_ .])?aois?[_ .:-]+(?!name$|id$)(.+)")
-
-
-def _spelling(name: str) -> str:
-    """What two spellings of one area share. The sign and the point of a number count."""
-    return name if re.fullmatch(r"[-+.,\d]*", name) else plain(name) or name
 
 
 class AreaNames:
@@ -41,8 +38,8 @@ class AreaNames:
         self.ours = list(GAZE_AREAS)
         self.is_road = [name in ROAD_AREAS for name in GAZE_AREAS]
         self.seen: set[int] = set()
-        self._by_spelling = {_spelling(name): name for name in reversed(self.own)}
-        self._codes = {(_spelling(name), name, name in ROAD_AREAS): code for code, name in enumerate(GAZE_AREAS)}
+        self._by_spelling = {spelling(name): name for name in reversed(self.own)}
+        self._codes = {(spelling(name), name, name in ROAD_AREAS): code for code, name in enumerate(GAZE_AREAS)}
 
     @property
     def has_own(self) -> bool:
@@ -56,10 +53,10 @@ class AreaNames:
 
     def meaning(self, name: str, layout: Layout | None = None) -> tuple[str, OwnArea] | None:
         """The name to keep, and what it stands for; None if nothing says."""
-        if (given := name if name in self.own else self._by_spelling.get(_spelling(name))) is not None:
+        if (given := name if name in self.own else self._by_spelling.get(spelling(name))) is not None:
             return given or self.own[given].area, self.own[given]
         for word, ours in layout.areas.items() if layout else ():
-            if _spelling(word) == _spelling(name):
+            if spelling(word) == spelling(name):
                 return ours, OwnArea(area=ours)
         ours = known_area(name) or ("unknown" if name.lower() in MISSING and name.lower() != "none" else "")
         return (name, OwnArea(area=ours)) if ours else None
@@ -81,7 +78,7 @@ class AreaNames:
 
     def _code(self, name: str, own: OwnArea) -> int:
         is_road = own.area in ROAD_AREAS if own.road is None else own.road
-        code = self._codes.setdefault((_spelling(name), own.area, is_road), len(self.names))
+        code = self._codes.setdefault((spelling(name), own.area, is_road), len(self.names))
         if code == len(self.names):
             self.names.append(name)
             self.ours.append(own.area)
@@ -102,7 +99,12 @@ def _unknown_areas(source: Source, names: list[str], row: object) -> UserError:
 def named_areas(table: RawTable, heading: str, areas: AreaNames, layout: Layout) -> Array:
     which, names = distinct(table.cells[heading])
     first_rows = table.cells.index[np.unique(which, return_index=True)[1]]
-    return np.array(areas.codes(table.source, names, layout, first_rows), np.int16)[which]
+    codes = np.array(areas.codes(table.source, names, layout, first_rows), np.int16)[which]
+    is_named = codes != EMPTY
+    if is_named.sum() > 1 and is_named.mean() < _SPARSE and not (is_named[1:] & is_named[:-1]).any():
+        remedy = 'If an area holds until the next, give --area "=same"; if gaze is lost between, --area "=unknown".'
+        raise table.error(f"{heading} is filled only in single rows. {remedy}")
+    return codes
 
 
 def hit_columns(table: RawTable, areas: AreaNames, free: list[str]) -> dict[str, str]:

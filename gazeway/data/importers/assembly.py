@@ -13,8 +13,9 @@ from gazeway.core.records import Array
 from gazeway.data.areas import GAZE_AREAS, UNKNOWN
 from gazeway.data.importers.areas import AreaNames
 from gazeway.data.importers.gaze import add_cabin_gaze
+from gazeway.data.importers.geometry import SCREEN_FORMS
 from gazeway.data.importers.mapping import ImportMapping
-from gazeway.data.importers.names import CHANNELS, GAZE
+from gazeway.data.importers.names import CHANNELS, GAZE, known_column
 from gazeway.data.importers.raw_tables import Source
 from gazeway.data.importers.readings import Reading
 from gazeway.data.importers.timelines import IN_TRANSITION, containing, glances_of, sample_ends, steps_within
@@ -120,7 +121,7 @@ class Assembly:
                 area = np.where(samples.groupby("key")["area"].transform("max") >= 0, samples["area"], area)
             samples["area"] = area
         if "area" not in samples and (self.mapping.seat or self.areas.shapes):
-            _refuse_head_frame(samples, pieces["samples"][0].source)
+            _check_has_no_gaze(samples, pieces["samples"][0].source)
         if "area" in samples:
             # From the file that has the areas, so that a join to another's times moves no glance.
             own = next((piece.rows for piece in pieces["samples"] if "area" in piece.rows), samples)
@@ -181,12 +182,13 @@ class Assembly:
         return columns | ({"own_area": pa.array(areas.names).take(indices)} if areas.has_own else {})
 
 
-def _refuse_head_frame(samples: pd.DataFrame, source: Source) -> None:
+def _check_has_no_gaze(samples: pd.DataFrame, source: Source) -> None:
+    """For samples that got no areas, although the user asked for them."""
     if "eye_yaw" in samples or "scene_x" in samples:
-        raise source.error(
-            "its gaze is relative to the head, so areas in the cabin need head_yaw and head_pitch too. "
-            "If the head kept still and faced ahead, give --gaze-frame cabin."
-        )
+        remedy = "If the head kept still and faced ahead, give --gaze-frame cabin."
+        raise source.error(f"its gaze is relative to the head, so areas need head_yaw and head_pitch too. {remedy}")
+    if GAZE.intersection(map(known_column, samples)):
+        raise source.error(f"areas need both gaze_yaw and gaze_pitch. For gaze in pixels, give {SCREEN_FORMS}.")
 
 
 def _on_common_clock(rows: pd.DataFrame, reading: Reading, local: Array) -> pd.DataFrame:

@@ -1,5 +1,7 @@
 """Signals in our units. A unit or a code for missing is stated, or is certain, or the user is asked."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -46,9 +48,20 @@ def read_channels(
         if present := [ours for ours in group if ours in values]:
             _drop_missing_codes(table, headings, values, present, mapping)
     converted = {ours: _in_our_unit(table, headings[ours], ours, values, mapping, layout) for ours in names}
-    if "blink" in converted:  # some trackers number the blinks
-        converted["blink"] = np.sign(np.abs(converted["blink"]))
+    if "blink" in converted:
+        converted["blink"] = _blinks(table, headings["blink"], converted["blink"])
+    if empty := [headings[ours] for ours in names if np.isnan(converted[ours]).all()]:
+        table.source.notes.append(f"There is no valid value in {listed(empty)}.")
     return converted
+
+
+def _blinks(table: RawTable, heading: str, values: Array) -> Array:
+    """Some trackers number the blinks. A count or a probability does not say when one is under way."""
+    known = values[np.isfinite(values)]
+    if (known < 0).any() or (known % 1).any() or ((known > 1).any() and (known == 0).mean() < 0.5):
+        remedy = "If -1 is missing, give --missing blink=-1; if it means something else, --column blink=."
+        raise table.error(f"{heading!r} should be 0 outside blinks, and 1 or the blink's number in them. {remedy}")
+    return np.sign(values)
 
 
 def _check_is_flag(table: RawTable, heading: str, valid: Array) -> None:
@@ -111,7 +124,7 @@ def _ask_about_outlying_code(table: RawTable, heading: str, ours: str, column: A
 def _ask_about_repeated_pair(table: RawTable, headings: dict[str, str], ours: str, x: Array, y: Array) -> None:
     """A tracker's noise hardly ever gives the same value twice, let alone in both coordinates."""
     codes, counts = np.unique(x[x == y], return_counts=True)
-    if counts.max(initial=0) < max(5, 0.01 * len(x)):
+    if counts.max(initial=0) < max(3, 0.01 * len(x)):
         return
     code = codes[counts.argmax()]
     rest = (x != y) & np.isfinite(x + y)
@@ -180,6 +193,9 @@ def _ask_unless_in_our_unit(table: RawTable, heading: str, ours: str, values: di
 
     reach = f"{heading!r} stays within ±{greatest(ours):.3g}"
     has_our_name = plain(heading) == plain(ours)
+    words = map(str.lower, re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", heading))
+    if other := next((word for word in words if factor(ours, word) not in (None, 1)), None):
+        raise unit_question(table, ours, f"{heading!r} may be in {other}")
     if ours == "speed" and greatest(ours):
         if not has_our_name or np.nanquantile(values[ours], 0.95) > _FASTEST_USUAL:
             raise unit_question(

@@ -7,6 +7,7 @@ import pandas as pd
 
 from gazeway.core.errors import UserError
 from gazeway.data.importers.mapping import ImportMapping
+from gazeway.data.importers.names import GAZE
 from gazeway.data.importers.readings import Reading
 
 LEAST_OVERLAP = 0.5  # of the shorter file, where nothing says that the clocks agree
@@ -24,7 +25,7 @@ def set_clocks(
 ) -> tuple[pd.Series, list[dict[str, Any]]]:
     """Give each reading its `shifts`.
 
-    Returns where the device's clock stood at each trial's time 0, and the overlap in each trial of several files.
+    Returns where the clock of the gaze stood at each trial's time 0, and the overlap in each trial of several files.
     """
     spans = pd.concat([_spans(position, reading, mapping) for position, reading in enumerate(readings)])
     spans = spans.reset_index(names="local")
@@ -54,7 +55,11 @@ def set_clocks(
         reading.shifts = np.zeros(len(reading.keys))
     for position, local, shift in zip(spans["reading"], spans["local"], spans["shift"], strict=True):
         readings[position].shifts[local] = shift
-    main = spans.sort_values(["is_device", "is_continuous"], ascending=False, kind="stable").groupby("key").first()
+    main = (
+        spans.sort_values(["has_gaze", "is_device", "is_continuous"], ascending=False, kind="stable")
+        .groupby("key")
+        .first()
+    )
     return (0.0 - main["shift"]).reindex(trials.index, fill_value=0.0), overlaps
 
 
@@ -67,6 +72,7 @@ def _spans(position: int, reading: Reading, mapping: ImportMapping) -> pd.DataFr
         shift=float(sum(offsets)),
         has_offset=bool(offsets),
         is_device=bool(reading.has_device_clock),
+        has_gaze=bool(reading.content & GAZE),
         is_continuous=reading.table in _CONTINUOUS,
     )
 

@@ -10,6 +10,7 @@ from copy import deepcopy
 import chardet
 import pandas as pd
 import pyarrow as pa
+from pandas.api.types import infer_dtype
 
 from gazeway.data.importers.delimited import split_cells, split_line
 from gazeway.data.importers.files import File, check_size
@@ -62,8 +63,11 @@ def frame_table(source: Source, frame: pd.DataFrame, mapping: ImportMapping) -> 
         raise NotARecording(source, "there are no rows in it.")
     if cells.columns.has_duplicates:
         raise source.error(f"two columns are called {cells.columns[cells.columns.duplicated()][0]!r}. Rename one.")
-    for name, column in cells.items():
-        if column.dtype.kind not in "iuf":
+    for name, column in list(cells.items()):
+        if infer_dtype(column) == "bytes":
+            source.left_out.append(f"The column {name!r}: it holds bytes.")
+            del cells[name]
+        elif column.dtype.kind not in "iuf":
             cells[name] = column.astype(TEXT).fillna("").str.strip()
     return RawTable(source, cells.set_axis(cells.index + 1), decimal=_MARKS[mapping.decimal])
 

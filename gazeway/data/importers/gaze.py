@@ -6,7 +6,7 @@ import pandas as pd
 from gazeway.core.records import Array
 from gazeway.data.areas import EYES_CLOSED, OTHER, UNKNOWN
 from gazeway.data.glances import ISO_15007, ROUNDING
-from gazeway.data.importers.areas import BLINK, EMPTY, NO_HIT, SACCADE, AreaNames, classify, inside, size
+from gazeway.data.importers.areas import BLINK, EMPTY, NO_HIT, SACCADE, SAME, AreaNames, classify, inside, size
 from gazeway.data.importers.geometry import SCREEN_FORMS, cabin_angles, parse_screen, vector_angles, wrapped
 from gazeway.data.importers.mapping import ImportMapping
 from gazeway.data.importers.names import EYE_ANGLES, GAZE_ANGLES, GAZE_POINT, HEAD_ANGLES, known_column, plain
@@ -53,8 +53,11 @@ def _arrays(rows: pd.DataFrame, names: tuple[str, ...]) -> list[Array]:
 def add_angles(rows: pd.DataFrame, source: Source, mapping: ImportMapping, head_mounted: bool) -> None:
     """Give points on a screen their angles, and put each angle in the columns of its frame."""
     if mapping.screen and _has(rows, GAZE_POINT) and "gaze_yaw" not in rows:
-        angles = parse_screen(mapping.screen).angles(*_point(rows, source, mapping, "px"))
-        rows["gaze_yaw"], rows["gaze_pitch"] = angles
+        screen = parse_screen(mapping.screen)
+        x, y = _point(rows, source, mapping, "px")
+        if ((x < 0) | (x > screen.width) | (y < 0) | (y > screen.height)).sum() > np.isfinite(x + y).sum() / 2:
+            raise source.error("most of its gaze is off that --screen. Points must count from the screen's top left.")
+        rows["gaze_yaw"], rows["gaze_pitch"] = screen.angles(x, y)
         source.notes.append("Gaze angles are those of the points on the screen, counted from its top left.")
     for ours, eye in zip(GAZE_ANGLES, EYE_ANGLES, strict=True):
         if head_mounted and ours in rows:
@@ -124,6 +127,15 @@ def settle_gaze(rows: pd.DataFrame, source: Source, mapping: ImportMapping) -> p
     valid = column("gaze_valid", np.nan)
     confidence = column("gaze_confidence", np.nan)
     area = column("area", UNKNOWN).astype(np.int16)
+    if (is_same := area == SAME).any():
+        area = (
+            pd.Series(area)
+            .mask(is_same)
+            .groupby(column("key", 0))
+            .ffill()
+            .fillna(UNKNOWN)
+            .to_numpy(np.int16, copy=True)
+        )
     is_lost = (valid == 0) | (confidence <= 0) | (confidence < (mapping.min_confidence or 0)) | (movement == UNKNOWN)
     in_blink = (movement == BLINK) | (area == BLINK) | (column("blink", 0) == 1)
     is_unnamed = (area == EMPTY) | (area == NO_HIT)

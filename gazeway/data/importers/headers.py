@@ -16,7 +16,7 @@ from gazeway.data.importers.layouts import LAYOUT_HEADINGS, implied_headings
 from gazeway.data.importers.mapping import ImportMapping
 from gazeway.data.importers.names import MISSING, known_column, plain, split_unit
 from gazeway.data.importers.raw_tables import NotARecording, RawTable, Source
-from gazeway.data.importers.units import ALL_UNITS
+from gazeway.data.importers.units import ALL_UNITS, UNITS
 from gazeway.data.importers.values import FIRST_ROWS, TEXT, evident_decimal_mark, trimmed
 
 HEADER_LINES = 200  # the header is among this many first lines
@@ -108,8 +108,7 @@ def under_header(
         numbers = numbers.delete(aside)
     if len(rows) and (units := _row_of_units(rows)):
         headings = [
-            f"{name} ({unit})" if name and unit in ALL_UNITS and not split_unit(name)[1] else name
-            for name, unit in zip(headings, units, strict=True)
+            f"{name} ({unit})" if _takes_unit(name, unit) else name for name, unit in zip(headings, units, strict=True)
         ]
         rows = rows[1:]
         numbers = numbers[1:]
@@ -150,6 +149,12 @@ def _rows_without_data(source: Source, rows: pa.Table, headings: list[str], numb
     source.leave_out(numbers[suspects[remarks]], "a remark")
     source.leave_out(numbers[suspects[totals]], "totals")
     return suspects[(filled == 0) | repeats | remarks | totals].tolist()
+
+
+def _takes_unit(heading: str, unit: str) -> bool:
+    """A unit that we do not know is asked about, where the column is one of ours."""
+    is_unit = unit in ALL_UNITS or (unit not in MISSING and known_column(heading) in UNITS)
+    return bool(heading) and is_unit and not split_unit(heading)[1]
 
 
 def _row_of_units(rows: pa.Table) -> list[str] | None:

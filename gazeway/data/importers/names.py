@@ -23,7 +23,7 @@ SIGNALS = tuple(name for name in CHANNELS if name not in ("gaze_confidence", "bl
 GAZE = frozenset({"area", *GAZE_ANGLES, *EYE_ANGLES, *GAZE_POINT})
 LABELS = ("distracted", "awareness", "load", "side_task")
 OUR_COLUMNS = (*KEYS, *TIMES, *FRAMES, "area", *CHANNELS, "gaze_valid", "eye_movement", "event", *LABELS)
-NOT_AREAS = ("unknown", "ignore", "blink", "saccade")  # what else a name in a column of areas may stand for
+NOT_AREAS = ("unknown", "ignore", "blink", "saccade", "same")  # what else a name in a column of areas may stand for
 MISSING = (
     "",
     "na",
@@ -73,7 +73,7 @@ _COLUMN_ALIASES = {
 }
 _AREA_ALIASES = {
     "front": "forward, road, forward road, forward roadway, road ahead, ahead, windscreen, windshield, "
-    "road centre, road center",
+    "road centre, road center, on road",
     "front_left": "left forward, forward left, left front, left windshield, left windscreen",
     "front_right": "right forward, forward right, right front, right windshield, right windscreen",
     "rear_mirror": "rearview mirror, rearview, center mirror, centre mirror, interior mirror",
@@ -84,7 +84,7 @@ _AREA_ALIASES = {
     "instruments": "instrument cluster, instrument panel, cluster, speedometer, dashboard, dash plane",
     "task": "phone, cell phone, mobile phone, smartphone, center stack, centre stack, center console, "
     "centre console, interior object, infotainment, radio, tablet",
-    "other": "passenger",
+    "other": "passenger, off road",
     "eyes_closed": "closed eyes",
     "unknown": "no video, missing, eyes not found",
 }
@@ -116,7 +116,13 @@ def known_column(heading: str) -> str | None:
 
 def known_area(name: str) -> str | None:
     """Our name for an area. Smart Eye puts the name of a coordinate system before it."""
-    return _AREAS.get(plain(name).removeprefix("localcs"))
+    return _AREAS.get(spelling(name).removeprefix("localcs"))
+
+
+def spelling(area: str) -> str:
+    """What two spellings of one area share: `plain`, and the marks that may tell `HUD+` or `A1.1` from another."""
+    marks = re.findall(r"[+!?*<>]|^-|(?<=\d)[.,-]\d+", area)
+    return plain(area) + "".join(marks) or area
 
 
 def listed(names: Iterable[object], most: int = 12) -> str:

@@ -98,7 +98,11 @@ def _kinds(readings: list[Reading]) -> list[int]:
 
 def _identities(readings: list[Reading], kinds: list[int], folder: str) -> list[Parts]:
     """Each path without the parts that all share, and without the words that all of its kind and no others have."""
+    sheets = Counter(reading.source.path for reading in readings)
     paths = [parts_of(reading.source) for reading in readings]
+    for position, source in enumerate(reading.source for reading in readings):
+        if source.sheet and sheets[source.path] == 1 and not re.fullmatch(_PERSON, source.sheet):
+            paths[position] = paths[position][:-1]  # the only sheet of recordings is the workbook's
     words: dict[int, list[set[str]]] = defaultdict(list)
     for path, kind in zip(paths, kinds, strict=True):
         words[kind].append(words_of(path))
@@ -150,7 +154,7 @@ def _fill_drivers(files: list[_File], ask: bool) -> None:
     of_partner = _named_by_partners(files, "driver")
     unnamed = [file for file in files if "driver" not in file.reading.names]
     paths = list(dict.fromkeys(file.identity for file in unnamed if _folded(file.identity) not in of_partner))
-    has_books = len({file.reading.source.path for file in unnamed if file.reading.source.sheet}) > 1
+    has_books = 1 < len({file.reading.source.path for file in unnamed}) < len(unnamed)
     drivers, doubt = _drivers_of(paths, has_books) if paths else ([], None)
     if doubt and ask:
         raise UserError(f"No column names the driver, and {doubt}")

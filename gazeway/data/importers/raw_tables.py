@@ -47,7 +47,10 @@ class Source:
 
     def matches(self, pattern: str) -> bool:
         """Whether a pattern such as `car.csv`, `*_gaze*` or `pilot` is the file, its sheet, or a folder above it."""
-        return fnmatchcase(f"/{self.path}/{self.sheet or ''}/".casefold(), f"*/{pattern.casefold().strip('/')}/*")
+        path = f"/{self.path}/{self.sheet or ''}/".casefold()
+        return any(
+            fnmatchcase(path, f"*/{pattern.casefold().strip('/')}{end}/*") for end in ("", self.path.suffix.lower())
+        )
 
     def error(self, message: str, row: object = None) -> UserError:
         return UserError(f"{self.label}{'' if row is None else f', row {row}'}: {message}")

@@ -76,8 +76,7 @@ class Recordings:
         self._check_scopes()
         trials = name_trials(timed, self.mapping.names, self._folder)
         clock_start, self._overlaps = set_clocks(timed, trials, self.mapping)
-        is_aligned = bool(self.mapping.align == "starts" or self.mapping.align_on or self.mapping.offsets)
-        trials = with_facts(trials, self._readings, clock_start, is_aligned)
+        trials = with_facts(trials, self._readings, clock_start)
         yield from Assembly(timed, trials, self.mapping, self._areas).parts()
 
     def manifest(self) -> dict[str, Any]:

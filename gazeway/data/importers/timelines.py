@@ -87,7 +87,7 @@ def tidy_intervals(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
     if not (overlapping := _overlap(rows, ["key"]) > 0).any():
         return rows
     total = (rows["end"] - rows["start"]).sum()
-    is_layered = overlapping.sum() > _FEW and _overlap(rows, ["key"]).sum() > _MOST_INTERRUPTED * total
+    is_layered = _overlap(rows, ["key"]).sum() > _MOST_INTERRUPTED * total
     if is_layered or _overlap(rows, ["key", *rows.columns.intersection(["area"])]).sum() > _MOST_REPEATED * total:
         raise source.error(f"its glances overlap too much for one trial. {_MISSING_KEY}", overlapping.idxmax())
     source.notes.append("Where glances overlap, the later one interrupts the earlier.")

@@ -36,7 +36,7 @@ def read_times(
         elif name in headings:
             times[ours] = headings[name]
             stated[ours] = "frames"
-    shared = next((mapping.units[ours] for ours in TIMES if ours in mapping.units), None)
+    shared = next((mapping.units[ours] for ours in (*CLOCKED, "duration") if ours in mapping.units), None)
     rows = pd.DataFrame({"key": key})
     units = table.source.units
     for ours, heading in times.items():
@@ -52,6 +52,8 @@ def read_times(
         if unit.endswith("frames") and not rate:
             raise table.error(f"{heading!r} counts frames. Give their rate in Hz, as in --frame-rate 30.")
         values = numbers(table, heading, counts=scale < 1 or unit == "frames") * scale
+        if mapping.frame_rate and ours in table.source.assumed and values.max() > 0 and (values % 1 == 0).all():
+            raise unit_question(table, ours, f"{heading!r} holds whole numbers, which may be frames or seconds")
         rows[ours] = values / rate if unit.endswith("frames") else values
     others = {units[ours] for ours in times} - {"s", "m:s", "h:m:s", "date"}
     if others and (bare := next((ours for ours in times if ours in table.source.assumed), None)):

@@ -5,6 +5,7 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 
+from gazeway.core.records import Array
 from gazeway.data.importers.names import MOMENTS, listed
 from gazeway.data.importers.paths import name_by_paths, name_by_pattern, parts_of, words_of
 from gazeway.data.importers.readings import Reading
@@ -37,14 +38,14 @@ def _whole_numbers_or_text(names: pd.Series) -> pd.Series:
     return names.astype("int64") if names.str.fullmatch(r"0|-?[1-9][0-9]{0,17}").all() else names
 
 
-def with_facts(trials: pd.DataFrame, readings: list[Reading], clock_start: pd.Series, is_aligned: bool) -> pd.DataFrame:
-    """`trials` with each fact. The moments in a table of facts are on the device's clock, unless files were aligned."""
+def with_facts(trials: pd.DataFrame, readings: list[Reading], clock_start: pd.Series) -> pd.DataFrame:
+    """`trials` with each fact."""
     varying = frozenset().union(*(reading.varying for reading in readings))
     columns = defaultdict(list)
     for reading in readings:
         if reading.table == "trials":
             facts = _place_facts(reading, trials)
-            shift = 0.0 if is_aligned else -clock_start[facts.index].to_numpy()
+            shift = _shift_of_moments(reading, facts, readings, clock_start)
         else:
             facts = reading.facts.drop(columns=list(varying), errors="ignore")
             local = facts.index.to_numpy(int)
@@ -54,6 +55,25 @@ def with_facts(trials: pd.DataFrame, readings: list[Reading], clock_start: pd.Se
             columns[name].append((reading, (values + shift).round(6) if name in MOMENTS else values))
     found = {name: _one_value_a_trial(name, given).reindex(trials.index) for name, given in columns.items()}
     return trials.join(pd.DataFrame(({"clock_start": clock_start} if clock_start.any() else {}) | found, trials.index))
+
+
+def _shift_of_moments(table: Reading, facts: pd.DataFrame, readings: list[Reading], clock_start: pd.Series) -> Array:
+    """A table of facts has its moments on the clock of the gaze or, if they do not fit that, from the trial's start."""
+    shifts = [-clock_start[facts.index].to_numpy(), np.zeros(len(facts))]
+    moments = facts[facts.columns.intersection(MOMENTS)].to_numpy(float).T
+    if np.isnan(moments).all():
+        return shifts[0]
+    spans = pd.concat(
+        each.spans[["first", "last"]].add(each.shifts[each.spans.index], axis=0).set_axis(each.keys[each.spans.index])
+        for each in readings
+        if each.table != "trials"
+    )
+    first, last = spans.groupby(level=0).agg({"first": "min", "last": "max"}).reindex(facts.index).to_numpy().T
+    for shift in shifts:
+        if ((moments + shift >= first) & (moments + shift <= last)).sum() >= np.isfinite(moments).sum() / 2:
+            return shift
+    name = facts.columns.intersection(MOMENTS)[0]
+    raise table.source.error(f"its {name} lies outside the recordings. Mend it, or give its unit: --unit {name}=ms.")
 
 
 def _one_value_a_trial(name: str, given: list[tuple[Reading, pd.Series]]) -> pd.Series:

@@ -109,7 +109,9 @@ def clock_seconds(table: RawTable, heading: str, frame_rate: float | None) -> tu
         form = "m:s" if np.isnan(hours).all() else "h:m:s"
         if not np.isnan(frames).all():
             if not frame_rate or np.nanmax(frames) >= frame_rate:
-                raise table.error(f"{heading!r} ends in frames. Give their rate in Hz, as in --frame-rate 30.")
+                raise table.error(
+                    f"{heading!r} ends in frames. Give their rate in Hz, as in --frame-rate 30; 1000 for ms."
+                )
             seconds += frames / frame_rate
     if (bad := seconds.isna() & text.notna()).any():
         forms = "Write seconds, 0:01:02.5 or 2024-03-01 10:01:02.5."

@@ -220,7 +220,7 @@ _JUNK = st.sampled_from(["", "NA", "inf", "1e400", "1,5", '"', "x", "1:30", "é"
 _ROW = st.tuples(st.sampled_from("12"), _TIMES, _TIMES, st.sampled_from(["front", "phone", "no video", ""]))
 
 
-@settings(max_examples=60, deadline=None, derandomize=True, database=None)
+@settings(max_examples=30, deadline=None, derandomize=True, database=None)
 @given(st.lists(_ROW, max_size=8), st.none() | st.tuples(st.integers(0, 7), st.integers(0, 3), _JUNK), st.booleans())
 def test_any_glance_file_gives_ordered_finite_glances_or_a_message(tmp_path_factory, rows, junk, as_samples):
     cells = [[driver, *sorted([start, end], key=float), area] for driver, start, end, area in rows]

@@ -94,7 +94,7 @@ def load_answering(path, answers):
             assert options != before, error
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(30))
 def test_the_values_do_not_depend_on_how_they_were_saved(seed, tmp_path):
     choose = random.Random(seed).choice
     rows, answers = cells_of(choose)

@@ -39,6 +39,9 @@ def glances(data):
         ({"speed": coded(25 + WAVE, -1)}, "--missing speed=-1"),
         ({"steering": coded(9 * WAVE, -99)}, "--missing steering=-99"),
         ({"lane_offset": 6 + WAVE}, "--unit lane_offset="),
+        ({"AOI": ["road", *[""] * 9, "phone", *[""] * 9]}, '--area "=same"'),
+        ({"area": "road", "blink": [0.02, 0.9]}, "--column blink="),
+        ({"area": ["road", "road?"]}, '--area "road.=task"'),
         ({"area": "road", "validity": [0, 4]}, "--column gaze_valid="),
         ({"area": "road", "ID": [1] * 5 + [2] * 5}, '--column "driver=ID"'),
         ({"Road": [1, 0, 0], "Phone": [0, 1, 0], "HUD": [0, 0, 1]}, '--area "HUD=task"'),
@@ -48,6 +51,27 @@ def glances(data):
 def test_what_would_change_the_values_is_a_question(read, columns, option):
     with pytest.raises(UserError, match=option):
         read(table(**columns))
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        ("start,end,area\n0,49,road\n50,79,phone\n", {"frame_rate": 25}, "frames or seconds"),
+        ("time,speed,steering\ns,knots,deg\n0,30,4\n0.1,31,5\n", {}, "unit of 'speed .knots.' is unknown"),
+        (table(LatFtSmooth=WAVE), {"columns": {"lane_offset": "LatFtSmooth"}}, "may be in ft"),
+        (table(gaze_x=-50 + WAVE, gaze_y=20), {"screen": "1920x1080,90deg"}, "from the screen's top left"),
+        (table(gaze_yaw=9 * WAVE), {"seat": "left"}, "need both gaze_yaw and gaze_pitch"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_an_option_that_does_not_fit_the_file_is_refused(read, text, options, message):
+    with pytest.raises(UserError, match=message):
+        read(text, **options)
+
+
+def test_an_area_may_hold_until_the_next(read):
+    data = read(table(AOI=["", "road", "", "", "phone", ""]), areas={"": "same"})
+    assert glances(data) == [[0, 0.1, "lost"], [0.1, 0.4, "front"], [0.4, 0.6, "task"]]
 
 
 def test_a_code_for_missing_is_what_the_user_says(read):

@@ -113,6 +113,21 @@ def test_each_file_may_have_its_own_columns_and_units(study, cli):
     assert "time in ms" in printed and "time in s (assumed)" in printed and "overlap is 10.0 s, 100%" in printed
 
 
+@pytest.mark.parametrize("moment", [505, 5])
+def test_a_moment_among_the_facts_follows_the_aligned_clock(study, moment):
+    contents = {"p1/gaze.csv": gaze(500), "p1/car.csv": car(), "facts.csv": f"driver,event_start\np1,{moment}\n"}
+    assert gazeway.load(study(contents), align="starts").trials["event_start"].tolist() == [5]
+    with pytest.raises(UserError, match="event_start lies outside"):
+        gazeway.load(study({"facts.csv": "driver,event_start\np1,5000\n"}), align="starts")
+
+
+def test_a_workbook_with_one_sheet_of_glances_is_named_for_its_driver(tmp_path):
+    with pd.ExcelWriter(tmp_path / "ann.xlsx") as writer:
+        pd.read_csv(io.StringIO(GLANCES)).to_excel(writer, sheet_name="Sheet1", index=False)
+        pd.DataFrame({"to do": ["code the rest"]}).to_excel(writer, sheet_name="Sheet2", index=False)
+    assert gazeway.load(tmp_path).drivers == ["ann"]
+
+
 def test_markers_become_events(study):
     folder = study({"gaze.csv": gaze(), "car.csv": car(), "notes.csv": "time,event\n7,brake\n"})
     events = gazeway.load(folder, columns={"gaze.csv:event": "sync", "car.csv:event": "marker"}).events
