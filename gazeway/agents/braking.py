@@ -75,13 +75,15 @@ def weigh_braking(situation: Situation) -> None:
 
     dA/dt = (missing braking - tolerance) / gain + cues - leak - decay A + noise. The tolerance and the decay fall
     away while the driver is ready to brake: on the pedal, at a crawl, just after a takeover, or behind a blockage.
+    The threshold stands for surprise, and collapses the longer the driver has followed the conflict.
     """
     driver = situation.driver
     params = situation.params
     braking = driver.braking
     braking.desired = desired_acceleration(situation)
     needed = -braking.desired
-    threshold = driver.traits.looming_threshold
+    surprise = math.exp(-((driver.conflict.followed_for / params.surprise_time) ** 2))
+    threshold = driver.traits.looming_threshold * surprise
     is_braking = braking.deceleration > 0
     ego = situation.cars[EGO]
     present = max(braking.deceleration, DRAG)

@@ -10,6 +10,7 @@ from gazeway.agents.situation import Situation
 from gazeway.agents.state import Belief, LaneChangePhase
 from gazeway.core.kernel import kernel
 from gazeway.core.maths import clip
+from gazeway.core.time import STEP
 from gazeway.data.sensors import AutomationMode
 from gazeway.sim.cars import EGO, NOBODY, Car
 from gazeway.sim.chassis import DRAG
@@ -81,6 +82,8 @@ def appraise(situation: Situation) -> None:
         if knows(belief, car) & may_meet & (belief.s + car.length / 2 > ego.s - ego.length / 2):
             _appraise_object(situation, slot)
 
+    needs_action = conflict.blocked or driver.braking.desired < -params.falling_back
+    conflict.followed_for = conflict.followed_for + STEP if needs_action else 0.0
     was_alarming = conflict.alarming
     is_demanding = conflict.required_deceleration > params.alarming_deceleration
     conflict.alarming = is_demanding or driver.perception.looming > params.alarming_looming

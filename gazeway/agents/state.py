@@ -155,6 +155,7 @@ class Conflict(Record):
     time_to_collision: float  # s, to the lead, if both speeds held
     nudge: float  # m to the left of the lane's centre that clear what intrudes into it
     alarming: bool
+    followed_for: float  # s for which the driver has seen that something needs doing
 
 
 class Braking(Record):
@@ -218,7 +219,7 @@ class Takeover(Record):
     lateral_speed: float  # m/s, a step ago
     taken_at: float
     calm_since: float
-    concerned_for: float  # s for which the driver, while supervising, has seen that something needs doing
+    concerned_for: float  # s for which the driver had followed the conflict when the takeover began
 
 
 class Alerts(Record):

@@ -61,8 +61,12 @@ def receive_request(driver: Driver, params: Parameters, time: float) -> None:
 
 @kernel
 def _begin(driver: Driver, params: Parameters) -> None:
-    """The same draws serve a request and an alarm, so a request never makes the answer to a threat slower."""
+    """The same draws serve a request and an alarm, so a request never makes the answer to a threat slower.
+
+    A driver who has been following the conflict has got ready, and has less far to reach.
+    """
     takeover = driver.takeover
+    takeover.concerned_for = driver.conflict.followed_for
     reach = delay(takeover.stream, driver, params, params.reach_time)
     takeover.reach_left = max(reach - takeover.concerned_for, min(reach, params.foot_time))
     takeover.phone_left = delay(takeover.stream, driver, params, params.phone_time) * (
@@ -82,22 +86,17 @@ def supervise(situation: Situation) -> None:
         takeover.stage = TakeoverStage.REACHING
         takeover.alarmed = True
         takeover.phone_left = 0.0
-    elif takeover.stage == TakeoverStage.SUPERVISING:
-        _grow_concerned(situation)
+    elif takeover.stage == TakeoverStage.SUPERVISING and _loses_patience(situation):
+        hear_request(driver, situation.params, situation.clock.time, situation.clock.time)
     if takeover.stage in (TakeoverStage.LOOKING, TakeoverStage.REACHING):
         look_at_road(driver.gaze, situation.clock.time, situation.params.threat_look, situation.clock.time)
 
 
 @kernel
-def _grow_concerned(situation: Situation) -> None:
-    """A supervisor who sees a conflict coming gets ready. The automation changes no lanes, so patience runs out."""
-    driver = situation.driver
-    params = situation.params
-    takeover = driver.takeover
-    is_concerned = driver.conflict.blocked or driver.braking.desired < -params.falling_back
-    takeover.concerned_for = takeover.concerned_for + STEP if is_concerned else 0.0
-    if driver.conflict.blocked and takeover.concerned_for > params.patience and best_side(situation) != 0:
-        hear_request(driver, params, situation.clock.time, situation.clock.time)
+def _loses_patience(situation: Situation) -> bool:
+    """The automation changes no lanes, so it would wait for ever behind what stands in its own."""
+    conflict = situation.driver.conflict
+    return conflict.blocked and conflict.followed_for > situation.params.patience and best_side(situation) != 0
 
 
 @kernel
@@ -187,7 +186,7 @@ def hand_over(driver: Driver, automation: Automation, mode: int) -> None:
     automation.mode = automation.offered = mode
     automation.requesting = automation.relieved = False
     driver.takeover.stage = TakeoverStage.SUPERVISING if mode == AutomationMode.AUTOMATED else TakeoverStage.DRIVING
-    driver.takeover.drift_evidence = driver.takeover.concerned_for = 0.0
+    driver.takeover.drift_evidence = 0.0
     if mode != AutomationMode.MANUAL:
         driver.limbs.foot = Foot.ON_THROTTLE
         driver.limbs.throttle = driver.limbs.brake = driver.braking.deceleration = 0.0

@@ -118,8 +118,8 @@ STAGES = {
     "braking": Stage(
         [conflicts.rear_end_braking],
         {
-            "looming_threshold": (0.0888, 0.07, 0.16),
-            "looming_threshold_spread": (0.8, 0.75, 1),
+            "looming_threshold": (0.0888, 0.09, 0.22),
+            "looming_threshold_spread": (0.9, 0.8, 1.1),
             "looming_decay": (0.3, 0.1, 0.9),
             "tolerance": (0.3, 0.15, 0.7),
             "light_cue": (0.1, 0.04, 0.2),
@@ -136,7 +136,7 @@ STAGES = {
             "delay_spread": (0.35, 0.1, 0.7),
             "slowness_spread": (0.22, 0.1, 0.4),
             "takeover_overreaction": (0.5, 0.1, 2),
-            "brake_lag": (0.2, 0.1, 0.3),
+            "braking_reserve": (1.15, 1.05, 1.4),
         },
     ),
     "lingering": Stage(
