@@ -89,8 +89,8 @@ class Parameters(Record):
     evidence_noise: float = assumed(0.15, "the SD of each accumulator's noise, in thresholds per √s", high=10)
 
     # Conflicts
-    anticipation: float = fitted(3.13, "s for which a lead's braking is expected to go on", _CONFLICTS, high=60)
-    anticipation_spread: float = fitted(0.933, "between drivers", _CONFLICTS, high=2)
+    anticipation: float = fitted(2.21, "s for which a lead's braking is expected to go on", _CONFLICTS, high=60)
+    anticipation_spread: float = fitted(1.08, "between drivers", _CONFLICTS, high=2)
     cut_in_anticipation: float = assumed(2.0, "s of another's sideways motion that the driver reckons with", high=10)
     side_margin: float = assumed(0.3, "m that the driver wants beside the car", high=2)
     standing_gap: float = assumed(3.5, "m left to a standing lead", high=50)
@@ -100,7 +100,7 @@ class Parameters(Record):
     alarming_deceleration: float = assumed(1.0, "m/s² of required braking that hold the eyes and stop a side task")
     alarming_looming: float = assumed(0.15, "1/s of inverse tau that do the same")
     blocking_speed: float = assumed(0.35, "the share of the wanted speed below which a lead blocks the lane", high=1)
-    swerve_threshold: float = fitted(11.3, "m/s² of required braking from which the driver also swerves", _BRAKING)
+    swerve_threshold: float = fitted(10.3, "m/s² of required braking from which the driver also swerves", _BRAKING)
     swerve_threshold_spread: float = assumed(0.35, "between drivers", high=2)
 
     # Braking
@@ -108,19 +108,19 @@ class Parameters(Record):
     comfortable_braking_spread: float = assumed(0.25, "between drivers", high=2)
     max_braking: float = assumed(8.5, "m/s², the hardest that a driver brakes unless more is needed", high=10)
     max_braking_spread: float = assumed(0.2, "between drivers", high=2)
-    braking_reserve: float = fitted(1.15, "the factor on required braking that overrides that limit", _BRAKING, 1, 10)
-    takeover_overreaction: float = fitted(0.498, "the share by which braking is harder just after a takeover", _BRAKING)
-    tolerance: float = fitted(0.286, "m/s² of braking that the driver lets go before touching the pedal", _CONFLICTS)
-    tolerance_spread: float = fitted(0.683, "between drivers", _CONFLICTS, high=2)
+    braking_reserve: float = fitted(1.17, "the factor on required braking that overrides that limit", _BRAKING, 1, 10)
+    takeover_overreaction: float = fitted(0.513, "the share by which braking is harder just after a takeover", _BRAKING)
+    tolerance: float = fitted(0.374, "m/s² of braking that the driver lets go before touching the pedal", _CONFLICTS)
+    tolerance_spread: float = fitted(0.748, "between drivers", _CONFLICTS, high=2)
     brake_gain: float = assumed(12.3, "m/s² of missing braking for each 1/s of evidence", low=0.01)
     looming_leak: float = published(0.0155, "1/s of evidence to brake that is ignored", _MARKKULA)
-    looming_decay: float = fitted(0.32, "1/s at which that evidence fades, off the brake", _CONFLICTS, high=9)
-    looming_threshold: float = fitted(0.128, "the evidence at which the driver brakes", _CONFLICTS, low=1e-6)
-    looming_threshold_spread: float = fitted(0.905, "between drivers", _CONFLICTS, high=2)
+    looming_decay: float = fitted(0.483, "1/s at which that evidence fades, off the brake", _CONFLICTS, high=9)
+    looming_threshold: float = fitted(0.126, "the evidence at which the driver brakes", _CONFLICTS, low=1e-6)
+    looming_threshold_spread: float = fitted(0.946, "between drivers", _CONFLICTS, high=2)
     slowest_braker: float = assumed(1.5, "SDs above its median that nobody's threshold exceeds", high=10)
     surprise_time: float = assumed(5.0, "s of following a conflict in which that threshold falls by 1/e", low=0.1)
     looming_reset: float = published(0.6, "the share of evidence kept after each adjustment", _MARKKULA, high=1)
-    light_cue: float = fitted(0.0878, "1/s of evidence to brake from brake lights", _CONFLICTS)
+    light_cue: float = fitted(0.077, "1/s of evidence to brake from brake lights", _CONFLICTS)
     light_reach: float = assumed(0.6, "s ahead within which they count in full")
     obstacle_cue: float = assumed(
         0.5, "1/s of evidence to brake from an urgent alert, with something ahead", within=(0.15, 1)
@@ -194,7 +194,7 @@ class Parameters(Record):
         6.0, "s spent waiting for a gap that is not needed, or for the automation to leave a blocked lane"
     )
     check_habit: float = fitted(
-        0.442, "the chance of a mirror check when hurried just after a takeover", _HAYASHI, 0, 1
+        0.3, "the chance of a mirror check when hurried just after a takeover", _HAYASHI, 0, 1
     )
     check_habit_spread: float = assumed(0.3, "between drivers", high=2)
     hurried_within: float = assumed(10.0, "s to collision below which a driver feels hurried; fully so at half")
@@ -216,26 +216,26 @@ class Parameters(Record):
     swerve_share_spread: float = assumed(0.3, "between drivers", high=2)
 
     # Takeover
-    notice_time: float = fitted(0.452, "s from an alert or request to noticing it", _TAKEOVERS, high=60)
-    reach_time: float = fitted(0.809, "s to put hands on the wheel and take control", _TAKEOVERS, high=60)
+    notice_time: float = fitted(0.528, "s from an alert or request to noticing it", _TAKEOVERS, high=60)
+    reach_time: float = fitted(0.733, "s to put hands on the wheel and take control", _TAKEOVERS, high=60)
     phone_time: float = assumed(
         0.5, "s more with a phone in hand (the direction: Zhang et al. 2019)", high=60, within=(0.2, 1.3)
     )
     assess_time: float = assumed(0.6, "s from taking control to planning a manoeuvre", high=60, within=(0.3, 1.2))
-    delay_spread: float = fitted(0.358, "the SD of the logarithm of each delay within a driver", _TAKEOVERS, high=2)
+    delay_spread: float = fitted(0.345, "the SD of the logarithm of each delay within a driver", _TAKEOVERS, high=2)
     slowness: float = assumed(1.0, "a factor on all of a driver's delays", high=20)
-    slowness_spread: float = fitted(0.22, "between drivers", _TAKEOVERS, high=2)
+    slowness_spread: float = fitted(0.233, "between drivers", _TAKEOVERS, high=2)
     pressing_headway: float = assumed(2.5, "s of clear road below which nobody lingers over a takeover")
     ample_headway: float = assumed(12.0, "s of clear road beyond which more makes no difference", high=100)
-    lingering: float = fitted(0.0607, "the share by which each second between them slows it", "Zhang et al. 2019")
+    lingering: float = fitted(0.0691, "the share by which each second between them slows it", "Zhang et al. 2019")
     takeover_haste: float = assumed(0.2, "the share by which 1/s of inverse tau quickens it", within=(0, 0.5))
     reorienting_time: float = assumed(
         6.0, "s after taking control in which the driver is not yet back in the loop", within=(3, 12)
     )
     request_suspension: float = assumed(5.0, "s for which a request puts the side task aside", within=(3, 10))
-    drift_leak: float = fitted(0.113, "1/s of inverse time to the lane line that are ignored", _DRIFT)
+    drift_leak: float = fitted(0.111, "1/s of inverse time to the lane line that are ignored", _DRIFT)
     drift_anticipation: float = assumed(0.5, "s for which a growing drift is expected to go on growing", high=5)
-    drift_threshold: float = fitted(0.0293, "the evidence of a drift at which the driver takes over", _DRIFT, low=1e-6)
+    drift_threshold: float = fitted(0.0372, "the evidence of a drift at which the driver takes over", _DRIFT, low=1e-6)
     resume_time: float = assumed(
         15.0, "s of calm after which the driver switches the automation back on", within=(8, 40)
     )
@@ -255,7 +255,7 @@ class Parameters(Record):
     load_neglect: float = fitted(0.9, "the share by which speed is misjudged more", _SIM1)
     load_speeding: float = fitted(0.009, "the share by which speed is underrated", _SIM1, high=0.1)
     load_failed_looks: float = assumed(0.1, "the further share of looks that fail", high=1, within=(0.03, 0.25))
-    load_cue: float = fitted(0.917, "the share by which cues weaken", "accelerator release under load")
+    load_cue: float = fitted(1.1, "the share by which cues weaken", "accelerator release under load")
     load_periphery: float = assumed(
         0.8, "the share by which peripheral vision weakens (Engström et al. 2017)", within=(0.3, 1.5)
     )
@@ -288,7 +288,7 @@ class Parameters(Record):
 POPULATIONS: dict[str, dict[str, float]] = {
     "typical": {},
     # Fitted to Victor et al. 2018: 21 of 76 crashed with their eyes on the hazard.
-    "high-trust": {"trust": 8.19},
+    "high-trust": {"trust": 9.59},
     # Published: the mean glance to a side task under automation, as Schwarz et al. 2023 cite it.
     "heavy-phone": {"phone_stay": 12.6},
     # Assumed: always checks, and is quick to react. A bound, not a measured group.
