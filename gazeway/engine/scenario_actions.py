@@ -31,6 +31,7 @@ def _place(arguments: Array, trial_state: TrialState, episode: Episode, cars: Ro
     car = cars[slot]
     ego = cars[EGO]
     kind = int(arguments[Placing.KIND])
+    may_overlap = arguments[Placing.MAY_OVERLAP] != 0
     length, width = arguments[Placing.LENGTH], arguments[Placing.WIDTH]
     x = arguments[Placing.DISTANCE]
     if arguments[Placing.BETWEEN_BUMPERS]:
@@ -50,7 +51,7 @@ def _place(arguments: Array, trial_state: TrialState, episode: Episode, cars: Ro
         if index >= episode.flow.first_slot:
             if imposed_braking(behind, ahead) > SAFE_BRAKING:
                 remove(other)
-        elif gap_between(behind, ahead) < -1e-6 and overlaps_sideways(car, other, 0.0):
+        elif gap_between(behind, ahead) < -1e-6 and overlaps_sideways(car, other, 0.0) and not may_overlap:
             trial_state.status = Status.FAULTY
             episode.fault.message = OVERLAP
             episode.fault.slot = slot

@@ -127,7 +127,7 @@ class Compiler(Assembler):
         )
         half_lane = self.scenario.road.lane_width / 2
         across = self.lane(ego.lane, shoulders=False), self.number("offset", ego.offset, -half_lane, half_lane)
-        self.apply(Effect.PLACE, ObjectKind.CAR, *size, 0, False, *across, speed)
+        self.apply(Effect.PLACE, ObjectKind.CAR, *size, 0, False, *across, speed, False)
         self.apply(Effect.SET_CONTROL, Control.PROFILE if ego.profile else Control.STEADY)
         self.apply(Effect.SET_AUTOMATION, self.word("automation", ego.automation, SCENARIO_MODES))
         self.apply(Effect.SET_CRUISE_SPEED, self.number("set_speed", ego.set_speed, 0, TOP_SPEED))
@@ -150,6 +150,7 @@ class Compiler(Assembler):
                 self.lane(actor.lane),
                 self.number("offset", actor.offset, -MAX_OFFSET, MAX_OFFSET),
                 self.number("speed", usual_speed if actor.speed is None else actor.speed, 0, TOP_SPEED),
+                actor.may_overlap,
                 actor=name,
             )
             control = Control.PROFILE if actor.profile else CONTROLS.index(actor.control)

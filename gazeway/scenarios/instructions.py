@@ -132,6 +132,7 @@ class Placing(IntEnum):
     LANE = 5
     OFFSET = 6
     SPEED = 7
+    MAY_OVERLAP = 8
 
 
 class Moving(IntEnum):

@@ -81,6 +81,7 @@ class GazeSection(Section):
 class Actor(Section):
     kind: Annotated[str, one_of("kind", OBJECT_KINDS)] = "car"
     present: Value = 1.0
+    may_overlap: bool = False
     length: Value | None = None
     width: Value | None = None
     lane: Value = "ego.lane"

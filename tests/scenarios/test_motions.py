@@ -77,6 +77,16 @@ def test_a_jump_moves_only_what_it_names_and_only_if_it_may(simulate):
     assert rows.loc[2, ["x", "y", "speed"]].tolist() == pytest.approx([20, 3.6, 20], abs=0.05)
 
 
+def test_an_actor_overlaps_another_only_if_it_may(simulate):
+    scenario = staged()
+    scenario["actors"]["trailer"] = {"x": 48, "lane": 1}
+    with pytest.raises(UserError, match="overlaps"):
+        simulate(scenario)
+    assert track(
+        simulate, scenario | {"actors": scenario["actors"] | {"trailer": {"x": 48, "lane": 1, "may_overlap": True}}}
+    )["x"][1].tolist() == pytest.approx([50, 48], abs=0.01)
+
+
 @pytest.mark.parametrize("side", ["right", "left"])
 def test_the_inside_of_a_bend_is_shorter_with_a_reference_line(simulate, side):
     spiral = {"start": 0, "length": 200, "curvature": 0, "end_curvature": 0.002, "transition": 0}

@@ -200,7 +200,7 @@ class Staging:
             keys |= self.across_keys(entity, place.lane, place.t, node)
         elif entity in self.added_at:
             place = self.added_at[entity]
-            keys |= {"present": False, "x": self.x_of(entity, place.s)}
+            keys |= {"present": False, "may_overlap": True, "x": self.x_of(entity, place.s)}
             keys |= self.across_keys(entity, place.lane, place.t, entity.node)
         else:
             entity.node.note("is never put on the road.")
@@ -221,5 +221,9 @@ class Staging:
                 apart = centre - other_centre
                 reach = half + other_half
                 if abs(apart.real) < reach.real - 1e-6 and abs(apart.imag) < reach.imag:
-                    raise self.start.positions[entity].refusal(f"overlaps {other.node.text('name')} at the start.")
+                    node = self.start.positions[entity]
+                    if entity.is_ego or other.is_ego:
+                        raise node.refusal(f"overlaps {other.node.text('name')} at the start.")
+                    node.note(f"overlaps {other.node.text('name')} at the start.")
+                    entity.table["may_overlap"] = True
             boxes.append((entity, centre, half))

@@ -220,7 +220,7 @@ class Storyboard:
             steps += [assign(self._holders[claim], self._numbers[action]) for claim in _claims([action])]
             steps += [each for _, motion in action.motions for each in motion.steps]
         repeats = event.most_runs > 1
-        self.triggers.add(event.key, event.node, all_of(when), steps, every_step=repeats)
+        self.triggers.add(event.key, event.node, all_of(when), steps if all(when) else [], every_step=repeats)
         is_cut_short = event.can_be_stopped and any_of([event.act_is_stopped, is_overridden])
         is_over = [negated(action.is_running) for action in event.children]
         self._finish(event, all_of([*is_over, negated(is_cut_short)]), is_cut_short, repeats)
