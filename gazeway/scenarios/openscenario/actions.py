@@ -84,6 +84,8 @@ class Actions:
         if entity.is_ego and action.tag not in OF_SPEED:
             raise action.refusal("would move the ego, which only its driver does. Only its speed can be set.")
         self.stage.observe(entity, "present", action)
+        if entity not in self.stage.start.places and entity not in self.stage.added_at:
+            raise action.refusal("moves an entity that is never put on the road. Give it a TeleportAction in <Init>.")
         if action.tag == "FollowTrajectoryAction":
             return follow_trajectory(mover, action, is_prompt)
         return MOTIONS[action.tag](mover, action)

@@ -14,6 +14,7 @@ from gazeway.scenarios.openscenario.stage import Staging
 from gazeway.scenarios.openscenario.variables import Variables
 from gazeway.scenarios.openscenario.xml_files import Element
 
+FIRST_STEP = "rises(true, false)"  # the rising edge of "time > 0", with which many files start
 _EDGES = {"none": (), "rising": ("rises",), "falling": ("falls",), "risingOrFalling": ("rises", "falls")}
 
 

@@ -250,8 +250,6 @@ class Mover:
 
     def teleport(self, action: Node) -> Motion:
         place = position(action.child("Position"), self.stage)
-        if self.entity not in self.stage.start.places and self.entity not in self.stage.added_at:
-            raise action.refusal("moves an entity that is not on the road. Put it there with an AddEntityAction.")
         self.stage.check_heading(self.entity, place, action)
         keys = self.stage.across_keys(self.entity, place.lane, place.t, action)
         return Motion([self.step("jump", x=self.stage.x_of(self.entity, place.s), **keys)], (STEERING,))

@@ -5,6 +5,7 @@ import math
 from dataclasses import dataclass, replace
 from typing import Protocol
 
+from gazeway.scenarios.openscenario.catalogues import Catalogues
 from gazeway.scenarios.openscenario.entities import Entities, Entity
 from gazeway.scenarios.openscenario.formulas import Formula, Number
 from gazeway.scenarios.openscenario.nodes import Node
@@ -66,6 +67,18 @@ def position(container: Node, view: View) -> Place:
     if orientation := node.optional("Orientation"):
         place = replace(place, heading=_heading(orientation, node, place, view))
     return place
+
+
+def polyline_of(action: Node, catalogues: Catalogues) -> Node:
+    """That of a <FollowTrajectoryAction>."""
+    holder = action.optional("TrajectoryRef") or action
+    trajectory = catalogues.entry(holder.child("Trajectory", "CatalogReference"), "Trajectory")
+    shape = trajectory.child("Shape").only()
+    if shape.tag != "Polyline":
+        raise shape.unsupported()
+    if trajectory.flag("closed") or action.number("initialDistanceOffset", 0.0):
+        raise action.refusal("has a closed trajectory or an initialDistanceOffset. Neither is supported.")
+    return shape
 
 
 def _on_road(node: Node, view: View) -> Place:
@@ -141,7 +154,11 @@ def _heading(orientation: Node, node: Node, place: Place, view: View) -> float:
         orientation.word("type", ("absolute", "relative"), "relative" if view.minor_version >= 3 else "absolute")
         == "relative"
     ):
-        return heading + place.heading * (node.tag in ("RelativeObjectPosition", "RelativeWorldPosition"))
+        if place.direction < 0 and node.tag == "LanePosition":
+            orientation.note("counts from the direction of its lane's traffic, as in esmini, and not from that of s.")
+        return heading + place.heading * (
+            node.tag in ("LanePosition", "RelativeObjectPosition", "RelativeWorldPosition")
+        )
     if isinstance(place.s, Formula) and not road.is_straight:
         raise orientation.refusal("is absolute, at a relative position on a curved road. Make it relative.")
     return heading - road.heading(0 if isinstance(place.s, Formula) else place.s)

@@ -5,11 +5,12 @@ import math
 from dataclasses import replace
 from typing import cast
 
+from gazeway.scenarios.openscenario.catalogues import Catalogues
 from gazeway.scenarios.openscenario.entities import Entities, Entity
 from gazeway.scenarios.openscenario.formulas import Number
 from gazeway.scenarios.openscenario.nodes import Node
 from gazeway.scenarios.openscenario.opendrive import RoadNetwork
-from gazeway.scenarios.openscenario.positions import ITERATIONS, Place, lane_beside, position
+from gazeway.scenarios.openscenario.positions import ITERATIONS, Place, lane_beside, polyline_of, position
 from gazeway.scenarios.openscenario.targets import is_sudden, lateral_target, longitudinal_target, speed_target
 
 SHORTEST_ROAD = 20.0  # m ahead of the ego
@@ -33,7 +34,9 @@ def innermost(action: Node) -> Node:
 class Start:
     """Sudden actions take effect before the first step. The `later` ones begin with it."""
 
-    def __init__(self, init: Node, network: RoadNetwork, entities: Entities, minor_version: int) -> None:
+    def __init__(
+        self, init: Node, network: RoadNetwork, entities: Entities, catalogues: Catalogues, minor_version: int
+    ) -> None:
         self.network = network
         self.entities = entities
         self.minor_version = minor_version
@@ -46,6 +49,9 @@ class Start:
         self._distances: list[tuple[Entity, Node]] = []
         self._begun: set[tuple[str, Entity]] = set()
         self._sort(init.child("Actions"))
+        for actors, action in self.later:
+            if action.tag == "FollowTrajectoryAction" and actors:  # it may stand in for a TeleportAction
+                self.positions.setdefault(actors[0], polyline_of(action, catalogues).child("Vertex").child("Position"))
         self._find_direction()
         for entity, node in self.positions.items():
             self.place(entity, node)

@@ -8,7 +8,7 @@ from gazeway.core.errors import unknown
 from gazeway.core.time import STEP
 from gazeway.scenarios.fields import MAX_DURATION
 from gazeway.scenarios.openscenario.actions import Actions
-from gazeway.scenarios.openscenario.conditions import Conditions, Test, stopping_time
+from gazeway.scenarios.openscenario.conditions import FIRST_STEP, Conditions, Test, stopping_time
 from gazeway.scenarios.openscenario.entities import Entity
 from gazeway.scenarios.openscenario.formulas import Condition, Formula, all_of, any_of, compare, negated, observed
 from gazeway.scenarios.openscenario.motions import Mover
@@ -134,7 +134,7 @@ class Storyboard:
                 is_known = [not any(each.find_all(*changeable)) for each in trigger.element.children]
                 start = any_of(self._known_part(group, changeable) for group in trigger.children("ConditionGroup"))
                 part.is_live = start is not False
-                part.is_prompt &= start is True and all(is_known)
+                part.is_prompt &= start in (True, FIRST_STEP) and all(is_known)
                 if not part.is_live:
                     part.node.ignore("never starts.")
 
@@ -180,6 +180,8 @@ class Storyboard:
     def _start_condition(self, part: StoryPart, act: str | None = None) -> Condition:
         trigger = part.node.optional("StartTrigger")
         start = self.conditions.of_trigger(trigger, act) if trigger and trigger.element.children else True
+        if trigger and not trigger.element.children:
+            trigger.note("is empty, and is taken to hold at once, as in esmini.")
         if start is False:
             part.node.note("never starts.")
         return all_of([start, negated(part.act_is_stopped)])

@@ -10,7 +10,7 @@ from gazeway.scenarios.instructions import Pace
 from gazeway.scenarios.openscenario.formulas import Formula, Number, call, clipped, compare
 from gazeway.scenarios.openscenario.motions import SPEED, STEERING, Motion, Mover, Sequel
 from gazeway.scenarios.openscenario.nodes import Node
-from gazeway.scenarios.openscenario.positions import position
+from gazeway.scenarios.openscenario.positions import polyline_of, position
 from gazeway.sim.cars import TOP_SPEED
 
 MAX_VERTICES = 200
@@ -27,13 +27,7 @@ class Vertex(NamedTuple):
 
 def follow_trajectory(mover: Mover, action: Node, starts_at_once: bool) -> Motion:
     """`starts_at_once` says that the action begins at time 0."""
-    holder = action.optional("TrajectoryRef") or action
-    trajectory = mover.stage.catalogues.entry(holder.child("Trajectory", "CatalogReference"), "Trajectory")
-    polyline = trajectory.child("Shape").only()
-    if polyline.tag != "Polyline":
-        raise polyline.unsupported()
-    if trajectory.flag("closed") or action.number("initialDistanceOffset", 0.0):
-        raise action.refusal("has a closed trajectory or an initialDistanceOffset. Neither is supported.")
+    polyline = polyline_of(action, mover.stage.catalogues)
     mode = action.child("TrajectoryFollowingMode")
     if mode.word("followingMode", ("position", "follow")) == "follow":
         mode.note("is taken as position: the entity keeps to the trajectory exactly.")

@@ -140,6 +140,11 @@ def test_a_trajectory_passes_its_vertices_on_time(osc, play):
     assert track["y"][[3, 5.5, 8]].tolist() == approx([3.5, -3.5, -2.5], abs=SWAY)
 
 
+def test_a_trajectory_at_the_start_also_places_the_entity(osc, play):
+    track = play(osc.scenario(car=osc.trajectory((0, osc.lane(-1, 200)), (4, osc.lane(-1, 260)))))
+    assert track["x"][[2, 6]].tolist() == approx([90, 70], abs=0.05)
+
+
 def test_a_trajectory_without_times_is_driven_at_the_entitys_speed(osc, play):
     def ahead(ds, lanes):
         return 0, osc.tag("Position/RelativeLanePosition", entityRef="Car", dLane=lanes, ds=ds)

@@ -66,6 +66,8 @@ def rich_scenario(osc):
 def mutate(root, choose):
     """Changes the tree, and returns whether the change adds something that no reader can know."""
     parents = {child: parent for parent in root.iter() for child in parent}
+    if not any(each.attrib for each in parents):
+        return False
     element = choose(list(parents))
     attributed = choose([each for each in parents if each.attrib])
     name = choose(list(attributed.attrib))
