@@ -79,7 +79,9 @@ class Carriageway:
         if any(abs(self.road.lanes[each].width - self.width) > SAME_WIDTH for each in self._used):
             user.note("has lanes of unequal width. All are marked as wide as the ego's; positions are kept.")
         if self.width > WIDEST_USUAL_LANE:
-            user.note(f"has a lane of {self.width:g} m, in which the driver has room to steer round others.")
+            user.note(
+                f"has a lane of {self.width:g} m, so the driver steers round others. Set lane_width to narrow it."
+            )
         if any(lane.is_driving and number not in self._used for number, lane in self.road.lanes.items()):
             user.note("has lanes for the other direction, or that come and go. The driver does not use them.")
         side = "right" if self.inwards == self.direction else "left"

@@ -26,7 +26,7 @@ MOST_PANELS = 24
 MOST_TABLE_ROWS = 200
 MOST_TICKS = 12
 PANEL_COLUMNS = 3
-MOST_REPLAYS = 10
+MOST_REPLAYS = 2000
 MOST_PLOTTED = 200_000  # combinations of all factors' values
 
 
@@ -53,7 +53,7 @@ def sweep_report(
         _add_crash_maps(report, rows, axes)
     combinations = math.prod(len(each.values) for each in factors)
     is_plotted = combinations <= MOST_PLOTTED and (not axes or len(factors) <= 3)
-    for measure in shown_measures(rows) if is_plotted else ():
+    for measure in shown_measures(rows)[bool(axes) :] if is_plotted else ():  # the first is the crash rate
         report.heading(TITLES[measure])
         _add_plots(report, rows, factors, measure)
     report.heading("Summary")
@@ -61,7 +61,6 @@ def sweep_report(
     report.table(
         summary_in_words(rows)[:MOST_TABLE_ROWS], f"With 95% intervals.{more} summary.csv holds every measure."
     )
-    _add_replays(report, rows)
     if notes:
         report.heading("What has no effect, or differs from the file")
         report.code("\n".join(notes))
@@ -72,6 +71,7 @@ def sweep_report(
         f"{fixed}. Intervals come from resampling drivers. Cells share their drivers, so a difference between two is "
         "more certain than their intervals suggest."
     )
+    _add_replays(report, rows)
     return report
 
 
@@ -90,8 +90,8 @@ def _add_replays(report: Report, rows: Sequence[SweepRow]) -> None:
     if ranked:
         report.heading("Replay a cell")
         report.text(
-            "Each command shows a cell's hardest crash, or else its closest call. Run it where the sweep ran. These "
-            f"are the {min(len(ranked), MOST_REPLAYS):,} cells with the most crashes; summary.csv has all."
+            "Each command shows a cell's hardest crash, or else its closest call. Run it where the sweep ran. "
+            f"The cells with the most crashes come first, up to {MOST_REPLAYS:,}; summary.csv has all."
         )
         report.code(
             "\n\n".join(f"# {_place(row)}: {row.crash_rate:.0%}\n{row.replay}" for row in ranked[:MOST_REPLAYS])
