@@ -6,12 +6,12 @@ import pytest
 
 import gazeway
 
-# The ego holds 20 m/s with shut eyes, so it hits a standing car if the trial lasts long enough to reach it.
+# The ego holds 20 m/s, so it hits a standing car if the trial lasts long enough to reach it.
 BLIND = {
     "duration": 5,
     "variables": {"distance": 50, "luck": "uniform(0, 1)"},
     "road": {"curvature": 0},
-    "ego": {"speed": 20, "automation": "automated"},
+    "ego": {"speed": 20, "automation": "passive"},
     "gaze": {"glances": [[0, "eyes_closed"]], "interruptible": False},
     "actors": {"car": {"gap": "distance", "speed": 0, "detectable": False}},
 }
