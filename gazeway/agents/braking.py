@@ -6,7 +6,6 @@ from gazeway.agents.conflict import wanted_speed
 from gazeway.agents.load import cue_strength
 from gazeway.agents.perception import nearness
 from gazeway.agents.situation import Situation
-from gazeway.agents.speed_keeping import judge_speed
 from gazeway.agents.state import Foot
 from gazeway.agents.takeover import is_reorienting
 from gazeway.core.kernel import kernel
@@ -49,7 +48,7 @@ def desired_acceleration(situation: Situation) -> float:
     if situation.automation.mode == AutomationMode.AUTOMATED and not situation.automation.requesting:
         required = max(required - driver.traits.trust, 0.0)  # the car is expected to see to that much
     else:
-        kept_speed = wanted_speed(situation) * judge_speed(driver, params, situation.clock.time)
+        kept_speed = wanted_speed(situation) * (1 + driver.limbs.speed_excess)
         routine = max(params.acceleration * free_road(ego.speed, kept_speed), -DRAG)
         if conflict.lead != NOBODY:
             standing_gap = params.merging_gap if driver.lane_change.forced else params.standing_gap

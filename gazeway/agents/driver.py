@@ -12,18 +12,23 @@ from gazeway.agents.mechanism_calls import OwnMechanisms, is_replaced, run_own
 from gazeway.agents.mechanisms import Part
 from gazeway.agents.pedals import aim_foot, note_hard_braking, work_pedals
 from gazeway.agents.perception import perceive
+from gazeway.agents.population import vary_form
 from gazeway.agents.situation import Situation
+from gazeway.agents.speed_keeping import judge_speed
 from gazeway.agents.state import Driver, TakeoverStage
 from gazeway.agents.steering import steer, turn_wheel
 from gazeway.agents.takeover import consider_resuming, continue_takeover, supervise, take_control
 from gazeway.core.kernel import kernel
+from gazeway.core.maths import varied
 from gazeway.core.random import exponential, noise, open_stream, uniform
+from gazeway.core.time import STEP
 from gazeway.data.areas import FRONT
 from gazeway.data.sensors import AutomationMode
 from gazeway.sim.cars import EGO, NOBODY
 from gazeway.sim.chassis import DRAG, FULL_THROTTLE
 
 KNOWN_AT_START = 150.0  # m
+SLOW_STEPS = 10  # between updates of what changes over minutes
 FIRST_PURPOSE = 1000  # of the driver's random streams; the world's lie below
 
 
@@ -61,7 +66,7 @@ def start_driver(situation: Situation) -> None:
     driver.steering.aim = ego.y
     driver.steering.preview = params.calm_preview
     driver.steering.wander = driver.traits.lane_wander * noise(driver.steering.stream)
-    driver.steering.form = params.form_variation * noise(driver.steering.stream)
+    driver.form = varied(driver.steering.stream, 1.0, params.form_variation)
     is_manual = situation.automation.mode == AutomationMode.MANUAL
     driver.limbs.throttle = driver.limbs.throttle_goal = is_manual * DRAG / FULL_THROTTLE
     driver.lane_change.due = SETTLING_TIME + exponential(driver.lane_change.stream, params.overtaking_interval)
@@ -130,6 +135,9 @@ def move_limbs(situation: Situation, own: OwnMechanisms) -> None:
 def take_in(situation: Situation, own: OwnMechanisms) -> None:
     """The end of a step: what the driver has seen in it, and what that implies."""
     update_load(situation.driver, situation.params, situation.clock.time)
+    if situation.clock.steps % SLOW_STEPS == 1:
+        vary_form(situation.driver, situation.params, SLOW_STEPS * STEP)
+        judge_speed(situation.driver, situation.params, situation.clock.time, SLOW_STEPS * STEP)
     if not run_own(own, Part.PERCEPTION, situation):
         perceive(situation)
     appraise(situation)

@@ -55,8 +55,9 @@ def move_eyes(driver: Driver, params: Parameters, area: int, cars: Row[Car], cab
         eyes.yaw += eyes.pursuit * TICK
         if eyes.pursuit != 0 and abs(eyes.yaw - cabin[eyes.area].yaw) > PURSUIT_EDGE * cabin[eyes.area].half_width:
             eyes.fixation_until = time
-    eyes.head_yaw += (driver.traits.head_share * eyes.yaw - eyes.head_yaw) * (TICK / params.head_lag)
-    eyes.head_pitch += (driver.traits.head_share * eyes.pitch - eyes.head_pitch) * (TICK / params.head_lag)
+    following = TICK / params.head_lag
+    eyes.head_yaw += (driver.traits.head_share * eyes.yaw - eyes.head_yaw) * following
+    eyes.head_pitch += (driver.traits.head_share * eyes.pitch - eyes.head_pitch) * following
     if time >= eyes.blink_until:
         interval = driver.traits.blink_interval / (1 + params.load_blinking * driver.strain)
         eyes.blink_from = time + interval * (

@@ -55,14 +55,15 @@ def perceive(situation: Situation) -> None:
     _note_mirrors(situation)
     position_rate = STEP / params.position_learning
     speed_rate = STEP / params.speed_learning
-    ahead_weight = weights[FRONT] * acuity * (not driver.eyes.unseeing)
+    unseeing = driver.eyes.unseeing
+    looms = watched if driver.perception.noticed else NOBODY  # which even a look that fails does not miss
+    ahead_weight = 0.0 if unseeing else weights[FRONT] * acuity
     tangent = math.radians(params.periphery)
     for slot in range(1, len(cars)):
         belief = situation.beliefs[slot]
         car = cars[slot]
         weight = weights[car.area]
-        is_overlooked = driver.eyes.unseeing and not (slot == watched and driver.perception.noticed)  # looming is not
-        weight = 0.0 if car.hidden or is_overlooked else weight if weight == 1 else weight * acuity
+        weight = 0.0 if car.hidden | (unseeing & (slot != looms)) else weight if weight == 1 else weight * acuity
         if knows(belief, car):
             extrapolate(belief, params)
             if car.s > ego.s and not car.hidden:  # far ahead, the next lane lies close to the line of sight

@@ -5,7 +5,7 @@ import math
 from gazeway.agents.parameters import Parameters
 from gazeway.agents.state import Driver, Traits
 from gazeway.core.kernel import kernel
-from gazeway.core.maths import varied
+from gazeway.core.maths import varied, wander
 from gazeway.core.random import Stream, noise, normal, uniform
 from gazeway.sim.chassis import DRAG, FULL_BRAKE
 
@@ -67,6 +67,13 @@ def _draw_control_traits(traits: Traits, params: Parameters, stream: Stream) -> 
     traits.steering_gain = params.steering_gain * math.exp(params.steering_gain_spread * roughness)
     traits.lane_wander = params.lane_wander * math.exp(params.lane_wander_spread * lane)
     traits.speed_wander = params.speed_wander * math.exp(params.speed_wander_spread * speed)
+
+
+@kernel
+def vary_form(driver: Driver, params: Parameters, elapsed: float) -> None:
+    """Nobody drives equally well all the time."""
+    logarithm = wander(driver.steering.stream, math.log(driver.form), params.form_variation, elapsed / params.form_time)
+    driver.form = math.exp(logarithm)
 
 
 @kernel

@@ -1,27 +1,24 @@
 """Keeping a speed by feel. The feel drifts, and more so while the mind or the eyes are elsewhere."""
 
-import math
-
 from gazeway.agents.load import is_suspended
 from gazeway.agents.parameters import Parameters
 from gazeway.agents.state import Driver, SideTask
 from gazeway.core.kernel import kernel
 from gazeway.core.maths import clip, wander
-from gazeway.core.time import STEP
 
 WORST_MISJUDGEMENT = 0.25  # of the speed; more would be plain from the traffic and the engine
 
 
 @kernel
-def judge_speed(driver: Driver, params: Parameters, time: float) -> float:
-    """The speed that the driver settles for, as a share of the one that they want.
+def judge_speed(driver: Driver, params: Parameters, time: float, elapsed: float) -> None:
+    """Update the share by which the speed that the driver settles for exceeds the one that they want.
 
     A driver with the phone slows on purpose. One under load underrates the speed, and so goes faster.
     """
     limbs = driver.limbs
     has_phone = driver.side_task == SideTask.PHONE and not is_suspended(driver, time)
     neglect = 1 + params.load_neglect * driver.strain + params.phone_neglect * has_phone
-    spread = driver.traits.speed_wander * neglect * math.exp(driver.steering.form)
-    limbs.speed_error = wander(limbs.stream, limbs.speed_error, spread, STEP / params.speed_wander_time)
+    spread = driver.traits.speed_wander * neglect * driver.form
+    limbs.speed_error = wander(limbs.stream, limbs.speed_error, spread, elapsed / params.speed_wander_time)
     bias = params.load_speeding * driver.strain - params.phone_slowing * has_phone
-    return 1 + clip(bias + limbs.speed_error, -WORST_MISJUDGEMENT, WORST_MISJUDGEMENT)
+    limbs.speed_excess = clip(bias + limbs.speed_error, -WORST_MISJUDGEMENT, WORST_MISJUDGEMENT)

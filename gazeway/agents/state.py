@@ -177,6 +177,7 @@ class Limbs(Record):
     brake: float  # 0 to 1
     throttle_error: float  # m/s², slowly changing
     speed_error: float  # the share by which the speed is misjudged
+    speed_excess: float  # the share by which the speed that is kept exceeds the wanted one
     brake_error: float  # a share of the force, quickly changing
     hard: bool  # the brake is pressed hard
     wheel_goal: float  # degrees
@@ -193,7 +194,6 @@ class Steering(Record):
     evidence: float  # accumulated need for a correction
     slip: float  # degrees by which the last correction missed, unknown to the driver
     hurry: float  # s of looking away that are still being made up for
-    form: float  # the logarithm of a slowly changing factor on the errors
 
 
 class LaneChange(Record):
@@ -261,6 +261,7 @@ class Driver(Record):
     suspended_until: float
     load: float  # 0 to 1
     strain: float  # the load, times this driver's susceptibility
+    form: float  # a slowly changing factor on the errors of steering and speed
     overtakes: bool
 
 

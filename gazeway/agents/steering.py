@@ -13,7 +13,7 @@ from gazeway.core.random import noise
 from gazeway.core.time import STEP, TICK
 from gazeway.data.areas import is_road
 from gazeway.sim.cars import EGO
-from gazeway.sim.chassis import wheel_for
+from gazeway.sim.chassis import MAX_WHEEL, wheel_for, wheel_per_curvature
 
 WALKING_PACE = 2.0  # m/s; below it the driver steers as at this speed
 NEAREST_FAR_POINT = 4.0  # m
@@ -47,7 +47,6 @@ def steer(situation: Situation) -> None:
     params = situation.params
     steering = driver.steering
     tension = 1 + params.load_steering * driver.strain
-    steering.form = wander(steering.stream, steering.form, params.form_variation, STEP / params.form_time)
     _move_aim(situation)
     if is_road(driver.eyes.area):
         _correct(situation, tension)
@@ -100,22 +99,21 @@ def _correct(situation: Situation, tension: float) -> None:
     steering = driver.steering
     limbs = driver.limbs
     speed = max(chassis.speed, WALKING_PACE)
-    curvature = _wanted_acceleration(situation, speed, tension) / speed**2
-    wheel = wheel_for(chassis.road_curvature + curvature, speed, chassis.steering_ratio)
-    wheel_per_acceleration = wheel_for(1e-6, speed, chassis.steering_ratio) / (1e-6 * speed**2)
+    wheel_per_acceleration = wheel_per_curvature(speed, chassis.steering_ratio) / speed**2
+    bend = wheel_for(chassis.road_curvature, speed, chassis.steering_ratio)
+    wheel = clip(bend + _wanted_acceleration(situation, speed, tension) * wheel_per_acceleration, -MAX_WHEEL, MAX_WHEEL)
     error = (wheel + steering.slip - limbs.wheel_goal) / wheel_per_acceleration
     steering.evidence += error * STEP
     if abs(steering.evidence) * tension <= params.correction_threshold:
         return
     steering.evidence = 0.0
     handicap = params.load_roughness * driver.strain + params.one_hand_noise * holds_phone(driver, situation.clock.time)
-    spread = driver.traits.steering_noise * math.exp(steering.form) * (1 + handicap * driver.traits.clumsiness)
+    spread = driver.traits.steering_noise * driver.form * (1 + handicap * driver.traits.clumsiness)
     spread = min(spread, params.worst_steering_noise) * min(speed / NOISY_FROM, 1.0) ** 2
     fresh = (spread + params.motor_noise * abs(error)) * noise(steering.stream) * wheel_per_acceleration
     steering.slip = params.slip_memory * steering.slip + math.sqrt(1 - params.slip_memory**2) * fresh
     limbs.wheel_goal = wheel + steering.slip
-    steering.neutral = wheel_for(chassis.road_curvature, speed, chassis.steering_ratio)
-    steering.neutral += params.slip_kept * steering.slip
+    steering.neutral = bend + params.slip_kept * steering.slip
 
 
 @kernel

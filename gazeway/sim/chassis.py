@@ -53,9 +53,15 @@ def start_chassis(chassis: Chassis, model: CarModel, owner: Stream) -> None:
 
 
 @kernel
+def wheel_per_curvature(speed: float, steering_ratio: float) -> float:
+    """Degrees of the steering wheel for each 1/m of the path: δ / κ = L + K v², times the ratio."""
+    return math.degrees(WHEELBASE + UNDERSTEER * speed**2) * steering_ratio
+
+
+@kernel
 def wheel_for(curvature: float, speed: float, steering_ratio: float) -> float:
-    """The steering-wheel angle, in degrees, that holds a path of this curvature: δ = κ (L + K v²)."""
-    return clip(math.degrees(curvature * (WHEELBASE + UNDERSTEER * speed**2)) * steering_ratio, -MAX_WHEEL, MAX_WHEEL)
+    """The steering-wheel angle, in degrees, that holds a path of this curvature."""
+    return clip(curvature * wheel_per_curvature(speed, steering_ratio), -MAX_WHEEL, MAX_WHEEL)
 
 
 @kernel
@@ -65,7 +71,7 @@ def move_ego(ego: Car, chassis: Chassis, demand: float) -> None:
     speed = chassis.speed = clip(chassis.speed + ego.acceleration * TICK, 0.0, TOP_SPEED)
     if speed == 0:
         ego.acceleration = max(ego.acceleration, 0.0)
-    steered = speed**2 * math.radians(chassis.wheel) / (chassis.steering_ratio * (WHEELBASE + UNDERSTEER * speed**2))
+    steered = speed**2 * chassis.wheel / wheel_per_curvature(speed, chassis.steering_ratio)
     chassis.lateral_acceleration = clip(steered + chassis.drift * min(speed * (1 / CAMBER_SPEED), 1.0), -GRIP, GRIP)
     yaw_rate = chassis.lateral_acceleration / max(speed, LEAST_TURNING_SPEED) - chassis.road_curvature * speed
     heading = chassis.heading = clip(chassis.heading + yaw_rate * TICK, -MAX_HEADING, MAX_HEADING)
