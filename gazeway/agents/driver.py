@@ -16,7 +16,7 @@ from gazeway.agents.population import vary_form
 from gazeway.agents.situation import Situation
 from gazeway.agents.speed_keeping import judge_speed
 from gazeway.agents.state import Driver, TakeoverStage
-from gazeway.agents.steering import steer, turn_wheel
+from gazeway.agents.steering import pace, steer, turn_wheel
 from gazeway.agents.takeover import consider_resuming, continue_takeover, supervise, take_control
 from gazeway.core.kernel import kernel
 from gazeway.core.maths import varied
@@ -65,7 +65,7 @@ def start_driver(situation: Situation) -> None:
     driver.steering.lane = ego.lane
     driver.steering.aim = ego.y
     driver.steering.preview = params.calm_preview
-    driver.steering.wander = driver.traits.lane_wander * noise(driver.steering.stream)
+    driver.steering.wander = driver.traits.lane_wander * pace(ego.speed) * noise(driver.steering.stream)
     driver.form = varied(driver.steering.stream, 1.0, params.form_variation)
     is_manual = situation.automation.mode == AutomationMode.MANUAL
     driver.limbs.throttle = driver.limbs.throttle_goal = is_manual * DRAG / FULL_THROTTLE
@@ -136,8 +136,9 @@ def take_in(situation: Situation, own: OwnMechanisms) -> None:
     """The end of a step: what the driver has seen in it, and what that implies."""
     update_load(situation.driver, situation.params, situation.clock.time)
     if situation.clock.steps % SLOW_STEPS == 1:
-        vary_form(situation.driver, situation.params, SLOW_STEPS * STEP)
-        judge_speed(situation.driver, situation.params, situation.clock.time, SLOW_STEPS * STEP)
+        elapsed = SLOW_STEPS * STEP
+        vary_form(situation.driver, situation.params, elapsed)
+        judge_speed(situation.driver, situation.params, situation.chassis.speed, situation.clock.time, elapsed)
     if not run_own(own, Part.PERCEPTION, situation):
         perceive(situation)
     appraise(situation)

@@ -6,11 +6,12 @@ from gazeway.agents.state import Driver, SideTask
 from gazeway.core.kernel import kernel
 from gazeway.core.maths import clip, wander
 
-WORST_MISJUDGEMENT = 0.25  # of the speed; more would be plain from the traffic and the engine
+WORST_MISJUDGEMENT = 0.2  # of the speed; more would be plain from the traffic and the engine
+PROPORTIONAL_UP_TO = 20.0  # m/s; above it the error stays the same in m/s
 
 
 @kernel
-def judge_speed(driver: Driver, params: Parameters, time: float, elapsed: float) -> None:
+def judge_speed(driver: Driver, params: Parameters, speed: float, time: float, elapsed: float) -> None:
     """Update the share by which the speed that the driver settles for exceeds the one that they want.
 
     A driver with the phone slows on purpose. One under load underrates the speed, and so goes faster.
@@ -22,3 +23,4 @@ def judge_speed(driver: Driver, params: Parameters, time: float, elapsed: float)
     limbs.speed_error = wander(limbs.stream, limbs.speed_error, spread, elapsed / params.speed_wander_time)
     bias = params.load_speeding * driver.strain - params.phone_slowing * has_phone
     limbs.speed_excess = clip(bias + limbs.speed_error, -WORST_MISJUDGEMENT, WORST_MISJUDGEMENT)
+    limbs.speed_excess *= PROPORTIONAL_UP_TO / max(speed, PROPORTIONAL_UP_TO)

@@ -22,7 +22,7 @@ AIM_SHARE = 0.8  # of the preview, in which the aim crosses a lane
 FELT_AHEAD = 0.5  # s of sideways motion that add to the offset felt with the eyes away
 WIDEST_WANDER = 0.5  # m; a place further from the centre of the lane never feels good enough
 LONGEST_HURRY = 2.0  # s; a longer look away hurries the driver no more
-NOISY_FROM = 20.0  # m/s; below it the error of a correction shrinks with the speed
+FULL_PACE = 20.0  # m/s, at which lane keeping is fitted
 
 
 @kernel
@@ -31,6 +31,12 @@ def two_point_yaw_rate(offset: float, heading: float, speed: float, preview: flo
     near_angle = offset / params.near_point - heading
     far_angle = clip(offset / max(speed * preview, NEAREST_FAR_POINT), -WIDEST_ANGLE, WIDEST_ANGLE) - heading
     return params.near_gain * near_angle + params.far_gain / preview * far_angle
+
+
+@kernel
+def pace(speed: float) -> float:
+    """0 to 1. A slow car needs more wheel by 1 / v², so errors and haste fade by v², and the wheel stays as calm."""
+    return min(speed * (1 / FULL_PACE), 1.0) ** 2
 
 
 @kernel
@@ -78,10 +84,11 @@ def _wanted_acceleration(situation: Situation, speed: float, tension: float) -> 
     heading = situation.chassis.heading
     preview = steering.preview
     if driver.lane_change.phase != LaneChangePhase.MOVING:
-        slight = params.slight_drift / speed
+        slight = params.slight_drift * pace(speed) / speed
         heading -= params.heading_neglect * clip(heading, -slight, slight)
         haste = params.catching_up * steering.hurry * driver.traits.clumsiness
         gain = driver.traits.steering_gain * tension * (1 + haste)
+        gain = 1 + (gain - 1) * pace(speed)
         preview = max(preview / gain, min(preview, params.shortest_preview))
     yaw_rate = two_point_yaw_rate(steering.aim - situation.cars[EGO].y, heading, speed, preview, params)
     hardest = params.hardest_swerve
@@ -109,7 +116,7 @@ def _correct(situation: Situation, tension: float) -> None:
     steering.evidence = 0.0
     handicap = params.load_roughness * driver.strain + params.one_hand_noise * holds_phone(driver, situation.clock.time)
     spread = driver.traits.steering_noise * driver.form * (1 + handicap * driver.traits.clumsiness)
-    spread = min(spread, params.worst_steering_noise) * min(speed / NOISY_FROM, 1.0) ** 2
+    spread = min(spread, params.worst_steering_noise) * pace(speed)
     fresh = (spread + params.motor_noise * abs(error)) * noise(steering.stream) * wheel_per_acceleration
     steering.slip = params.slip_memory * steering.slip + math.sqrt(1 - params.slip_memory**2) * fresh
     limbs.wheel_goal = wheel + steering.slip
@@ -121,7 +128,7 @@ def _move_aim(situation: Situation) -> None:
     driver = situation.driver
     steering = driver.steering
     lane_width = situation.road.lane_width
-    share = STEP / situation.params.wander_time * min(situation.chassis.speed / WALKING_PACE, 1.0)
+    share = STEP / situation.params.wander_time * pace(situation.chassis.speed)
     leeway = driver.traits.lane_wander / (1 + situation.params.load_tightening * driver.strain)
     steering.wander = wander(steering.stream, steering.wander, leeway, share)
     offset = (

@@ -10,6 +10,7 @@ from gazeway.core.records import Record
 
 _STRIDE = np.uint64(0x9E3779B97F4A7C15)
 _LOW_16 = np.uint64(0xFFFF)
+_EVEN_BYTES = np.uint64(0x00FF00FF00FF00FF)
 
 
 class Stream(Record):
@@ -66,3 +67,14 @@ def noise(stream: Stream) -> float:
     bits = _next_bits(stream)
     total = (bits & _LOW_16) + (bits >> np.uint64(16) & _LOW_16) + (bits >> np.uint64(32) & _LOW_16)
     return (float(np.int64(total + (bits >> np.uint64(48)))) - 2 * 65535) * (math.sqrt(3) / 65536)
+
+
+@kernel
+def noise_pair(stream: Stream) -> tuple[float, float]:
+    """Two independent draws like those of `noise` for the cost of one, in steps of 0.007."""
+    bits = _next_bits(stream)
+    sums = (bits & _EVEN_BYTES) + (bits >> np.uint64(8) & _EVEN_BYTES)
+    sums += sums >> np.uint64(32)  # each of the two low words now holds the sum of four bytes
+    first = float(np.int64(sums & _LOW_16))
+    second = float(np.int64(sums >> np.uint64(16) & _LOW_16))
+    return (first - 2 * 255) * (math.sqrt(3) / 256), (second - 2 * 255) * (math.sqrt(3) / 256)

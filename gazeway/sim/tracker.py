@@ -5,7 +5,7 @@ from enum import IntEnum
 
 from gazeway.core.kernel import kernel
 from gazeway.core.maths import varied, wander
-from gazeway.core.random import Stream, exponential, noise, normal, uniform
+from gazeway.core.random import Stream, exponential, noise, noise_pair, normal, uniform
 from gazeway.core.records import Float32, Int8, Record, Row
 from gazeway.core.settings import LARGEST, assumed, published
 from gazeway.core.time import SAMPLE_RATE, STEP, TICK
@@ -57,13 +57,13 @@ TRACKERS: dict[str, dict[str, float]] = {
     "remote": {
         "jitter": 0.4,
         "zero_error": 4,
-        "loss_rate": 0.09,
-        "loss_rate_spread": 2.2,
+        "loss_rate": 0.08,
+        "loss_rate_spread": 2.5,
         "loss_duration": 0.7,
         "untracked": 0.2,
         "reach_down": 27,
-        "reach_down_spread": 0.2,
-        "recovery_time": 0.3,
+        "reach_down_spread": 0.15,
+        "recovery_time": 0.35,
     },
     # Each driver has another make, from better than `lab` to worse than `remote`.
     "mixed": {
@@ -109,6 +109,7 @@ class Tracker(Record):
     frame_time: float  # s
     bias_yaw: float
     bias_pitch: float
+    hold: float  # how much more of the rate of loss, summed over time, it withstands
     lost_until: float  # s
     next_frame: float  # s
     cursor: int  # into the delay line
@@ -141,6 +142,7 @@ def start_tracker(tracker: Tracker, model: TrackerModel, delay_line: Row[CameraF
     tracker.bias_pitch = model.bias * normal(tracker.stream)
     tracker.yaw = tracker.pitch = tracker.head_yaw = tracker.head_pitch = math.nan
     tracker.area = FRONT
+    tracker.hold = exponential(tracker.stream, 1.0)
     for index in range(len(delay_line)):
         frame = delay_line[index]
         frame.yaw = frame.pitch = frame.head_yaw = frame.head_pitch = 0.0
@@ -152,8 +154,9 @@ def disturb_tracker(tracker: Tracker, model: TrackerModel, yaw: float, pitch: fl
     """One step of the slow faults."""
     tracker.bias_yaw = wander(tracker.stream, tracker.bias_yaw, model.bias, STEP / BIAS_TIME)
     tracker.bias_pitch = wander(tracker.stream, tracker.bias_pitch, model.bias, STEP / BIAS_TIME)
-    rate = tracker.loss_rate * (1 + (yaw**2 + pitch**2) / model.loss_angle**2)
-    if uniform(tracker.stream) < rate * STEP:
+    tracker.hold -= tracker.loss_rate * (1 + (yaw**2 + pitch**2) / model.loss_angle**2) * STEP
+    if tracker.hold < 0:
+        tracker.hold = exponential(tracker.stream, 1.0)
         tracker.lost_until = max(tracker.lost_until, time + exponential(tracker.stream, model.loss_duration))
     if time >= model.blind_at:
         tracker.lost_until = math.inf
@@ -184,10 +187,9 @@ def _measure(tracker: Tracker, model: TrackerModel, frame: CameraFrame, cabin: R
     tracker.head_yaw, tracker.head_pitch = frame.head_yaw, frame.head_pitch
     tracker.blink = 1.0 if state == EyeState.BLINKING else 0.0
     if state in (EyeState.FIXATING, EyeState.IN_SACCADE):
-        tracker.yaw = tracker.scale * frame.yaw + tracker.zero_yaw + tracker.bias_yaw
-        tracker.yaw += tracker.jitter * noise(tracker.stream)
-        tracker.pitch = tracker.scale * frame.pitch + tracker.zero_pitch + tracker.bias_pitch
-        tracker.pitch += tracker.jitter * noise(tracker.stream)
+        across, upward = noise_pair(tracker.stream)
+        tracker.yaw = tracker.scale * frame.yaw + tracker.zero_yaw + tracker.bias_yaw + tracker.jitter * across
+        tracker.pitch = tracker.scale * frame.pitch + tracker.zero_pitch + tracker.bias_pitch + tracker.jitter * upward
         tracker.confidence = 1.0
         if state == EyeState.FIXATING:  # the areas that a saccade sweeps over are not glances
             tracker.area = area_at(cabin, tracker.yaw, tracker.pitch)

@@ -81,7 +81,7 @@ STAGES = {
     "steering": Stage(
         [vehicle_control.steering_and_speed],
         {
-            "steering_noise": (0.052, 0.02, 0.2),
+            "steering_noise": (0.054, 0.02, 0.2),
             "steering_noise_spread": (0.7, 0.2, 1),
             "steering_gain": (1.17, 0.4, 2),
             "steering_gain_spread": (0.22, 0.05, 0.5),
@@ -91,7 +91,7 @@ STAGES = {
             "lane_wander": (0.11, 0.05, 0.3),
             "lane_wander_spread": (0.5, 0.1, 0.9),
             "lane_correlation": (0.1, 0.05, 0.85),
-            "one_hand_noise": (2.5, 0.5, 8),
+            "one_hand_noise": (2.6, 0.5, 8),
             "clumsiness_spread": (1.4, 0.3, 1.7),
             "slip_memory": (0.7, 0.05, 0.85),
             "slip_kept": (0.6, 0.1, 0.85),
@@ -105,12 +105,12 @@ STAGES = {
     "speed": Stage(
         [vehicle_control.steering_and_speed],
         {
-            "speed_wander": (0.027, 0.01, 0.06),
+            "speed_wander": (0.028, 0.01, 0.06),
             "speed_wander_spread": (0.55, 0.3, 1.2),
             "speed_correlation": (0.35, 0.1, 0.85),
             "phone_neglect": (0.5, 0.1, 2),
             "phone_slowing": (0.034, 0.01, 0.08),
-            "load_neglect": (0.85, 0.2, 2),
+            "load_neglect": (0.9, 0.2, 2),
             "load_speeding": (0.009, 0.002, 0.03),
         },
         smooth=True,

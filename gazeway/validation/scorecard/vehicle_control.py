@@ -51,7 +51,8 @@ def drive(bench: Bench, condition: str, drivers: int = DRIVERS) -> pd.DataFrame:
             simulation.step()
     samples = np.stack(seconds[LEAD_IN:], axis=1)
     columns = {name: samples[name].ravel() for name in ("time", *CHANNELS)}
-    return pd.DataFrame({"driver": np.repeat(people, samples.shape[1]), **columns})
+    rows = pd.DataFrame({"driver": np.repeat(people, samples.shape[1]), **columns})
+    return rows[rows["time"].diff() != 0]  # a trial that ends in a crash keeps its last sample
 
 
 def figures(rows: pd.DataFrame, by: str = "driver") -> pd.DataFrame:
