@@ -193,9 +193,7 @@ class Parameters(Record):
     patience: float = assumed(
         6.0, "s spent waiting for a gap that is not needed, or for the automation to leave a blocked lane"
     )
-    check_habit: float = fitted(
-        0.3, "the chance of a mirror check when hurried just after a takeover", _HAYASHI, 0, 1
-    )
+    check_habit: float = fitted(0.3, "the chance of a mirror check when hurried just after a takeover", _HAYASHI, 0, 1)
     check_habit_spread: float = assumed(0.3, "between drivers", high=2)
     hurried_within: float = assumed(10.0, "s to collision below which a driver feels hurried; fully so at half")
     calm_lapses: float = assumed(0.01, "the share of such lapses that remain otherwise", high=1)

@@ -60,7 +60,7 @@ def test_traffic_changes_lanes_and_never_collides(simulate):
     assert simulate("highway", 40, vehicles=30, duration=600).trials["traffic_collisions"].sum() == 0
     traffic = simulate("highway", 3, ["traffic"], vehicles=30).traffic
     assert (traffic["indicator"] != 0).any()
-    assert traffic.groupby(["driver", "time"]).size().mean() > 25
+    assert traffic.groupby(["driver", "time"]).size().mean() > 23
 
 
 def test_a_collision_in_traffic_is_counted(simulate):

@@ -22,7 +22,7 @@ ENTROPY_BIN = 5.0  # degrees
 _TIME_SHARING = {"manual": (0.83, 1.9, 0.04, 1.4), "cruise": (0.85, 2.05, 0.055, 1.5)}
 
 
-def _spells(truth: pd.DataFrame, state: pd.Series) -> pd.DataFrame:
+def spells(truth: pd.DataFrame, state: pd.Series) -> pd.DataFrame:
     """Each unbroken run of one `state`: its driver, that state and its length. A trial's ends cut none of them."""
     new_driver = truth["driver"] != truth["driver"].shift()
     runs = truth.assign(state=state).groupby(((state != state.shift()) | new_driver).cumsum())
@@ -38,10 +38,10 @@ def time_sharing(bench: Bench) -> list[ScorecardRow]:
         data = bench.run("highway", 300, ["truth"], side_task="phone", automation=mode)
         truth = data.read("truth", ["time", "area", "distracted"])
         is_away = ~truth["area"].isin(ROAD_AREAS)
-        looks = _spells(truth, is_away + 2 * truth["distracted"])
-        away = _spells(truth, is_away & truth["distracted"]).query("state")["length"]
+        looks = spells(truth, is_away + 2 * truth["distracted"])
+        away = spells(truth, is_away & truth["distracted"]).query("state")["length"]
         between = looks[(looks["state"] == 2) & (looks["state"].shift() == 3) & (looks["state"].shift(-1) == 3)]
-        episodes = _spells(truth, truth["distracted"]).query("state")["length"]
+        episodes = spells(truth, truth["distracted"]).query("state")["length"]
         bench.distributions.append(Distribution(f"Glances at the phone, {mode} (s)", away.to_numpy()))
         name = f"{mode}_task"
         interval = (long - LONG_GLANCE_TOLERANCE, long + LONG_GLANCE_TOLERANCE)
@@ -73,7 +73,7 @@ def gaze_while_supervising(bench: Bench) -> list[ScorecardRow]:
 
 def gaze_while_typing(bench: Bench) -> list[ScorecardRow]:
     typing = bench.run("open-road", 400, ["truth"], side_task="typing").read("truth", ["time", "area"])
-    means = _spells(typing, typing["area"] == "front").groupby(["state", "driver"])["length"].mean()
+    means = spells(typing, typing["area"] == "front").groupby(["state", "driver"])["length"].mean()
     return [
         *_ahead_rows("typing_ahead", typing, (0.15, 0.42, 0.87)),
         *percentile_rows("typing_road_glance", means[True], (0.7, 1.2, 3.5), "s, a trial's mean", WATERLOO),
