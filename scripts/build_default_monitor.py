@@ -1,176 +1,267 @@
-"""Rebuild the models of the `default` monitor, in gazeway/estimators/monitors/default/.
+"""Rebuild the `default` monitor's fitted figures from the assessment suite, on drivers that `assess` does not meet.
 
-    python scripts/build_default_monitor.py
+    python scripts/build_default_monitor.py [--leave-one-out FOLDER]
 
-Run it after any change to the driver or to an estimator's features. It trains the three estimators, then the networks
-that weigh them with the traffic, then picks each network's limit in closed loop. It uses only the seeds from SEED up.
+1. Its interventions are chosen one figure at a time, by the crashes that they leave.
+2. With its braking off, each trial that ends in a crash or leaves the lane is driven again several times, with one
+   alert at a random moment. The weights are fitted to tell the moments at which that helped from all other moments.
+3. Each variant's odds are scaled, so that it fits the budget at the usual threshold.
+
+With --leave-one-out, FOLDER also gets a monitor for each hazard that is fitted without that one.
 """
 
+import argparse
 import json
-from dataclasses import asdict, replace
+from collections.abc import Collection
+from functools import cache
+from pathlib import Path
+from typing import Any
 
 import numpy as np
-from scipy.special import logit
-from sklearn.neural_network import MLPClassifier
+import pandas as pd
+from scipy import optimize, special
 
-import gazeway
-from gazeway.core.progress import say, showing_progress
+from gazeway.core.enums import names_of
+from gazeway.core.parallel import run_jobs
+from gazeway.core.records import Array
 from gazeway.core.time import STEP
-from gazeway.engine.plan import make_plan
-from gazeway.engine.recording import record
-from gazeway.estimators import BaseMonitor
-from gazeway.estimators.monitors.default import VARIANTS, DefaultMonitor
-from gazeway.estimators.monitors.default.inputs import COLUMN, FOLDER, Inputs
-from gazeway.estimators.monitors.default.networks import FILE, Network
-from gazeway.scenarios import load_scenario
+from gazeway.data.alerts import URGENT
+from gazeway.engine.simulation import Simulation
+from gazeway.estimators.monitors.default.dangers import DANGERS, Danger
+from gazeway.estimators.monitors.default.monitor import BOTH, FILE, GAZE_ONLY, TRAFFIC_ONLY, VARIANTS, DefaultMonitor
+from gazeway.estimators.monitors.default.policy import GAZE_INPUTS, INPUTS, Input
+from gazeway.scenarios.suite import SUITE_HAZARDS, VERSION
+from gazeway.workflows.assess.bench import SuiteBench
+from gazeway.workflows.assess.drives import Contender, TrialSet, drive, drive_all, stratified
+from gazeway.workflows.assess.results import Budget
+from gazeway.workflows.assess.scores import crashes_left
+from gazeway.workflows.assess.thresholds import fit_to_budget
+from gazeway.workflows.closed_loop.monitor_specs import MonitorSpec, monitor_spec
+from gazeway.workflows.closed_loop.runs import Runner
 
 SEED = 7_000_000
-# With a wait that has no memory, nothing that tells the time also tells of the hazard.
-ANY_TIME = {"onset": "10 + min(exponential(30), 110)", "lead_in": 20}
-ESTIMATOR_DATA = {
-    "awareness": ("takeover", 600, {"lead_in": 20, "hazard": True}),
-    "distraction": ("lead-braking", 200, {"lead_in": 120}),
-    "attentiveness": ("silent-failure", 100, {"lead_in": 180}),
+TRIALS = 30_000
+CHOICES = {
+    "braking_from_unseen": (2.0, 3.0, 3.5),
+    "braking_from": (4.0, 5.0, 6.0),
+    "emergency_from": (4.5, 5.5, 7.0),
+    "side_ttc": (2.0, 2.5, 3.5),
+    "side_gap": (1.0, 3.0, 6.0),
+    "checked_for": (0.0, 3.0),
 }
-DRIVES = [
-    ("silent-failure", 1500, ANY_TIME),
-    ("silent-failure", 500, ANY_TIME | {"cruising_speed": "uniform(22, 34)"}),
-    ("lead-braking", 500, ANY_TIME),
-    ("lead-braking", 300, ANY_TIME | {"deceleration": "uniform(2, 7)", "ego.speed": "uniform(15, 32)"}),
-    ("takeover", 1500, {"onset": 25, "hazard": True}),
-    ("highway", 300, {"duration": 60}),
-]
-CAR = ("speed", "automated", "takeover_request", "pedal", "indicating")
-AHEAD = ("lead_nearness", "lead_looming", "lead_braking", "lead_swerving", "lead_offset", "uncovered")
-BESIDE = ("side_nearness", "side_looming", "side_offset")
-EYES = ("away", "share_away")
-INPUTS = {
-    "ahead, both": (*CAR, *AHEAD, *EYES, "unseen", "attentiveness", "distraction"),
-    "ahead, gaze": (*CAR, *EYES, "attentiveness", "distraction"),
-    "ahead, traffic": (*CAR, *AHEAD),
-    "beside, both": ("speed", *BESIDE, "lead_looming", "awareness"),
-    "beside, gaze": ("speed", "side_offset", *EYES),
-    "beside, traffic": ("speed", *BESIDE, "lead_looming"),
+FIRST_POLICY = {
+    "braking_from_unseen": 3.0,
+    "braking_from": 4.0,
+    "emergency_from": 5.5,
+    "side_ttc": 2.5,
+    "side_gap": 3.0,
+    "checked_for": 3.0,
 }
-FORESIGHT = 1.0  # s before a hazard from which an alert counts as timely
-LATE = 0.7  # the quantile of a scenario's response times above which a driver is late
-CLOSE_CALL = 0.5  # 1/s of inverse time to collision with the vehicle behind
-ALONGSIDE = 0.9  # the nearness of the vehicle beside, in a crash that counts as one with it
-CUT_IN_STEPS = 60  # within which it follows
-CALM_KEPT = 0.04  # of the steps without trouble ahead
-EVENTFUL_KEPT = 5 * CALM_KEPT  # of those around a hazard or a swerve
-CHANGING_KEPT = 0.2  # of those with the indicator on
-LATELY_UNCOVERED = 0.3  # the input `uncovered`, above which a step is eventful
-CHANCES = (0.06, 0.1, 0.15, 0.22)  # of trouble, tried as limits
-ALERT_COST = 1e-4  # one alert an hour weighs as much as this crash rate
-GAZE_CHANCES = {"ahead, gaze": (0.01, 0.02, 0.04, 0.06), "beside, gaze": (0.22, 0.4, 0.6)}  # these span other ranges
-TUNING_TRIALS = 1000
+EFFORT = 0.06  # the share of uneventful trials that each policy drives
+INTERVENTION_COST = 0.005  # crashes; assumed
+NEEDLESS_COST = 0.1  # the same
+
+LEAST_GAIN = 0.01  # of the crashes with no monitor; a smaller one may be chance
+
+NO_BRAKING = {"braking_from": 1e9, "braking_from_unseen": 1e9}  # an alert should come in time to spare the brakes
+DEPARTURE_HARM = 0.1  # crashes; assumed
+PROBES = 16  # for each trial that came to harm
+PROBE_WINDOW = 16.0  # s before a crash, or around the hazard of a lane departure
+MOMENT_DRIVES = 3000  # without a hazard
+HAZARD_MOMENTS = 0.1  # drives with a hazard for each of those; assumed, since an alert in a hazard is a small nuisance
+MOMENT_STEPS = 5  # between the moments that are kept
+POOLING = 2.0  # the penalty on a danger's weights, for differing from those of the other sensed dangers
+RIDGE = 0.05
+# A stronger danger, and a driver who has seen less, never lower the odds.
+LIMITS: dict[Input, tuple[float | None, float | None]] = {
+    Input.LOG_STRENGTH: (1.0, 6.0),
+    Input.BRAKING: (None, 0.0),
+    **dict.fromkeys(GAZE_INPUTS, (0.0, None)),
+}
+LIMITS[Input.UNSEEN] = (1.5, None)  # assumed: it keeps the monitor quieter for a driver who has seen the danger
+SILENT = -50.0  # log odds
+FIRST_LIMIT = 0.02  # the odds from which the search for the budget's limit starts
 
 
-class InputRecorder(BaseMonitor):
-    """Keeps the monitor's inputs, and never alerts."""
+class Probe(DefaultMonitor):
+    """Only intervenes, but for one urgent alert at each driver's time. It keeps its inputs then, or at every moment."""
 
-    def reset(self, mask):
-        self.inputs = Inputs(len(mask))
-        self.rows = []
+    def __init__(self, policy: dict[str, float], times: pd.Series | None = None) -> None:
+        silent = np.zeros((DANGERS, INPUTS))
+        silent[:, Input.CONSTANT] = SILENT
+        super().__init__(fit=stored(policy, dict.fromkeys(VARIANTS, silent)))
+        self.times = times
+        self.kept: list[tuple[Array, Array]] = []
 
-    def act(self, samples, objects):
-        self.rows.append(self.inputs.update(samples, objects).astype(np.float32))
-        return np.zeros(len(samples), int)
+    def attach(self, simulation: Simulation) -> None:
+        self._simulation = simulation
+        self._drivers = simulation.world.trial_states["driver"]
+        self._due = None if self.times is None else np.round(self.times[self._drivers].to_numpy() / STEP)
+        self._step = 0
+
+    def act(self, samples: Array, objects: Array) -> Array:
+        actions = super().act(samples, objects)
+        self._step += 1
+        is_due = self._step % MOMENT_STEPS == 0 if self._due is None else self._due == self._step
+        is_kept = is_due & self._simulation.running & (actions == 0)
+        if is_kept.any():
+            self.kept.append((self._drivers[is_kept], self.states["inputs"][is_kept]))
+        return actions if self._due is None else np.where(is_kept, URGENT.value, actions)
 
 
-def train_estimators():
-    for number, (name, (scenario, drivers, settings)) in enumerate(ESTIMATOR_DATA.items()):
-        tables = ["samples", "truth", "objects", "events"]
-        data = gazeway.generate(scenario, drivers, SEED + number, settings=settings, tables=tables, workers=1)
-        gazeway.train(name, data, FOLDER / f"{name}.json", overwrite=True)
-
-
-def examples(scenario, count, settings, seed):
-    """For "ahead" and "beside", the inputs and whether trouble followed, from drivers with no monitor."""
-    recorder = InputRecorder()
-    keys = [(driver, 0) for driver in range(count)]
-    plan = make_plan(load_scenario(scenario, settings=settings))
-    trials = record(plan, keys, seed, ["trials"], recorder)["trials"].to_pandas()
-    rows = np.array(recorder.rows)  # [step, driver, input]
-    times = STEP * np.arange(1, len(rows) + 1)[:, None]
-    running = times < trials["duration"].to_numpy()
-
-    hazard = trials["hazard_time"].to_numpy()
-    response = trials["brake_response_time"].fillna(trials["duration"] - hazard).to_numpy()
-    late = response > np.quantile(np.append(response[~np.isnan(hazard)], 0), LATE)
-    unwarned = rows[..., COLUMN["takeover_request"]].max(axis=0) == 0  # a request is an alert already
-    trouble = late & unwarned & (times > hazard - FORESIGHT) & (times < hazard + response)
-    eventful = (rows[..., COLUMN["uncovered"]] > LATELY_UNCOVERED) | (times > hazard - FORESIGHT)
-    draws = np.random.default_rng(seed).random(trouble.shape)
-    chance = np.where(eventful, EVENTFUL_KEPT, CALM_KEPT)
-    kept = running & (draws < chance)
-
-    close = (rows[..., COLUMN["rear_looming"]] > CLOSE_CALL) & running
-    last = running & (times >= trials["duration"].to_numpy() - 1.5 * STEP)
-    close |= last & trials["collided"].to_numpy() & (rows[..., COLUMN["side_nearness"]] > ALONGSIDE)
-    so_far = np.cumsum(close, axis=0)
-    cuts_in = so_far[np.minimum(np.arange(len(rows)) + CUT_IN_STEPS, len(rows) - 1)] > so_far
-    changing = running & (rows[..., COLUMN["indicating"]] > 0) & (draws < CHANGING_KEPT)
-    return {
-        "ahead": (rows[kept], trouble[kept], CALM_KEPT / chance[kept]),
-        "beside": (rows[changing], cuts_in[changing], np.ones(changing.sum())),
+def stored(policy: dict[str, float], weights: dict[str, Array]) -> dict[str, Any]:
+    named = {
+        variant: {
+            danger: dict(zip(names_of(Input), np.round(row, 3).tolist(), strict=True))
+            for danger, row in zip(names_of(Danger), rows, strict=True)
+        }
+        for variant, rows in weights.items()
     }
+    return {"suite": VERSION, "policy": policy, "weights": named}
 
 
-def fit_network(inputs, rows, trouble, weights):
-    values = rows[:, [COLUMN[name] for name in inputs]].astype(float)
-    centre = values.mean(axis=0)
-    scale = values.std(axis=0)
-    learner = MLPClassifier((16,), alpha=1e-3, batch_size=512, learning_rate_init=0.01, tol=3e-4, random_state=0)
-    learner.fit((values - centre) / scale, trouble, sample_weight=weights)
-    first, last = learner.coefs_
-    first_bias, last_bias = learner.intercepts_
-    layers = [first / scale[:, None], last]
-    biases = [first_bias - (centre / scale) @ first, last_bias]
-    return Network(list(inputs), *np.quantile(values, [1e-4, 1 - 1e-4], axis=0), layers, biases, limit=logit(0.1))
+def harm(trials: pd.DataFrame) -> Array:
+    return np.maximum(trials["collided"], DEPARTURE_HARM * trials["departed_lane"]).to_numpy()
 
 
-def with_best_limit(networks, name, monitor):
-    """Crashes count ahead, and unsafe takeovers beside; both are weighed against alerts."""
-    ahead = name.startswith("ahead")
-    chances = GAZE_CHANCES.get(name, CHANCES)
-    tried = {str(chance): replace(networks[name], limit=logit(chance)) for chance in chances}
-    monitors = {chance: DefaultMonitor(monitor, networks=networks | {name: each}) for chance, each in tried.items()}
-    scenario, settings = ("silent-failure", {}) if ahead else ("takeover", {"onset": 25, "hazard": True})
-    trials = TUNING_TRIALS * (2 if name.endswith("both") else 1)
-    rows = gazeway.compare(scenario, monitors, trials, SEED + 100, settings=settings)
-    costs = {
-        row["monitor"]: (row["crash_rate"] if ahead else 1 - row["safe_share"]) + ALERT_COST * row["alerts_per_hour"]
-        for row in rows
-    }
-    say(f"{name}: {', '.join(f'{chance} costs {cost:.4f}' for chance, cost in costs.items())}")
-    return tried[min(reversed(costs), key=costs.get)]
+def in_parallel(trials: TrialSet, monitor: Any, chosen: pd.DataFrame | None = None) -> pd.DataFrame:
+    contender = Contender(monitor_spec(monitor))
+    return pd.concat(run_jobs(lambda batch: drive(batch, contender), trials.batches(chosen), threads=True)).sort_index()
 
 
-def fit_networks():
-    parts = [examples(*drive, SEED + 10 + number) for number, drive in enumerate(DRIVES)]
-    networks = {}
-    for name, inputs in INPUTS.items():
-        say(f"Fitting {name}")
-        pieces = zip(*(part[name.partition(",")[0]] for part in parts), strict=True)
-        networks[name] = fit_network(inputs, *map(np.concatenate, pieces))
-    return networks
+def probed(trials: TrialSet, probe: Probe, chosen: pd.DataFrame) -> tuple[pd.DataFrame, Array]:
+    """The trial of each moment that the probe kept, and its inputs."""
+    outcomes = drive_all(trials, Contender(MonitorSpec("probe", probe, copied=False)), chosen)
+    drivers, inputs = (np.concatenate(part) for part in zip(*probe.kept, strict=True))
+    return outcomes.loc[drivers], inputs * inputs[:, :, [Input.CONSTANT]]
 
 
-def tune(networks):
-    for monitor, variant in VARIANTS.items():
-        for name in (f"ahead, {variant}", f"beside, {variant}"):
-            networks[name] = with_best_limit(networks, name, monitor)
-    return networks
+class Builder:
+    def __init__(self, trials: int) -> None:
+        self.bench = SuiteBench(Runner(trials, SEED), {})
+        self.unmonitored = in_parallel(self.bench.with_hazard, "none")
+        self.chosen = stratified(self.unmonitored, EFFORT)
+        self.ordinary = in_parallel(self.bench.for_fitting, "none")
+        self.costs = cache(self._costs)
+
+    def _costs(self, *figures: float) -> Array:
+        """Of a policy in each hazard, in crashes."""
+        policy = dict(zip(CHOICES, figures, strict=True))
+        probe = Probe(policy)
+        trials = in_parallel(self.bench.with_hazard, DefaultMonitor(fit=probe.fit), self.chosen)
+        cost = INTERVENTION_COST * trials["interventions"] + NEEDLESS_COST * trials["needless_interventions"]
+        costs = np.bincount(trials["scenario"], (cost + crashes_left(trials, self.chosen)) * self.chosen["weight"])
+        print(policy, f"costs {costs.sum() / self.unmonitored['collided'].sum():.1%} of the crashes", flush=True)
+        return costs
+
+    def policy(self, hazards: Array) -> dict[str, float]:
+        policy = {name: FIRST_POLICY[name] for name in CHOICES}
+        least_gain = LEAST_GAIN * self.unmonitored["collided"].sum()
+        for name, values in CHOICES.items():
+            tried = [policy | {name: value} for value in values]
+            costs = [self.costs(*each.values())[hazards].sum() - least_gain * (each == policy) for each in tried]
+            policy = tried[int(np.argmin(costs))]
+        return policy
+
+    def experiment(self, policy: dict[str, float]) -> None:
+        """Find the moments at which an alert helps, and a sample of all moments."""
+        hazards = self.bench.with_hazard
+        trials = in_parallel(hazards, DefaultMonitor(fit=Probe(policy).fit), self.unmonitored)
+        harmed = trials[(harm(trials) > 0) & trials["hazard_time"].notna()]
+        ends = harmed["duration"].where(harmed["collided"], harmed["hazard_time"] + PROBE_WINDOW / 2)
+        phases = np.random.default_rng(SEED).random(len(harmed))
+
+        def prevented(number: int) -> tuple[Array, Array, Array]:
+            trials, inputs = probed(hazards, Probe(policy, ends - PROBE_WINDOW * (number + phases) / PROBES), harmed)
+            gains = harm(harmed.loc[trials.index]) - harm(trials)
+            return trials["scenario"].to_numpy()[gains > 0], gains[gains > 0], inputs[gains > 0]
+
+        def moments(job: tuple[TrialSet, pd.DataFrame]) -> tuple[Array, Array]:
+            trials, inputs = probed(job[0], Probe(policy), job[1])
+            return trials["scenario"].to_numpy(), inputs
+
+        found = run_jobs(prevented, range(PROBES), threads=True)
+        self.helpful = [np.concatenate(part) for part in zip(*found, strict=True)]
+        ordinary = self.ordinary.iloc[:MOMENT_DRIVES]
+        with_hazard = self.unmonitored.iloc[: round(HAZARD_MOMENTS * len(ordinary))]
+        found = run_jobs(moments, [(hazards, with_hazard), (self.bench.for_fitting, ordinary)], threads=True)
+        self.moments = [np.concatenate(part) for part in zip(*found, strict=True)]
+        # How many probes a moment stands for, had every trial been probed throughout.
+        self.exposure = len(self.unmonitored) / len(ordinary) * MOMENT_STEPS * STEP / (PROBE_WINDOW / PROBES)
+        print(
+            f"In {len(harmed)} trials that came to harm, an alert helped at {len(self.helpful[0])} moments.", flush=True
+        )
+
+    def weights(self, variant: str, left_out: Collection[int]) -> Array:
+        """By Poisson regression, with the sum of the dangers' odds as the rate of helpful moments."""
+        gains, helpful = (part[~np.isin(self.helpful[0], list(left_out))] for part in self.helpful[1:])
+        moments = self.moments[1][~np.isin(self.moments[0], list(left_out))]
+        free = np.ones((DANGERS, INPUTS), bool)
+        free[Danger.HIDDEN, Input.UNSEEN] = False
+        if variant == TRAFFIC_ONLY:
+            free[:, GAZE_INPUTS] = False
+        if variant == GAZE_ONLY:
+            free[:, Input.FOLLOWING] = False
+            free[np.arange(DANGERS) != Danger.HIDDEN] = False
+            helpful, moments = (each * (np.arange(DANGERS) == Danger.HIDDEN)[:, None] for each in (helpful, moments))
+        gains, helpful = (part[helpful[:, :, Input.CONSTANT].any(axis=1)] for part in (gains, helpful))
+        present = [moments[moments[:, danger, Input.CONSTANT] > 0, danger] for danger in Danger]
+        sensed = np.arange(DANGERS) != Danger.HIDDEN
+
+        def loss(flat: Array) -> tuple[float, Array]:
+            weights = flat.reshape(DANGERS, INPUTS)
+            log_odds = np.where(helpful[:, :, Input.CONSTANT] > 0, np.einsum("mdi,di->md", helpful, weights), SILENT)
+            rates = [self.exposure * np.exp(rows @ own) for rows, own in zip(present, weights, strict=True)]
+            apart = (weights - weights[sensed].mean(axis=0)) * sensed[:, None]
+            value = sum(map(np.sum, rates)) - gains @ special.logsumexp(log_odds, axis=1)
+            slope = np.array([rate @ rows for rate, rows in zip(rates, present, strict=True)])
+            slope -= np.einsum("md,mdi->di", gains[:, None] * special.softmax(log_odds, axis=1), helpful)
+            value += POOLING * (apart**2).sum() + RIDGE * (weights**2).sum()
+            return value / len(helpful), (slope + 2 * POOLING * apart + 2 * RIDGE * weights).ravel() / len(helpful)
+
+        start = np.zeros((DANGERS, INPUTS))
+        start[:, Input.CONSTANT] = np.log(FIRST_LIMIT)
+        bounds = [
+            LIMITS.get(each, (None, None)) if free[danger, each] else (0, 0) for danger in Danger for each in Input
+        ]
+        weights = optimize.minimize(loss, start.ravel(), jac=True, bounds=bounds).x.reshape(DANGERS, INPUTS)
+        weights[:, Input.CONSTANT] -= np.log(FIRST_LIMIT)
+        return weights
+
+    def fit(self, policy: dict[str, float], left_out: Collection[int] = ()) -> dict[str, Any]:
+        """With a hazard left out, only `default` itself is fitted, and `assess` finds its threshold."""
+        if left_out:
+            return stored(policy, dict.fromkeys(VARIANTS, self.weights(BOTH, left_out)))
+        weights = {variant: self.weights(variant, ()) for variant in VARIANTS}
+
+        def threshold(variant: str) -> float | None:
+            contender = Contender(monitor_spec(DefaultMonitor(variant, fit=stored(policy, weights))))
+            return fit_to_budget(contender, self.bench.for_fitting, self.ordinary, Budget()).spec.threshold
+
+        for variant, found in zip(VARIANTS, list(run_jobs(threshold, VARIANTS, threads=True)), strict=True):
+            if found is None:
+                raise SystemExit(f"{variant} fits the budget at no threshold.")
+            print(f"{variant} alerts from odds of {FIRST_LIMIT * found / (1 - found):.3f}.")
+            weights[variant][:, Input.CONSTANT] -= special.logit(found)
+        return stored(policy, weights)
 
 
-def save(networks):
-    content = {"format_version": 1, "networks": {name: asdict(network) for name, network in networks.items()}}
-    FILE.write_text(json.dumps(content, default=lambda array: array.round(6).tolist()) + "\n")
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--trials", type=int, default=TRIALS)
+    parser.add_argument("--leave-one-out", type=Path, metavar="FOLDER")
+    options = parser.parse_args()
+    builder = Builder(options.trials)
+    everywhere = np.arange(len(SUITE_HAZARDS))
+    policy = builder.policy(everywhere)
+    builder.experiment(policy | NO_BRAKING)
+    FILE.write_text(json.dumps(builder.fit(policy), indent=1) + "\n")
+    if options.leave_one_out:
+        options.leave_one_out.mkdir(parents=True, exist_ok=True)
+        for index, hazard in enumerate(SUITE_HAZARDS):
+            fit = builder.fit(builder.policy(everywhere != index), [index])
+            (options.leave_one_out / f"{hazard}.json").write_text(json.dumps(fit))
 
 
 if __name__ == "__main__":
-    with showing_progress():
-        train_estimators()
-        save(tune(fit_networks()))
+    main()

@@ -1,88 +1,148 @@
-"""Print the tables on the `default` monitor in docs/closed-loop.md.
+"""Score the `default` monitor and its rivals on seed 0, and write the results into docs/assessment.md.
 
-    python scripts/score_default_monitor.py [TRIALS]
-
-Seed 0 draws other people than those that the monitor was built on.
+python scripts/build_default_monitor.py --leave-one-out FOLDER
+python scripts/score_default_monitor.py FOLDER
 """
 
-import sys
+import argparse
+import json
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 import gazeway
-from gazeway.core.progress import say, showing_progress
-from gazeway.estimators.monitors.default import VARIANTS
-from gazeway.estimators.monitors.rules import RULES
-from gazeway.workflows.closed_loop.measures import TITLES, in_words
-from gazeway.workflows.stress.conditions import unseen_gaze
+from gazeway.core.progress import showing_progress
+from gazeway.core.records import Array
+from gazeway.data.alerts import NO_ALERT
+from gazeway.estimators import BaseMonitor, make_monitor
+from gazeway.estimators.monitors.default.monitor import GAZE_ONLY, TRAFFIC_ONLY, DefaultMonitor
+from gazeway.scenarios.suite import SUITE_HAZARDS
+from gazeway.workflows.assess.bench import SuiteBench
+from gazeway.workflows.assess.drives import Contender
+from gazeway.workflows.assess.report import advantage_table, ranking_table, share_in_words
+from gazeway.workflows.assess.results import Assessment, Budget
+from gazeway.workflows.closed_loop.monitor_specs import monitor_spec
+from gazeway.workflows.closed_loop.runs import Runner
 
-THRESHOLDS = (0.2, 0.35, 0.6, 0.7, 0.8, 0.9)  # beside the published limits, at 0.5
-CONDITIONS = {
-    "`vehicle` tracker": {"tracker": "vehicle"},
-    "Blind tracker": {"settings": {"tracker.blind_at": 2}},
-    "Frozen tracker": {"settings": {"tracker.freeze_at": 2}},
-    "`high-trust` population": {"settings": {"population": "high-trust"}},
-    "`heavy-phone` population": {"settings": {"population": "heavy-phone"}},
-    "Unseen gaze: long spells": {"gaze": unseen_gaze("long spells")},
-    "Unseen gaze: sightseeing": {"gaze": unseen_gaze("sightseeing")},
-    "No habituation": {"settings": {"driver.habituation": 0}},
-    "The lead swerves four times as often": {"settings": {"swerve_interval": 15}},
-}
+PAGE = Path(__file__).parents[1] / "docs" / "assessment.md"
+TRIALS = 24_000
+RIVAL_TRIALS = 12_000
+RULES = ("attend", "euro-ncap", "addw", "r171", "openpilot", "adaptive-fcw")
+EFFORT = (0.15, 1.0)
+COMBINED = "adaptive-fcw with blind-spot"
 
 
-def table(head, lines):
-    print(
-        *(f"| {' | '.join(cells)} |" for cells in (head, ["---"] * len(head), *lines)), sep="\n", end="\n\n", flush=True
+class Combined(BaseMonitor):
+    """The strongest simple rival that has the actions of `default`."""
+
+    def __init__(self, threshold: float = 0.5) -> None:
+        self.ahead = make_monitor("adaptive-fcw").at_threshold(threshold)
+        self.beside = make_monitor("blind-spot")
+
+    def at_threshold(self, threshold: float) -> "Combined":
+        return Combined(threshold)
+
+    def reset(self, mask: Array) -> None:
+        self.ahead.reset(mask)
+        self.beside.reset(mask)
+
+    def act(self, samples: Array, objects: Array) -> Array:
+        beside = self.beside.act(samples, objects)
+        return np.where(beside == NO_ALERT.value, self.ahead.act(samples, objects), beside)
+
+
+def markdown(rows: Sequence[Mapping[str, Any]]) -> str:
+    lines = [list(rows[0]), ["---"] * len(rows[0]), *([str(cell) for cell in row.values()] for row in rows)]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def margins_in_draws(rows: Assessment) -> str:
+    left: dict[str, list[float]] = {}
+    for line in rows.draws:
+        left.setdefault(str(line["monitor"]), []).append(1 - float(line["crashes_prevented"]))
+    own = np.array(left.pop("default"))
+    other_gaze = np.array(left["default with another driver's gaze"])
+    best = np.min([shares for name, shares in left.items() if "another driver" not in name], axis=0)
+    gains = {"the draw's best rival": 1 - own / best, "itself with another driver's gaze": 1 - own / other_gaze}
+    print({name: np.sort(gain).round(2).tolist() for name, gain in gains.items()})
+    return f"Over the {len(own)} draws, `default` left " + ", and ".join(
+        f"{gain.min():.0%} to {gain.max():.0%} fewer crashes than {name} (median {np.median(gain):.0%})"
+        for name, gain in gains.items()
     )
 
 
-def cell(row, measure):
-    return in_words(measure, row[measure], row["intervals"][measure])
+def rivals(trials: int) -> list[dict[str, str]]:
+    bench = SuiteBench(Runner(trials), {})
+    names = ("default", TRAFFIC_ONLY, GAZE_ONLY, *RULES)
+    contenders = bench.fit({name: Contender(monitor_spec(name)) for name in names}, Budget())
+    scores, _ = bench.score(contenders, dict.fromkeys(names, EFFORT))
+    return [
+        {
+            "Monitor": f"`{name}`",
+            "Threshold": f"{contenders[name].spec.threshold or 0.5:.2f}",
+            "Crashes prevented": share_in_words(own.summary(), "crashes_prevented"),
+            "Alerts/h": f"{own.summary()['alerts_per_hour']:.1f}",
+            "Side task kept": f"{own.summary()['side_task_kept']:.0%}",
+            "`default` has fewer by": share_in_words(scores["default"].advantage(name, own), "fewer_crashes"),
+        }
+        for name, own in scores.items()
+    ]
 
 
-def monitors_table(rows, measures):
-    lines = [[f"`{row['monitor']}`", *(cell(row, name) for name in measures), *alert_cells(row)] for row in rows]
-    table(["Monitor", *(TITLES[name] for name in measures), "Alerts per hour", "Needless", "Side task kept"], lines)
+def left_out(folder: Path, trials: int) -> list[str]:
+    """The share that `default` prevents in each hazard, when fitted without it."""
+    fits = {name: json.loads((folder / f"{name}.json").read_text()) for name in SUITE_HAZARDS}
+    contenders = {name: Contender(monitor_spec(DefaultMonitor(fit=fit))) for name, fit in fits.items()}
+    shares = []
+    for name, contender in SuiteBench(Runner(trials // 4), {}).fit(contenders, Budget()).items():
+        bench = SuiteBench(Runner(trials // len(SUITE_HAZARDS)), {}, hazards=[name])
+        scores, _ = bench.score({name: contender}, {name: (1.0, 1.0)})
+        shares.append(share_in_words(scores[name].summary(), "crashes_prevented"))
+    return shares
 
 
-def alert_cells(row):
-    return f"{row['alerts_per_hour']:.0f}", f"{row['needless_alerts_per_hour']:.0f}", f"{row['side_task_kept']:.0%}"
-
-
-def crashes_and_alerts(row):
-    return f"{row['crash_rate']:.1%} at {row['alerts_per_hour']:.0f}/h"
-
-
-def fewest_crashes(rows):
-    return min(rows, key=lambda row: row["crash_rate"])
-
-
-def compare(scenario, monitors, trials, **options):
-    say(f"{scenario}: {len(monitors)} monitors {options.get('settings', '')}")
-    with showing_progress(False):
-        return gazeway.compare(scenario, monitors, trials, **options)
-
-
-def main(trials=3000):
-    # The rules' thresholds are picked on other drivers than those that they are scored on.
-    swept = [*RULES, *(f"{rule}@{threshold}" for rule in RULES for threshold in THRESHOLDS)]
-    *tried, default = compare("silent-failure", [*swept, "default"], trials // 4, seed=1)
-    best = fewest_crashes(tried)["monitor"]
-    as_sparing = fewest_crashes(row for row in tried if row["alerts_per_hour"] <= 1.2 * default["alerts_per_hour"])
-    monitors = ["none", *RULES, best, as_sparing["monitor"], *VARIANTS, "always", "truth"]
-    rows = compare("silent-failure", list(dict.fromkeys(monitors)), trials)
-    monitors_table(rows, ["crash_rate"])
-
-    rivals = ["none", fewest_crashes(row for row in rows if row["monitor"] in RULES)["monitor"], "default"]
-    changed = {name: compare("silent-failure", rivals, trials // 3, **options) for name, options in CONDITIONS.items()}
-    table(
-        ["Condition", *(f"`{name}`" for name in rivals)],
-        [[name, *map(crashes_and_alerts, rows)] for name, rows in changed.items()],
-    )
-
-    monitors = ["none", "attend", *VARIANTS, "truth"]
-    monitors_table(compare("takeover", monitors, trials // 3), ["safe_share", "crash_rate"])
-    monitors_table(compare("lead-braking", monitors, trials // 6), ["response_time", "min_ttc"])
+def results(folder: Path, trials: int, rival_trials: int) -> str:
+    rows = gazeway.assess({"default": "default", COMBINED: Combined}, trials)
+    default, combined = rows[:2]
+    hazards = [
+        {
+            "Hazard": f"`{own.hazard}`",
+            "Crash rate with no monitor": f"{own.unmonitored_crash_rate:.1%}",
+            "`default` prevents": share_in_words(own, "crashes_prevented"),
+            "Fitted without that hazard": without,
+            COMBINED: share_in_words(rival, "crashes_prevented"),
+        }
+        for own, rival, without in zip(default.hazards, combined.hazards, left_out(folder, trials), strict=True)
+    ]
+    parts = [
+        f"{trials:,} hazards, of which {rows[2].crash_rate:.1%} end in a crash with no monitor, and "
+        f"{rows.ordinary_hours:.0f} hours of ordinary driving. The two collision warnings are also run together, as "
+        "the strongest simple rival that has the actions of `default`.",
+        markdown(ranking_table(rows)),
+        f"That share is net of the {default.crashes_caused:.0%} that come only with `default`. It prevents "
+        f"{default.severity_prevented:.0%} of the severity, and leaves {default.side_task_kept:.0%} of the side task. "
+        "It gives "
+        f"{default.alerts_per_hazard:.1f} alerts and {default.interventions_per_hazard:.1f} interventions for each "
+        f"hazard, and {default.urgent_share:.0%} of its alerts in ordinary driving are urgent.",
+        markdown([line for line in advantage_table(rows) if line["Monitor"] == "default"]),
+        f"{margins_in_draws(rows)}.",
+        markdown(hazards),
+        f"The variants of `default` and the published rules, in {rival_trials:,} hazards, each at the threshold that "
+        "fits the budget. A rule's published limits are those of 0.5.",
+        markdown(rivals(rival_trials)),
+    ]
+    return "\n\n".join(parts)
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", type=Path, help="of the monitors that were each fitted without one hazard")
+    parser.add_argument("--trials", type=int, default=TRIALS)
+    options = parser.parse_args()
     with showing_progress():
-        main(*map(int, sys.argv[1:]))
+        text = results(options.folder, options.trials, min(options.trials, RIVAL_TRIALS))
+    page = PAGE.read_text(encoding="utf-8")
+    PAGE.write_text(re.sub(r"(?s)(?<=<!-- results -->\n).*(?=<!-- /results)", lambda _: f"{text}\n", page), "utf-8")

@@ -16,7 +16,7 @@ def test_own_monitor_alerts():
 
 
 def test_own_scenario_is_dangerous_and_default_helps_there_too():
-    rows = gazeway.compare(EXAMPLES / "own_scenario.toml", ["none", "default"], 100, settings={"onset": 10}, workers=1)
+    rows = gazeway.compare(EXAMPLES / "own_scenario.toml", ["none", "default"], 300, settings={"onset": 10}, workers=1)
     assert rows[1]["versus"]["none"]["verdict"] == "fewer crashes"
 
 

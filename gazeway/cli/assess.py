@@ -24,7 +24,7 @@ BUDGET_HELP = "Change a limit, as key=value: alerts_per_hour=20, needless_interv
 
 def command(
     monitor: Monitors = None,
-    trials: Annotated[int, typer.Option(help="How many trials have a hazard, over all hazards.")] = 20_000,
+    trials: Annotated[int, typer.Option(help="How many trials have a hazard, over all hazards.")] = 12_000,
     out: Annotated[str | None, typer.Option(help="A folder for report.html and its tables.")] = None,
     budget: Annotated[list[str] | None, typer.Option(help=BUDGET_HELP)] = None,
     draws: Annotated[int, typer.Option(help="How often the driver's assumed parameters are drawn anew.")] = 10,

@@ -15,13 +15,13 @@ def command(
     seed: Seed = 0,
     json: Json = False,
 ) -> None:
-    """Simulate drivers, train an estimator, put monitors in the car, and write a report."""
-    from gazeway.workflows.compare.report import headline
+    """Assess the bundled monitor, train an estimator, put monitors in the car, and write a report."""
+    from gazeway.workflows.assess.report import verdict
     from gazeway.workflows.demo.demonstration import demo
 
     result = demo(out, seed, trials=trials, workers=workers, overwrite=overwrite)
     if json:
         print_json(result)
         return
-    print(headline(result.comparisons["silent-failure"]))
+    print(verdict(result.assessment))
     print(f"Open {result.report} in a browser.")

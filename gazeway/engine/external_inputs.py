@@ -7,7 +7,7 @@ from gazeway.core.records import Array, Row
 from gazeway.core.time import STEP
 from gazeway.data.alerts import EMERGENCY_BRAKING, LANE_CHANGE_WARNING, MINIMAL_RISK_STOP, NO_ALERT, REMINDER, URGENT
 from gazeway.data.sensors import AutomationMode
-from gazeway.engine.outcomes import CONFLICT_TTC, DETENTION, count_alert, count_intervention, in_conflict
+from gazeway.engine.outcomes import CONFLICT_TTC, CRAWL, DETENTION, count_alert, count_intervention, in_conflict
 from gazeway.engine.state import ActionColumn, Episode, Setup
 from gazeway.sim.automation import EMERGENCY_DECELERATION, MINIMAL_RISK_BRAKING
 from gazeway.sim.cars import EGO, NOBODY, Car, is_present
@@ -49,14 +49,15 @@ def deliver_alert(episode: Episode, cars: Row[Car], alert: int) -> None:
     elif alert == MINIMAL_RISK_STOP:
         automation.stopping = True
         automation.ordered_braking = MINIMAL_RISK_BRAKING
-        has_cause = _has_cause_to_brake(episode, cars) or clock.time - max(outcome.road_seen_at, 0.0) >= UNRESPONSIVE
+        has_cause = _has_cause_to_brake(episode, cars)
     elif alert == EMERGENCY_BRAKING:
         automation.ordered_braking = EMERGENCY_DECELERATION
         has_cause = _has_cause_to_brake(episode, cars)
     else:
         raise NotImplementedError("An Alert has no branch in engine/external_inputs.py.")
-    count_intervention(outcome, outcome.alert_began or alert != previous, has_cause, ego.speed)
-    if automation.stopping or not has_cause:
+    is_unresponsive = automation.stopping and clock.time - max(outcome.road_seen_at, 0.0) >= UNRESPONSIVE
+    count_intervention(outcome, outcome.alert_began or alert != previous, has_cause or is_unresponsive, ego.speed)
+    if not has_cause:
         outcome.detained_until = clock.time + DETENTION
 
 
@@ -78,7 +79,7 @@ def _has_cause_to_brake(episode: Episode, cars: Row[Car]) -> bool:
     ego = cars[EGO]
     lead = episode.scene.lead
     is_closing = lead != NOBODY and cars[lead].gap < CONFLICT_TTC * (ego.speed - cars[lead].speed)
-    return ego.speed > 0 and (is_closing or episode.clock.time < episode.outcome.hazard_until)
+    return is_closing or (ego.speed > CRAWL and episode.clock.time < episode.outcome.hazard_until)
 
 
 @kernel

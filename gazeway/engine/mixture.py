@@ -14,6 +14,8 @@ from gazeway.engine.step import queue_next_trial
 from gazeway.scenarios.schema import Actor, Scenario
 
 _OF_EPISODES = World._fields[: World._fields.index("mechanisms")]
+_RUNNING = Status.RUNNING.value  # looking a member up would cost each step
+_ENDED = [Status.TERMINATED.value, Status.TRUNCATED.value]
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # of 2**64; its multiples fill the range evenly
 _ROOT_TWO = np.uint64(0x6A09E667F3BCC909)
 
@@ -66,15 +68,24 @@ class MixedSimulation(Simulation):
 
     def step(self, first: int = 0, stop: int | None = None, only_starting: bool = False) -> None:
         states = self.world.trial_states[first:stop]
-        status = states["status"]
         if self.autoreset and not only_starting:
-            for index in np.flatnonzero((status == Status.TERMINATED.value) | (status == Status.TRUNCATED.value)):
+            for index in np.flatnonzero(np.isin(states["status"], _ENDED)):
                 queue_next_trial(states[index], 1)
-        if (starting := status == Status.STARTING.value).any():
+        if (starting := states["status"] == Status.STARTING.value).any():
             states["scenario"][starting] = self.mixture.scenario_of(states["seed"], states["driver"])[starting]
-        is_due = starting if only_starting else starting | (status == Status.RUNNING.value)
-        for scenario in np.flatnonzero(np.bincount(states["scenario"][is_due])).tolist():
-            self.parts[scenario].step(first, stop, only_starting)
+        for part in self._parts_of(states["scenario"][starting] if only_starting else states["scenario"]):
+            part.step(first, stop, only_starting)
+
+    def advance_running(self) -> bool:
+        """A step that starts no trial. False if there was none left to take."""
+        states = self.world.trial_states
+        parts = self._parts_of(states["scenario"][states["status"] == _RUNNING])
+        for part in parts:
+            part.step()
+        return bool(parts)
+
+    def _parts_of(self, scenarios: Array) -> list[Simulation]:
+        return [part for part, count in zip(self.parts, np.bincount(scenarios).tolist(), strict=False) if count]
 
     def __getstate__(self) -> dict[str, Any]:
         return super().__getstate__() | {"mixture": self.mixture, "autoreset": self.autoreset, "roles": self.roles}

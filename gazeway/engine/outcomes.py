@@ -18,7 +18,7 @@ RECENT_LOOK = 2.0  # s
 CONFLICT_WINDOW = 6 * STEP_RATE  # steps
 ALERT_REPEAT = 5.0  # s after which a held alert sounds, and counts, anew
 CRAWL = 3.0  # m/s; a trial that ends slower than this while a monitor detains the car is stranded
-DETENTION = 5.0  # s for which a minimal-risk stop, or an intervention without cause, counts as detaining it
+DETENTION = 5.0  # s for which an intervention that no traffic calls for counts as detaining it
 SAFE_TTC = 1.5  # s
 SAFE_LATERAL_ACCELERATION = 3.0  # m/s²
 

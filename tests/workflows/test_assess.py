@@ -40,7 +40,7 @@ class Spy(BaseMonitor):
 
 @pytest.fixture(scope="module")
 def suite():
-    return SuiteBench(Runner(200, workers=1), {})
+    return SuiteBench(Runner(200, workers=1), {"duration": 60})
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +52,9 @@ def assessed(tmp_path_factory):
             patch.setattr(module, "FEWEST_DRIVES", 100)
         patch.setattr(thresholds, "HALVINGS", 3)
         patch.setattr(thresholds, "WARM_UPS", 1)
-        return gazeway.assess(monitors, 300, out=out, draws=1, budget={"alerts_per_hour": 40}, workers=1), out
+        return gazeway.assess(
+            monitors, 300, out=out, draws=1, budget={"alerts_per_hour": 40}, settings={"duration": 45}, workers=1
+        ), out
 
 
 def test_named_monitors_come_first_and_those_within_the_budget_rank_first(assessed):

@@ -48,7 +48,7 @@ class WarningState(Decision):
 @kernel
 def _warn(state: WarningState, last: Sample, objects: Row[Detection], scale: float, earlier: float) -> float:
     """Warn unless the driver already brakes, and return the time to collision."""
-    follow_lead(state.lead, objects, nearest_in_path(objects, 0.0, 0.0, 0.0))
+    follow_lead(state.lead, objects, nearest_in_path(objects, 0.0))
     ttc = time_to_collision(state.lead, last.speed)
     state.level = 0.0 if last.brake > 0 else WARNING_TTC / max(ttc - earlier, LATEST_WARNING)
     state.action = URGENT.value if state.level >= scale else NO_ALERT.value
@@ -71,8 +71,9 @@ def adaptive_warning(state: WarningState, samples: Row[Sample], objects: Row[Det
     last = samples[len(samples) - 1]
     was_braking = state.action == EMERGENCY_BRAKING
     ttc = _warn(state, last, objects, scale, earlier)
-    needed = needed_braking(state.lead, last.speed, BRAKE_DELAY + earlier)
-    is_closing = last.speed > state.lead.speed
+    lead = state.lead
+    needed = needed_braking(lead.gap, last.speed, lead.speed, lead.braking, BRAKE_DELAY + earlier)
+    is_closing = lead.present and last.speed > lead.speed
     begins = needed >= BRAKING_FROM and ttc < BRAKING_TTC + earlier
     if is_closing and (begins or (was_braking and needed >= BRAKING_UNTIL)):
         state.action = EMERGENCY_BRAKING.value

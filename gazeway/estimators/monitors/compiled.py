@@ -2,15 +2,13 @@
 
 import copy
 from collections.abc import Callable
-from enum import IntEnum
+from functools import cache
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from gazeway.core.enums import names_of
-from gazeway.core.kernel import kernel
+from gazeway.core.kernel import entry
 from gazeway.core.records import Array, Record
-from gazeway.estimators.features import Features, FeatureStream
 from gazeway.estimators.monitors.policy import AlertPolicy
 from gazeway.estimators.monitors.protocol import BaseMonitor, check_batch
 
@@ -23,17 +21,18 @@ class Decision(Record):
     fallback: bool
 
 
-class DecisionColumn(IntEnum):
-    ACTION = 0
-    LEVEL = 1
-    FALLBACK = 2
+@cache
+def _loop_of(update: Callable[..., None]) -> Callable[..., None]:
+    def loop(states: Array, samples: Array, objects: Array, settings: Any, actions: Array, risks: Array) -> None:
+        for driver in range(len(states)):
+            state = states[driver]
+            update(state, samples[driver], objects[driver], settings)
+            actions[driver] = state.action
+            risks[driver] = 1.0 if state.fallback else 1 - 1 / (1 + state.level)
 
-
-@kernel
-def read_decision(state: Decision, out: Array, settings: Any) -> None:
-    out[DecisionColumn.ACTION] = state.action
-    out[DecisionColumn.LEVEL] = state.level
-    out[DecisionColumn.FALLBACK] = state.fallback
+    loop.__module__ = update.__module__  # so that an edit there renews the cache
+    loop.__qualname__ = f"loop_of_{update.__name__}"
+    return entry(loop)
 
 
 class CompiledMonitor(BaseMonitor):
@@ -63,21 +62,26 @@ class CompiledMonitor(BaseMonitor):
     def reset(self, mask: Array) -> None:
         mask = np.asarray(mask, bool)
         if len(mask) != len(self.estimate):
-            features = Features(
-                names_of(DecisionColumn), self.state.zeros(1), type(self).update, read_decision, self.settings()
-            )
-            self._stream = FeatureStream(features, len(mask))
-            self._everyone = np.ones(len(mask), bool)
+            self.states = self.state.zeros(len(mask))
+            self._settings = self.settings()
             self.estimate = np.zeros(len(mask))
             self.fallback = np.zeros(len(mask), bool)
         elif mask.any():
-            self._stream.reset(mask)
+            self.states[mask] = self.state.zeros(1)
             self.estimate = self.estimate * ~mask
             self.fallback = self.fallback & ~mask
 
     def act(self, samples: Array, objects: Array) -> Array:
         check_batch(len(self.estimate), samples, objects)
-        rows = self._stream.step(samples, objects, self._everyone)
-        self.estimate = 1 - 1 / (1 + rows[:, DecisionColumn.LEVEL.value])
-        self.fallback = rows[:, DecisionColumn.FALLBACK.value] > 0
-        return rows[:, DecisionColumn.ACTION.value].astype(int)
+        actions = np.empty(len(samples), int)
+        self.estimate = np.empty(len(samples))
+        sensors = np.ascontiguousarray(samples), np.ascontiguousarray(objects)
+        _loop_of(type(self).update)(self.states, *sensors, self._settings, actions, self.estimate)
+        self.fallback = self.states["fallback"].copy()
+        return actions
+
+    def __setstate__(self, stored: dict[str, Any]) -> None:
+        self.__dict__.update(stored)
+        if "states" in stored:  # Numba is slow to recognise an unpickled record type
+            self.states = self.states.view(self.state.dtype)
+            self._settings = self.settings()

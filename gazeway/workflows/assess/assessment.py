@@ -34,7 +34,7 @@ from gazeway.workflows.closed_loop.monitor_specs import (
 from gazeway.workflows.closed_loop.result_files import flat_table, report_output, write_results
 from gazeway.workflows.closed_loop.runs import Runner
 
-TRIALS = 20_000
+TRIALS = 12_000
 DRAWS = 10
 MOST_DRAWS = 1000
 BASELINES = ("none", "timer", "eyes-off", "fcw", "blind-spot", *HELD_ACTIONS, BOUND)

@@ -98,7 +98,7 @@ class SuiteBench:
         batches = [each.batches() for each in sets]
         work = partial(drive, contender=Contender(monitor_spec("none")))
         done = iter(self.runner.map(work, [batch for own in batches for batch in own], description))
-        return [pd.concat([next(done) for _ in own]) for own in batches]
+        return [pd.concat([next(done) for _ in own]).sort_index() for own in batches]
 
     def _drive_again(self, runs: Sequence[tuple[TrialSet, Contender, pd.DataFrame]]) -> list[pd.DataFrame]:
         """Each contender in its chosen trials, which keep their weights."""

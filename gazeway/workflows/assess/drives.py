@@ -21,7 +21,7 @@ from gazeway.estimators.monitors.protocol import BaseMonitor, checked_alerts
 from gazeway.workflows.closed_loop import online_metrics
 from gazeway.workflows.closed_loop.monitor_specs import MonitorSpec
 
-BATCH_TRIALS = 512
+BATCH_TRIALS = 320  # more would not fit a core's cache
 NEAR_MISS_EFFORT = 3.0  # how many times likelier a near-miss is to be driven again than an uneventful trial
 OTHER_DRIVERS = 2**40 + 1  # added to a driver's number, it gives the one whose gaze they borrow
 GAZE_CHANNELS = [name for name in CHANNELS if name.startswith(("gaze", "head", "eye", "area", "blink"))]
@@ -58,10 +58,17 @@ class TrialSet(NamedTuple):
     drivers: Array
 
     def batches(self, unmonitored: pd.DataFrame | None = None) -> list["TrialSet"]:
-        """All the trials, or those of `unmonitored`. Those of like length go together, so that few wait for others."""
-        drivers = self.drivers if unmonitored is None else unmonitored.sort_values("duration", kind="stable").index
-        parts = np.array_split(np.asarray(drivers), -(-len(drivers) // BATCH_TRIALS))
-        return [self._replace(drivers=part) for part in parts]
+        """All the trials, or those of `unmonitored`.
+
+        Trials of like length go together, so that few wait for others. So do those of one scenario, if there are
+        enough. Within a batch they keep the drivers' order, which tells nothing.
+        """
+        drivers = self.drivers if unmonitored is None else unmonitored.index.to_numpy()
+        lengths = np.zeros(len(drivers)) if unmonitored is None else unmonitored["duration"].to_numpy()
+        is_plenty = unmonitored is None or len(drivers) > BATCH_TRIALS * len(self.mixture.plans)
+        order = np.lexsort([lengths, self.mixture.scenario_of(self.seed, drivers) * is_plenty])
+        parts = np.array_split(drivers[order], -(-len(drivers) // BATCH_TRIALS))
+        return [self._replace(drivers=np.sort(part)) for part in parts]
 
 
 def drive(trials: TrialSet, contender: Contender) -> pd.DataFrame:
@@ -77,11 +84,11 @@ def drive(trials: TrialSet, contender: Contender) -> pd.DataFrame:
     measured.attach(simulation)
     measured.reset(np.ones(size, bool))
     world = simulation.world
+    alerts = world.actions[:, ActionColumn.ALERT]
     while True:
-        world.actions[:, ActionColumn.ALERT.value] = checked_alerts(measured.act(world.samples, world.detections), size)
-        if not simulation.running.any():
+        alerts[:] = checked_alerts(measured.act(world.samples, world.detections), size)
+        if not simulation.advance_running():
             break
-        simulation.step()
 
     is_replayed = len(trials.mixture.plans[0].recorded_people) > 1
     columns = {

@@ -45,8 +45,8 @@ def verdict(rows: Assessment) -> str:
             else "is over the budget"
         )
         sentences.append(
-            f"{row.monitor} prevents {_share(row, 'crashes_prevented')} of crashes at {row.alerts_per_hour:.0f} alerts "
-            f"an hour, {standing}, and ranks {row.rank} of {len(rows)}."
+            f"{row.monitor} prevents {share_in_words(row, 'crashes_prevented')} of crashes at "
+            f"{row.alerts_per_hour:.0f} alerts an hour, {standing}, and ranks {row.rank} of {len(rows)}."
         )
     best = min((row for row in rows if row.kind == "baseline"), key=attrgetter("rank"), default=None)
     if best and best.within_budget:
@@ -59,7 +59,7 @@ def ranking_table(rows: Assessment) -> list[dict[str, Any]]:
         {
             "Rank": row.rank,
             "Monitor": row.monitor,
-            "Crashes prevented": _share(row, "crashes_prevented"),
+            "Crashes prevented": share_in_words(row, "crashes_prevented"),
             "Budget": _standing(row),
             "Alerts/h": f"{row.alerts_per_hour:.1f}",
             "Needless interventions/h": f"{row.needless_interventions_per_hour:.1f}",
@@ -76,10 +76,9 @@ def advantage_table(rows: Assessment) -> list[dict[str, str]]:
         {
             "Monitor": row.monitor,
             "Against": "itself, with another driver's gaze" if each is row.gaze_worth else each.rival,
-            "Fewer crashes": _share(each, "fewer_crashes"),
-            "Order holds in": "" if each.holds is None else f"{each.holds:.0%} of draws",
-            "Goes most with": _decider(each),
+            "Fewer crashes": share_in_words(each, "fewer_crashes"),
         }
+        | ({"Order holds in": _holds(each), "Goes most with": _decider(each)} if rows.draws else {})
         for row in _named(rows)
         for each in [
             *((row.versus or {})[rival.monitor] for rival in _ranked(rows) if rival.within_budget and rival is not row),
@@ -92,7 +91,7 @@ def advantage_table(rows: Assessment) -> list[dict[str, str]]:
 def hazard_table(rows: Sequence[AssessedMonitor]) -> list[dict[str, str]]:
     return [
         {"Hazard": hazard.hazard, "Crash rate with no monitor": _percent(hazard.unmonitored_crash_rate)}
-        | {row.monitor: _share(row.hazards[index], "crashes_prevented") for row in rows}
+        | {row.monitor: share_in_words(row.hazards[index], "crashes_prevented") for row in rows}
         for index, hazard in enumerate(rows[0].hazards)
     ]
 
@@ -108,13 +107,16 @@ def add_assessment(report: Report, rows: Assessment) -> None:
         "timer alerts blindly, eyes-off times looks away, fcw warns of a collision ahead, blind-spot holds lane "
         "changes back, and each always holds one action. truth reads the simulation, and is judged in hindsight.",
     )
-    report.heading("What gaze is worth, and whether the verdict holds")
+    report.heading("What gaze is worth" + ", and whether the verdict holds" * bool(rows.draws))
+    draws = (
+        " Each draw gives the driver's assumed parameters other plausible values, and has few trials, so close rivals "
+        "also change places by chance. The last column names the assumption that goes most with the monitor's lead, "
+        "with its rank correlation."
+    )
     report.table(
         advantage_table(rows),
         "The share of a rival's crashes that the monitor does not have, on the same drivers. With another driver's "
-        "gaze, its threshold is fitted to the same budget. Each draw gives the driver's assumed parameters other "
-        "plausible values, and has few trials, so close rivals also change places by chance. The last column names "
-        "the assumption that goes most with the monitor's lead, with its rank correlation.",
+        f"gaze, its threshold is fitted to the same budget.{draws * bool(rows.draws)}",
     )
     report.heading("Each hazard")
     best = [row for row in _ranked(rows) if row.kind == "baseline" and row.within_budget][:1]
@@ -192,6 +194,10 @@ def _standing(row: AssessedMonitor) -> str:
     return "within" if row.within_budget else f"over: {', '.join(_COSTS[cost] for cost in row.over_budget)}"
 
 
+def _holds(advantage: Advantage) -> str:
+    return "" if advantage.holds is None else f"{advantage.holds:.0%} of draws"
+
+
 def _decider(advantage: Advantage) -> str:
     if advantage.decided_by is None:
         return ""
@@ -202,7 +208,7 @@ def _percent(share: float) -> str:
     return in_words("crash_rate", share, (0, 0))
 
 
-def _share(result: Mapping[str, Any], name: str) -> str:
+def share_in_words(result: Mapping[str, Any], name: str) -> str:
     if math.isnan(result[name]):
         return "n/a"
     low, high = (round(100 * end) if math.isfinite(end) else 0 for end in result["intervals"][name])

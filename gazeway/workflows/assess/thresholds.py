@@ -15,7 +15,8 @@ HALVINGS = 8
 MARGIN = 2.5  # standard errors by which a rate stays under its limit, so that it seldom passes it on other drivers
 NEAR_ENOUGH = 0.9  # of the budget for alerts; the search ends at a threshold that fits and uses this much
 FIRST_LOOK = 250  # drives, which settle a threshold that is far off
-FAR_OFF = 1.5  # times the budget for alerts, or one over that
+FAR_OVER = 1.2  # times the budget for alerts
+FAR_UNDER = 0.5
 WARM_UPS = 2
 
 
@@ -36,29 +37,33 @@ def _bisect(contender: Contender, drives: TrialSet, unmonitored: pd.DataFrame, b
     low = -WIDEST_LOG_ODDS
     high = WIDEST_LOG_ODDS
     fitted = None
-    for halving in range(HALVINGS):
+    for _ in range(HALVINGS):
         middle = (low + high) / 2
         threshold = round(1 / (1 + math.exp(-middle)), 4)
         tried = replace(contender, spec=contender.spec.at_threshold(threshold), alerts_per_hour=budget.alerts_per_hour)
         trials = drive_all(drives, tried, unmonitored.iloc[:FIRST_LOOK])
         rate = habituated(tried, trials).alerts_per_hour
-        is_spare = (
-            halving < HALVINGS - 1 and rate * FAR_OFF**2 < budget.alerts_per_hour and not trials["interventions"].any()
-        )
-        if len(unmonitored) > FIRST_LOOK and rate < FAR_OFF * budget.alerts_per_hour and not is_spare:
+        is_far_over = rate > FAR_OVER * budget.alerts_per_hour
+        is_far_under = rate < FAR_UNDER * budget.alerts_per_hour and _fits(trials, unmonitored, budget)
+        if len(unmonitored) > FIRST_LOOK and not (is_far_over or is_far_under):
             trials = pd.concat([trials, drive_all(drives, tried, unmonitored.iloc[FIRST_LOOK:])])
-        alerts = _upper_rate(trials["alerts"], trials["hazard_free_time"])
-        needless = _upper_rate(trials["needless_interventions"], trials["duration"])
-        lost, travelled = time_lost(trials, unmonitored.loc[trials.index])
-        fits = alerts <= budget.alerts_per_hour and needless <= budget.needless_interventions_per_hour
-        if fits and lost.sum() <= budget.time_lost * travelled.sum():
-            high = middle
-            fitted = habituated(tried, trials)
-            if alerts >= NEAR_ENOUGH * budget.alerts_per_hour and len(trials) == len(unmonitored):
-                break
-        else:
+        if not _fits(trials, unmonitored, budget):
             low = middle
+            continue
+        high = middle
+        fitted = habituated(tried, trials)
+        if _upper_rate(trials["alerts"], trials["duration"]) >= NEAR_ENOUGH * budget.alerts_per_hour:
+            break
     return fitted
+
+
+def _fits(trials: pd.DataFrame, unmonitored: pd.DataFrame, budget: Budget) -> bool:
+    lost, travelled = time_lost(trials, unmonitored.loc[trials.index])
+    return (
+        _upper_rate(trials["alerts"], trials["duration"]) <= budget.alerts_per_hour
+        and _upper_rate(trials["needless_interventions"], trials["duration"]) <= budget.needless_interventions_per_hour
+        and lost.sum() <= budget.time_lost * travelled.sum()
+    )
 
 
 def _upper_rate(counts: pd.Series, seconds: pd.Series) -> float:

@@ -19,6 +19,8 @@ from gazeway.engine.recording import record
 from gazeway.estimators.monitors.parser import make_monitor
 from gazeway.estimators.monitors.protocol import MonitorLike
 from gazeway.scenarios import load_scenario
+from gazeway.workflows.assess.assessment import assess
+from gazeway.workflows.assess.results import Assessment
 from gazeway.workflows.closed_loop.monitor_specs import monitor_spec
 from gazeway.workflows.closed_loop.runs import Run, Runner, run_batch
 from gazeway.workflows.compare.comparison import compare
@@ -29,8 +31,9 @@ from gazeway.workflows.generate.generation import generate
 from gazeway.workflows.replay.replaying import replay
 from gazeway.workflows.train import train
 
+ASSESSED = ("default", "euro-ncap")
+HAZARDS_PER_TRIAL = 4  # in the assessment, for each trial of silent-failure
 MONITORS = ("none", "attend", "euro-ncap", "default")
-THRESHOLDS = (0.3, 0.7, 0.85)
 TRIALS_PER_TRAINING_DRIVER = 10
 CLIP_SIZE = (960, 540)
 CLIP_RATE = 10  # frames per second
@@ -42,6 +45,7 @@ class DemoResult(Result):
     """What the demo found."""
 
     report: str
+    assessment: Assessment
     comparisons: dict[str, Comparison]  # by scenario
     distraction: dict[str, float]  # the new estimator's `drivers`, `balanced_accuracy` and `auc`
 
@@ -54,7 +58,7 @@ def demo(
     workers: int | None = None,
     overwrite: bool = False,
 ) -> DemoResult:
-    """Simulate drivers, train an estimator, put monitors in the car, and write a report.
+    """Assess the bundled monitor, train an estimator, put monitors in the car, and write a report.
 
     Parameters
     ----------
@@ -72,7 +76,7 @@ def demo(
     Returns
     -------
     DemoResult
-        The path of the `report`, the `comparisons` by scenario, and the new estimator's scores.
+        The path of the `report`, the `assessment`, the `comparisons` by scenario, and the new estimator's scores.
 
     Examples
     --------
@@ -88,20 +92,21 @@ def demo(
     say("1/6 Compiling the simulator and the estimators. Only the first run waits for this.")
     list(run_jobs(_compile, ["simulator", "estimators"], workers))
 
+    say(f"2/6 Assessing {' and '.join(ASSESSED)} in {HAZARDS_PER_TRIAL * trials:,} hazards, beside the baselines.")
+    with showing_progress(False):
+        assessment = assess(ASSESSED, HAZARDS_PER_TRIAL * trials, seed, draws=0, workers=workers)
+
     drivers = max(trials // TRIALS_PER_TRAINING_DRIVER, FEWEST_TRAINING_DRIVERS)
-    say(f"2/6 Simulating {2 * drivers} drivers, to train a distraction estimator on half and score it on the others.")
+    say(f"3/6 Simulating {2 * drivers} drivers, to train a distraction estimator on half and score it on the others.")
     with showing_progress(False):
         training_seed = seed ^ 1  # other people than the monitors meet
         data = generate("lead-braking", 2 * drivers, training_seed, tables=["samples", "truth"], workers=workers)
         estimator = train("distraction", data.select(data.drivers[:drivers]), seed=seed)
         evaluation = evaluate(estimator, data.select(data.drivers[drivers:]), seed=seed)
 
-    say(f"3/6 Putting {', '.join(MONITORS[1:])} in the car in silent-failure, and sweeping their thresholds.")
+    say("4/6 Putting monitors in the car in silent-failure, lead-braking and takeover.")
     with showing_progress(False):
-        comparisons = {"silent-failure": closed_loop("silent-failure", MONITORS, trials, curve=THRESHOLDS)}
-
-    say("4/6 Putting the new estimator and default in the car in lead-braking, and default in takeover.")
-    with showing_progress(False):
+        comparisons = {"silent-failure": closed_loop("silent-failure", MONITORS, trials)}
         monitors: dict[str, MonitorLike] = {"none": "none", "new estimator": estimator, "default": "default"}
         comparisons["lead-braking"] = closed_loop("lead-braking", monitors, math.ceil(trials * LEAD_BRAKING_SHARE))
         comparisons["takeover"] = closed_loop("takeover", ["none", "default"], trials)
@@ -111,9 +116,9 @@ def demo(
         clip = _near_miss(comparisons["silent-failure"], runner.seed)
 
     say("6/6 Writing the report.")
-    output.write({REPORT: demo_report(comparisons, evaluation, clip, seed).html()})
+    output.write({REPORT: demo_report(assessment, comparisons, evaluation, clip, seed).html()})
     scores = {name: evaluation[name] for name in ("drivers", "balanced_accuracy", "auc")}
-    return DemoResult(report=str(page), comparisons=comparisons, distraction=scores)
+    return DemoResult(report=str(page), assessment=assessment, comparisons=comparisons, distraction=scores)
 
 
 def _compile(part: str) -> None:
@@ -122,7 +127,7 @@ def _compile(part: str) -> None:
         run_batch(Run(make_plan(load_scenario("highway")), monitor_spec("truth")), np.zeros((1, 2), int), 0)
         return
     samples = Sample.zeros(1, SAMPLES_PER_STEP)
-    for monitor in map(make_monitor, MONITORS):
+    for monitor in map(make_monitor, (*MONITORS, "timer", "eyes-off", "fcw", "blind-spot")):
         monitor.reset(np.ones(1, bool))
         monitor.act(samples, Detection.zeros(1, 1))
 

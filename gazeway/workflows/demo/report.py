@@ -5,8 +5,10 @@ from collections.abc import Mapping
 from matplotlib.ticker import PercentFormatter
 
 from gazeway.reports.page import Report
+from gazeway.workflows.assess.report import add_assessment, add_method, verdict
+from gazeway.workflows.assess.results import Assessment
 from gazeway.workflows.closed_loop.measures import TITLES, in_words
-from gazeway.workflows.compare.report import SIMULATED, add_curve, add_measures, headline
+from gazeway.workflows.compare.report import add_measures, headline
 from gazeway.workflows.compare.results import Comparison
 from gazeway.workflows.evaluate.report import draw_calibration, draw_roc
 from gazeway.workflows.evaluate.results import Evaluation
@@ -17,28 +19,34 @@ _OTHERS = {
     "lead-braking": ("response_time", "In lead-braking, the lead slows while half the drivers hear a stock ticker."),
 }
 _NEXT = """\
+gazeway assess --monitor default --monitor attend --out assessment
 gazeway compare silent-failure --monitor attend --monitor default --tracker vehicle --out comparison
 gazeway stress silent-failure --monitor default --out weaknesses
 gazeway generate takeover --drivers 200 --out takeovers
 gazeway replay takeovers"""
 
 
-def demo_report(comparisons: Mapping[str, Comparison], evaluation: Evaluation, clip: bytes | None, seed: int) -> Report:
+def demo_report(
+    assessment: Assessment, comparisons: Mapping[str, Comparison], evaluation: Evaluation, clip: bytes | None, seed: int
+) -> Report:
     rows = comparisons["silent-failure"]
-    setting = "The lead swerves and reveals a deer that the automation misses, while the driver is on the phone."
-    report = Report(TITLE, f"{setting} {headline(rows)}")
-    add_curve(report, rows)
+    report = Report(TITLE, f"Across {len(assessment[0].hazards)} highway hazards, {verdict(assessment)}")
     report.text(
-        "attend and euro-ncap are modelled on published rules, which time looks away from the road. default is the "
-        "bundled monitor: it also reads the traffic, though it cannot see the deer either. Each met the same "
-        f"{rows[0].trials:,} drivers (seed {seed}). {SIMULATED}"
+        "default is the bundled monitor, which reads the gaze and the traffic. euro-ncap is modelled on a published "
+        "rule that times looks away. Each has the threshold that fits one budget of alerts. This is a short run of "
+        "gazeway assess."
+    )
+    add_assessment(report, assessment)
+    add_method(report, assessment, {})
+    report.heading("One hazard: the silent failure")
+    report.text(
+        "The lead swerves and reveals a deer that the car's sensors miss, while the driver is on the phone. Each "
+        f"monitor met the same {rows[0].trials:,} drivers (seed {seed}), at its usual threshold. {headline(rows)}"
     )
     if clip:
-        report.heading("One driver, twice")
         report.image(clip, "image/gif", "A chosen trial: a crash with no monitor, and a near-miss with default.")
-    report.heading("The silent failure in figures")
     add_measures(report, rows)
-    report.heading("The other two scenarios")
+    report.heading("Two more scenarios")
     _add_others(report, comparisons)
     report.heading("A distraction estimator, trained just now")
     _add_estimator(report, evaluation)

@@ -93,4 +93,6 @@ def test_the_timers():
 def test_time_to_collision_and_needed_braking_have_known_answers(gap, speed, braking, ttc, needed):
     lead = Lead.zeros(1)[0]
     lead.present, lead.gap, lead.speed, lead.braking = True, gap, speed, braking
-    assert (time_to_collision(lead, 20.0), needed_braking(lead, 20.0, 0.0)) == pytest.approx((ttc, needed), abs=1e-3)
+    assert (time_to_collision(lead, 20.0), needed_braking(gap, 20.0, speed, braking, 0.0)) == pytest.approx(
+        (ttc, needed), abs=1e-3
+    )

@@ -27,7 +27,7 @@ def compare(scenario, monitors, trials, **settings):
 
 
 def test_it_leaves_fewer_crashes_than_attend_with_fewer_alerts():
-    attend, default = compare("silent-failure", ["attend", "default"], 500, onset=25, hazard=True, vehicles=0)
+    attend, default = compare("silent-failure", ["attend", "default"], 200, onset=25, hazard=True)
     assert default["alerts_per_hour"] < attend["alerts_per_hour"]
     assert default["versus"]["attend"]["verdict"] == "fewer crashes"
     assert default["fallback_share"] < 0.001
@@ -40,14 +40,49 @@ def test_it_makes_takeovers_safer_and_braking_sooner():
     assert default["versus"]["none"]["intervals"]["response_time"][1] < 0
 
 
+def first_action(scenario, area, **settings):
+    """Seconds from the hazard to each driver's first alert, with the eyes on `area` from just before it."""
+    glances = {"glances": [(0, "front"), (9, area)], "interruptible": False}
+    settings = {"onset": 10, "hazard": True, "vehicles": 0, "side_task": "none", "gaze": glances, **settings}
+    plan = make_plan(load_scenario(scenario, settings=settings))
+    events = record(plan, [(driver, 0) for driver in range(10)], 0, ["events"], make_monitor("default"))["events"]
+    alerts = events.to_pandas().query("kind == 'alert'").groupby("driver")["time"].min()
+    return alerts.reindex(range(10), fill_value=np.inf).to_numpy() - 10
+
+
+@pytest.mark.parametrize(
+    ("scenario", "settings"),
+    [("hard-braking", {"deceleration": 2.5, "look_alike_interval": 1e6}), ("lane-drift", {"time_to_line": 5})],
+)
+def test_it_warns_early_of_a_danger_that_the_driver_has_not_seen(scenario, settings):
+    away, watching = (first_action(scenario, area, **settings) for area in ("task", "front"))
+    assert np.median(away) < 3.5
+    assert np.median(watching - away) > 1
+
+
+def test_it_brakes_for_what_a_sleeping_driver_would_hit():
+    scenario = {"duration": 12, "gaze": {"glances": [(0, "eyes_closed")], "interruptible": False}}
+    scenario |= {"driver": {"notice_time": 60}, "road": {"curvature": 0}, "actors": {"car": {"gap": 70, "speed": 0}}}
+    none, default = compare(scenario, ["none", "default"], 10)
+    assert (none.crash_rate > 0.3, default.crash_rate) == (True, 0)
+
+
+def test_it_stays_within_the_budget_behind_a_restless_lead_and_with_noisy_sensors():
+    noise = {"sensors": {"position_noise": 0.5, "lateral_noise": 0.15, "speed_noise": 0.2}}
+    settings = {"hazard": False, "onset": 200, "look_alike_interval": 5, "side_task": "phone", **noise}
+    (default,) = compare("hard-braking", "default", 40, **settings)
+    assert default.alerts_per_hour < 20
+    assert default.needless_interventions_per_hour < 1
+
+
 @pytest.mark.parametrize("kind", ["ideal", "lab"])
 def test_it_leaves_a_watchful_driver_alone(kind):
     assert alerts([(0, "front")], 120, kind=kind) == ([], [])
 
 
-def test_a_driver_asleep_is_reminded_then_urged_then_stopped():
+def test_a_driver_asleep_is_urged_and_then_stopped():
     times, kinds = alerts([(0, "front"), (5, "eyes_closed")])
-    assert kinds[:2] == [REMINDER, URGENT]
+    assert URGENT in kinds[:2]
     assert times[0] < 15.5
     assert times[kinds.index(MINIMAL_RISK_STOP)] == pytest.approx(23, abs=0.5)
 

@@ -1,4 +1,4 @@
-"""The bundled monitor: the three estimators and the traffic context, weighed by small trained networks."""
+"""The bundled monitor: the dangers that a car senses, what the driver has seen of each, and what an alert is worth."""
 
 from gazeway.estimators.monitors.default.monitor import VARIANTS, DefaultMonitor
 
