@@ -15,12 +15,14 @@ from gazeway.scenarios.openscenario.formulas import (
     choose,
     compare,
     hypotenuse,
+    negated,
     text,
 )
 from gazeway.scenarios.openscenario.nodes import Node
 from gazeway.scenarios.openscenario.positions import position
 from gazeway.scenarios.openscenario.stage import Box, Staging
 from gazeway.sim.cars import TOP_SPEED
+from gazeway.sim.road import MAX_LANES
 
 STANDING = 0.01  # m/s
 SAME = 0.001  # m/s or m/s², since even a passive car's speed is not exactly constant
@@ -103,6 +105,32 @@ class Watcher:
         apart = self._separation(target, node, node.flag("freespace"))
         test = _within(apart, self._distance_type(node), _inequality(node), node.number("value"))
         return all_of([self._is_present(target), test])
+
+    def clearance(self, node: Node) -> Condition:
+        node.flag("oppositeLanes")  # nothing drives there
+        freespace = node.flag("freeSpace")
+        ahead, behind = (node.number(name, 0.0, low=0) for name in ("distanceForward", "distanceBackward"))
+        spans = [
+            (each.whole("from", -MAX_LANES), each.whole("to", MAX_LANES)) for each in node.children("RelativeLaneRange")
+        ]
+        named = [one for each in node.children("EntityRef") for one in self.stage.entities.all_in(each)]
+        to_left = self.stage.road.direction * self.stage.road.inwards
+        inside = []
+        for other in named or self.stage.entities.named.values():
+            if other is not self.entity and other.kind:
+                apart = self._separation(other, node, freespace)
+                lanes = to_left * (
+                    self.stage.observe(other, "lane", node) - self.stage.observe(self.entity, "lane", node)
+                )
+                in_lanes = any_of(
+                    all_of([compare(lanes, ">=", low), compare(lanes, "<=", high)]) for low, high in spans
+                )
+                near = (
+                    compare(apart.ahead, "<=", ahead + apart.half_length),
+                    compare(apart.ahead, ">=", -behind - apart.half_length),
+                )
+                inside.append(all_of([self.stage.is_present(other), *near, not spans or in_lanes]))
+        return negated(any_of(inside))
 
     def time_headway(self, node: Node) -> Condition:
         other = self.stage.entities.one(node)
@@ -207,6 +235,7 @@ ENTITY_CONDITIONS: dict[str, Callable[[Watcher, Node], Condition]] = {
     "ReachPositionCondition": Watcher.reach_position,
     "DistanceCondition": Watcher.distance,
     "RelativeDistanceCondition": Watcher.distance,
+    "RelativeClearanceCondition": Watcher.clearance,
     "TimeHeadwayCondition": Watcher.time_headway,
     "TimeToCollisionCondition": Watcher.time_to_collision,
 }

@@ -93,7 +93,12 @@ class Mover:
         change = self.step("set_speed", speed=target, **keys)
         if action.child("SpeedActionTarget").only().flag("continuous", False):
             if keys != {"duration": 0} and keys.keys() != {"rate"}:
-                raise action.refusal("follows another's speed continuously. That needs a step, or a linear rate.")
+                action.note("first reaches the speed that was its target at the start, and then follows the other's.")
+                follow = self.step(
+                    "set_speed", speed=target, duration=STEP, rate=self._rate(dynamics, target, MAX_SCRIPTED_RATE)
+                )
+                is_there = f"(not {self.entity.name}.changing_speed)"
+                return Motion([change], (SPEED,), False, [Sequel(is_there, [follow], every_step=True)])
             return Motion([], (SPEED,), False, [Sequel(True, [change], every_step=True)])
         return Motion([change], (SPEED,), is_sudden(dynamics) or f"(not {self.entity.name}.changing_speed)")
 

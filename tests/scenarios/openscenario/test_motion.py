@@ -98,6 +98,13 @@ def test_a_continuous_relative_speed_follows_the_ego(osc, play):
     assert play(osc.scenario(ego=ego, car=car))["speed"][[0.1, 5.1, 12]].tolist() == approx([15, 30, 45], abs=0.05)
 
 
+def test_a_shaped_continuous_speed_follows_once_it_has_arrived(osc, play):
+    ego = osc.teleport(osc.lane(-2, 100)) + osc.speed(10) + osc.speed(30, "linear", "rate", 1)
+    follows = osc.speed(2, "cubic", "time", 4, entityRef="Ego", speedTargetValueType="delta", continuous=True)
+    speed = play(osc.scenario(osc.event("go", osc.time(2), follows), ego=ego))["speed"]
+    assert speed[[4, 6, 10.1]].tolist() == approx([17, 14, 22], abs=0.05)
+
+
 def test_a_speed_profile_joins_its_entries(osc, play):
     entries = (osc.tag("SpeedProfileEntry", time=time, speed=speed) for time, speed in [(0, 24), (2, 20), (4, 28)])
     profile = osc.tag("PrivateAction/LongitudinalAction/SpeedProfileAction", *entries, followingMode="position")

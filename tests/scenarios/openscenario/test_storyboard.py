@@ -14,6 +14,12 @@ def test_conditions_on_entities(osc, play):
     """The car starts 100 m ahead in the next lane, and is 10 m/s slower."""
     ours = {"entityRef": "Car", "rule": "<", "relativeDistanceType": "longitudinal"}
     place = osc.lane(-2, 200.9)
+
+    def clear(low, high, edge):
+        lanes = osc.tag("RelativeLaneRange", **{"from": low, "to": high})
+        keys = {"distanceForward": 20, "distanceBackward": 10, "freeSpace": True, "oppositeLanes": False}
+        return osc.by_entity("RelativeClearanceCondition", lanes, edge=edge, **keys)
+
     expected = [
         (osc.by_entity("RelativeDistanceCondition", freespace=False, value=60, **ours), 4),
         (osc.by_entity("RelativeDistanceCondition", freespace=True, value=60, **ours), 3.6),
@@ -45,6 +51,9 @@ def test_conditions_on_entities(osc, play):
         (osc.by_entity("ReachPositionCondition", place, tolerance=0.2), 5),  # less than a step's travel
         (osc.by_entity("ReachPositionCondition", osc.lane(-3, 200), tolerance=2), None),
         (osc.by_entity("DistanceCondition", place, rule="<", freespace=True, value=17.9), 4),
+        (clear(1, 1, edge="falling"), 7.6),
+        (clear(1, 1, edge="rising"), 11.4),
+        (clear(-1, 0, edge="falling"), None),
         (osc.by_entity("TraveledDistanceCondition", who="Car", value=45), 4.5),
         (osc.by_entity("RelativeSpeedCondition", entityRef="Car", rule=">=", value=10), 0),
         (osc.by_entity("RelativeSpeedCondition", entityRef="Car", rule=">", value=10), None),
