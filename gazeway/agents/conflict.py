@@ -82,11 +82,11 @@ def appraise(situation: Situation) -> None:
         if knows(belief, car) & may_meet & (belief.s + car.length / 2 > ego.s - ego.length / 2):
             _appraise_object(situation, slot)
 
-    needs_action = conflict.blocked or driver.braking.desired < -params.falling_back
-    conflict.followed_for = conflict.followed_for + STEP if needs_action else 0.0
     was_alarming = conflict.alarming
     is_demanding = conflict.required_deceleration > params.alarming_deceleration
     conflict.alarming = is_demanding or driver.perception.looming > params.alarming_looming
+    needs_action = conflict.alarming or conflict.blocked
+    conflict.followed_for = conflict.followed_for + STEP if needs_action else 0.0
     if conflict.alarming:
         time = situation.clock.time
         look_at_road(driver.gaze, time + params.look_delay * driver.traits.slowness, params.threat_look, time)

@@ -6,7 +6,7 @@ from gazeway.agents.belief import believed_gap, knows
 from gazeway.agents.conflict import heading_for
 from gazeway.agents.parameters import Parameters
 from gazeway.agents.situation import Situation
-from gazeway.agents.state import Belief
+from gazeway.agents.state import Belief, Driver, Foot
 from gazeway.core.kernel import kernel
 from gazeway.sim.cars import EGO, NOBODY, Car
 
@@ -94,15 +94,25 @@ def best_side(situation: Situation) -> int:
 
 
 @kernel
+def mirror_seen_at(driver: Driver, side: int) -> float:
+    return driver.perception.left_seen_at if side > 0 else driver.perception.right_seen_at
+
+
+@kernel
 def escape_side(situation: Situation) -> int:
-    """The side to swerve to if braking may not be enough and a lane is believed free, and else 0."""
+    """The side to swerve to if braking may not be enough and a lane is believed free, and else 0.
+
+    It takes more to swerve once on the brake, or into a lane that has not lately been seen in the mirror.
+    """
     driver = situation.driver
-    is_emergency = driver.conflict.required_deceleration > driver.traits.swerve_threshold
-    if (
-        not is_emergency
-        or driver.conflict.lead == NOBODY
-        or situation.cars[EGO].speed < situation.params.crawling_speed
-    ):
+    params = situation.params
+    required = driver.conflict.required_deceleration
+    threshold = driver.traits.swerve_threshold
+    if driver.limbs.foot == Foot.ON_BRAKE:
+        threshold = max(threshold, driver.traits.max_braking)
+    if required <= threshold or driver.conflict.lead == NOBODY or situation.cars[EGO].speed < params.crawling_speed:
         return 0
     side = best_side(situation)
-    return side if side != 0 and gap_share(situation, driver.steering.lane + side, False) >= 1 else 0
+    is_known = situation.clock.time < mirror_seen_at(driver, side) + params.lane_memory
+    dares = is_known or required > params.blind_swerve * threshold
+    return side if side != 0 and dares and gap_share(situation, driver.steering.lane + side, False) >= 1 else 0

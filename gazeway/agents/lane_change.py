@@ -3,7 +3,15 @@
 import math
 
 from gazeway.agents.conflict import TURNING_DISTANCE, wanted_speed
-from gazeway.agents.gap_acceptance import best_side, escape_side, gap_share, is_better, is_faster, lead_speed
+from gazeway.agents.gap_acceptance import (
+    best_side,
+    escape_side,
+    gap_share,
+    is_better,
+    is_faster,
+    lead_speed,
+    mirror_seen_at,
+)
 from gazeway.agents.gaze import check, look_at_road
 from gazeway.agents.population import delay
 from gazeway.agents.situation import Situation
@@ -96,11 +104,13 @@ def _form_intention(situation: Situation) -> None:
 
 @kernel
 def _hurry(situation: Situation) -> float:
-    """0 to 1. A driver who is in the loop slows down and checks; one who has just taken over may not."""
+    """0 to 1. A driver who is in the loop, or braking hard, takes time to check; one who has just taken over may not."""
     driver = situation.driver
     params = situation.params
     pressure = clip(2 * (1 - driver.conflict.time_to_collision / params.hurried_within), 0.0, 1.0)
-    return max(pressure * is_reorienting(driver, params, situation.clock.time), params.calm_lapses)
+    relies_on_brakes = driver.braking.deceleration > params.committed_braking
+    is_flustered = is_reorienting(driver, params, situation.clock.time) and not relies_on_brakes
+    return max(pressure * is_flustered, params.calm_lapses)
 
 
 @kernel
@@ -158,8 +168,7 @@ def _continue_check(situation: Situation) -> None:
             driver.gaze, change.second_look, time, varied(change.stream, params.check_time, params.check_time_variation)
         )
     else:
-        seen_at = driver.perception.left_seen_at if change.side > 0 else driver.perception.right_seen_at
-        _decide(situation, time < seen_at + params.mirror_memory)
+        _decide(situation, time < mirror_seen_at(driver, change.side) + params.mirror_memory)
     change.second_look = UNKNOWN
 
 

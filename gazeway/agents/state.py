@@ -212,6 +212,7 @@ class Takeover(Record):
     stream: Stream
     stage: TakeoverStage
     due: float  # when noticing or assessing ends
+    reach: float  # s that the whole reach takes this time
     reach_left: float  # s at the usual pace until the hands and feet are on the controls
     phone_left: float  # s at the usual pace until the phone is put down
     alarmed: bool  # by a threat, so the driver neither lingers nor minds the phone

@@ -61,18 +61,22 @@ def receive_request(driver: Driver, params: Parameters, time: float) -> None:
 
 @kernel
 def _begin(driver: Driver, params: Parameters) -> None:
-    """The same draws serve a request and an alarm, so a request never makes the answer to a threat slower.
-
-    A driver who has been following the conflict has got ready, and has less far to reach.
-    """
+    """The same draws serve a request and an alarm, so a request never makes the answer to a threat slower."""
     takeover = driver.takeover
-    takeover.concerned_for = driver.conflict.followed_for
-    reach = delay(takeover.stream, driver, params, params.reach_time)
-    takeover.reach_left = max(reach - takeover.concerned_for, min(reach, params.foot_time))
+    takeover.reach = takeover.reach_left = delay(takeover.stream, driver, params, params.reach_time)
+    _count_readiness(driver, params)
     takeover.phone_left = delay(takeover.stream, driver, params, params.phone_time) * (
         driver.side_task == SideTask.PHONE
     )
     takeover.alarmed = False
+
+
+@kernel
+def _count_readiness(driver: Driver, params: Parameters) -> None:
+    """A driver who has been following the conflict has got ready, and has less far to reach."""
+    takeover = driver.takeover
+    takeover.concerned_for = driver.conflict.followed_for
+    takeover.reach_left = min(takeover.reach_left, max(takeover.reach - takeover.concerned_for, params.foot_time))
 
 
 @kernel
@@ -83,6 +87,8 @@ def supervise(situation: Situation) -> None:
     if _sees_drift(situation) or driver.limbs.target_acceleration < -situation.params.falling_back:
         if takeover.stage == TakeoverStage.SUPERVISING:
             _begin(driver, situation.params)
+        if not takeover.alarmed:
+            _count_readiness(driver, situation.params)
         takeover.stage = TakeoverStage.REACHING
         takeover.alarmed = True
         takeover.phone_left = 0.0

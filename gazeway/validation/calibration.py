@@ -31,8 +31,8 @@ from gazeway.validation.validate import data_folder
 
 FITTING_SEED = 20_240  # the scorecard's default seed, 0, is never fitted to
 PULL = 0.15  # the cost of moving a parameter by a factor e from its start, in squared half-widths of an interval
-CANDIDATES = 128
-BEST = 8
+CANDIDATES = 64
+BEST = 6
 FOLD_COUNT = 5
 COMFORTABLE = 0.7
 STEEPNESS = 30.0
@@ -118,14 +118,14 @@ STAGES = {
     "braking": Stage(
         [conflicts.rear_end_braking],
         {
-            "looming_threshold": (0.0888, 0.09, 0.22),
-            "looming_threshold_spread": (0.9, 0.8, 1.1),
-            "looming_decay": (0.3, 0.1, 0.9),
-            "tolerance": (0.3, 0.15, 0.7),
-            "light_cue": (0.1, 0.04, 0.2),
-            "anticipation": (2, 1, 4),
-            "anticipation_spread": (1, 0.7, 1.3),
+            "looming_threshold": (0.13, 0.1, 0.19),
+            "looming_threshold_spread": (1, 0.9, 1.15),
+            "looming_decay": (0.4, 0.2, 0.9),
+            "tolerance": (0.3, 0.15, 0.6),
             "tolerance_spread": (0.7, 0.5, 1),
+            "light_cue": (0.1, 0.06, 0.16),
+            "anticipation": (3.5, 2.5, 5),
+            "comfortable_braking_spread": (0.45, 0.35, 0.55),
         },
     ),
     "takeover": Stage(
@@ -142,7 +142,7 @@ STAGES = {
     "lingering": Stage(
         [takeover_times.time_to_spare, takeover_times.input_after_alert], {"lingering": (0.1, 0.02, 0.4)}
     ),
-    "swerving": Stage([stopping_lead.steering_first], {"swerve_threshold": (9, 5, 14)}),
+    "swerving": Stage([stopping_lead.steering_first], {"swerve_threshold": (5.5, 3, 14)}),
     "drift": Stage(
         [takeover_times.silent_drift], {"drift_leak": (0.1, 0.03, 0.3), "drift_threshold": (0.05, 0.02, 0.3)}
     ),
