@@ -21,6 +21,11 @@ class _Split(NamedTuple):
     uneven: dict[int, list[str]]  # the other rows, by position
 
 
+def first_lines(text: bytes, count: int, start: int = 0) -> list[str]:
+    head = text[start : start + _BLOCK].split(b"\n", count)[:count]
+    return [line.decode(errors="ignore").replace("\0", "").rstrip("\r") for line in head]
+
+
 def split_line(line: str, separator: str, quotes: bool = True) -> list[str]:
     line = line.strip(" ") if separator == " " else line
     if not quotes or '"' not in line:
@@ -34,7 +39,7 @@ def split_cells(source: Source, text: bytes, separator: str, first_line: int, wi
     start = 0
     for _ in range(first_line):
         start = text.index(b"\n", start) + 1
-    lines = text[start : start + _FIRST_BYTES].decode(errors="ignore").split("\n")[:50]
+    lines = first_lines(text, 50, start)
     widths = Counter(len(split_line(line, separator)) for line in lines if separator in line)
     usual = widths.most_common(1)[0][0] if widths else width
     body = pa.py_buffer(text if text.endswith(b"\n") else text + b"\n")[start:]
@@ -70,6 +75,7 @@ def _split_quoted(source: Source, body: pa.Buffer, separator: str, width: int, f
 
 def _without_padding(text: bytes, separator: str) -> bytes:
     if separator == " ":
+        text = text.replace(b"\r\n", b"\n")
         while b"  " in text:
             text = text.replace(b"  ", b" ")
         return text.replace(b"\n ", b"\n").replace(b" \n", b"\n").strip(b" ")

@@ -1,5 +1,6 @@
 """A file as raw tables: text, an Excel workbook or Parquet, told apart by their first bytes."""
 
+import codecs
 import io
 import re
 import warnings
@@ -12,7 +13,7 @@ import pandas as pd
 import pyarrow as pa
 from pandas.api.types import infer_dtype
 
-from gazeway.data.importers.delimited import split_cells, split_line
+from gazeway.data.importers.delimited import first_lines, split_cells, split_line
 from gazeway.data.importers.files import File, check_size
 from gazeway.data.importers.headers import HEADER_LINES, Header, find_header, find_separator, under_header
 from gazeway.data.importers.mapping import ImportMapping
@@ -73,25 +74,24 @@ def frame_table(source: Source, frame: pd.DataFrame, mapping: ImportMapping) -> 
 
 
 def _as_utf8(source: Source, content: bytes) -> bytes:
-    """The text in UTF-8, with lines that end in a line feed."""
+    """The text in UTF-8, with lines that end in LF or CR LF. A large file that is so already is not copied."""
     era = chardet.EncodingEra.MODERN_WEB  # with DOS's and others, a degree sign or an umlaut is often misread
     found = chardet.detect(_telling_bytes(content), encoding_era=era, max_bytes=_SAMPLE, prefer_superset=True)
-    encoding = found["encoding"]
-    if encoding is None:
+    if (encoding := found["encoding"]) is None:
         raise NotARecording(source, "it is not text. Save it as CSV, TSV, .xlsx or Parquet.")
-    try:
-        if not content.isascii() or b"\0" in content:  # else there is nothing to convert
-            content = content.decode(encoding).removeprefix("\ufeff").encode()
-    except UnicodeDecodeError as error:
-        row = content.count(b"\n", 0, error.start) + 1
-        raise source.error(f"it is not {encoding} text, as the rest is. Save the file as UTF-8.", row) from None
-    if not content.isascii() and not encoding.lower().startswith("utf"):
-        source.notes.append(f"Its text is read as {encoding}. If a name looks wrong, save the file as UTF-8.")
-    while b"\r" in content and b"\r\n" in content:
-        content = content.replace(b"\r\n", b"\n")
+    if not content.isascii() or b"\0" in content:
+        try:
+            text = content.decode(encoding)
+        except UnicodeDecodeError as error:
+            row = content.count(b"\n", 0, error.start) + 1
+            raise source.error(f"it is not {encoding} text, as the rest is. Save the file as UTF-8.", row) from None
+        content = content if encoding.lower().startswith("utf-8") else text.encode()
+        content = content.removeprefix(codecs.BOM_UTF8)
+        if not encoding.lower().startswith("utf") and not text.isascii():
+            source.notes.append(f"Its text is read as {encoding}. If a name looks wrong, save the file as UTF-8.")
     if not content or content.isspace():
         raise NotARecording(source, "it is empty.")
-    return content.replace(b"\r", b"\n") if b"\r" in content else content
+    return re.sub(rb"\r+\n|\r", b"\n", content) if re.search(rb"\r[^\n]", content[:_SAMPLE]) else content
 
 
 def _telling_bytes(content: bytes) -> bytes:
@@ -107,7 +107,7 @@ def _telling_bytes(content: bytes) -> bytes:
 
 def _has_row_names(content: bytes, separator: str, header: Header) -> bool:
     """R's `write.table` numbers the rows, in a column without a heading."""
-    rows = [split_line(line, separator) for line in content[:_SAMPLE].decode(errors="ignore").split("\n")[1:4] if line]
+    rows = [split_line(line, separator) for line in first_lines(content, 4)[1:] if line]
     expected = [([str(number)], len(header.cells) + 1) for number in range(1, len(rows) + 1)]
     is_numbered = [(row[:1], len(row)) for row in rows if row and row[-1]] == expected
     return is_numbered and len(rows) > 1 and header.row == 0 and separator != ","

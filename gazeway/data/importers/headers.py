@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gazeway.data.importers.delimited import split_line
+from gazeway.data.importers.delimited import first_lines, split_line
 from gazeway.data.importers.layouts import LAYOUT_HEADINGS, implied_headings
 from gazeway.data.importers.mapping import ImportMapping
 from gazeway.data.importers.names import MISSING, known_column, plain, split_unit
@@ -22,7 +22,6 @@ from gazeway.data.importers.values import FIRST_ROWS, TEXT, evident_decimal_mark
 HEADER_LINES = 200  # the header is among this many first lines
 MAX_COLUMNS = 20_000
 _SEPARATORS = "\t;,| "
-_FIRST_BYTES = 1_000_000
 _ROWS_OF_DATA = 5  # after this many rows of numbers, no better header is looked for
 _NUMERIC = re.compile(r"[+-]?[.,]?\d[\d.,:eE+-]*")
 _TOTAL = r"(grand |sub)?totals?:?"
@@ -39,7 +38,7 @@ class Header(NamedTuple):
 
 def find_separator(source: Source, text: bytes, mapping: ImportMapping) -> tuple[str, Header]:
     """The separator that brings out the best header."""
-    lines = text[:_FIRST_BYTES].decode(errors="ignore").replace("\0", "").split("\n", HEADER_LINES)[:HEADER_LINES]
+    lines = first_lines(text, HEADER_LINES)
     found: dict[str, Header] = {}
     for mark in _SEPARATORS:
         holding = [line for line in lines if mark in line.strip(" ")]

@@ -54,7 +54,7 @@ def trimmed(text: pa.ChunkedArray) -> pa.ChunkedArray:
 
     def trim(chunk: pa.Array) -> pa.Array:
         is_plain = _bytes(chunk).view(np.int8).min(initial=127) > ord(" ")  # what is not ASCII is negative
-        return chunk if is_plain else pc.utf8_trim(chunk, " \t\n\0\xa0")
+        return chunk if is_plain else pc.utf8_trim(chunk, " \t\r\n\0\xa0")
 
     return pa.chunked_array(map(trim, text.chunks), text.type)
 
@@ -67,7 +67,7 @@ def distinct(cells: pd.Series) -> tuple[np.ndarray, list[str]]:
     """The names in a column, and each row's position among them. The number 3.0 is the same name as 3."""
     which, values = pd.factorize(cells, use_na_sentinel=False)
     names = ["" if pd.isna(value) else unicodedata.normalize("NFC", str(value)) for value in values.tolist()]
-    names = [f"{float(name):.0f}" if re.fullmatch(r"\de\+0\d", name) else name for name in names]  # R's 1e+05
+    names = [str(float(name)) if re.fullmatch(r"\d(\.\d+)?[eE]\+0\d", name) else name for name in names]  # as 1e+05
     return which, [re.sub(r"^(-?\d+)[.,]0$", r"\1", name) for name in names]
 
 
