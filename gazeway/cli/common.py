@@ -28,7 +28,7 @@ Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="The 
 ScenarioName = Annotated[str, typer.Argument(help=SCENARIO_HELP)]
 Settings = Annotated[list[str] | None, typer.Option("--set", help="Change a scenario setting: key=value.")]
 Gaze = Annotated[str | None, typer.Option(help="A gaze model from fit-gaze, or a recording to replay.")]
-Tracker = Annotated[str | None, typer.Option(help="The eye tracker: ideal, lab or vehicle.")]
+Tracker = Annotated[str | None, typer.Option(help="The eye tracker: ideal, lab, vehicle, remote or mixed.")]
 Study = Annotated[bool, typer.Option("--study", help="Run the published study's full design.")]
 Data = Annotated[str, typer.Argument(help="A dataset or a recording.")]
 ReportFolder = Annotated[str | None, typer.Option(help="A folder for report.html.")]

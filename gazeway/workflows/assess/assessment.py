@@ -86,7 +86,7 @@ def assess(
     gaze
         A gaze model, or recordings to replay, or the path of either. By default the bundled models.
     tracker
-        The eye tracker: "ideal", "lab" or "vehicle".
+        The eye tracker: "ideal", "lab", "vehicle", "remote" or "mixed".
     workers, scheduler
         The cores to use, by default all, or the address of a Dask scheduler. They never change the result.
     overwrite

@@ -76,7 +76,7 @@ def generate(
     gaze
         A gaze model, or recordings to replay, or the path of either. By default the bundled models.
     tracker
-        The eye tracker: "ideal", "lab" or "vehicle".
+        The eye tracker: "ideal", "lab", "vehicle", "remote" or "mixed".
     monitor
         One to put in the car, named as in `compare`. `truth` then holds its `action` and `reward` at each step.
     workers, scheduler
