@@ -77,7 +77,9 @@ def appraise(situation: Situation) -> None:
     for slot in range(1, len(cars)):
         belief = situation.beliefs[slot]
         car = cars[slot]
-        is_near_path = abs(belief.y - ego.y) < car.width / 2 + ego.width + params.side_margin
+        is_near_path = (
+            abs(belief.y - ego.y) < (car.width + ego.width) / 2 + params.side_margin + 2 * params.shy_distance
+        )
         may_meet = is_near_path | (abs(belief.lateral_speed) >= SIDEWAYS) | (ego.lane != driver.steering.lane)
         if knows(belief, car) & may_meet & (belief.s + car.length / 2 > ego.s - ego.length / 2):
             _appraise_object(situation, slot)
@@ -116,8 +118,8 @@ def _appraise_object(situation: Situation, slot: int) -> None:
     centre = driver.steering.lane * road.lane_width
     intrusion = reach - abs(clip(centre, low, high) - centre)
     room = steers * ((road.lane_width - ego.width) / 2 - params.side_margin)
-    if intrusion > -params.side_margin and gap < NUDGE_HORIZON * max(closing, 0.0) and (intrusion <= room or gap < 0):
-        conflict.nudge += math.copysign(min(intrusion + params.side_margin, room), centre - belief.y)
+    if intrusion > -params.shy_distance and gap < NUDGE_HORIZON * max(closing, 0.0) and (intrusion <= room or gap < 0):
+        conflict.nudge += math.copysign(min(intrusion + params.shy_distance, room), centre - belief.y)
     if belief.s <= ego.s and gap < 0:
         return  # braking would not help
 

@@ -104,7 +104,7 @@ def _form_intention(situation: Situation) -> None:
 
 @kernel
 def _hurry(situation: Situation) -> float:
-    """0 to 1. A driver who is in the loop, or braking hard, takes time to check; one who has just taken over may not."""
+    """0 to 1. A driver who is in the loop, or braking hard, checks. One who has just taken over may not."""
     driver = situation.driver
     params = situation.params
     pressure = clip(2 * (1 - driver.conflict.time_to_collision / params.hurried_within), 0.0, 1.0)

@@ -93,6 +93,7 @@ class Parameters(Record):
     anticipation_spread: float = assumed(0.5, "between drivers", high=2)
     cut_in_anticipation: float = assumed(2.0, "s of another's sideways motion that the driver reckons with", high=10)
     side_margin: float = assumed(0.3, "m that the driver wants beside the car", high=2)
+    shy_distance: float = assumed(0.8, "m more that the driver leaves in passing, where the lane allows", high=2)
     standing_gap: float = assumed(3.5, "m left to a standing lead", high=50)
     merging_gap: float = assumed(10.0, "m left to one that the driver waits to go round", high=100)
     closest_headway: float = assumed(0.5, "s of time gap that braking is to leave", high=10)
@@ -194,10 +195,12 @@ class Parameters(Record):
     patience: float = assumed(
         6.0, "s spent waiting for a gap that is not needed, or for the automation to leave a blocked lane"
     )
-    check_habit: float = fitted(0.753, "the chance of a mirror check when hurried just after a takeover", _HAYASHI, 0, 1)
+    check_habit: float = fitted(
+        0.753, "the chance of a mirror check when hurried just after a takeover", _HAYASHI, 0, 1
+    )
     check_habit_spread: float = assumed(0.3, "between drivers", high=2)
     hurried_within: float = assumed(10.0, "s to collision below which a driver feels hurried; fully so at half")
-    committed_braking: float = assumed(5.0, "m/s² from which a driver relies on the brakes, and is not hurried")
+    committed_braking: float = assumed(7.0, "m/s² from which a driver relies on the brakes, and is not hurried")
     calm_lapses: float = assumed(0.01, "the share of such lapses that remain otherwise", high=1)
     rear_mirror_first: float = assumed(0.3, "the share of hurried checks that begin with the rear mirror", high=1)
     check_time: float = assumed(0.6, "s, the median look into a mirror or over the shoulder", 0.1, 10)
