@@ -196,7 +196,7 @@ class Parameters(Record):
         6.0, "s spent waiting for a gap that is not needed, or for the automation to leave a blocked lane"
     )
     check_habit: float = fitted(
-        0.753, "the chance of a mirror check when hurried just after a takeover", _HAYASHI, 0, 1
+        0.49, "the chance of a mirror check when hurried just after a takeover", _HAYASHI, 0, 1
     )
     check_habit_spread: float = assumed(0.3, "between drivers", high=2)
     hurried_within: float = assumed(10.0, "s to collision below which a driver feels hurried; fully so at half")
@@ -216,7 +216,7 @@ class Parameters(Record):
     accepted_headway: float = assumed(0.3, "s of time gap that it must leave besides", high=10)
     imposed_braking: float = assumed(2.5, "m/s² that the driver is willing to force on a follower", 0.1, 10)
     abort_share: float = assumed(0.3, "the share of an acceptable gap below which a driver turns back", high=1)
-    swerve_share: float = fitted(0.35, "the share of the time left that a forced lane change takes", _HAYASHI, 0.01, 2)
+    swerve_share: float = fitted(0.3, "the share of the time left that a forced lane change takes", _HAYASHI, 0.01, 2)
     swerve_share_spread: float = assumed(0.3, "between drivers", high=2)
 
     # Takeover
@@ -237,9 +237,9 @@ class Parameters(Record):
         6.0, "s after taking control in which the driver is not yet back in the loop", within=(3, 12)
     )
     request_suspension: float = assumed(5.0, "s for which a request puts the side task aside", within=(3, 10))
-    drift_leak: float = fitted(0.111, "1/s of inverse time to the lane line that are ignored", _DRIFT)
+    drift_leak: float = fitted(0.127, "1/s of inverse time to the lane line that are ignored", _DRIFT)
     drift_anticipation: float = assumed(0.5, "s for which a growing drift is expected to go on growing", high=5)
-    drift_threshold: float = fitted(0.0372, "the evidence of a drift at which the driver takes over", _DRIFT, low=1e-6)
+    drift_threshold: float = fitted(0.00951, "the evidence of a drift at which the driver takes over", _DRIFT, low=1e-6)
     resume_time: float = assumed(
         15.0, "s of calm after which the driver switches the automation back on", within=(8, 40)
     )
