@@ -85,6 +85,9 @@ class Assembly:
             durations.append(_durations(frames))
             for name, rows in frames.items():
                 tables[name].append(self._as_arrow(rows))
+        for reading in (self.readings[position] for position in loaded):
+            if isinstance(reading.rows, Path) and reading.keys.max() < keys.stop:
+                reading.rows.unlink()  # so that a study is not on disk twice
         trials = self.trials.iloc[keys.start : keys.stop].drop(columns=list(KEYS))
         trials = trials.assign(duration=pd.concat(durations).reindex(trials.index, fill_value=0.0), key=trials.index)
         return {"trials": self._as_arrow(trials)} | {name: in_key_order(unite(found)) for name, found in tables.items()}

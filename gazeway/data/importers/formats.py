@@ -79,27 +79,31 @@ def _as_utf8(source: Source, content: bytes) -> bytes:
     found = chardet.detect(_telling_bytes(content), encoding_era=era, max_bytes=_SAMPLE, prefer_superset=True)
     if (encoding := found["encoding"]) is None:
         raise NotARecording(source, "it is not text. Save it as CSV, TSV, .xlsx or Parquet.")
-    if not content.isascii() or b"\0" in content:
-        try:
-            text = content.decode(encoding)
-        except UnicodeDecodeError as error:
-            row = content.count(b"\n", 0, error.start) + 1
-            raise source.error(f"it is not {encoding} text, as the rest is. Save the file as UTF-8.", row) from None
-        content = content if encoding.lower().startswith("utf-8") else text.encode()
-        content = content.removeprefix(codecs.BOM_UTF8)
-        if not encoding.lower().startswith("utf") and not text.isascii():
-            source.notes.append(f"Its text is read as {encoding}. If a name looks wrong, save the file as UTF-8.")
+    try:
+        if encoding.lower().startswith("utf-8"):
+            for _ in codecs.iterdecode(_stretches(content), encoding):  # to check it
+                pass
+        elif not content.isascii() or b"\0" in content:
+            content = content.decode(encoding).encode()
+    except UnicodeDecodeError:
+        raise source.error(f"it begins as {encoding} text, and goes on as other. Save it as UTF-8.") from None
+    if not encoding.lower().startswith("utf") and not content.isascii():
+        source.notes.append(f"Its text is read as {encoding}. If a name looks wrong, save the file as UTF-8.")
+    content = content.removeprefix(codecs.BOM_UTF8)
     if not content or content.isspace():
         raise NotARecording(source, "it is empty.")
     return re.sub(rb"\r+\n|\r", b"\n", content) if re.search(rb"\r[^\n]", content[:_SAMPLE]) else content
+
+
+def _stretches(content: bytes) -> Iterator[bytes]:
+    return (content[start : start + _SAMPLE] for start in range(0, len(content), _SAMPLE))
 
 
 def _telling_bytes(content: bytes) -> bytes:
     """The first lines, and some that are not ASCII: in a long log, the numbers would drown the few accents."""
     if b"\0" in content[:_SAMPLE]:  # UTF-16, whose lines do not end in one byte
         return content[: 2 * _SAMPLE]
-    starts = range(0, len(content), _SAMPLE)
-    first = next((start for start in starts if not content[start : start + _SAMPLE].isascii()), 0)
+    first = _SAMPLE * next((number for number, stretch in enumerate(_stretches(content)) if not stretch.isascii()), 0)
     stop = content.find(b"\n", first + _SAMPLE) + 1 or len(content)
     lines = content[first:stop].splitlines(keepends=True)
     return b"".join(line for number, line in enumerate(lines) if number < _FIRST_LINES or not line.isascii())

@@ -202,3 +202,9 @@ def test_a_layout_must_give_each_unit():
 def test_a_late_accent_is_read_in_its_own_encoding(read):
     text = table(driver=["Ann"] * 20_000 + ["Zoë Müller"] * 2, area="road")
     assert read(text).drivers == read(text, "cp1252").drivers == ["Ann", "Zoë Müller"]
+
+
+def test_two_encodings_in_one_file_are_refused(study):
+    text = table(driver=["Zoë"] * 20_000, area="road").encode() + "9999,Zoë,road\n".encode("cp1252")
+    with pytest.raises(UserError, match="Save it as UTF-8"):
+        gazeway.load(study({"log.csv": text}))
