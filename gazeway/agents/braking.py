@@ -2,7 +2,7 @@
 
 import math
 
-from gazeway.agents.conflict import wanted_speed
+from gazeway.agents.conflict import SIDEWAYS, wanted_speed
 from gazeway.agents.load import cue_strength
 from gazeway.agents.perception import nearness
 from gazeway.agents.situation import Situation
@@ -115,7 +115,7 @@ def weigh_braking(situation: Situation) -> None:
 
 @kernel
 def _cues(situation: Situation) -> float:
-    """Brake lights and an urgent alert, in 1/s. Load weakens cues, and spares looming (Engström et al. 2017)."""
+    """Brake lights, a cut-in and an urgent alert, in 1/s. Load weakens cues but not looming (Engström et al. 2017)."""
     driver = situation.driver
     params = situation.params
     if driver.conflict.lead == NOBODY:
@@ -126,4 +126,8 @@ def _cues(situation: Situation) -> float:
     lights = sees_lights * params.light_cue * nearness(lead.gap, speed, params.light_reach)
     is_primed = situation.clock.time < driver.braking.primed_until
     alert = is_primed * params.obstacle_cue * nearness(lead.gap, speed, params.cue_reach)
-    return (lights + alert) * cue_strength(driver, params)
+    belief = situation.beliefs[driver.conflict.lead]
+    offset = belief.y - driver.steering.lane * situation.road.lane_width
+    cuts_in = abs(belief.lateral_speed) >= SIDEWAYS and offset * belief.lateral_speed < 0
+    intrusion = cuts_in * params.cut_in_cue * nearness(lead.gap, speed, params.light_reach)
+    return (lights + alert + intrusion) * cue_strength(driver, params)

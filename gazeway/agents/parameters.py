@@ -91,7 +91,7 @@ class Parameters(Record):
     # Conflicts
     anticipation: float = fitted(3.36, "s for which a lead's braking is expected to go on", _CONFLICTS, high=60)
     anticipation_spread: float = assumed(0.5, "between drivers", high=2)
-    cut_in_anticipation: float = assumed(2.0, "s of another's sideways motion that the driver reckons with", high=10)
+    cut_in_anticipation: float = assumed(3.5, "s of another's sideways motion that the driver reckons with", high=10)
     side_margin: float = assumed(0.3, "m that the driver wants beside the car", high=2)
     shy_distance: float = assumed(0.8, "m more that the driver leaves in passing, where the lane allows", high=2)
     standing_gap: float = assumed(3.5, "m left to a standing lead", high=50)
@@ -127,6 +127,7 @@ class Parameters(Record):
     obstacle_cue: float = assumed(
         0.5, "1/s of evidence to brake from an urgent alert, with something ahead", within=(0.15, 1)
     )
+    cut_in_cue: float = assumed(0.5, "1/s of evidence to brake from a lead that is moving into the lane")
     crawling_speed: float = assumed(6.0, "m/s below which the foot is always ready to brake")
     brake_release: float = assumed(0.6, "s, the time constant with which needless braking is let go", low=0.1)
 
@@ -195,9 +196,7 @@ class Parameters(Record):
     patience: float = assumed(
         6.0, "s spent waiting for a gap that is not needed, or for the automation to leave a blocked lane"
     )
-    check_habit: float = fitted(
-        0.49, "the chance of a mirror check when hurried just after a takeover", _HAYASHI, 0, 1
-    )
+    check_habit: float = fitted(0.49, "the chance of a mirror check when hurried just after a takeover", _HAYASHI, 0, 1)
     check_habit_spread: float = assumed(0.3, "between drivers", high=2)
     hurried_within: float = assumed(10.0, "s to collision below which a driver feels hurried; fully so at half")
     committed_braking: float = assumed(7.0, "m/s² from which a driver relies on the brakes, and is not hurried")
