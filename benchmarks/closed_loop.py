@@ -13,6 +13,7 @@ from environments import BATCH, IDLE, batch_timer, envpool_highway, median_rates
 from gazeway.envs.wrappers import VectorWithEstimate
 
 STEPS = 150
+MONITORS = ("none", "attend", "default")
 SCENARIOS = {"Highway": 8, "SilentFailure": 6, "Takeover": 6}  # vehicles besides the scenario's own actors
 
 
@@ -32,7 +33,7 @@ def loop_timer(name, vehicles, monitor):
 if __name__ == "__main__":
     timers = {"envpool": batch_timer(envpool_highway(BATCH, 8), BATCH, IDLE, STEPS // 10)}
     for name, vehicles in SCENARIOS.items():
-        timers |= {f"{name}, {monitor}": loop_timer(name, vehicles, monitor) for monitor in ("attend", "default")}
+        timers |= {f"{name}, {monitor}": loop_timer(name, vehicles, monitor) for monitor in MONITORS}
     rates = median_rates(timers)
     for name, rate in rates.items():
         print(f"{name:24}{rate:12,.0f} steps/s{rate / rates['envpool']:8.1f} x envpool")

@@ -34,8 +34,8 @@ from gazeway.scenarios.suite import SUITE_HAZARDS, VERSION
 from gazeway.workflows.assess.bench import SuiteBench
 from gazeway.workflows.assess.drives import Contender, TrialSet, drive, drive_all, stratified
 from gazeway.workflows.assess.results import Budget
-from gazeway.workflows.assess.scores import crashes_left
 from gazeway.workflows.assess.thresholds import fit_to_budget
+from gazeway.workflows.closed_loop.measures import crashes_left
 from gazeway.workflows.closed_loop.monitor_specs import MonitorSpec, monitor_spec
 from gazeway.workflows.closed_loop.runs import Runner
 

@@ -57,6 +57,14 @@ def test_the_truth_prevents_crashes_and_always_alerting_does_far_less():
     assert always["side_task_kept"] < none["side_task_kept"] == 1
 
 
+def test_stopping_the_car_for_good_is_not_a_gain():
+    none, stopped = compare(["none", "always-minimal-risk-stop"], 100)
+    assert stopped.crashes == 0 < none.crashes
+    assert (stopped.stranded_rate, stopped.versus["none"].verdict) == (1, "no clear difference")
+    assert stopped.time_lost > 0.8
+    assert stopped.needless_interventions_per_hour > 500
+
+
 def test_alerts_and_detection_delay_of_a_known_lapse():
     scenario = EMPTY_ROAD | {"gaze": {"glances": [(0, "front"), (4, "task"), (9, "front")], "interruptible": False}}
     (row,) = compare(AtSecondSeven, 4, scenario)

@@ -11,8 +11,7 @@ from gazeway.agents.parameters import Parameters
 from gazeway.scenarios.schema import Scenario
 from gazeway.workflows.assess.drives import Contender, TrialSet, drive_all, stratified
 from gazeway.workflows.assess.results import Advantage
-from gazeway.workflows.assess.scores import crashes_left
-from gazeway.workflows.closed_loop.measures import SIGNIFICANCE
+from gazeway.workflows.closed_loop.measures import SIGNIFICANCE, crashes_left
 from gazeway.workflows.closed_loop.monitor_specs import monitor_spec
 
 EFFORT = 0.08  # the share of uneventful trials that are driven again with each monitor

@@ -15,11 +15,10 @@ from gazeway.scenarios.suite import SUITE_HAZARDS, empty_road, load_suite
 from gazeway.workflows.assess import assumptions
 from gazeway.workflows.assess.drives import Contender, TrialSet, drive, stratified
 from gazeway.workflows.assess.results import Budget
-from gazeway.workflows.assess.scores import Resampler, SuiteScores, crashes_left
+from gazeway.workflows.assess.scores import Resampler, SuiteScores
 from gazeway.workflows.assess.thresholds import fit_to_budget
-from gazeway.workflows.closed_loop.monitor_specs import (
-    monitor_spec,
-)
+from gazeway.workflows.closed_loop.measures import crashes_left
+from gazeway.workflows.closed_loop.monitor_specs import monitor_spec
 from gazeway.workflows.closed_loop.runs import Runner
 
 BOUND = "truth"

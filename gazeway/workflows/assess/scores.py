@@ -9,14 +9,9 @@ import pandas as pd
 from gazeway.core.records import Array
 from gazeway.core.statistics import bootstrap_weights, clusters_of, percentile_interval
 from gazeway.workflows.assess.results import Advantage, HazardResult
-from gazeway.workflows.closed_loop.measures import task_share, time_lost
+from gazeway.workflows.closed_loop.measures import crashes_left, task_share, time_lost
 
 NEEDLESS = "needless_interventions_per_hour"
-
-
-def crashes_left(trials: pd.DataFrame, unmonitored: pd.DataFrame) -> pd.Series:
-    """A crash is not prevented by leaving the car stranded."""
-    return trials["collided"] | (trials["stranded"] & unmonitored["collided"])
 
 
 class Resampler:

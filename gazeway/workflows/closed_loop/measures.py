@@ -81,7 +81,7 @@ class Measures:
         self.trials = len(trials)
         self.crashes = int(trials["collided"].sum())
         people = _independent_units(trials)
-        self._crashes_by_person = np.bincount(people, trials["collided"])
+        self._crashes_by_person = np.bincount(people, crashes_left(trials, unmonitored))
         clusters = clusters_of(people)
         weights = _weights(clusters.max() + 1)
         self._values = {}
@@ -179,6 +179,11 @@ def _ratios(trials: pd.DataFrame, unmonitored: pd.DataFrame) -> dict[str, tuple[
         "side_task_kept": (task_share(trials), task_share(unmonitored)),
         "fallback_share": (trials["fallback_time"], trials["duration"]),
     }
+
+
+def crashes_left(trials: pd.DataFrame, unmonitored: pd.DataFrame) -> pd.Series:
+    """A crash is not prevented by leaving the car stranded."""
+    return trials["collided"] | (trials["stranded"] & unmonitored["collided"])
 
 
 def time_lost(trials: pd.DataFrame, unmonitored: pd.DataFrame) -> tuple[pd.Series, pd.Series]:

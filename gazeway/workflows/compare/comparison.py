@@ -31,6 +31,7 @@ MONITORS = ("none", "attend", "default")
 THRESHOLDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 TABLES = ("compare-summary.csv", "compare-curves.csv", "compare-trials.csv")
 NOTABLE_FALLBACK = 0.01  # of the time
+NOTABLE_STRANDING = 0.01  # of the trials
 
 
 def compare(
@@ -134,6 +135,11 @@ def notes(rows: Sequence[MonitorResult]) -> list[str]:
         f"{row.monitor} had no usable gaze for {row.fallback_share:.0%} of the time, and used its fallback."
         for row in rows
         if row.fallback_share >= NOTABLE_FALLBACK
+    ]
+    found += [
+        f"{row.monitor} left the car stranded in {row.stranded_rate:.0%} of trials. Those count as no gain."
+        for row in rows
+        if row.stranded_rate >= NOTABLE_STRANDING
     ]
     if len(crash_free := [row.monitor for row in rows if not row.crashes]) > 1:
         found.append(

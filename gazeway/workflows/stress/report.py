@@ -35,7 +35,7 @@ def stress_report(result: StressResult) -> Report:
         f"Where {monitor} fails in {result.scenario}",
         f"As given, {baseline.crash_rate:.1%} of trials end in a crash, against {baseline.unmonitored_crash_rate:.1%} "
         f"with no monitor. {len(weaknesses)} of {len(result.sweeps)} swept conditions make that clearly worse. The "
-        f"highest crash rate, swept or found by search, is {result.worst_crash_rate:.1%}.",
+        f"highest share that crash or end stranded, swept or found by search, is {result.worst_crash_rate:.1%}.",
     )
     if result.max_crash_rate is not None:
         report.text(f"The limit was {result.max_crash_rate:.1%}: {'passed' if result.passed else 'failed'}.")

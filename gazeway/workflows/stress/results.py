@@ -54,7 +54,7 @@ class StressResult(Result):
     found: list[ConditionResult]  # the worst candidates, measured again on other drivers
     worst_cases: list[WorstCase]
     worst_condition: str
-    worst_crash_rate: float
+    worst_crash_rate: float  # a trial that ends stranded counts as one
     max_crash_rate: float | None
     passed: bool
     report: str | None = optional()

@@ -74,7 +74,7 @@ def stress(
     ranges
         The (low, high) of further settings, to sweep and to search.
     max_crash_rate
-        The share of trials that may crash. The result has not `passed` if any condition, swept or found, has more.
+        The share of trials that may crash or end stranded. The result has not `passed` if any condition has more.
     settings
         Changes to the scenario, such as `{"road.lanes": 3}`.
     gaze
@@ -123,7 +123,8 @@ def stress(
     rows = _rows(falsifier, [baseline, *swept, *found])
 
     weak = sorted((run for run in swept if rows[run.condition].verdict == "more crashes"), key=_crashes)[::-1]
-    worst = max(rows.values(), key=lambda row: row.crash_rate)
+    worst = max(rows.values(), key=lambda row: row.crash_rate + row.stranded_rate)
+    worst_rate = worst.crash_rate + worst.stranded_rate
     crashes = _worst_crashes([*weak[:WORST], *found], baseline)
     result = StressResult(
         scenario=loaded.name,
@@ -137,9 +138,9 @@ def stress(
         found=[rows[run.condition] for run in found],
         worst_cases=[_case(run.condition, crash) for run, crash in crashes],
         worst_condition=worst.condition,
-        worst_crash_rate=worst.crash_rate,
+        worst_crash_rate=worst_rate,
         max_crash_rate=max_crash_rate,
-        passed=max_crash_rate is None or worst.crash_rate <= max_crash_rate,
+        passed=max_crash_rate is None or worst_rate <= max_crash_rate,
     )
     if output:
         from gazeway.workflows.stress.report import stress_report  # Matplotlib is slow to import
