@@ -160,7 +160,12 @@ def test_stress_leaves_no_case_of_an_earlier_run(tmp_path):
     gazeway.generate("highway", 1, out=tmp_path / "case-5", **SHORT)
     (tmp_path / "case-notes.txt").write_text("Mine.")
     gazeway.stress("highway", "none", tmp_path, trials=2, rounds=1, overwrite=True, **SHORT)
-    assert {path.name for path in tmp_path.iterdir()} == {"report.html", "case-notes.txt"}
+    assert {path.name for path in tmp_path.iterdir()} == {
+        "report.html",
+        "case-notes.txt",
+        "stress-conditions.csv",
+        "stress-search.csv",
+    }
 
 
 @pytest.mark.parametrize("changed", ["VERSION", "simulator_hash"])

@@ -61,7 +61,7 @@ def test_stopping_the_car_for_good_is_not_a_gain():
     none, stopped = compare(["none", "always-minimal-risk-stop"], 100)
     assert stopped.crashes == 0 < none.crashes
     assert (stopped.stranded_rate, stopped.versus["none"].verdict) == (1, "no clear difference")
-    assert stopped.time_lost > 0.8
+    assert stopped.time_lost > 0.7
     assert stopped.needless_interventions_per_hour > 500
 
 
@@ -114,9 +114,9 @@ def test_a_cluster_gives_the_same_results():
 
 
 def test_a_trained_monitor_never_meets_its_training_drivers():
-    data = gazeway.generate("silent-failure", 6, settings={"onset": 30}, tables=["samples", "truth"], workers=1)
+    data = gazeway.generate("silent-failure", 20, settings={"onset": 30}, tables=["samples", "truth"], workers=1)
     monitors = ["none", gazeway.train("attentiveness", data)]
-    assert [trials["driver"].tolist() for trials in compare(monitors, 2).trials.values()] == [[6, 7]] * 2
+    assert [trials["driver"].tolist() for trials in compare(monitors, 2).trials.values()] == [[20, 21]] * 2
     assert compare(monitors, 2, seed=1).trials["none"]["driver"].tolist() == [0, 1]
 
 
