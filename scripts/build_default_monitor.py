@@ -201,7 +201,6 @@ class Builder:
         if variant == TRAFFIC_ONLY:
             free[:, GAZE_INPUTS] = False
         if variant == GAZE_ONLY:
-            free[:, Input.FOLLOWING] = False
             free[np.arange(DANGERS) != Danger.HIDDEN] = False
             helpful, moments = (each * (np.arange(DANGERS) == Danger.HIDDEN)[:, None] for each in (helpful, moments))
         gains, helpful = (part[helpful[:, :, Input.CONSTANT].any(axis=1)] for part in (gains, helpful))

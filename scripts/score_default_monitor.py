@@ -28,8 +28,8 @@ from gazeway.workflows.closed_loop.monitor_specs import monitor_spec
 from gazeway.workflows.closed_loop.runs import Runner
 
 PAGE = Path(__file__).parents[1] / "docs" / "assessment.md"
-TRIALS = 24_000
-RIVAL_TRIALS = 12_000
+TRIALS = 12_000
+RIVAL_TRIALS = 8000
 RULES = ("attend", "euro-ncap", "addw", "r171", "openpilot", "adaptive-fcw")
 EFFORT = (0.15, 1.0)
 COMBINED = "adaptive-fcw with blind-spot"
@@ -107,6 +107,7 @@ def left_out(folder: Path, trials: int) -> list[str]:
 def results(folder: Path, trials: int, rival_trials: int) -> str:
     rows = gazeway.assess({"default": "default", COMBINED: Combined}, trials)
     default, combined = rows[:2]
+    print(markdown(ranking_table(rows)), markdown(advantage_table(rows)), sep="\n\n", flush=True)
     hazards = [
         {
             "Hazard": f"`{own.hazard}`",

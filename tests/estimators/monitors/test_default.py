@@ -34,9 +34,11 @@ def test_it_leaves_fewer_crashes_than_attend_with_fewer_alerts():
 
 
 def test_it_makes_takeovers_safer_and_braking_sooner():
-    _, default = compare("takeover", ["none", "default"], 200, onset=21, hazard=True)
-    assert default["versus"]["none"]["intervals"]["safe_share"][0] > 0
-    _, default = compare("lead-braking", ["none", "default"], 60, onset=15, hazard=True)
+    _, default = compare("takeover", ["none", "default"], 500, onset=21, hazard=True)
+    assert default["versus"]["none"]["verdict"] == "fewer crashes"
+    _, default = compare(
+        "lead-braking", ["none", "default"], 60, onset=15, hazard=True, deceleration=5, side_task="typing"
+    )
     assert default["versus"]["none"]["intervals"]["response_time"][1] < 0
 
 

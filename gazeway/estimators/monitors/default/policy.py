@@ -29,7 +29,6 @@ from gazeway.estimators.monitors.threats import is_side_taken
 WEAKEST = 0.1  # a weaker danger is none
 STRONGEST = 3.0
 LONGEST_LOOK = 8.0  # s
-FOLLOWING = 3.0  # s of headway
 FIRM_BRAKING = 3.0  # m/s²
 
 # The alerts' times, in s. All are assumed.
@@ -52,11 +51,10 @@ class Input(IntEnum):
     CONSTANT = 0
     LOG_STRENGTH = 1
     AUTOMATED = 2
-    FOLLOWING = 3  # a lead, which would show what lies ahead by its own response
-    BRAKING = 4  # the car already does, 0 to 1
-    UNSEEN = 5  # the share of the danger that the driver has not seen
-    LOOK_AWAY = 6  # log(1 + its seconds)
-    SHARE_AWAY = 7
+    BRAKING = 3  # the car already does, 0 to 1
+    UNSEEN = 4  # the share of the danger that the driver has not seen
+    LOOK_AWAY = 5  # log(1 + its seconds)
+    SHARE_AWAY = 6
 
 
 INPUTS = len(Input)
@@ -134,7 +132,6 @@ def _weigh(state: DefaultState, last: Sample, tuning: Tuning, has_gaze: bool) ->
         inputs[Input.CONSTANT] = 1.0
         inputs[Input.LOG_STRENGTH] = math.log(min(strength, STRONGEST))
         inputs[Input.AUTOMATED] = last.automation == AutomationMode.AUTOMATED
-        inputs[Input.FOLLOWING] = dangers.lead.present and dangers.lead.gap < FOLLOWING * last.speed
         inputs[Input.BRAKING] = min(-last.acceleration / FIRM_BRAKING, 1.0) if last.acceleration < 0 else 0.0
         inputs[Input.UNSEEN] = unseen_share(dangers, danger) * (danger != Danger.HIDDEN)
         inputs[Input.LOOK_AWAY] = math.log1p(min(state.attention.away, LONGEST_LOOK))
