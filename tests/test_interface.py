@@ -11,6 +11,7 @@ from typing import Any
 
 import pytest
 import typer
+from typer.testing import CliRunner
 
 import gazeway
 from gazeway.cli import app
@@ -52,6 +53,13 @@ def test_the_example_of_a_function_runs(name, tmp_path, monkeypatch):
 def test_a_command_is_a_library_function_and_prints_json(name):
     assert {"import": "import_recordings"}.get(name, name.replace("-", "_")) in FUNCTIONS  # `import` is a keyword
     assert any("--json" in parameter.opts for parameter in COMMANDS[name].params)
+
+
+def test_the_help_lists_every_command_under_its_job():
+    modules = {path.stem for path in Path(gazeway.cli.__file__).parent.glob("*.py")} - {"__init__", "common"}
+    assert {name.strip("_").replace("_", "-") for name in modules} == set(COMMANDS)
+    shown = CliRunner().invoke(app, ["--help"]).output
+    assert shown.index("Test a driver monitor") < shown.index(" stress ") < shown.index("Simulate and watch drives")
 
 
 def test_no_class_name_is_used_twice():
