@@ -15,6 +15,7 @@ from gazeway.core.records import Array
 from gazeway.core.time import SAMPLES_PER_STEP
 from gazeway.data.cabin import cabin
 from gazeway.data.sensors import CHANNELS, Detection, Sample
+from gazeway.engine.compile_notice import announce_compiling
 from gazeway.engine.plan import Plan
 from gazeway.engine.state import OVERLAP, ActionColumn, Episode, Status, TrialState, World
 from gazeway.engine.step import advance, queue_next_trial
@@ -23,6 +24,8 @@ from gazeway.sim.sensors import history_length
 from gazeway.sim.tracker import CameraFrame, delay_length
 
 UNFILLED = np.inf  # a sensor channel until the simulation first writes it
+
+announce_compiling(advance)
 
 
 class Simulation:
