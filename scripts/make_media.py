@@ -1,10 +1,15 @@
-"""Rebuild the README's animation and the viewer's still in docs/media.
+"""Rebuild the pictures of the README and the tutorial in docs/media.
 
-python scripts/make_media.py
+python scripts/make_media.py [replays] [assessment]    # by default, both
 
-Both show a chosen trial: the first crash of a driver who took the lane for empty, and whom the monitor saves in time.
+The replays show a chosen trial: the first crash of a driver who took the lane for empty, and whom the monitor saves in
+time. The assessment is that of the tutorial's monitor.
 """
 
+import base64
+import re
+import sys
+import tempfile
 from pathlib import Path
 
 import gazeway
@@ -15,6 +20,7 @@ from gazeway.viewer.playback.threats import find_threat
 from gazeway.workflows.replay.rerunning import Rerunner
 
 MEDIA = Path(__file__).parents[1] / "docs" / "media"
+TUTORIAL = MEDIA.parent / "tutorial.md"
 MONITOR = "attend"
 UNSEEN, SAFE_TTC = 2.0, 1.5  # s
 
@@ -36,10 +42,28 @@ def choose(data: gazeway.Dataset) -> tuple[tuple[int, int], float]:
     raise SystemExit("No such trial. Generate more drivers.")
 
 
-if __name__ == "__main__":
+def replays() -> None:
     data = gazeway.generate("silent-failure", drivers=2000, settings={"hazard": True, "lead_in": 20})
     key, hazard = choose(data)
     options = {"trial": key, "overwrite": True}
     print(gazeway.replay(data, video=MEDIA / "viewer.png", estimator=MONITOR, **options))
     clip = {"start": hazard - 1.6, "end": hazard + 6.2, "size": (980, 420), "fps": 12.5, "timeline": False}
     print(gazeway.replay(data, video=MEDIA / "replay.gif", monitor=MONITOR, **clip, **options))
+
+
+def assessment() -> None:
+    """The first chart of the report that the tutorial's reader gets."""
+    source = re.findall(r"```python\n(.*?)```", TUTORIAL.read_text(encoding="utf-8"), re.DOTALL)[0]
+    tutorial = {"__name__": "__main__"}
+    exec(source, tutorial)
+    with tempfile.TemporaryDirectory() as folder:
+        gazeway.assess(tutorial["LookAway"], trials=3000, out=folder, draws=0)
+        report = Path(folder, "report.html").read_text(encoding="utf-8")
+    chart = re.findall(r"data:image/png;base64,([^\"]+)", report)[0]
+    (MEDIA / "assessment.png").write_bytes(base64.b64decode(chart))
+
+
+if __name__ == "__main__":
+    pictures = {"replays": replays, "assessment": assessment}
+    for name in sys.argv[1:] or pictures:
+        pictures[name]()

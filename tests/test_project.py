@@ -1,5 +1,6 @@
 import re
 import runpy
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -44,3 +45,17 @@ def test_the_documented_parameters_are_those_of_the_code():
     page = script["PAGE"].read_text(encoding="utf-8")
     assert script["parameters"]() in page
     assert script["trackers"]() in page
+
+
+def test_the_documented_sensors_are_those_of_the_code(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "scripts")
+    script = runpy.run_path(ROOT / "scripts" / "update_sensor_docs.py")
+    page = script["PAGE"].read_text(encoding="utf-8")
+    assert not [name for name, text in script["tables"]().items() if text not in page]
+
+
+@pytest.mark.parametrize("package", ["gazeway", "gazeway.analysis", "gazeway.estimators"])
+def test_the_reference_has_every_public_name(package):
+    reference = "".join(page.read_text(encoding="utf-8") for page in (ROOT / "docs" / "reference").glob("*.md"))
+    names = [name for name in import_module(package).__all__ if not name.endswith("Like")]  # those are type aliases
+    assert not [name for name in names if f"::: {package}.{name}\n" not in reference]
