@@ -4,12 +4,14 @@ from itertools import count, takewhile
 from typing import Any
 
 from gazeway.scenarios.openscenario.formulas import Formula, Number, choose, compare, written
+from gazeway.scenarios.openscenario.lanes import SAME_WIDTH, Boundary, Stretch
 from gazeway.scenarios.openscenario.nodes import Node
-from gazeway.scenarios.openscenario.opendrive import SAME_WIDTH, DriveRoad
+from gazeway.scenarios.openscenario.opendrive import DriveRoad, RoadPiece
 from gazeway.scenarios.schema import MAX_CURVATURE, NARROWEST_LANE, WIDEST_LANE
 from gazeway.sim.road import MAX_BENDS, MAX_LANES
 
 WIDEST_USUAL_LANE = 6.0  # m
+BEHIND_WEIGHT = 10  # a metre behind the ego counts as this many ahead, where there are too many bends to keep
 
 
 class Carriageway:
@@ -33,9 +35,17 @@ class Carriageway:
         self.width = self.node.within("the ego's lane width", road.lanes[lane].width, NARROWEST_LANE, WIDEST_LANE)
         self._kerb_centre = centre - self.inwards * (len(outer) - 1) * self.width
         self._used = [*inner, *outer]
+        self._bends, self._gentle = self._gentle_bends()
 
     def _is_usable(self, lane: int) -> bool:
-        return lane in self.road.lanes and self.road.lanes[lane].is_driving and self.road.lanes[lane].is_constant
+        return self._lasts(lane) and self.road.lanes[lane].is_driving
+
+    def _lasts(self, lane: int) -> bool:
+        """Whether it goes on unchanged for as long as the lanes that the scenario names."""
+        own = self.road.lanes.get(lane)
+        if own is None or own.stretch is None:
+            return False
+        return self.direction * (own.stretch.end(self.direction).s - self.road.stretch.end(self.direction).s) >= 0
 
     def along(self, s: Number) -> Number:
         return self.direction * (s - self.origin)
@@ -64,8 +74,8 @@ class Carriageway:
         for each in possible:
             number = self.kerb_lane + self.inwards * each
             number += self.inwards * (number == 0)
-            if number in self.road.lanes and self.road.lanes[number].is_constant:
-                off_grid = self.road.centre(number, self.node) - self.t(each * self.width)
+            if self._lasts(number):
+                off_grid = self.road.middle(number) - self.t(each * self.width)
                 if compare(off_grid, "!=", 0):
                     correction = choose(compare(index, "==", each), off_grid, correction)
         return self.t(index * self.width) + correction
@@ -74,6 +84,11 @@ class Carriageway:
     def remaining(self) -> float:
         """Metres from the ego's start to the road's end."""
         return self.road.length - self.origin if self.direction > 0 else self.origin
+
+    def boundary(self, direction: int) -> tuple[float, str]:
+        """The `along` of the end of what can be represented, ahead (1) or behind (-1), and what lies there."""
+        end = self.road.stretch.within(self._gentle).end(direction * self.direction)
+        return self.direction * (end.s - self.origin), end.what
 
     def table(self, user: Node) -> dict[str, Any]:
         if any(abs(self.road.lanes[each].width - self.width) > SAME_WIDTH for each in self._used):
@@ -88,21 +103,34 @@ class Carriageway:
         table = {"lanes": self.lanes, "lane_width": written(self.width), "side": side, "curvature": 0}
         if self.road.is_straight:
             return table
-        bends = self._bends()
-        self.road.node.within("the number of bends", len(bends), 0, MAX_BENDS)
+        bends = [self._bend(each) for each in self._bends[:: self.direction]]
         return table | {"reference_line": written(self.across(0.0)), "bends": bends}
 
-    def _bends(self) -> list[dict[str, Any]]:
-        bends = []
-        reach = max(abs(self.road.edge(lane)) for lane in self._used)
-        tightest = min(MAX_CURVATURE, 0.5 / reach)
-        for piece in self.road.pieces[:: self.direction]:
-            first, last = (round(self.direction * each, 9) for each in piece[-2:][:: self.direction])
-            start, end = sorted(round(self.direction * (s - self.origin), 3) for s in (piece.s, piece.s + piece.length))
-            if first or last:
-                self.road.node.within("a curvature", max(abs(first), abs(last)), 0, tightest)
-                spiral = {"end_curvature": last} if last != first else {}
-                bends.append(
-                    {"start": start, "length": round(end - start, 3), "curvature": first, **spiral, "transition": 0}
-                )
-        return bends
+    def _gentle_bends(self) -> tuple[list[RoadPiece], Stretch]:
+        """Those that a `[road]` can hold, around the ego's start, and the stretch that has no others."""
+        tightest = min(MAX_CURVATURE, 0.5 / max(1.0, *(abs(self.road.edge(lane)) for lane in self._used)))
+        curved = [each for each in self.road.pieces if round(each.curvature, 9) or round(each.end_curvature, 9)]
+        stretch = Stretch()
+        for place, piece in enumerate(sorted(curved, key=self._remoteness)):
+            is_tight = max(abs(piece.curvature), abs(piece.end_curvature)) > tightest
+            if is_tight or place >= MAX_BENDS:
+                what = f"a bend of under {1 / tightest:.0f} m radius" if is_tight else f"more than {MAX_BENDS} bends"
+                what += f" ({self.road.node.element.where}, at s = {piece.s:g})"
+                if piece.s + piece.length <= self.origin:
+                    stretch = stretch.within(Stretch(first=Boundary(piece.s + piece.length, what)))
+                elif piece.s >= self.origin:
+                    stretch = stretch.within(Stretch(last=Boundary(piece.s, what)))
+                else:
+                    raise self.road.node.refusal(f"has the ego start in {what}.")
+        return [each for each in curved if stretch.first.s < each.s + each.length / 2 < stretch.last.s], stretch
+
+    def _remoteness(self, piece: RoadPiece) -> float:
+        """Less of the road is needed behind the ego than ahead."""
+        ahead = self.direction * (piece.s + piece.length / 2 - self.origin)
+        return 0.0 if abs(ahead) <= piece.length / 2 else max(ahead, -BEHIND_WEIGHT * ahead)
+
+    def _bend(self, piece: RoadPiece) -> dict[str, Any]:
+        first, last = (round(self.direction * each, 9) for each in piece[-2:][:: self.direction])
+        start, end = sorted(round(self.direction * (s - self.origin), 3) for s in (piece.s, piece.s + piece.length))
+        spiral = {"end_curvature": last} if last != first else {}
+        return {"start": start, "length": round(end - start, 3), "curvature": first, **spiral, "transition": 0}

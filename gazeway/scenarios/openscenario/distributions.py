@@ -63,7 +63,11 @@ class ScenarioSource:
         names = [name for axis in axes for name in {name for each in axis for name in each}]
         if len(set(names)) < len(names):
             raise definition.refusal(f"varies {max(names, key=names.count)} twice.")
-        axes = [self._without(axis, fixed) for axis in axes]
+        if definition.tag == "Stochastic":  # a value that is drawn again counts again, or the weights would be lost
+            draws = [{name: value for name, value in each.items() if name not in fixed} for each in axes[0]]
+            axes = [draws if any(each != draws[0] for each in draws) else draws[:1]]
+        else:
+            axes = [self._without(axis, fixed) for axis in axes]
         count = math.prod(map(len, axes))
         if count > MAX_COMBINATIONS or count * len(names) > MAX_VALUES:
             raise definition.refusal(
@@ -133,8 +137,8 @@ class ScenarioSource:
             if kind.tag == "ProbabilityDistributionSet":
                 columns[name] = [self._value(each, name) for each in _by_weight(kind, "Element", runs, random)]
             else:
-                numbers = _draw(kind, runs, random)
                 is_whole = self.types[name] not in ("double", "string")
+                numbers = _draw(kind, runs, random, is_whole)
                 columns[name] = self._numbers(kind, name, np.round(numbers) if is_whole else numbers)
                 for each in kind.children("Bin"):
                     _ends(each.child("Range"))
@@ -156,11 +160,13 @@ def _by_weight(node: Node, tag: str, runs: int, random: np.random.Generator) -> 
     return [options[index] for index in random.choice(len(options), runs, p=weights / weights.sum())]
 
 
-def _draw(node: Node, runs: int, random: np.random.Generator) -> Array:
+def _draw(node: Node, runs: int, random: np.random.Generator, is_whole: bool) -> Array:
     from scipy import stats  # slow to import
 
     if node.tag == "UniformDistribution":
         low, high = _ends(node.child("Range"))
+        if is_whole and math.ceil(low) <= high:  # rounding would give each end half its share
+            return random.integers(math.ceil(low), math.floor(high), runs, endpoint=True)
         return random.uniform(low, high, runs)
     if node.tag == "Histogram":
         ends = {each.element: _ends(each.child("Range")) for each in node.children("Bin")}

@@ -75,7 +75,9 @@ class Watcher:
         return _lasted(compare(self.stage.path_speed(self.entity, node), "<", STANDING), node)
 
     def travelled(self, node: Node) -> Condition:
-        return compare(self.stage.odometer(self.entity, node), ">=", node.number("value", low=0))
+        metres = node.number("value", low=0)
+        self.stage.farthest = max(self.stage.farthest, metres)
+        return compare(self.stage.odometer(self.entity, node), ">=", metres)
 
     def end_of_road(self, node: Node) -> Condition:
         along = self.stage.road.along(self.stage.place(self.entity, node).s)

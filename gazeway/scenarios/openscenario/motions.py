@@ -89,6 +89,8 @@ class Mover:
             self.stage.check_moves(self.entity, action)
         if self.entity.is_ego:
             action.note("sets the speed that the driver aims for. Only a passive ego keeps to its dynamics.")
+            if not isinstance(target, Formula):
+                self.stage.aimed_speed = max(self.stage.aimed_speed, target)
         keys = {"duration": 0} if is_sudden(dynamics) else self._speed_keys(dynamics, target)
         change = self.step("set_speed", speed=target, **keys)
         if action.child("SpeedActionTarget").only().flag("continuous", False):

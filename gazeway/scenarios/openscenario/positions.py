@@ -8,8 +8,9 @@ from typing import Protocol
 from gazeway.scenarios.openscenario.catalogues import Catalogues
 from gazeway.scenarios.openscenario.entities import Entities, Entity
 from gazeway.scenarios.openscenario.formulas import Formula, Number
+from gazeway.scenarios.openscenario.network import RoadNetwork
 from gazeway.scenarios.openscenario.nodes import Node
-from gazeway.scenarios.openscenario.opendrive import DriveRoad, RoadNetwork
+from gazeway.scenarios.openscenario.opendrive import DriveRoad
 
 ITERATIONS = 30  # of a search for a place in a bend
 
@@ -33,6 +34,7 @@ class View(Protocol):
 
     network: RoadNetwork
     entities: Entities
+    catalogues: Catalogues
     keeps_right: bool | None  # None for the road's own rule
     minor_version: int
 
@@ -52,16 +54,18 @@ def position(container: Node, view: View) -> Place:
     """`container` is a <Position>, or an element of its type."""
     node = container.only()
     if node.tag in ("LanePosition", "RoadPosition"):
-        place = _on_road(node, view)
+        place = _on_road(node, view.network.s_of(node), "offset", view)
+    elif node.tag == "RoutePosition":
+        place = _on_route(node, view)
     elif node.tag == "WorldPosition":
         point = complex(node.number("x"), node.number("y"))
-        place = _in_world(view.network.nearest(point), point, node.number("h", 0.0))
+        place = _in_world(view.network.nearest(point, node), point, node.number("h", 0.0))
     elif node.tag in ("RelativeLanePosition", "RelativeRoadPosition"):
         place = _along_road(node, view)
     elif node.tag in ("RelativeObjectPosition", "RelativeWorldPosition"):
         place = _displaced(node, view)
     else:
-        raise node.unsupported()
+        raise view.network.unsupported(node)
     node.within("s", place.s, -0.01, view.network.road.length + 0.01)
     node.within("t", place.t, -1000, 1000)
     if orientation := node.optional("Orientation"):
@@ -69,29 +73,45 @@ def position(container: Node, view: View) -> Place:
     return place
 
 
-def polyline_of(action: Node, catalogues: Catalogues) -> Node:
+def polyline_of(action: Node, view: View) -> Node:
     """That of a <FollowTrajectoryAction>."""
     holder = action.optional("TrajectoryRef") or action
-    trajectory = catalogues.entry(holder.child("Trajectory", "CatalogReference"), "Trajectory")
+    trajectory = view.catalogues.entry(holder.child("Trajectory", "CatalogReference"), "Trajectory")
     shape = trajectory.child("Shape").only()
     if shape.tag != "Polyline":
-        raise shape.unsupported()
+        raise view.network.unsupported(shape)
     if trajectory.flag("closed") or action.number("initialDistanceOffset", 0.0):
         raise action.refusal("has a closed trajectory or an initialDistanceOffset. Neither is supported.")
     return shape
 
 
-def _on_road(node: Node, view: View) -> Place:
-    """It faces the way of its lane's traffic."""
-    road = view.network.named_by(node)
-    if node.tag == "LanePosition":
+def _on_route(node: Node, view: View) -> Place:
+    route = view.catalogues.entry(node.child("RouteRef").child("Route", "CatalogReference"), "Route")
+    route.child("Waypoint")
+    stations = []
+    for waypoint in route.children("Waypoint"):
+        waypoint.skip("routeStrategy")
+        if any(waypoint.element.find_all("RoutePosition")):
+            raise waypoint.refusal("lies on a route itself. Give it as a LanePosition.")
+        stations.append(position(waypoint.child("Position"), view).s)
+    fixed = [each for each in stations if not isinstance(each, Formula)]
+    if route.flag("closed") or len(fixed) < len(stations) or fixed != sorted(fixed):
+        raise route.refusal("is supported only if it is open, and its waypoints are fixed and in the order of s.")
+    inner = node.child("InRoutePosition").child("FromLaneCoordinates", "FromRoadCoordinates")
+    return _on_road(inner, fixed[0] + inner.number("pathS", low=0), "laneOffset", view)
+
+
+def _on_road(node: Node, s: float, offset: str, view: View) -> Place:
+    """It faces the way of its lane's traffic. `offset` names the attribute for that from a lane's centre."""
+    road = view.network.road
+    if node.tag in ("LanePosition", "FromLaneCoordinates"):
         lane = node.whole("laneId")
-        t = road.centre(lane, node) + node.number("offset", 0.0)
+        t = road.centre(lane, node) + node.number(offset, 0.0)
     else:
         t = node.number("t")
         lane = road.lane_at(t)
     keeps_right = road.keeps_right if view.keeps_right is None else view.keeps_right
-    return Place(node.number("s"), t, lane, 0.0 if (lane < 0) == keeps_right else math.pi)
+    return Place(s, t, lane, 0.0 if (lane < 0) == keeps_right else math.pi)
 
 
 def _in_world(road: DriveRoad, point: complex, heading: float) -> Place:

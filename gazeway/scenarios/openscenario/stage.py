@@ -39,7 +39,9 @@ class Staging:
     comes_or_goes: set[Entity] = field(default_factory=set)
     follows_path: set[Entity] = field(default_factory=set)
     added_at: dict[Entity, Place] = field(default_factory=dict)
-    farthest: float = 0.0  # m, of the positions that the file names
+    farthest: float = 0.0  # m, of the positions and travelled distances that the file names
+    rearmost: float = 0.0
+    aimed_speed: float = 0.0  # m/s, the most that a later action gives the ego
 
     def __post_init__(self) -> None:
         self.network = self.start.network
@@ -128,6 +130,7 @@ class Staging:
         along = self.road.along(place.s)
         if not isinstance(along, Formula):
             self.farthest = max(self.farthest, along)
+            self.rearmost = min(self.rearmost, along)
         return Box(along, self.road.across(place.t))
 
     def place(self, entity: Entity, user: Node) -> Place:

@@ -8,12 +8,13 @@ from typing import cast
 from gazeway.scenarios.openscenario.catalogues import Catalogues
 from gazeway.scenarios.openscenario.entities import Entities, Entity
 from gazeway.scenarios.openscenario.formulas import Number
+from gazeway.scenarios.openscenario.network import RoadNetwork
 from gazeway.scenarios.openscenario.nodes import Node
-from gazeway.scenarios.openscenario.opendrive import RoadNetwork
 from gazeway.scenarios.openscenario.positions import ITERATIONS, Place, lane_beside, polyline_of, position
 from gazeway.scenarios.openscenario.targets import is_sudden, lateral_target, longitudinal_target, speed_target
 
 SHORTEST_ROAD = 20.0  # m ahead of the ego
+_DISTANCES = ("LongitudinalDistanceAction", "LateralDistanceAction")
 _GROUPING = (
     "PrivateAction",
     "GlobalAction",
@@ -39,6 +40,7 @@ class Start:
     ) -> None:
         self.network = network
         self.entities = entities
+        self.catalogues = catalogues
         self.minor_version = minor_version
         self.keeps_right: bool | None = None
         self.later: list[tuple[list[Entity], Node]] = []
@@ -46,20 +48,24 @@ class Start:
         self.places: dict[Entity, Place] = {}
         self.speeds: dict[Entity, float] = {}
         self.speed_actions: dict[Entity, Node] = {}
-        self._distances: list[tuple[Entity, Node]] = []
+        self._adjustments: list[tuple[Entity, Node]] = []  # of the places that teleports give
         self._begun: set[tuple[str, Entity]] = set()
         self._sort(init.child("Actions"))
         for actors, action in self.later:
             if action.tag == "FollowTrajectoryAction" and actors:  # it may stand in for a TeleportAction
-                self.positions.setdefault(actors[0], polyline_of(action, catalogues).child("Vertex").child("Position"))
+                self.positions.setdefault(actors[0], polyline_of(action, self).child("Vertex").child("Position"))
         self._find_direction()
         for entity, node in self.positions.items():
             self.place(entity, node)
         for entity, node in self.speed_actions.items():
             self.speed(entity, node)
-        for entity, node in self._distances:
-            keep = self._keep_along if node.tag == "LongitudinalDistanceAction" else self._keep_across
-            keep(entity, node)
+        adjust = {
+            "LongitudinalDistanceAction": self._keep_along,
+            "LateralDistanceAction": self._keep_across,
+            "LaneOffsetAction": self._set_offset,
+        }
+        for entity, node in self._adjustments:
+            adjust[node.tag](entity, node)
 
     def _sort(self, actions: Node) -> None:
         for action in map(innermost, actions.children("GlobalAction", "UserDefinedAction")):
@@ -79,10 +85,12 @@ class Start:
             self._replace(self.speed_actions, entity, action)
             if action.child("SpeedActionTarget").only().flag("continuous", False):
                 self.later.append(([entity], action))
-        elif action.tag.endswith("DistanceAction") and not action.optional("DynamicConstraints"):
-            self._distances.append((entity, action))
+        elif action.tag in _DISTANCES and not action.optional("DynamicConstraints"):
+            self._adjustments.append((entity, action))
             if action.flag("continuous"):
                 self.later.append(([entity], action))
+        elif action.tag == "LaneOffsetAction" and _is_sudden_offset(action):
+            self._adjustments.append((entity, action))
         elif action.tag == "VisibilityAction" and not entity.is_ego:
             action.skip("traffic")
             entity.table |= {} if action.flag("graphics") else {"visible_within": 0}
@@ -102,6 +110,8 @@ class Start:
         place = self.place(ego, ego.node)
         road = self.network.road
         if (road.length - cast(float, place.s) if place.direction > 0 else cast(float, place.s)) < SHORTEST_ROAD:
+            if what := road.stretch.end(place.direction).what:
+                raise self.positions[ego].refusal(f"puts the ego just before {what}, which cannot be represented.")
             self.keeps_right = not road.keeps_right
             self.places.clear()
             self._begun.clear()
@@ -131,6 +141,11 @@ class Start:
             self._begin("speed", entity, user)
             self.speeds[entity] = cast(float, speed_target(self.speed_actions[entity], entity, self))
         return self.speeds.get(entity, 0.0)
+
+    def _set_offset(self, entity: Entity, action: Node) -> None:
+        _, centre = self.beside(entity, 0, action)
+        offset = action.child("LaneOffsetTarget").child("AbsoluteTargetLaneOffset").number("value")
+        self.places[entity] = replace(self.place(entity, action), t=centre + offset)
 
     def _keep_across(self, entity: Entity, action: Node) -> None:
         t = cast(float, lateral_target(action, entity, self))
@@ -167,6 +182,13 @@ class Start:
         shift = (road.point(their_s, their_t) - road.point(s, own_t)) * cmath.exp(-1j * road.heading(s))
         corners = [each + shift for each in _corners(other, theirs.heading + turn, freespace)]
         return _clearance(_corners(entity, own.heading, freespace), corners)
+
+
+def _is_sudden_offset(action: Node) -> bool:
+    dynamics = action.child("LaneOffsetActionDynamics")
+    dynamics.limit("maxLateralAcc")
+    is_absolute = bool(action.listed("LaneOffsetTarget", "AbsoluteTargetLaneOffset"))
+    return is_absolute and dynamics.text("dynamicsShape") == "step" and not action.flag("continuous")
 
 
 def _corners(entity: Entity, heading: float, freespace: bool) -> list[complex]:

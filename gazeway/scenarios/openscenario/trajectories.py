@@ -27,7 +27,7 @@ class Vertex(NamedTuple):
 
 def follow_trajectory(mover: Mover, action: Node, starts_at_once: bool) -> Motion:
     """`starts_at_once` says that the action begins at time 0."""
-    polyline = polyline_of(action, mover.stage.catalogues)
+    polyline = polyline_of(action, mover.stage)
     mode = action.child("TrajectoryFollowingMode")
     if mode.word("followingMode", ("position", "follow")) == "follow":
         mode.note("is taken as position: the entity keeps to the trajectory exactly.")

@@ -9,8 +9,8 @@ from gazeway.scenarios.openscenario.catalogues import Catalogues
 from gazeway.scenarios.openscenario.distributions import ScenarioSource
 from gazeway.scenarios.openscenario.entities import Entities
 from gazeway.scenarios.openscenario.formulas import all_of, any_of, written
+from gazeway.scenarios.openscenario.network import RoadNetwork
 from gazeway.scenarios.openscenario.nodes import Node
-from gazeway.scenarios.openscenario.opendrive import RoadNetwork
 from gazeway.scenarios.openscenario.stage import Staging
 from gazeway.scenarios.openscenario.start import Start
 from gazeway.scenarios.openscenario.storyboard import Storyboard
@@ -23,6 +23,7 @@ EGO_SETTING = "ego.entity"
 HAZARD_HORIZON = 8.0  # s to a collision, about as long as in the bundled hazards
 HAZARD_AFTERMATH = 7.0  # s after that collision would have come
 SPARE_TIME = 120.0  # s that a trial has after all that its file names, if that sets no time to stop
+GAINING = 0.5  # m/s by which the ego must be faster than another, for their meeting to be part of the action
 MOST_SCREENS = 10  # lane changers whose swerve can count as showing a hazard
 
 
@@ -49,15 +50,15 @@ def translate(path: Path, settings: Mapping[str, Any]) -> Translation:
             f"has {len(combinations):,} combinations. Run them with `gazeway sweep`, or --set {', '.join(varied)}."
         )
     scenario = source.scenario.declaring(combinations[0] | assigned)
-    content = _content(scenario, settings.get(EGO_SETTING))
+    others = {key: value for key, value in settings.items() if key not in assigned and key != EGO_SETTING}
+    content = _content(scenario, settings.get(EGO_SETTING), others.get("duration"))
     source.reading.check_all_read()
     origin = {"file": path.name, "parameters": dict(scenario.parameters), "notes": list(source.reading.notes)}
-    others = {key: value for key, value in settings.items() if key not in assigned and key != EGO_SETTING}
     head = {"format": FORMAT_VERSION, "name": path.stem}
     return Translation(head | content | {"origin": origin}, others, list(source.reading.files))
 
 
-def _content(scenario: Node, ego: str | None) -> dict[str, Any]:
+def _content(scenario: Node, ego: str | None, set_duration: object) -> dict[str, Any]:
     header = scenario.child("FileHeader")
     road_network = scenario.child("RoadNetwork")
     network = RoadNetwork(road_network.child("LogicFile"))
@@ -74,8 +75,11 @@ def _content(scenario: Node, ego: str | None) -> dict[str, Any]:
     ego_table = stage.ego_table()
     storyboard = Storyboard(node, stage, Variables(scenario, triggers))
     actors = stage.actor_tables()
+    needed = _action_length(storyboard, ego_table["speed"], actors)
     duration = storyboard.stop() or _longest(storyboard, ego_table["speed"])
-    _add_road_end(stage, road_network)
+    seconds = set_duration if isinstance(set_duration, int | float) else duration
+    needed = min(needed, seconds * max(ego_table["speed"], stage.aimed_speed))
+    _add_road_end(stage, road_network.child("LogicFile"), needed)
     _add_hazards(stage, actors, node)
     variables, trigger_tables = triggers.tables(value for table in actors.values() for value in table.values())
     return {
@@ -101,8 +105,34 @@ def _longest(storyboard: Storyboard, speed: float) -> float:
     return min(round(SPARE_TIME + max(conditions.latest, approach) + sum(conditions.delays.values())), MAX_DURATION)
 
 
-def _add_road_end(stage: Staging, node: Node) -> None:
-    when = f"ego.distance >= {written(stage.road.remaining)}"
+def _action_length(storyboard: Storyboard, first_speed: float, actors: Mapping[str, Any]) -> float:
+    """Metres that a passive ego drives past the story's times and places, what it gains on, and a hazard there."""
+    stage = storyboard.stage
+    speed = max(first_speed, stage.aimed_speed)
+    latest = storyboard.conditions.latest + sum(storyboard.conditions.delays.values())
+    lengths = [stage.farthest, speed * latest]
+    for actor in actors.values():
+        if actor.get("present", True) and speed - actor["speed"] > GAINING:
+            lengths.append(speed * actor["x"] / (speed - actor["speed"]))
+    return max(lengths) + speed * (HAZARD_HORIZON + HAZARD_AFTERMATH)
+
+
+def _add_road_end(stage: Staging, node: Node, needed: float) -> None:
+    """A trial ends where the road can no longer be represented, so the action must be over by then."""
+    behind, what = stage.road.boundary(-1)
+    if what and stage.rearmost < behind:
+        raise node.refusal(f"has {what} between the ego and a position behind it, which cannot be represented.")
+    ahead, what = stage.road.boundary(1)
+    if what and stage.farthest > ahead:
+        raise node.refusal(f"has {what} between the ego and a position ahead of it, which cannot be represented.")
+    if what and needed > ahead:
+        raise node.refusal(
+            f"has {what} {ahead:.0f} m ahead of the ego, which cannot be represented, and the action takes about "
+            f"{needed:.0f} m. Start earlier on the road, or set a shorter duration."
+        )
+    if what:
+        node.note(f"has {what.partition(' (')[0]} {ahead:.0f} m ahead of the ego. A trial ends there at the latest.")
+    when = f"ego.distance >= {written(ahead)}"
     stage.triggers.add(stage.triggers.names.new("road_ends", "_"), node, when, [step("end")])
 
 

@@ -1,6 +1,10 @@
 """Untrusted XML, read with the line of each element. It may declare no entities, and its size is limited."""
 
+import codecs
+import json
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -12,6 +16,8 @@ from gazeway.core.errors import UserError
 MAX_BYTES = 20_000_000
 MAX_DEPTH = 50
 MAX_ELEMENTS = 200_000
+_DECLARATION = r"\s*<\?xml\s[^>]*\?>"
+_LEGACY_ENCODINGS = r"iso8859-\d+|cp\d+|shift_jis|euc_jp|euc_kr|gb\w+|big5|koi8-\w|mac-\w+"
 
 
 @dataclass(eq=False)
@@ -45,6 +51,22 @@ def read_xml(path: Path) -> Element:
     return _parse(content, path)
 
 
+def _decoded(content: bytes, path: Path) -> str:
+    """Editors change a file's encoding and leave its declaration, so the bytes decide wherever they can."""
+    encoding = json.detect_encoding(content)  # by its byte-order mark or its zero bytes, and otherwise UTF-8
+    declared = re.match(rb"""\s*<\?xml\s[^>]*?encoding\s*=\s*["']([\w.-]+)""", content[:1000])
+    try:
+        return content.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = content[: error.start].count(b"\n") + 1
+    with suppress(LookupError, UnicodeDecodeError):
+        if declared and re.fullmatch(_LEGACY_ENCODINGS, legacy := codecs.lookup(declared[1].decode()).name):
+            return content.decode(legacy)
+    raise UserError(
+        f"{path}, line {line}: This is not text in UTF-8, or in an encoding that it names. Save it as UTF-8."
+    )
+
+
 @lru_cache(maxsize=16)  # a sweep reads the same files for each cell
 def _parse(content: bytes, path: Path) -> Element:
     parser = expat.ParserCreate(namespace_separator=" ")
@@ -67,10 +89,11 @@ def _parse(content: bytes, path: Path) -> Element:
     parser.StartElementHandler = start
     parser.EndElementHandler = lambda name: open_elements.pop()
     parser.StartDoctypeDeclHandler = refuse_entities
+    text = _decoded(content, path)
+    if declaration := re.match(_DECLARATION, text):  # it has been used, and may stand after blank lines
+        text = "\n" * declaration[0].count("\n") + text[declaration.end() :]
     try:
-        parser.Parse(content, True)
-    except UserError:
-        raise
-    except (expat.ExpatError, LookupError, ValueError) as error:  # the last two are from an unknown encoding
+        parser.Parse(text, True)
+    except expat.ExpatError as error:
         raise UserError(f"{path}, line {parser.CurrentLineNumber}: This is not XML ({error}).") from None
     return open_elements[0].children[0]

@@ -41,5 +41,5 @@ def test_a_passive_ego_meets_the_same_motion_as_in_esmini(reference_data, simula
 
 def test_the_turn_across_a_junction_is_refused(reference_data):
     path = reference_data / "openscenario/ncap/OpenSCENARIO/NCAP/AEB_C2C_2023/NCAP_AEB_C2C_CCFtap_2023.xosc"
-    with pytest.raises(UserError, match=r"line \d+: <LogicFile> has a junction"):
+    with pytest.raises(UserError, match=r"line \d+: <ClothoidSpline> .* a junction: .*line \d+: <junction>"):
         load_scenario(path)

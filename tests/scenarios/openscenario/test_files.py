@@ -118,6 +118,36 @@ def test_a_stochastic_distribution_keeps_to_its_law(osc):
     assert np.mean([each["b"] == "p" for each in draws]) == pytest.approx(0.75, abs=0.03)
 
 
+def test_each_whole_number_of_a_uniform_distribution_is_as_likely(osc):
+    law = osc.tag("UniformDistribution/Range", lowerLimit=1, upperLimit=3)
+    drawn = osc.tag("Stochastic", osc.tag("StochasticDistribution", law, parameterName="c"), numberOfTestRuns=3000)
+    draws = [each["c"] for each in ScenarioSource(distribution(osc, drawn)).combinations({})]
+    assert np.bincount(draws) / 3000 == pytest.approx([0, 1 / 3, 1 / 3, 1 / 3], abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("saved", "declared"),
+    [
+        ("utf-8-sig", "UTF-8"),
+        ("utf-16", "UTF-8"),
+        ("utf-16-be", "UTF-16"),
+        ("utf-8", "UTF-16"),
+        ("shift_jis", "Shift_JIS"),
+        ("cp1252", "windows-1252"),
+    ],
+)
+def test_a_file_is_read_however_it_was_saved(osc, saved, declared):
+    path = osc.scenario()
+    text = f'\n<?xml version="1.0" encoding="{declared}"?>\n' + path.read_text().replace(
+        'description=""', 'description="5°"'
+    )
+    path.write_bytes(text.encode(saved))
+    assert load_scenario(path).description == "5°"
+    path.write_bytes(text.replace('revMajor="1"', 'revMajor="2"').encode(saved))
+    with pytest.raises(UserError, match="line 4: <FileHeader>"):
+        load_scenario(path)
+
+
 def test_a_refusal_names_the_element_and_its_line(osc):
     def happening(action, **keys):
         return osc.scenario(osc.event("go", osc.time(1), action), **keys)
@@ -147,9 +177,6 @@ def test_a_refusal_names_the_element_and_its_line(osc):
             load_scenario(path)
         line = int(re.search(r"line (\d+)", str(refusal.value))[1])
         assert path.read_text().splitlines()[line - 1].startswith(f"<{element}")
-    osc.road(more='<junction id="5"/>')
-    with pytest.raises(UserError, match=r"has a junction.*road.xodr, line \d+: <junction>"):
-        load_scenario(osc.scenario())
 
 
 def test_what_has_no_effect_is_listed(osc):
@@ -177,12 +204,12 @@ def test_the_ego_is_never_guessed(osc):
         ("<a>" * 100_000, "nested 50 deep"),
         ("<a>" + "<b/>" * 200_001, "200,000 elements"),
         (" " * 20_000_001, "over 20 MB"),
-        ('<?xml version="1.0" encoding="nonsense"?><a/>', "not XML"),
+        ('<?xml version="1.0" encoding="nonsense"?>\n<a b="é"/>', "line 2: .* Save it as UTF-8"),
         ("", "not XML"),
     ],
     ids=range(7),
 )
 def test_hostile_xml_is_refused(tmp_path, content, message):
-    (tmp_path / "bad.xosc").write_text(content)
+    (tmp_path / "bad.xosc").write_text(content, encoding="latin-1")
     with pytest.raises(UserError, match=message):
         load_scenario(tmp_path / "bad.xosc")

@@ -51,6 +51,22 @@ def test_both_directions_and_both_rules_of_the_road(osc, play, rule, lane, forwa
     assert play(path).loc[6, ["x", "y"]].tolist() == approx([40, 3.5], abs=0.15)  # to the ego's left
 
 
+def test_the_ego_can_start_on_a_route_and_with_an_offset(osc):
+    waypoints = (osc.tag("Waypoint", osc.lane(-2, s), routeStrategy="shortest") for s in (30, 900))
+    on_route = osc.tag(
+        "Position/RoutePosition",
+        osc.tag("RouteRef/Route", *waypoints, name="route", closed=False),
+        osc.tag("InRoutePosition/FromLaneCoordinates", pathS=80, laneId=-2),
+    )
+    offset = osc.tag(
+        "PrivateAction/LateralAction/LaneOffsetAction",
+        osc.tag("LaneOffsetActionDynamics", dynamicsShape="step"),
+        osc.tag("LaneOffsetTarget/AbsoluteTargetLaneOffset", value=0.5),
+        continuous=False,
+    )
+    assert place_of(osc.scenario(ego=osc.teleport(on_route) + offset + osc.speed(20))) == approx((40, 3))
+
+
 def test_unequal_lanes_keep_their_positions(osc, play):
     osc.road(widths=(4.5, 3.5, 3))
     path = osc.scenario(osc.event("over", osc.time(1), osc.lane_change(-1, entityRef="Ego")))
