@@ -92,6 +92,39 @@ def parse_settings(pairs: Iterable[str] | None) -> dict[str, Any]:
     return {key: read(text) for key, text in parse_pairs("--set", pairs).items()}
 
 
+def parse_levels(option: str, given: list[str] | None) -> dict[str, list[object]]:
+    """The values of each key in a repeated `key=a,b,c` option. Each is read as that of `--set` is."""
+    levels: dict[str, list[object]] = {}
+    for pair in given or ():
+        ((key, text),) = parse_pairs(option, [pair]).items()
+        values = split_values(text)
+        if key in levels:
+            raise UserError(f"{option} names {key} twice. List all its values in one.")
+        if not all(values):
+            raise UserError(f"{option} {pair!r} has an empty value. Write it as {option} key=a,b,c.")
+        levels[key] = [parse_settings([f"{key}={value}"])[key] for value in values]
+    return levels
+
+
+def split_values(text: str) -> list[str]:
+    """At the commas outside brackets and quotes, so that `uniform(1, 2)` stays whole."""
+    values = [""]
+    depth = 0
+    quote = ""
+    for character in text:
+        if quote:
+            quote = "" if character == quote else quote
+        elif character in "'\"":
+            quote = character
+        else:
+            depth += (character in "([{") - (character in ")]}")
+        if character == "," and not depth and not quote:
+            values.append("")
+        else:
+            values[-1] += character
+    return [value.strip() for value in values]
+
+
 def with_settings(options: dict[str, Any], pairs: list[str] | None) -> dict[str, Any]:
     """A command's options and the estimator's `--set` settings, as one set of keywords."""
     settings = parse_settings(pairs)

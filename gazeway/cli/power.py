@@ -15,12 +15,11 @@ from gazeway.cli.common import (
     Settings,
     Study,
     Workers,
+    parse_levels,
     parse_settings,
     print_json,
     print_table,
 )
-from gazeway.cli.sweep import _parse_vary
-from gazeway.core.errors import UserError
 
 _FACTOR = "key=a,b,c, with the reference first. The key is a setting, or monitor. Repeat it for each."
 
@@ -57,8 +56,8 @@ def command(
 
     result = power(
         scenario,
-        _parse_factors("--within", within),
-        _parse_factors("--between", between),
+        parse_levels("--within", within),
+        parse_levels("--between", between),
         measure,
         out,
         effect=effect,
@@ -86,10 +85,3 @@ def command(
     notes = [*(verdict(result, each) for each in result.contrasts), missing_values(result), result.caveat]
     print(*filter(None, notes), sep="\n")
     print(f"Wrote report.html and the tables to {out}" if out else "For the curves and the orders, add --out.")
-
-
-def _parse_factors(option: str, factors: list[str] | None) -> dict[str, list[object]]:
-    try:
-        return _parse_vary(factors or [])
-    except UserError as error:
-        raise UserError(str(error).replace("--vary", option)) from None

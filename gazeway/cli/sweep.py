@@ -15,10 +15,12 @@ from gazeway.cli.common import (
     Settings,
     Study,
     Workers,
+    parse_levels,
     parse_pairs,
     parse_settings,
     print_json,
     print_table,
+    split_values,
 )
 from gazeway.core.errors import UserError
 
@@ -52,14 +54,14 @@ def command(
 
     rows = sweep(
         scenario,
-        _parse_vary(vary or []),
+        parse_levels("--vary", vary),
         monitor or ["none"],
         trials,
         seed,
         out,
         cases=_parse_cases(case or []),
         sample=sample,
-        crash_map=None if crash_map is None else _split(crash_map),
+        crash_map=None if crash_map is None else split_values(crash_map),
         study=study,
         settings=parse_settings(settings),
         gaze=gaze,
@@ -77,45 +79,12 @@ def command(
     print(f"Wrote report.html, summary.csv and trials.csv to {out}" if out else "For plots and tables, add --out.")
 
 
-def _parse_vary(options: list[str]) -> dict[str, list[object]]:
-    """Each value is read as that of `--set` is."""
-    vary: dict[str, list[object]] = {}
-    for option in options:
-        ((key, text),) = parse_pairs("--vary", [option]).items()
-        values = _split(text)
-        if key in vary:
-            raise UserError(f"--vary names {key} twice. List all its values in one.")
-        if not all(values):
-            raise UserError(f"--vary {option!r} has an empty value. Write it as --vary key=a,b,c.")
-        vary[key] = [parse_settings([f"{key}={value}"])[key] for value in values]
-    return vary
-
-
 def _parse_cases(options: list[str]) -> dict[str, dict[str, object]]:
     cases: dict[str, dict[str, object]] = {}
     for option in options:
         name, _, pairs = option.partition(":")
         if not name.strip() or "=" in name or name.strip() in cases:
             raise UserError(f"--case {option!r} needs a name of its own. Write it as --case NAME:key=value,key=value.")
-        parse_pairs("--case", _split(pairs) if pairs else ())
-        cases[name.strip()] = parse_settings(_split(pairs) if pairs else ())
+        parse_pairs("--case", split_values(pairs) if pairs else ())
+        cases[name.strip()] = parse_settings(split_values(pairs) if pairs else ())
     return cases
-
-
-def _split(text: str) -> list[str]:
-    """At the commas outside brackets and quotes, so that `uniform(1, 2)` stays whole."""
-    values = [""]
-    depth = 0
-    quote = ""
-    for character in text:
-        if quote:
-            quote = "" if character == quote else quote
-        elif character in "'\"":
-            quote = character
-        else:
-            depth += (character in "([{") - (character in ")]}")
-        if character == "," and not depth and not quote:
-            values.append("")
-        else:
-            values[-1] += character
-    return [value.strip() for value in values]

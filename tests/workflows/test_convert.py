@@ -116,3 +116,59 @@ def test_a_sample_of_the_grid_is_drawn_by_the_seed(folder):
         ]
 
     assert len(cells(0)) == 3 and cells(0) == cells(0) != cells(1)
+
+
+def with_distribution(folder, content):
+    path = folder / "own.xosc"
+    path.write_text(
+        '<OpenSCENARIO><FileHeader revMajor="1" revMinor="3"/><ParameterValueDistribution>'
+        f'<ScenarioFile filepath="cut_in.xosc"/>{content}</ParameterValueDistribution></OpenSCENARIO>'
+    )
+    return path
+
+
+def gaps_drawn(folder):
+    return with_distribution(
+        folder,
+        '<Stochastic numberOfTestRuns="100"><StochasticDistribution parameterName="Gap_m"><ProbabilityDistributionSet>'
+        '<Element value="10" weight="9"/><Element value="30" weight="1"/>'
+        "</ProbabilityDistributionSet></StochasticDistribution></Stochastic>",
+    )
+
+
+def test_a_sweep_keeps_the_weights_of_a_distribution(folder, tmp_path):
+    rows = gazeway.sweep(gaps_drawn(folder), trials=1, workers=1, out=tmp_path / "out")
+    assert len(rows) == 100
+    assert (rows.trials["Gap_m"] == 10).mean() == pytest.approx(0.9, abs=0.09)
+
+
+def test_a_value_that_a_set_leaves_out_is_shown_as_declared(folder):
+    sets = "".join(
+        f'<ParameterValueSet><ParameterAssignment parameterRef="{name}" value="20"/></ParameterValueSet>'
+        for name in ("Gap_m", "Slower_kph")
+    )
+    path = with_distribution(
+        folder,
+        "<Deterministic><DeterministicMultiParameterDistribution>"
+        f"<ValueSetDistribution>{sets}</ValueSetDistribution></DeterministicMultiParameterDistribution></Deterministic>",
+    )
+    assert [row.settings for row in gazeway.sweep(path, trials=1, workers=1)] == [
+        {"Gap_m": 20, "Slower_kph": 30},
+        {"Gap_m": 25, "Slower_kph": 20},
+    ]
+
+
+def test_power_asks_each_level_for_its_files(folder, tmp_path):
+    options = {"measure": "min_ttc", "people": 20, "participants": 8, "workers": 1}
+    assert gazeway.power(gaps_drawn(folder), {"Gap_m": [15, 30]}, **options).contrasts
+    path = folder / "cut_in.xosc"
+    declared = (
+        '<ParameterDeclaration name="Road" parameterType="string" value="motorway.xodr"/></ParameterDeclarations>'
+    )
+    path.write_text(
+        path.read_text().replace('"motorway.xodr"', '"$Road"').replace("</ParameterDeclarations>", declared)
+    )
+    (tmp_path / "roads").mkdir()
+    other = shutil.copy(folder / "motorway.xodr", tmp_path / "roads" / "trials.csv")
+    with pytest.raises(gazeway.UserError, match="holds the input"):
+        gazeway.power(path, {"Road": ["motorway.xodr", str(other)]}, out=other.parent, overwrite=True, **options)

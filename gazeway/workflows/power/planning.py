@@ -19,7 +19,7 @@ from gazeway.core.records import Array
 from gazeway.data.csv_files import write_csv
 from gazeway.engine.plan import make_plan
 from gazeway.estimators.monitors.protocol import MonitorLike
-from gazeway.scenarios.loading import ScenarioLike, load_scenario, scenario_files
+from gazeway.scenarios.loading import ScenarioLike
 from gazeway.workflows.arguments import GazeLike
 from gazeway.workflows.closed_loop.monitor_specs import MonitorSpec, first_unseen_by, monitor_spec, trained_on
 from gazeway.workflows.closed_loop.runs import TRIAL_BYTES, Run, Runner, habituation
@@ -27,8 +27,15 @@ from gazeway.workflows.power import resampling, tables
 from gazeway.workflows.power.design import MONITOR, ContrastWeights, Design, Factors, make_design
 from gazeway.workflows.power.participants import Pilot
 from gazeway.workflows.power.results import CAVEAT, CellMean, ContrastPower, PowerAnalysis
+from gazeway.workflows.sweep.cells import (
+    MAX_TOTAL_TRIALS,
+    check_distinct,
+    check_starts,
+    input_files,
+    load_cell,
+    say_notes,
+)
 from gazeway.workflows.sweep.grid import Cell, describe
-from gazeway.workflows.sweep.sweeping import MAX_TOTAL_TRIALS, _check_distinct, _check_starts
 
 FILES = (REPORT, "power.svg", "contrasts.csv", "power.csv", "orders.csv", "trials.csv")
 FEWEST_PEOPLE = 20  # fewer tell too little of the spread between people
@@ -112,7 +119,10 @@ def power(
     plan = runs[0][0].plan
     pilot = Pilot(design, runs, runner, measure, plan.scenario.trials if repeats is None else repeats, rest)
     _check_size(pilot)
-    inputs = [*scenario_files(scenario, settings), *plan.gaze.files]
+    cells = [
+        {**(settings or {}), **_settings_of({**group, **each})} for group in design.groups for each in design.conditions
+    ]
+    inputs = [*input_files(scenario, cells), *plan.gaze.files]
     inputs += [file for each in monitors.values() for file in each.files]
     output = None if out is None else Output(out, [re.escape(name) for name in FILES], overwrite, inputs)
 
@@ -168,6 +178,10 @@ def _with_named_monitors(design: Design, monitor: MonitorLike) -> tuple[Design, 
     return Design(design.within, design.between | named), by_name
 
 
+def _settings_of(cell: Cell) -> Cell:
+    return {key: value for key, value in cell.items() if key != MONITOR}
+
+
 def _runs(
     design: Design,
     monitors: dict[object, MonitorSpec],
@@ -180,18 +194,17 @@ def _runs(
     """[group][condition]. A level may be given twice, for a design with no true effect."""
     if both := [key for key in design.factors if key in settings]:
         raise UserError(f"{both[0]} is both set and a factor. Leave one out.")
-
-    def settings_of(cell: Cell) -> Cell:
-        return {key: value for key, value in cell.items() if key != MONITOR}
-
     cells = [[{**group, **condition} for condition in design.conditions] for group in design.groups]
-    distinct = {describe(settings_of(cell)): settings_of(cell) for group in cells for cell in group}
-    scenarios = [load_scenario(scenario, study, {**settings, **cell}) for cell in distinct.values()]
+    distinct = {describe(_settings_of(cell)): _settings_of(cell) for group in cells for cell in group}
+    scenarios = [load_cell(scenario, study, {**settings, **cell}, cell) for cell in distinct.values()]
     source = None if gaze is None else make_plan(scenarios[0], gaze, trained_on(list(monitors.values()))).gaze
     plans = {name: make_plan(each, source) for name, each in zip(distinct, scenarios, strict=True)}
-    _check_distinct(list(distinct.values()), list(plans.values()))
-    _check_starts(list(distinct.values()), list(plans.values()), seed)
-    runs = [[Run(plans[describe(settings_of(cell))], monitors[cell.get(MONITOR)]) for cell in group] for group in cells]
+    say_notes(plans.values())
+    check_distinct(list(distinct.values()), list(plans.values()))
+    check_starts(list(distinct.values()), list(plans.values()), seed)
+    runs = [
+        [Run(plans[describe(_settings_of(cell))], monitors[cell.get(MONITOR)]) for cell in group] for group in cells
+    ]
     if any(len({habituation(run.plan) for run in group}) > 1 for group in runs):
         raise UserError("A person arrives with one habituation to alerts. Vary the past rate of alerts between people.")
     return runs

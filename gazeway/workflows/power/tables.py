@@ -7,7 +7,7 @@ import pandas as pd
 
 from gazeway.workflows.power.design import Design
 from gazeway.workflows.power.results import ContrastPower
-from gazeway.workflows.sweep.tables import _joined, _settings_table
+from gazeway.workflows.sweep.tables import join_results, settings_table
 
 _CURVE = ["participants", "power", "false_positive_rate"]
 
@@ -28,8 +28,8 @@ def curve_table(contrasts: Sequence[ContrastPower]) -> pd.DataFrame:
 
 def order_table(design: Design) -> pd.DataFrame:
     order, position = np.indices(design.orders.shape).reshape(2, -1)
-    conditions = _settings_table(design.conditions).iloc[design.orders.ravel()].reset_index(drop=True)
-    return _joined(pd.DataFrame({"order": order + 1, "position": position + 1}), conditions)
+    conditions = settings_table(design.conditions).iloc[design.orders.ravel()].reset_index(drop=True)
+    return join_results(pd.DataFrame({"order": order + 1, "position": position + 1}), conditions)
 
 
 def trial_table(design: Design, trials: pd.DataFrame, repeats: int) -> pd.DataFrame:
@@ -41,7 +41,7 @@ def trial_table(design: Design, trials: pd.DataFrame, repeats: int) -> pd.DataFr
             "position": trials["trial"] // repeats + 1,
         }
     )
-    groups = _settings_table(design.groups).iloc[trials["_group"]].reset_index(drop=True)
-    conditions = _settings_table(design.conditions).iloc[trials["_condition"]].reset_index(drop=True)
-    labels = _joined(places, groups.join(conditions))
-    return _joined(labels, trials.drop(columns=["_group", "_order", "_condition"]))
+    groups = settings_table(design.groups).iloc[trials["_group"]].reset_index(drop=True)
+    conditions = settings_table(design.conditions).iloc[trials["_condition"]].reset_index(drop=True)
+    labels = join_results(places, groups.join(conditions))
+    return join_results(labels, trials.drop(columns=["_group", "_order", "_condition"]))

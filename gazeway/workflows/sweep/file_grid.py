@@ -1,6 +1,6 @@
 """The cells of a sweep whose scenario is an OpenSCENARIO file, which may bring its own grid."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from gazeway.workflows.sweep.grid import MAX_CELLS, Cell, describe
 class FileGrid(NamedTuple):
     scenario: Path  # the file that the distribution names
     constants: Cell  # parameters to which it gives one value
-    cells: list[Cell]
+    cells: list[Cell]  # one that is drawn again is there again, as the same object
     ruled_out: int  # combinations that break the scenario's own constraints
 
 
@@ -38,12 +38,14 @@ def file_grid(
         )
     broken: list[str] = []
 
-    def is_allowed(cell: Mapping[str, object]) -> bool:
+    def parameters(cell: Cell) -> Cell:
         source.reading.visits = 0
+        assigned = {key: value for key, value in {**settings, **cell}.items() if key in source.types}
+        return source.scenario.declaring(assigned).parameters
+
+    def is_allowed(cell: Cell) -> bool:
         try:
-            source.scenario.declaring(
-                {key: value for key, value in {**settings, **cell}.items() if key in source.types}
-            )
+            parameters(cell)
         except BrokenConstraint as error:
             broken.append(f"With {describe(cell)}: {error}")
             return False
@@ -62,7 +64,13 @@ def file_grid(
         raise UserError(f"The file's constraints allow no cell. {broken[0]}")
     if broken:
         say(f"Left out {len(broken):,} combinations that the file's constraints rule out. The first: {broken[0]}")
-    cells: list[Cell] = [
-        {key: value for key, value in cell_at(place).items() if key not in constants} for place in kept
-    ]
+    keys = dict.fromkeys(key for each in (*combinations, varied[0]) for key in each)
+    distinct: dict[tuple[str, int], Cell] = {}
+    cells = []
+    for place in kept:
+        given = cell_at(place)
+        if not given.keys() >= keys.keys():  # a set of values may leave one as the scenario declares it
+            given = {**parameters(given), **given}
+        cell = {key: given[key] for key in keys if key not in constants}
+        cells.append(distinct.setdefault((repr(cell), place % len(varied)), cell))
     return FileGrid(source.scenario.element.file, constants, cells, len(broken))

@@ -13,13 +13,11 @@ import pyarrow as pa
 from gazeway.core.errors import UserError, check_count
 from gazeway.core.folder import Location
 from gazeway.core.output import REPORT, Output
-from gazeway.core.progress import say, showing_progress, track
+from gazeway.core.progress import track
 from gazeway.data.csv_files import write_csv
 from gazeway.engine.plan import Plan, make_plan
-from gazeway.engine.simulation import Simulation
 from gazeway.estimators.monitors.protocol import MonitorLike
-from gazeway.scenarios import Scenario
-from gazeway.scenarios.loading import ScenarioLike, load_scenario, scenario_files
+from gazeway.scenarios.loading import ScenarioLike
 from gazeway.scenarios.openscenario.translation import is_openscenario
 from gazeway.workflows.arguments import GazeLike
 from gazeway.workflows.closed_loop.measures import Measures
@@ -32,15 +30,21 @@ from gazeway.workflows.closed_loop.monitor_specs import (
     trained_on,
 )
 from gazeway.workflows.closed_loop.runs import Run, Runner, habituation
+from gazeway.workflows.sweep.cells import (
+    MAX_TOTAL_TRIALS,
+    check_distinct,
+    check_starts,
+    input_files,
+    load_cell,
+    say_notes,
+)
 from gazeway.workflows.sweep.file_grid import file_grid
-from gazeway.workflows.sweep.grid import CASE, MONITOR, Cell, describe, full_grid, map_axes
+from gazeway.workflows.sweep.grid import CASE, MONITOR, Cell, full_grid, map_axes
 from gazeway.workflows.sweep.replays import replay_command
 from gazeway.workflows.sweep.tables import SweepRow, tidy_tables
 
 SUMMARY = "summary.csv"
 TRIALS = "trials.csv"
-TRIAL_STARTS = 16
-MAX_TOTAL_TRIALS = 5_000_000  # their table is held in memory
 
 
 class Sweep(list[SweepRow]):
@@ -154,12 +158,10 @@ def sweep(
             f"That is {total:,} trials, and the limit is {MAX_TOTAL_TRIALS:,}. Give fewer values or trials."
         )
     entries = _entries(design, variants, study, gaze, seed)
-    notes = list(
-        dict.fromkeys(note for each in entries if (origin := each.plan.scenario.origin) for note in origin.notes)
-    )
-    for note in notes:
-        say(f"Note: {note}")
-    inputs = [*_files(scenario, design, entries), *(file for each in specs for file in each.files)]
+    notes = say_notes(each.plan for each in entries)
+    inputs = [*input_files(design.scenario, [each.settings for each in entries]), *entries[0].plan.gaze.files]
+    inputs += [file for each in specs for file in each.files]
+    inputs += [str(scenario)] if is_openscenario(scenario) else []  # it may be a distribution over design.scenario
     names = [re.escape(name) for name in (REPORT, SUMMARY, TRIALS)]
     output = None if out is None else Output(out, names, overwrite, inputs)
     command = partial(replay_command, design.scenario, seed=seed or None, study=study, gaze=gaze)
@@ -222,45 +224,27 @@ def _variants(cases: Mapping[str, Cell] | None, monitors: Sequence[MonitorSpec],
 def _entries(
     design: SweepGrid, variants: Sequence[Variant], study: bool, gaze: GazeLike, seed: int
 ) -> list[SweepEntry]:
-    """Variants that differ only in their monitor share a plan, and so the run without a monitor."""
-    entries = []
+    """Variants that differ only in their monitor share a plan, and so the run without a monitor.
+
+    So does a cell that a distribution draws more than once, which is the same object each time.
+    """
+    cells = list({id(each): each for each in design.cells}.values())
+    entries: dict[int, list[SweepEntry]] = {id(each): [] for each in cells}
     groups: dict[str, list[Plan]] = {repr(each.settings): [] for each in variants}
-    for cell in track(design.cells, f"Checking {len(design.cells):,} scenarios"):
+    for cell in track(cells, f"Checking the scenario of each cell ({len(cells):,})"):
         plans: dict[str, Plan] = {}
         for variant in variants:
             settings = {**design.settings, **cell, **variant.settings}
             if (key := repr(variant.settings)) not in plans:
-                loaded = _loaded(design.scenario, study, settings, {**cell, **variant.label})
+                loaded = load_cell(design.scenario, study, settings, {**cell, **variant.label})
                 plans[key] = make_plan(loaded, gaze, trained_on([each.monitor for each in variants]))
                 groups[key].append(plans[key])
                 gaze = gaze if gaze is None else plans[key].gaze  # read once
-            entries.append(SweepEntry({**cell, **variant.label}, settings, plans[key], variant.monitor))
+            entries[id(cell)].append(SweepEntry({**cell, **variant.label}, settings, plans[key], variant.monitor))
     for group in groups.values():
-        _check_distinct(design.cells, group)
-        _check_starts(design.cells, group, seed)
-    return entries
-
-
-def _loaded(scenario: ScenarioLike, study: bool, settings: Cell, cell: Cell) -> Scenario:
-    try:
-        with showing_progress(False):  # the notes of all cells are shown together
-            return load_scenario(scenario, study, settings)
-    except UserError as error:
-        if is_openscenario(scenario) and cell:
-            raise UserError(f"With {describe(cell)}: {error}") from None
-        raise
-
-
-def _files(scenario: ScenarioLike, design: SweepGrid, entries: Sequence[SweepEntry]) -> list[Location]:
-    """A setting in words may name a file, such as a road, so one cell of each such value is asked."""
-    naming = {
-        repr((key, value)): each for each in entries for key, value in each.settings.items() if isinstance(value, str)
-    }
-    files = [file for each in (entries[0], *naming.values()) for file in scenario_files(design.scenario, each.settings)]
-    return [
-        *dict.fromkeys([*files, *([str(scenario)] if is_openscenario(scenario) else [])]),
-        *entries[0].plan.gaze.files,
-    ]
+        check_distinct(cells, group)
+        check_starts(cells, group, seed)
+    return [entry for cell in design.cells for entry in entries[id(cell)]]
 
 
 def _run(entries: Sequence[SweepEntry], runner: Runner, command: Callable[..., str | None]) -> Sweep:
@@ -286,23 +270,3 @@ def _run(entries: Sequence[SweepEntry], runner: Runner, command: Callable[..., s
         trials.append(result.trials)
     rows.summary, rows.trials = tidy_tables(rows, trials)
     return rows
-
-
-def _check_starts(cells: Sequence[Cell], plans: Sequence[Plan], seed: int) -> None:
-    """Drawn values are checked only as a trial starts, and a late cell's fault would waste all the work before it."""
-    for cell, plan in zip(cells, plans, strict=True):
-        try:
-            Simulation(plan, TRIAL_STARTS).start(seed, np.arange(TRIAL_STARTS), 0)
-        except UserError as error:
-            raise UserError(f"With {describe(cell)}: {error}") from None
-
-
-def _check_distinct(cells: Sequence[Cell], plans: Sequence[Plan]) -> None:
-    """A setting has several spellings, and a second one would silently undo the first."""
-    seen: dict[str, Cell] = {}
-    for cell, plan in zip(cells, plans, strict=True):
-        earlier = seen.setdefault(repr(plan.scenario), cell)
-        if earlier is not cell:
-            raise UserError(
-                f"{describe(earlier)} and {describe(cell)} give the same scenario. Name each setting and value once."
-            )

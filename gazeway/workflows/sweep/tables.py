@@ -19,26 +19,24 @@ class SweepRow(MeasureSummary):
 
 
 def tidy_tables(rows: Sequence[SweepRow], trials: Sequence[pd.DataFrame]) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The summary, with a line for each of `rows`, and the table of all their `trials`.
-
-    A setting's column is named by its key. A result of the same name with other values, such as a variable that is
-    drawn from an expression, becomes `result_<key>`.
-    """
-    labels = _settings_table([row.settings for row in rows])
+    """The summary, with a line for each of `rows`, and the table of all their `trials`."""
+    labels = settings_table([row.settings for row in rows])
     summary = pd.DataFrame([_summary_line(row) for row in rows])
     owners = np.repeat(np.arange(len(rows)), [len(each) for each in trials])
     results = pd.concat(trials, ignore_index=True).rename(columns={"monitor": "variables.monitor"})
     results.insert(0, "monitor", summary["monitor"].to_numpy()[owners])
-    return _joined(labels, summary), _joined(labels.iloc[owners].reset_index(drop=True), results)
+    return join_results(labels, summary), join_results(labels.iloc[owners].reset_index(drop=True), results)
 
 
-def _joined(labels: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
+def join_results(labels: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
+    """A result that has a label's name and other values, such as a drawn variable, becomes `result_<key>`."""
     shared = [key for key in labels if key in results]
     repeated = [key for key in shared if np.array_equal(labels[key], results[key])]
     return labels.join(results.drop(columns=repeated).rename(columns={key: f"result_{key}" for key in shared}))
 
 
-def _settings_table(cells: Sequence[Cell]) -> pd.DataFrame:
+def settings_table(cells: Sequence[Cell]) -> pd.DataFrame:
+    """A row for each cell, and a column for each key. Values other than numbers and flags are as a user types them."""
     columns: dict[str, list[object]] = {}
     for key in dict.fromkeys(key for cell in cells for key in cell):
         given = [cell[key] for cell in cells if key in cell]
