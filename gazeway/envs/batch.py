@@ -102,7 +102,7 @@ class Batch:
         self.render_mode = render_mode
         self.threads = min(threads, size)
         self.started = False
-        weights = reward_weights(role, reward)
+        weights = reward_weights(role, reward, in_suite=scenario == SUITE)
         self.info_keys = ("time", *(f"reward_{term}" for term in weights))
         self.observation_names = OBSERVATION_NAMES[role]
         self.observation_space = spaces.Box(-1, 1, (len(self.observation_names),), np.float32)

@@ -47,16 +47,18 @@ DEFAULT_WEIGHTS = {
     "gaze": {"crash": -20.0, "task": 0.1},
     "driver": {"crash": -20.0, "progress": 0.1, "lane_offset": -0.05},
 }
+# Most crashes of the suite are prevented by intervening, which at the usual weight would cost more than it saves.
+SUITE_WEIGHTS = {"monitor": {"intervention": -0.1}}
 
 
-def reward_weights(role: str, changes: Mapping[str, float] | None) -> dict[str, float]:
+def reward_weights(role: str, changes: Mapping[str, float] | None, in_suite: bool = False) -> dict[str, float]:
     if not isinstance(changes, Mapping | None):
         raise UserError(f"reward must map terms to weights, such as {DEFAULT_WEIGHTS[role]}.")
     for term, weight in (changes or {}).items():
         check_choice("reward term", term, TERMS)
         if not isinstance(weight, Real) or not math.isfinite(weight):
             raise UserError(f"The weight of the reward term {term!r} must be a finite number, not {weight!r}.")
-    return DEFAULT_WEIGHTS[role] | dict(changes or {})
+    return DEFAULT_WEIGHTS[role] | (SUITE_WEIGHTS.get(role, {}) if in_suite else {}) | dict(changes or {})
 
 
 @kernel
@@ -86,7 +88,8 @@ def term_value(term: int, episode: Episode, last: Sample) -> float:
     if term == RewardTerm.NEEDLESS_INTERVENTION:
         return 1.0 * outcome.needless_intervention_began
     if term == RewardTerm.TIME_LOST:
-        return STEP * (1 - last.speed / outcome.speed_to_regain) if last.speed < outcome.speed_to_regain else 0.0
+        is_delayed = last.speed < outcome.speed_to_regain and episode.clock.time >= outcome.hazard_until
+        return STEP * (1 - last.speed / outcome.speed_to_regain) if is_delayed else 0.0
     return math.nan  # a term with no rule here spoils every reward, so it cannot go unnoticed
 
 
