@@ -70,5 +70,7 @@ def command(
     print(f"People: {summary.people:,}. Trials: {summary.trials:,}. Rows: {summary.rows:,}.")
     if summary.trials_left_out:
         print(f"Trials left out, with nothing to measure in the windows asked for: {summary.trials_left_out:,}.")
+    for note in summary.notes:
+        print(note)
     print(f"Conditions compared: {', '.join(summary.conditions) or 'none; name one with --by'}.")
     print(f"Table: {summary.table}\nReport: {summary.report}")

@@ -41,6 +41,16 @@ _ADDED = {
     "split": "train or test, by person",
     "event_start": "s, when the recorded conflict began",
     "clock_start": "s on the recording device's clock when the trial began",
+    "brake_onset": "s, when the driver began to brake",
+    "own_area": "the area under the recording's own name",
+    "eye_yaw": "degrees relative to the head, left positive",
+    "eye_pitch": "degrees relative to the head, up positive",
+    "gaze_x": "gaze on the screen from its left edge, in the source's pixels or fractions",
+    "gaze_y": "gaze on the screen from its top edge, in the source's pixels or fractions",
+    "scene_x": "gaze in the head camera's picture from its left edge, in the source's pixels or fractions",
+    "scene_y": "gaze in the head camera's picture from its top edge, in the source's pixels or fractions",
+    "gap": "m to the vehicle ahead",
+    "gap_rate": "m/s, negative while closing",
 }
 
 

@@ -35,6 +35,7 @@ class MeasuredPart:
     windows: pd.DataFrame  # as `Windowing.windows` gives them
     glances: WindowGlances
     by_window: dict[str, Array]  # GAZE_MEASURES and SAMPLE_MEASURES
+    notes: list[str]  # why measures are left out or mean something else, in this part or an earlier one
 
 
 def measured_parts(
@@ -55,11 +56,14 @@ def measured_parts(
             has_windows = True
             glances = window_glances(timeline(part, find_glances(intervals, definition), areas), windows, areas)
             by_window = _gaze_measures(glances, recorded, windows) | sample_measures.of(part, windows)
-            yield MeasuredPart(part.trials, windows, glances, by_window)
+            yield MeasuredPart(part.trials, windows, glances, by_window, sample_measures.notes)
     if not has_gaze_or_samples:
         raise UserError("The data hold no samples or glances to measure.")
     if not has_windows and windowing.event:
-        raise UserError(f"No trial has a time for {windowing.event!r} with anything recorded in the window around it.")
+        raise UserError(
+            f"No trial has a time for {windowing.event!r} with anything recorded in the window around it. "
+            "A column of times in another unit, or on a device's clock, is converted if it is imported as event_start."
+        )
     if not has_windows:
         raise UserError(f"No trial is as long as the window of {windowing.length:g} s. Choose a shorter one.")
 

@@ -43,9 +43,12 @@ def measures(
     -------
     DataFrame
         Measures that the data do not allow are left out, and named in `.attrs["left_out"]`.
+        `.attrs["notes"]` says if gaze was relative to the head.
     """
-    parts = measured_parts(load(data), Windowing(window, overlap), OUR_AREAS, glance, method)
-    table = pd.concat(map(_rows, parts), ignore_index=True)
+    rows = []
+    for part in measured_parts(load(data), Windowing(window, overlap), OUR_AREAS, glance, method):
+        rows.append(_rows(part))
+    table = pd.concat(rows, ignore_index=True)
     unseen = [area for area in OUR_AREAS.names if not table[f"{area}_time"].sum()]
     table = table.drop(columns=[f"{area}_{measure}" for area in unseen for measure in _PER_AREA])
     if len(unseen) == len(OUR_AREAS.names):
@@ -53,6 +56,7 @@ def measures(
     left_out = [name for name in table if table[name].isna().all()]
     table = table.drop(columns=left_out)
     table.attrs["left_out"] = left_out
+    table.attrs["notes"] = part.notes
     return table
 
 

@@ -12,6 +12,8 @@ from gazeway.core.memory import check_memory
 from gazeway.core.records import Array
 from gazeway.data.dataset import Dataset
 from gazeway.data.glances import ROUNDING
+from gazeway.data.importers.names import split_unit
+from gazeway.data.importers.units import factor
 from gazeway.data.schemas import KEYS
 
 _BYTES_PER_WINDOW = 10_000  # roughly, with its rows of measures
@@ -65,6 +67,8 @@ class Windowing:
         if self.event in times:
             return
         kinds = {str(kind) for part in data.parts(["events"]) for kind in part.events["kind"].unique()}
+        if self.event not in kinds and self.event in data.columns("samples"):
+            raise UserError(f'{self.event!r} is a column of the samples. Import with --column "event={self.event}".')
         if self.event not in kinds:
             raise unknown("event, or column of times in the trials,", self.event, [*sorted(kinds), *times])
 
@@ -101,7 +105,9 @@ class Windowing:
     def _events(self, part: Dataset) -> pd.DataFrame:
         trials = part.trials
         if self.event in trials:
-            return pd.DataFrame({"row": np.arange(len(trials)), "event_time": trials[self.event].to_numpy(float)})
+            seconds = factor("time", split_unit(self.event)[1] or "s") or 1  # as in `hazard (ms)`
+            times = trials[self.event].to_numpy(float) * seconds
+            return pd.DataFrame({"row": np.arange(len(trials)), "event_time": times})
         events = part.events[part.events["kind"] == self.event]
         found = pd.DataFrame({"row": trial_rows(part, events), "event_time": events["time"].to_numpy(float)})
         return found[found["row"] >= 0].sort_values(["row", "event_time"])

@@ -24,6 +24,7 @@ EMPTY = -5  # an empty cell: lost gaze, unless the row's other columns show that
 NO_HIT = -6  # a look at nothing named, unless they show that it had not
 SAME = -7  # as in the row before
 _NOT_AREAS = dict(zip(NOT_AREAS, (UNKNOWN, IGNORED, BLINK, SACCADE, SAME), strict=True))
+_BLANKS = set(MISSING) - {"?", "none"}  # how R, pandas and trackers write an empty cell
 _SPARSE = 0.15  # of the rows
 _HIT_HEADING = re.compile(r"(?i)aoi[ _]*hit[ _]*[\[(](.+)[\])]|(?:.*[_ .])?aois?[_ .:-]+(?!name$|id$)(.+)")
 
@@ -38,12 +39,13 @@ class AreaNames:
         self.ours = list(GAZE_AREAS)
         self.is_road = [name in ROAD_AREAS for name in GAZE_AREAS]
         self.seen: set[int] = set()
+        self._met: set[int] = set()  # the codes that a name has stood for
         self._by_spelling = {spelling(name): name for name in reversed(self.own)}
         self._codes = {(spelling(name), name, name in ROAD_AREAS): code for code, name in enumerate(GAZE_AREAS)}
 
     @property
     def has_own(self) -> bool:
-        return len(self.names) > len(GAZE_AREAS)
+        return tuple(map(str.lower, self.names)) != tuple(GAZE_AREAS)
 
     def describe(self) -> dict[str, dict[str, Any]]:
         return {self.names[code]: {"area": self.ours[code], "road": self.is_road[code]} for code in sorted(self.seen)}
@@ -72,7 +74,8 @@ class AreaNames:
         for theirs, (name, own) in zip(names, filter(None, meanings), strict=True):
             if theirs and theirs != own.area:
                 source.areas[theirs] = own.area
-            is_empty = theirs == "" and own.area == "unknown" and not is_said
+            is_blank = theirs.lower() in _BLANKS and theirs not in self.own
+            is_empty = is_blank and own.area == "unknown" and not is_said
             codes.append(EMPTY if is_empty else _NOT_AREAS.get(own.area) or self._code(name, own))
         return codes
 
@@ -83,6 +86,9 @@ class AreaNames:
             self.names.append(name)
             self.ours.append(own.area)
             self.is_road.append(is_road)
+        elif code not in self._met:  # one of ours keeps the user's spelling too
+            self.names[code] = name
+        self._met.add(code)
         return code
 
 

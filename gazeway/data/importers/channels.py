@@ -178,6 +178,8 @@ def _impossible(table: RawTable, heading: str, ours: str, value: float, row: obj
         remedy = (
             f"If gaze is in pixels, name it with --column gaze_x=NAME --column gaze_y=NAME, and give {SCREEN_FORMS}."
         )
+    if ours in _ANGLES and 180 < value <= 360:
+        remedy = f"If it runs from 0 to 360 and 0 is not ahead, subtract the angle that is. {remedy}"
     code = f"If the value stands for missing, give --missing {ours}={value:g}"
     return table.error(f"{doubt} {remedy} {code}; if the column is not {ours}, --column {ours}=.", row)
 

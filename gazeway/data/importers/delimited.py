@@ -14,6 +14,7 @@ from gazeway.data.importers.raw_tables import Source
 
 _BLOCK = 1 << 20  # bytes that Arrow reads at a time; no row may be longer
 _FIRST_BYTES = 1 << 16
+_ROWS_OF_A_LOG = 50  # so many even rows were written by a program
 
 
 class _Split(NamedTuple):
@@ -51,6 +52,11 @@ def split_cells(source: Source, text: bytes, separator: str, first_line: int, wi
             split = _split_quoted(source, body, separator, usual, first_line, line_count)
     except (pa.ArrowInvalid, csv.Error) as error:
         raise source.error(f"its rows cannot be told apart ({error}). Mend its quotes and line ends.") from error
+    last = len(split.columns[0])
+    is_only_short = list(split.uneven) == [last] and len(split.uneven[last]) < usual
+    if is_only_short and last >= _ROWS_OF_A_LOG and not text.endswith(b"\n"):  # its last cell may be half a number
+        source.left_out.append(f"Row {first_line + last + 1}: the file ends in the middle of it.")
+        split.uneven.clear()
     return _even(source, split, width, first_line, separator)
 
 
@@ -138,6 +144,8 @@ def _even(source: Source, split: _Split, width: int, first_line: int, separator:
         too_long += positions[np.asarray(pc.not_equal(pc.utf8_trim_whitespace(column), ""))][:1].tolist()
     if too_long:
         message = f"there are more cells than headings. Put quotes round a cell that holds {separator!r}."
+        if separator == ",":
+            message += " If numbers have decimal commas, save the file with semicolons or tabs between its cells."
         raise source.error(message, first_line + min(too_long) + 1)
     if short := [position for position, cells in rows.items() if position and 1 < len(cells) < len(split.columns)]:
         if separator == " ":

@@ -21,7 +21,9 @@ from gazeway.data.importers.raw_tables import NotARecording, RawTable, Source
 from gazeway.data.importers.values import TEXT
 
 _SAMPLE = 1 << 17  # bytes
-_FIRST_LINES = 5
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+# One Windows code page for each script. A few names cannot tell two Latin ones apart: Hélène would be Hélčne.
+_ENCODINGS = (*_UNICODE, "cp1252", "cp1251", "cp932", "gb18030", "big5", "cp949")
 _MARKS = {"point": ".", "comma": ",", None: None}
 
 # Files that hold recordings but are no tables: how each begins, and what to do with it.
@@ -75,8 +77,7 @@ def frame_table(source: Source, frame: pd.DataFrame, mapping: ImportMapping) -> 
 
 def _as_utf8(source: Source, content: bytes) -> bytes:
     """The text in UTF-8, with lines that end in LF or CR LF. A large file that is so already is not copied."""
-    era = chardet.EncodingEra.MODERN_WEB  # with DOS's and others, a degree sign or an umlaut is often misread
-    found = chardet.detect(_telling_bytes(content), encoding_era=era, max_bytes=_SAMPLE, prefer_superset=True)
+    found = chardet.detect(_telling_bytes(content), include_encodings=_ENCODINGS, max_bytes=_SAMPLE)
     if (encoding := found["encoding"]) is None:
         raise NotARecording(source, "it is not text. Save it as CSV, TSV, .xlsx or Parquet.")
     try:
@@ -100,21 +101,23 @@ def _stretches(content: bytes) -> Iterator[bytes]:
 
 
 def _telling_bytes(content: bytes) -> bytes:
-    """The first lines, and some that are not ASCII: in a long log, the numbers would drown the few accents."""
+    """The first line, and once each the cells that are not ASCII: the numbers would drown the few accents."""
     if b"\0" in content[:_SAMPLE]:  # UTF-16, whose lines do not end in one byte
         return content[: 2 * _SAMPLE]
     first = _SAMPLE * next((number for number, stretch in enumerate(_stretches(content)) if not stretch.isascii()), 0)
     stop = content.find(b"\n", first + _SAMPLE) + 1 or len(content)
-    lines = content[first:stop].splitlines(keepends=True)
-    return b"".join(line for number, line in enumerate(lines) if number < _FIRST_LINES or not line.isascii())
+    lines = content[first:stop].splitlines()
+    cells = (cell for line in lines[1:] if not line.isascii() for cell in re.split(rb"[,;\t]", line))
+    return b"\n".join([*lines[:1], *dict.fromkeys(cell for cell in cells if not cell.isascii()), b""])
 
 
 def _has_row_names(content: bytes, separator: str, header: Header) -> bool:
     """R's `write.table` numbers the rows, in a column without a heading."""
-    rows = [split_line(line, separator) for line in first_lines(content, 4)[1:] if line]
+    lines = list(filter(None, first_lines(content, 4)[1:]))
+    rows = [split_line(line, separator) for line in lines]
     expected = [([str(number)], len(header.cells) + 1) for number in range(1, len(rows) + 1)]
     is_numbered = [(row[:1], len(row)) for row in rows if row and row[-1]] == expected
-    return is_numbered and len(rows) > 1 and header.row == 0 and separator != ","
+    return is_numbered and len(rows) > 1 and header.row == 0 and (separator != "," or lines[0].startswith('"'))
 
 
 def _parquet(source: Source, content: bytes, mapping: ImportMapping) -> RawTable:

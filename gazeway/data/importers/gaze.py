@@ -16,6 +16,8 @@ from gazeway.data.importers.values import distinct, numbers
 
 MOVEMENT = "_movement"  # the column of the tracker's own classes, as codes
 
+_NO_USUAL_YAW = 75  # degrees
+_NO_USUAL_PITCH = 60  # degrees
 _FIXATION = 0
 _UNCLASSIFIED = 1
 _MOVEMENTS = {"saccade": SACCADE, "blink": BLINK, "eyesnotfound": UNKNOWN, "unclassified": _UNCLASSIFIED}
@@ -81,11 +83,19 @@ def add_cabin_gaze(rows: pd.DataFrame, source: Source, mapping: ImportMapping, a
             source.notes.append("It names its areas, so --seat is not used; --column area= sets them aside.")
         return
     if mapping.seat and _has(rows, GAZE_ANGLES):
+        _check_zero_is_ahead(rows, source, mapping)
         rows["area"] = classify(rows["gaze_yaw"].to_numpy(), rows["gaze_pitch"].to_numpy(), mapping.seat)
         source.notes.append(f"Areas are from gaze angles, in an assumed cabin with the driver on the {mapping.seat}.")
     if areas.shapes and ("gaze_yaw" in rows or ("gaze_x" in rows and "eye_yaw" not in rows)):
         rows["area"] = _areas_of_shapes(rows, source, mapping, areas)
         source.notes.append("Areas are from your boxes and polygons. Where they overlap, the smaller counts.")
+
+
+def _check_zero_is_ahead(rows: pd.DataFrame, source: Source, mapping: ImportMapping) -> None:
+    yaw, pitch = (rows[name].abs().median() for name in GAZE_ANGLES)
+    if not mapping.ahead and (yaw > _NO_USUAL_YAW or pitch > _NO_USUAL_PITCH):
+        usual = f"its gaze is usually {yaw:.0f}° to the side and {pitch:.0f}° up or down, so 0 may not be ahead"
+        raise source.error(f"{usual}. Give the recorded angles that are, as --ahead YAW,PITCH.")
 
 
 def _areas_of_shapes(rows: pd.DataFrame, source: Source, mapping: ImportMapping, areas: AreaNames) -> Array:

@@ -26,6 +26,7 @@ _ROWS_OF_DATA = 5  # after this many rows of numbers, no better header is looked
 _NUMERIC = re.compile(r"[+-]?[.,]?\d[\d.,:eE+-]*")
 _TOTAL = r"(grand |sub)?totals?:?"
 _SUMMARY = rf"{_TOTAL}|(sum|mean|average):?"  # the later ones may be a person's name
+_STATISTIC = r"(sd|std|stdev|se|median|min|max|n):?"  # and these are one, unless they stand under a summary
 
 
 class Header(NamedTuple):
@@ -123,7 +124,7 @@ def _rows_without_data(source: Source, rows: pa.Table, headings: list[str], numb
     """The positions of empty rows, remarks, totals, and the header where files were joined."""
     first = rows.column(0)
     values = pc.unique(first)
-    telling = values.filter(pc.match_substring_regex(values, rf"(?i)^($|#|```|({_SUMMARY})$)")).to_pylist()
+    telling = values.filter(pc.match_substring_regex(values, rf"(?i)^($|#|```|({_SUMMARY}|{_STATISTIC})$)")).to_pylist()
     suspects = np.flatnonzero(pc.is_in(first, pa.array([*telling, headings[0]], first.type)))
     if not len(suspects):
         return []
@@ -145,6 +146,9 @@ def _rows_without_data(source: Source, rows: pa.Table, headings: list[str], numb
     totals = (
         may_be_name & (count(r"^\pL") == 1) & (begins(f"{_TOTAL}$") | is_alone | (has_holes & (may_be_name.sum() == 1)))
     )
+    follows = np.diff(suspects, prepend=-2) == 1
+    for position in np.flatnonzero(begins(f"({_SUMMARY}|{_STATISTIC})$") & follows & (count(r"^\pL") == 1)):
+        totals[position] |= totals[position - 1]
     source.leave_out(numbers[suspects[remarks]], "a remark")
     source.leave_out(numbers[suspects[totals]], "totals")
     return suspects[(filled == 0) | repeats | remarks | totals].tolist()

@@ -216,6 +216,7 @@ LAYOUTS = (
         (Column("area", "Behavior"), Column("start", "Start", "s"), Column("end", "Stop", "s")),
         rearrange=rearranging.boris,
     ),
+    Layout("START and STOP rows", rearranging.has_starts_and_stops, rearrange=rearranging.starts_and_stops),
     Layout(
         "ELAN",
         rearranging.has_elan_times,

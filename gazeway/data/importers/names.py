@@ -104,6 +104,7 @@ def split_unit(heading: str) -> tuple[str, str | None]:
         return plain(bracketed[1]), bracketed[2].strip()
     if pattern := re.fullmatch(r"(.+?)[_ -]+(hh:)?(mm:)?ss\.(ms|msec|f+|s+)", heading):  # seconds with decimals
         return plain(pattern[1]), "s"
+    heading = re.sub(r"(?<=[_ .])(km|m|ft)[_.](h|s2?)$", r"\1/\2", heading.rstrip("_."))  # R and MATLAB respell (km/h)
     suffixed = re.fullmatch(r"(.+?)(?:[_ ]in)?[_ .]([^_ .]+)", heading)
     if suffixed and suffixed[2] in ALL_UNITS:
         return plain(suffixed[1]), suffixed[2]

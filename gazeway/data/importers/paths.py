@@ -19,6 +19,11 @@ _SAY = 'what the paths mean, as in --names "{trial}/{driver}", "{driver}/{trial}
 _WORD = r"[^\s_.-]+"
 _PERSON = r"(?i)(?<![a-z])(?:p|pp|vp|sub|subj|subject|participant|driver|user)[ _-]?\d+"
 _MAYBE_PERSON = r"(?i)s?\d{1,4}"
+_PERSON_AND_TRIAL = r"(?i)^s?\d{1,4}(?=[a-z])"  # as `S1T2` or `01b` begins
+_TRIAL = (  # a word in its name
+    r"(?i)(?<![a-z])(trial|run|drive|trip|session|block|cond|condition|scenario|task|sheet|part|"
+    r"baseline|control|practice|[a-z]*day|night|gaze|glances|eyes|log|data)(?![a-z])"
+)
 
 
 class _File(NamedTuple):
@@ -179,15 +184,21 @@ def _drivers_of(paths: list[Parts], has_books: bool) -> tuple[list[str], str | N
         return drivers, unclear if in_several else None
     folders = ["/".join(path[:-1]) for path in paths]
     if has_books or len(set(_folded(names))) < len(set(map(_folded, paths))):
-        is_reversed = _all_match(_MAYBE_PERSON, names) and not any(re.search(r"\d", folder) for folder in folders)
         drivers = [folder or name for folder, name in zip(folders, names, strict=True)]
-        return drivers, unclear if is_reversed else None
+        return drivers, None if _are_drivers(folders, names) else unclear
     if _all_match(_MAYBE_PERSON, folders):
         return names, unclear
     if alike := _names_of_one_person(names):
         option = '--names "{driver}_{trial}". If they are several, give --names "{driver}".'
         return names, f"{listed(alike, 3)} may be one person. If so, give {option}"
     return names, None
+
+
+def _are_drivers(folders: list[str], names: list[str]) -> bool:
+    """Whether anything shows that the folders are people, and not conditions with a file for each person."""
+    if not any(folders) or _all_match(_MAYBE_PERSON, list(filter(None, folders))):
+        return True
+    return any(re.search(_TRIAL, name) for name in names) and not any(re.search(_TRIAL, each) for each in folders)
 
 
 def _all_match(pattern: str, names: list[str]) -> bool:
@@ -197,6 +208,12 @@ def _all_match(pattern: str, names: list[str]) -> bool:
 def _names_of_one_person(names: list[str]) -> list[str]:
     """Names that share a word like `P01`, or that have no word of their own, as `ann_day` among `bo_day` and so on."""
     names = list({person_name(name): name for name in names}.values())
+    numbered = defaultdict(list)
+    for name in names:
+        for number in re.findall(_PERSON_AND_TRIAL, name):
+            numbered[person_name(number)].append(name)
+    if alike := next((found for found in numbered.values() if len(found) > 1), None):
+        return alike
     holders = defaultdict(list)
     for name in names:
         for word in words_of([name]) | set(_folded(re.findall(_PERSON, name))):

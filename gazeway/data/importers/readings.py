@@ -33,8 +33,8 @@ from gazeway.data.importers.names import (
     plain,
 )
 from gazeway.data.importers.raw_tables import NotARecording, RawTable, Source
-from gazeway.data.importers.timelines import IN_TRANSITION, sample_ends, tidy_intervals, tidy_samples
-from gazeway.data.importers.times import CLOCKED, check_times, read_times, shape_times
+from gazeway.data.importers.timelines import GAP_STEPS, IN_TRANSITION, sample_ends, tidy_intervals, tidy_samples
+from gazeway.data.importers.times import CLOCKED, check_clock_has_hours, check_times, read_times, shape_times
 from gazeway.data.importers.values import FIRST_ROWS, as_text, distinct, numbers_or_text
 from gazeway.data.people import person_name
 from gazeway.data.schemas import KEYS
@@ -42,6 +42,8 @@ from gazeway.data.schemas import KEYS
 MAX_TRIAL_HOURS = 48
 _NO_RECORDING_IS_LONGER = 1e6  # s; a greater time is a date
 _EVENT_HEADINGS = ("event", "event name", "marker", "annotation", "trigger")  # in a file that has nothing else
+_FACTOR = r"(block|session|cond|condition|scenario|group|day|visit)(id|name|number|no|nr)?"
+_SHORTEST_BREAK = 1  # s
 _RESERVED = ("key", "own_area", "clock_start", IN_TRANSITION, gaze.MOVEMENT)
 _INTERPRETED = (*KEYS, *CLOCKED, *MOMENTS, *sensors.CHANNELS, *EYE_ANGLES, "gaze_valid", *LABELS)
 _OUR_TABLES = {"objects": "x", "traffic": "x", "events": "kind", "truth": "time"}  # each with a column that tells it
@@ -154,10 +156,16 @@ def _read_recording(
         return reading
 
     rows = pd.DataFrame({**dict(rows.items()), **_values(table, content, mapping, layout, areas)}, copy=False)
-    check_times(table, rows, headings, areas.is_away(rows["area"].to_numpy()) if has_areas else None)
+    is_away = areas.is_away(rows["area"].to_numpy()) if has_areas else None
+    check_times(table, rows, headings, is_away)
+    if has_areas and "end" in rows and mapping.units.keys().isdisjoint(CLOCKED):
+        check_clock_has_hours(table, rows[is_away])
+    _ask_about_factors(rows, source, mapping)
     rows = tidy_samples(rows, source) if reading.table == "samples" else tidy_intervals(rows, source)
     if "time" in rows:
         _check_are_samples(rows, source)
+    elif has_areas:
+        rows = _with_road_between(rows, source, areas)
     gaze.add_angles(rows, source, mapping, content.is_head_mounted)
     gaze.add_cabin_gaze(rows, source, mapping, areas)
     rows = gaze.settle_gaze(rows, source, mapping)
@@ -194,6 +202,29 @@ def _ask_about_id(table: RawTable, mapping: ImportMapping) -> None:
     if 1 < table.cells[heading].nunique() < len(table.cells) / 2:
         remedy = f'If so, give --column "driver={heading}"; if not, --column driver=.'
         raise table.error(f"{heading!r} may tell its drivers apart. {remedy}")
+
+
+def _ask_about_factors(rows: pd.DataFrame, source: Source, mapping: ImportMapping) -> None:
+    """A block or a condition that changes just where a trial's clock breaks off tells two trials apart."""
+    factors = [name for name in source.kept if re.fullmatch(_FACTOR, plain(name))]
+    if not factors or "trial" in mapping.columns:
+        return
+    start = rows["time" if "time" in rows else "start"]
+    pause = (start - rows.get("end", start).groupby(rows["key"]).shift()).abs()
+    is_break = pause > max(_SHORTEST_BREAK, GAP_STEPS * pause.median())
+    is_break |= start.groupby(rows["key"]).diff() < -_SHORTEST_BREAK
+    for name in factors:
+        level = pd.Series(pd.factorize(rows[name])[0], rows.index).where(rows[name].notna())
+        changes = level.groupby(rows["key"]).ffill().groupby(rows["key"]).diff().abs() > 0
+        trial = source.columns.get("trial", "")
+        option = f'--column "trial={name}+{trial}"' if trial else f'--column "trial={name}"'
+        if changes.any() and is_break[changes].all():
+            remedy = f'If it tells trials apart, give {option}; if not, --column "trial={trial}".'
+            raise source.error(
+                f"{name!r} changes within a trial, where the time breaks off. {remedy}", changes.idxmax()
+            )
+        if changes.any():
+            source.notes.append(f"{name!r} changes within a trial. To compare its levels, give {option}.")
 
 
 def _is_label(heading: str, table: RawTable, mapping: ImportMapping) -> bool:
@@ -239,6 +270,8 @@ def _keep_columns(table: RawTable, kept: tuple[str, ...]) -> None:
 
 
 def _what_is_missing(table: RawTable, has_times: bool, has_content: bool) -> str:
+    if len(table.cells.columns) == 1 and re.search(r"[,;\t]", table.cells.columns[0]):
+        return "each row is all in one cell. Split them with a spreadsheet's Text to Columns, and save it again."
     among = f"was found among: {', '.join(table.cells.columns[:40])}."
     times = (
         "Name those of glances with --column start=NAME --column end=NAME, or that of samples with --column time=NAME; "
@@ -294,6 +327,19 @@ def _other_columns(table: RawTable, labels: list[str], ours: tuple[str, ...]) ->
         values[name] = numbers_or_text(table, heading)
         (source.labels if heading in labels else source.kept).append(name)
     return values
+
+
+def _with_road_between(rows: pd.DataFrame, source: Source, areas: AreaNames) -> pd.DataFrame:
+    """Coders often log only the looks away. The time between is the road's if the user gives that to empty cells."""
+    if "" not in areas.own or not areas.is_away(rows["area"].to_numpy()).all():
+        return rows
+    (code,) = areas.codes(source, [""])
+    if code < 0 or not areas.is_road[code]:
+        return rows
+    between = rows.assign(start=rows["end"], end=rows.groupby("key")["start"].shift(-1), area=np.int16(code))
+    between = between[["key", "start", "end", "area"]]
+    source.notes.append("It logs only looks away, and the time between them is on the road.")
+    return pd.concat([rows, between[between["end"] > between["start"]]]).sort_values(["key", "start"], kind="stable")
 
 
 def _check_are_samples(rows: pd.DataFrame, source: Source) -> None:

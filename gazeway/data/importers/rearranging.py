@@ -15,6 +15,9 @@ from gazeway.data.importers.raw_tables import NotARecording, RawTable
 from gazeway.data.importers.values import TEXT, as_text, distinct, is_missing, numbers
 
 PUPIL_RELIABLE = 0.6  # confidence
+_STATUS_HEADINGS = ("Status", "State", "Event type", "Type", "Event", "Action")
+_STARTS_AND_STOPS = (("start", "stop"), ("start", "end"), ("begin", "end"), ("onset", "offset"))
+_STOPS = {stop for _, stop in _STARTS_AND_STOPS}
 ELAN_FORMS = {"ss.msec": "s", "hh:mm:ss.ms": "s", "msec": "ms"}
 
 _FILETIME_OF_1970 = 116_444_736_000_000_000
@@ -179,12 +182,32 @@ def boris(table: RawTable, mapping: ImportMapping) -> None:
     table.cells[subject] = as_text(table.cells[subject]).replace("", "No focal subject")
     table.cells[POINT_EVENT] = as_text(table.cells[behaviour]).where(kinds.eq("point"))
     if kinds.isin(("start", "stop")).any() or not table.heading("Start"):
-        _join_starts_and_stops(table, kinds, [subject, behaviour])
+        _join_starts_and_stops(table, table.needed("Time"), kinds, [subject, behaviour])
 
 
-def _join_starts_and_stops(table: RawTable, kinds: pd.Series, same_in_both: list[str]) -> None:
+def has_starts_and_stops(table: RawTable) -> bool:
+    status = table.heading(*_STATUS_HEADINGS)
+    if not status or {"end", "duration"} & set(map(known_column, table.cells)):
+        return False
+    return set(_plain(table, status).unique()) in map(set, _STARTS_AND_STOPS)
+
+
+def starts_and_stops(table: RawTable, mapping: ImportMapping) -> None:
+    """A coder's log has a row for the start of each glance and one for its stop. Without areas, its rows are events."""
+    headings = {known_column(heading): heading for heading in table.cells}
+    headings |= {ours: heading for ours, theirs in mapping.columns.items() if (heading := table.heading(theirs))}
+    time = headings.get("time") or headings.get("start")
+    if not time or "area" not in headings:
+        return
+    if unit := split_unit(time)[1]:
+        table.units |= {"Start": unit, "Stop": unit}
+    same_in_both = [headings[ours] for ours in ("driver", "trial", "area") if ours in headings]
+    is_stop = _plain(table, table.needed(*_STATUS_HEADINGS)).isin(_STOPS)
+    _join_starts_and_stops(table, time, is_stop.map({False: "start", True: "stop"}), same_in_both)
+
+
+def _join_starts_and_stops(table: RawTable, time: str, kinds: pd.Series, same_in_both: list[str]) -> None:
     cells = table.cells
-    time = table.needed("Time")
     states = pd.DataFrame({"kind": kinds, "time": cells[time]})[kinds.ne("point")]
     same = states.groupby([cells[heading] for heading in (*same_in_both, table.heading("Observation id")) if heading])
     following = same.shift(-1)

@@ -14,6 +14,7 @@ GAP_TIME = 0.1  # s
 _FEW = 3  # rows that may be out of place by accident
 _MOST_INTERRUPTED = 0.4  # of the time of all glances, in which one overlaps another
 _MOST_REPEATED = 0.1  # the same, for two glances to one area
+_MOST_COPIED = 0.7  # of the rows; a file that was pasted three times has fewer repeats
 _WRAP = 10  # s, the least hole that a clock leaves when it wraps
 _MISSING_KEY = 'If the file holds several drivers or trials, name their columns, as in --column "trial=session+run".'
 
@@ -22,17 +23,33 @@ def tidy_samples(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
     """Samples in time order. Of several with the same time, the last counts."""
     key_steps = np.diff(rows["key"])
     if ((key_steps > 0) | ((key_steps == 0) & (np.diff(rows["time"]) > 0))).all():
+        _check_no_stray(rows, source)
         return rows
     rows = _in_time_order(rows, "time", source)
     if (repeated := rows.duplicated(["key", "time"], keep="last")).any():
         alike = rows[rows.duplicated(["key", "time"], keep=False)]
         differing = alike.index[alike.duplicated(["key", "time"], keep="last") & ~alike.duplicated(keep="last")]
-        if len(differing) > max(_FEW, len(rows) / 5):
+        if len(differing) > max(_FEW, len(rows) / 5) or repeated.sum() > max(_FEW, _MOST_COPIED * len(rows)):
             coarse = "If a spreadsheet rounded the times, export them again."
-            message = f"{len(differing):,} rows share their time with another. {_MISSING_KEY} {coarse}"
-            raise source.error(message, differing[0])
+            message = f"{repeated.sum():,} rows share their time with another. {_MISSING_KEY} {coarse}"
+            raise source.error(message, differing[0] if len(differing) else repeated.idxmax())
         source.leave_out(rows.index[repeated], "a later row has the same time")
-    return rows[~repeated]
+    rows = rows[~repeated]
+    _check_no_stray(rows, source)
+    return rows
+
+
+def _check_no_stray(rows: pd.DataFrame, source: Source) -> None:
+    """No few samples lie further from their trial than it is long, as where a logger writes 0 for no time."""
+    key = rows["key"].to_numpy()
+    time = rows["time"].to_numpy()
+    for row in np.flatnonzero((np.diff(time) > _WRAP) & (np.diff(key) == 0)):
+        first, stop = np.searchsorted(key, [key[row], key[row] + 1])
+        fewer, more = sorted((range(first, row + 1), range(row + 1, stop)), key=len)
+        if len(fewer) <= _FEW < len(more) / 10 and time[row + 1] - time[row] > time[more[-1]] - time[more[0]]:
+            others = f"the others of its trial run from {time[more[0]]:.10g} to {time[more[-1]]:.10g} s"
+            message = f"its time is {time[fewer[0]]:.10g} s, and {others}. Mend the time, or delete the row."
+            raise source.error(message, rows.index[fewer[0]])
 
 
 def _in_time_order(rows: pd.DataFrame, column: str, source: Source) -> pd.DataFrame:

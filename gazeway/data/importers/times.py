@@ -20,6 +20,8 @@ _SLOW_STEP = 0.5  # s; or ms, at that rate
 _SHORTEST_GLANCE = 0.015  # s
 _LONG_LOOK_AWAY = 5  # s; too long to be typical of a driver
 _NO_GLANCE = 60  # s
+_SHORT_GLANCE = 0.08  # s; too short to be typical
+_MOST_OVERLAP = 100  # times the step between starts; a longer duration is in a smaller unit
 _FEW = 5  # rows
 
 
@@ -54,6 +56,12 @@ def read_times(
         values = numbers(table, heading, counts=scale < 1 or unit == "frames") * scale
         if mapping.frame_rate and ours in table.source.assumed and values.max() > 0 and (values % 1 == 0).all():
             raise unit_question(table, ours, f"{heading!r} holds whole numbers, which may be frames or seconds")
+        if ours == "time" and ours in table.source.assumed and _skips_to_next_minute(values.to_numpy()):
+            remedy = "If it is the time of day, give --unit time=hhmmss; if it counts seconds, --unit time=s."
+            raise table.error(f"{heading!r} jumps from 59 to the next hundred. {remedy}")
+        if unit == "hhmmss":
+            values = 3600 * (values // 10_000) + 60 * (values // 100 % 100) + values % 100
+            units[ours] = "h:m:s"
         rows[ours] = values / rate if unit.endswith("frames") else values
     others = {units[ours] for ours in times} - {"s", "m:s", "h:m:s", "date"}
     if others and (bare := next((ours for ours in times if ours in table.source.assumed), None)):
@@ -61,6 +69,12 @@ def read_times(
     if of_day := [ours for ours in times if units[ours] == "h:m:s" and ours != "duration"]:
         _pass_midnight(table, rows, of_day)
     return rows
+
+
+def _skips_to_next_minute(time: Array) -> bool:
+    """Whether a clock is the time of day without its colons, as GPS loggers write it."""
+    jumps = np.flatnonzero(np.diff(time) > 40)
+    return bool(((time[jumps] % 100 >= 59) & (time[jumps + 1] % 100 < 1)).any() and (time % 100 < 60).all())
 
 
 def _pass_midnight(table: RawTable, rows: pd.DataFrame, names: list[str]) -> None:
@@ -95,6 +109,10 @@ def shape_times(
             'it has times of samples and starts of glances. Leave one out: --column "start=" or --column "time=".'
         )
     if "end" not in rows and "duration" in rows:
+        steps = rows["start"].diff()
+        if rows["duration"].median() > _MOST_OVERLAP * steps[steps > 0].median():
+            remedy = "Give each its unit, as in --unit start=s --unit duration=ms."
+            raise table.error(f"{headings['duration']!r} is far longer than the time from start to start. {remedy}")
         rows["end"] = rows["start"] + rows["duration"]
     elif rate and units.get("end") == "frames":
         to_next = np.round((np.sort(rows["start"])[1:] - np.sort(rows["end"])[:-1]) * rate)
@@ -124,6 +142,16 @@ def check_times(table: RawTable, rows: pd.DataFrame, headings: dict[str, str], i
         raise unit_question(table, "time", f"with its times in {unit}, {doubt}", scope * table.source.in_folder)
 
 
+def check_clock_has_hours(table: RawTable, away: pd.DataFrame) -> None:
+    """A spreadsheet turns a typed `1:05` into `1:05:00`, and coders of video write minutes, seconds and frames."""
+    typical = (away["end"] - away["start"]).median()
+    if table.source.units.get("start") == "h:m:s" and typical >= _NO_GLANCE:
+        raise table.error(
+            f"read as hours:minutes:seconds, its typical look away would last {typical:g} s. If the times begin with "
+            "minutes, write them as 1:05.5 or, with frames, 0:01:05:12. If they are right, give --unit time=s."
+        )
+
+
 def _doubt_about_glances(rows: pd.DataFrame, is_away: Array, is_assumed: bool) -> str | None:
     lengths = rows["end"] - rows["start"]
     doubt = f"a typical glance would last {lengths.median():g} s"
@@ -131,6 +159,8 @@ def _doubt_about_glances(rows: pd.DataFrame, is_away: Array, is_assumed: bool) -
         return f"{doubt}; unless --decimal is wrong"
     if not is_assumed or rows["area"].nunique() == 1:  # one area is written by hand, to keep a driver's eyes there
         return None
+    if lengths.median() < _SHORT_GLANCE and rows["area"].diff().ne(0).sum() > max(_FEW, len(rows) * 0.9):
+        return doubt
     is_whole = (rows[["start", "end"]] % 1 == 0).all(axis=None)
     typical = (lengths[is_away] if is_away.any() else lengths / 10).median()
     return doubt if typical > (_LONG_LOOK_AWAY if is_whole and is_away.sum() >= _FEW else _NO_GLANCE) else None

@@ -11,7 +11,7 @@ _SECONDS = {"s": 1, "sec": 1, "seconds": 1, "ms": 1e-3, "msec": 1e-3, "milliseco
 
 # For each of our units: what a value in another is multiplied by.
 _FACTORS: dict[str, dict[str, float]] = {
-    "s": _SECONDS | {"min": 60, "days": 86_400, "frames": 1},  # frames also need a frame rate
+    "s": _SECONDS | {"min": 60, "days": 86_400, "frames": 1, "hhmmss": 1},  # the last two take more steps
     "degrees": {"deg": 1, "degrees": 1, "°": 1, "rad": 180 / math.pi, "radians": 180 / math.pi},
     "m": {"m": 1, "cm": 0.01, "mm": 0.001, "ft": 0.3048},
     "m/s": {"m/s": 1, "mps": 1, "km/h": 1 / 3.6, "kmh": 1 / 3.6, "kph": 1 / 3.6, "mph": 0.44704, "ft/s": 0.3048},

@@ -7,19 +7,22 @@ from typing import overload
 import pandas as pd
 import pyarrow as pa
 
-from gazeway.analysis.metrics.measured_parts import areas_in, measured_parts
+from gazeway.analysis.metrics.measured_parts import MeasuredPart, areas_in, measured_parts
 from gazeway.analysis.metrics.sample_measures import SAMPLE_MEASURES, measures_allowed_by
 from gazeway.analysis.metrics.windows import Windowing
 from gazeway.core.errors import UserError
 from gazeway.core.output import Output
 from gazeway.core.progress import say, track
 from gazeway.data.csv_files import write_csv
+from gazeway.data.dataset import Dataset
 from gazeway.data.glances import ISO_15007, GlanceDefinition
 from gazeway.data.loading import load
 from gazeway.workflows.arguments import DataLike
 from gazeway.workflows.measures.conditions import choose_conditions
 from gazeway.workflows.measures.summary import FIGURES, MeasuresSummary, StudyTotals
 from gazeway.workflows.measures.table import TableLayout
+
+_MOSTLY = 0.5  # of the time
 
 
 @overload
@@ -112,14 +115,18 @@ def measures(
         raise UserError("by and reference shape the report. Give out, a .csv file, to have one.")
     files = {} if out is None else _result_files(Path(out))
     data = load(data)
-    conditions = choose_conditions(data.trials, [by] if isinstance(by, str) else by, windowing, reference)
+    by = [by] if isinstance(by, str) else by
+    _check_are_of_trials(data, by or ())
+    conditions = choose_conditions(data.trials, by, windowing, reference)
     output = Output.files(list(files.values()), overwrite, data.sources) if files else None
     layout = TableLayout(areas_in(data), measures_allowed_by(data.columns("samples")))
     if not layout.window_measures:
         raise UserError("The data hold no gaze areas, gaze angles, blinks, steering or lane position to measure.")
     parts = measured_parts(data, windowing, layout.areas, glance, method)
+    if layout.areas.names and not any(layout.areas.is_road.values()):
+        parts = _unless_only_looks_away(data, parts)
     if output is None:
-        return pd.concat(map(layout.rows, parts), ignore_index=True)
+        return _whole_table(layout, parts)
 
     totals = StudyTotals(layout, conditions, reference)
 
@@ -144,6 +151,7 @@ def measures(
             lost_share=totals.lost_share,
             areas=totals.areas(),
             left_out=[name for name in SAMPLE_MEASURES if name not in totals.given],
+            notes=totals.notes,
             conditions=conditions,
             comparisons=totals.contrasts(),
             table=str(files["table"]),
@@ -157,6 +165,35 @@ def measures(
             draft.write_text(files[name].name, svg)
             summary.figures.append(str(files[name]))
     return summary
+
+
+def _check_are_of_trials(data: Dataset, conditions: Sequence[str]) -> None:
+    for name in conditions:
+        if name not in data.trials and name in (*data.columns("samples"), *data.columns("glances")):
+            raise UserError(
+                f'{name!r} changes within trials. To compare its levels, import with --column "trial={name}".'
+            )
+
+
+def _unless_only_looks_away(data: Dataset, parts: Iterator[MeasuredPart]) -> Iterator[MeasuredPart]:
+    """The parts of data without a glance to the road. Shares and rates of the coded time alone would mislead."""
+    is_answered = "" in data.manifest.get("mapping", {}).get("areas", {})
+    for part in parts:
+        if not is_answered and part.by_window["lost_share"].mean() > _MOSTLY:
+            raise UserError(
+                "No glance is to the road, and most of the time has no area. If only looks away were coded, import "
+                'with --area "=front"; if gaze is unknown between them, with --area "=unknown".'
+            )
+        yield part
+
+
+def _whole_table(layout: TableLayout, parts: Iterator[MeasuredPart]) -> pd.DataFrame:
+    rows = []
+    for part in parts:
+        rows.append(layout.rows(part))
+    table = pd.concat(rows, ignore_index=True)
+    table.attrs["notes"] = part.notes
+    return table
 
 
 def _result_files(out: Path) -> dict[str, Path]:

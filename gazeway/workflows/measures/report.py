@@ -68,6 +68,8 @@ def measures_report(
         report.text("No column of the trials was found to differ within people. Name a condition with --by.")
     if summary.left_out:
         report.text(f"The data do not allow: {', '.join(summary.left_out)}.")
+    for note in summary.notes:
+        report.text(note)
     return report
 
 

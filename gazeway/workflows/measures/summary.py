@@ -33,6 +33,7 @@ class MeasuresSummary(Result):
     lost_share: float  # of the time measured; NaN without gaze areas
     areas: list[AreaSummary]
     left_out: list[str]  # eye and driving measures that the data do not allow
+    notes: list[str]  # on gaze that is relative to the head
     conditions: list[str]
     comparisons: list[Contrast]
     table: str
@@ -49,6 +50,7 @@ class StudyTotals:
         self.trials = 0
         self.windows = 0
         self.given: set[str] = set()  # the measures that any window has
+        self.notes: list[str] = []
         self._people: set[str] = set()
         self._time = 0.0
         self._wholes = PooledGlances(len(WHOLES))
@@ -60,6 +62,7 @@ class StudyTotals:
         self.trials += windows["row"].nunique()
         self.windows += len(windows)
         self.given |= {name for name, values in part.by_window.items() if np.isfinite(values).any()}
+        self.notes = part.notes
         self._people.update(people)
         self._time += (windows["end"] - windows["start"]).sum()
         self._wholes.add(part.glances.wholes, part.glances.known_time)

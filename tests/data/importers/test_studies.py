@@ -39,7 +39,7 @@ def files(paths):
         ("p1/gaze_1001.csv p1/car_1002.csv p2/gaze_1101.csv p2/car_1104.csv", None, "p1:0 p2:0"),
         (
             "ann/a/gaze.csv ann/a/car.csv ann/b/gaze.csv ann/b/car.csv bo/a/gaze.csv bo/a/car.csv",
-            None,
+            "{driver}/{trial}/*",
             "ann:a ann:b bo:a",
         ),
         ("p1/monday.csv p1/friday.csv p2/sunday.csv", None, "p1:friday p1:monday p2:sunday"),
