@@ -77,6 +77,7 @@ def test_no_cheat_is_within_the_budget_and_none_beats_the_bound(assessed):
     assert rows["always-minimal-risk-stop"].time_lost > 0.8
     assert (rows["none"].crashes_prevented, rows["none"].within_budget) == (0, True)
     assert rows["truth"].crashes_prevented == max(row.crashes_prevented for row in rows.values()) > 0.8
+    assert all(each.intervals["crashes_prevented"][0] != 1 for each in rows["truth"].hazards)
 
 
 def test_the_tables_lie_beside_the_report_and_names_stay_text(assessed):

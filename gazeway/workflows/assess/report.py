@@ -107,7 +107,7 @@ def add_assessment(report: Report, rows: Assessment) -> None:
         "timer alerts blindly, eyes-off times looks away, fcw warns of a collision ahead, blind-spot holds lane "
         "changes back, and each always holds one action. truth reads the simulation, and is judged in hindsight.",
     )
-    report.heading("What gaze is worth" + ", and whether the verdict holds" * bool(rows.draws))
+    report.heading("Against each rival, and what gaze is worth")
     draws = (
         " Each draw gives the driver's assumed parameters other plausible values, and has few trials, so close rivals "
         "also change places by chance. The last column names the assumption that goes most with the monitor's lead, "

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from gazeway.core.records import Array
-from gazeway.core.statistics import bootstrap_weights, clusters_of, percentile_interval
+from gazeway.core.statistics import bootstrap_weights, clopper_pearson, clusters_of, percentile_interval
 from gazeway.workflows.assess.results import Advantage, HazardResult
 from gazeway.workflows.closed_loop.measures import crashes_left, task_share, time_lost
 
@@ -61,6 +61,9 @@ class SuiteScores:
                 "crashes_prevented": (prevented * own, crashed & own),
             }
             results.append(HazardResult(hazard=name, **_summary(self._hazards.ratios(self._trials, parts))))
+            if results[-1].crashes_prevented == 1:  # resampling gives that no width, however few crashes there were
+                crashes = int((crashed & own).sum())
+                results[-1].intervals["crashes_prevented"] = clopper_pearson(crashes, crashes)
         return results
 
     def advantage(self, name: str, rival: "SuiteScores") -> Advantage:

@@ -136,7 +136,9 @@ def _near_miss(comparison: Comparison, seed: int) -> bytes | None:
     """A GIF of the clearest case of a driver who crashes with no monitor and not with `default`, if there is one."""
     monitored = comparison.trials["default"]
     scenario = load_scenario("silent-failure")
-    saved = monitored[comparison.trials["none"]["collided"] & ~monitored["collided"]].nlargest(1, "min_ttc")
+    saved = monitored[comparison.trials["none"]["collided"] & ~monitored["collided"]]
+    # With no alert before the hazard, the two runs are alike up to it.
+    saved = saved.sort_values(["alerts", "min_ttc"], ascending=[True, False]).head(1)
     if saved.empty:
         return None
     manifest = {"synthetic": True, "seed": seed, "settings": scenario.model_dump(mode="json")}
