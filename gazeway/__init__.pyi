@@ -13,6 +13,7 @@ from .workflows.compare.comparison import compare as compare
 from .workflows.convert import convert as convert
 from .workflows.demo.demonstration import demo as demo
 from .workflows.drive import drive as drive
+from .workflows.estimate import estimate as estimate
 from .workflows.evaluate.evaluation import evaluate as evaluate
 from .workflows.export import export as export
 from .workflows.fit_gaze.fitting import fit_gaze as fit_gaze

@@ -1,10 +1,12 @@
-"""Score both attentiveness methods on the same unseen drivers, and print the table of its docs page.
+"""Score both attentiveness methods on the same unseen drivers, and write their table in docs/estimators/results.md.
 
 The 100-Car rows need $GAZEWAY_DATA.
 """
 
 import os
 from pathlib import Path
+
+from estimator_results import publish, saving
 
 import gazeway
 from gazeway.estimators import Attentiveness
@@ -31,22 +33,29 @@ def simulate(seed, changes):
     return gazeway.generate("silent-failure", drivers=DRIVERS, seed=seed, settings=SETTINGS | changes, tables=tables)
 
 
-def print_row(name, theirs, ours):
-    saved = reduction(ours["crps"], theirs["crps"], ours["driver"])
-    cells = [f"{each['crps'].mean():.2f}" for each in (theirs, ours)]
-    cells.append("{:.0%} ({:.0%} to {:.0%})".format(saved["reduction"], *saved["interval"]))
-    cells.append(", ".join(f"{scores(each)['auc']:.2f}" for each in (theirs, ours)))
-    cells.append(f"{theirs['probability'].mean():.0%}, {ours['probability'].mean():.0%}; {ours['label'].mean():.0%}")
-    print(f"| {name} | {' | '.join(cells)} |", flush=True)
+def row(name, their_folds, our_folds):
+    theirs = predictions(their_folds)
+    ours = predictions(our_folds)
+    return {
+        "Unseen drivers": name,
+        "CRPS, s": ", ".join(f"{each['crps'].mean():.2f}" for each in (theirs, ours)),
+        "Saved": saving(reduction(ours["crps"], theirs["crps"], ours["driver"])),
+        "AUC": ", ".join(f"{scores(each)['auc']:.2f}" for each in (theirs, ours)),
+        "Waits over 2 s, forecast": ", ".join(f"{each['probability'].mean():.0%}" for each in (theirs, ours)),
+        "Seen": f"{ours['label'].mean():.0%}",
+    }
 
 
-print("| Unseen drivers | CRPS `schwarz`, s | CRPS default, s | Saved | AUC | Waits over 2 s: forecast; seen |")
-print("|---|---|---|---|---|---|")
-training = simulate(1, {})
-models = [Attentiveness(method).fit(training) for method in ("schwarz", "default")]
-for name, changes in CHANGES.items():
-    data = simulate(2, changes)
-    print_row(name, *(predictions([(model, model.examples(data))]) for model in models))
-for name in ("baseline", "event") if "GAZEWAY_DATA" in os.environ else ():
-    data = gazeway.load(Path(os.environ["GAZEWAY_DATA"]) / "100car" / f"{name}_glances.csv")
-    print_row(f"100-Car {name} epochs", *(predictions(held_out(model, data)) for model in models))
+def rows():
+    training = simulate(1, {})
+    models = [Attentiveness(method).fit(training) for method in ("schwarz", "default")]
+    for name, changes in CHANGES.items():
+        data = simulate(2, changes)
+        yield row(name, *([(model, model.examples(data))] for model in models))
+    for name in ("baseline", "event") if "GAZEWAY_DATA" in os.environ else ():
+        data = gazeway.load(Path(os.environ["GAZEWAY_DATA"]) / "100car" / f"{name}_glances.csv")
+        yield row(f"100-Car {name} epochs", *(held_out(model, data) for model in models))
+
+
+if __name__ == "__main__":
+    publish("attentiveness", list(rows()))

@@ -1,103 +1,80 @@
-"""Print the table of docs/estimators/awareness.md: train on one set of simulated drivers, and score on others.
+"""Train each awareness method on simulated drivers, score it on others, and write docs/estimators/results.md.
 
-Usage: python scripts/score_awareness.py [DRIVERS]
+python scripts/score_awareness.py [DRIVERS]
 """
 
 import sys
 
-import pandas as pd
+from estimator_results import predict, publish, saving, score
 
 import gazeway
-from gazeway.estimators.awareness import Awareness
-from gazeway.estimators.awareness.phases import SAFE_TTC, SMOOTH_LIMIT
-from gazeway.estimators.scoring import predictions, reduction, scores
+from gazeway.estimators import Awareness, make_estimator
+from gazeway.estimators.scoring import reduction, scores
+from gazeway.scenarios import load_scenario
 from gazeway.studies.hayashi_2021.takeover import analysed_examples
 
-CONDITIONS = {
-    "as trained": {},
-    "weaker belief": {
-        "driver.periphery": 9,
-        "driver.position_learning": 0.4,
-        "driver.speed_learning": 2.0,
-        "driver.forgetting": 8,
-    },
-    "stronger belief": {
-        "driver.periphery": 36,
-        "driver.position_learning": 0.05,
-        "driver.speed_learning": 0.25,
-        "driver.forgetting": 50,
-    },
-    "vehicle tracker": {"tracker": "vehicle"},
-}
-ESTIMATORS = {
-    "hayashi": Awareness("hayashi"),
-    "glance-svm": Awareness("glance-svm"),
-    "standard-glance": Awareness("standard-glance"),
-    "default": Awareness(),
-    "default, gaze and seen": Awareness(inputs="gaze,seen"),
-    "default, without driving": Awareness(inputs="gaze,seen,traffic"),
-    "default, without gaze": Awareness(inputs="traffic,driving"),
-}
+PUBLISHED = ("hayashi", "glance-svm", "standard-glance")
+STRONGER_BELIEF = {"periphery": 2, "position_learning": 1 / 2, "speed_learning": 1 / 2, "forgetting": 2}  # factors
+
+
+def conditions():
+    driver = load_scenario("takeover").driver
+
+    def belief(power):
+        return {f"driver.{name}": getattr(driver, name) * factor**power for name, factor in STRONGER_BELIEF.items()}
+
+    return {"Weaker belief": belief(-1), "Stronger belief": belief(1), "`vehicle` tracker": {"tracker": "vehicle"}}
 
 
 def simulate(drivers, seed, settings):
-    options = {"settings": {"lead_in": 20, **settings}, "tables": ["samples", "objects", "truth"], "workers": 1}
+    options = {"settings": {"lead_in": 20, **settings}, "tables": ["samples", "objects", "truth"]}
     return gazeway.generate("takeover", drivers, seed, study=True, **options)
 
 
-def predict(estimator, examples):
-    return predictions([(estimator, examples)])
+def errors(predicted):
+    return predicted["predicted"] != predicted["label"]
 
 
-def print_row(condition, name, predicted, published=None):
+def row(drivers, method, moment, estimator, examples, published=None, gazeless=None):
+    predicted = predict(estimator, examples)
     found = scores(predicted)
-    fewer = ""
-    low, high = found["intervals"]["accuracy"]
-    if published is not None:
-        saved = reduction(*(rows["predicted"] != rows["label"] for rows in (predicted, published)), predicted["driver"])
-        fewer = "{:.0%} ({:.0%} to {:.0%})".format(saved["reduction"], *saved["interval"])
-    errors = f"{1 - found['accuracy']:.1%} ({1 - high:.1%} to {1 - low:.1%})"
-    cells = [condition, name, errors, f"{1 - found['majority_baseline']:.1%}", f"{found['auc']:.2f}"]
-    print("|", " | ".join([*cells, f"{calibration_gap(predicted):.2f}", fewer]), "|", flush=True)
+    gazeless = estimator if estimator.has_model_without_gaze else gazeless
+    saved = None if published is None else reduction(errors(predicted), errors(published), predicted["driver"])
+    return {
+        "Drivers": drivers,
+        "Method": method,
+        "Scored": moment,
+        "AUC": score(predicted),
+        "Without gaze": score(predict(gazeless, examples.without_gaze())) if gazeless else "",
+        "Accuracy": f"{found['accuracy']:.1%}",
+        "Commoner answer": f"{found['majority_baseline']:.1%}",
+        "Errors of `hayashi` saved": "" if saved is None else saving(saved),
+    }
 
 
-def calibration_gap(predicted):
-    """The mean distance between the predicted and the observed share, over fifths of the examples."""
-    fifths = predicted.groupby((predicted["probability"].rank(pct=True) * 4.999).astype(int))
-    return (fifths["probability"].transform("mean") - fifths["label"].transform("mean")).abs().mean()
-
-
-def print_harder_cases(condition, data, predicted):
-    """The default where the outcome was still open, and at the earliest moment of phase 2."""
-    default = ESTIMATORS["default"]
-    examples = analysed_examples(default, data)
-    so_far = pd.DataFrame(default.scored(examples).features, columns=examples.names)
-    still_open = (so_far["peak_lateral_acceleration"] < SMOOTH_LIMIT) & (so_far["peak_urgency"] < 1 / SAFE_TTC)
-    print_row(
-        condition, "default, no limit broken yet", *(predicted[name][still_open] for name in ("default", "hayashi"))
-    )
-    phase_2 = examples[examples.features[:, examples.names.index("phase")] == 2]
-    first = phase_2[~pd.Series(phase_2.drive).duplicated().to_numpy()]
-    print_row(condition, "default, as phase 2 begins", predict(default, first))
-
-
-def main(drivers=150):
+def rows(drivers):
     training = simulate(drivers, 101, {})
-    for estimator in ESTIMATORS.values():
+    fitted = {method: Awareness(method) for method in ("default", *PUBLISHED)}
+    for estimator in fitted.values():
         estimator.fit(analysed_examples(estimator, training))
+    default = fitted["default"]
+    gazeless = Awareness("hayashi").fit(analysed_examples(fitted["hayashi"], training).without_gaze())
     running = Awareness(label="awareness").fit(training)
-    print("| Drivers | Method | Errors | Commoner answer | AUC | Calibration gap | Fewer errors than `hayashi` |")
-    print("|---" * 7 + "|")
-    for condition, settings in CONDITIONS.items():
+    for condition, settings in {"As in training": {}, **conditions()}.items():
         data = simulate(drivers, 202, settings)
-        chosen = ESTIMATORS if not settings else {name: ESTIMATORS[name] for name in ("hayashi", "default")}
-        predicted = {name: predict(each, each.scored(analysed_examples(each, data))) for name, each in chosen.items()}
-        for name, rows in predicted.items():
-            print_row(condition, name, rows, None if name == "hayashi" else predicted["hayashi"])
+        ours = analysed_examples(default, data)
+        theirs = analysed_examples(fitted["hayashi"], data)
+        hayashi = predict(fitted["hayashi"], theirs)
+        yield row(condition, "`default`", "at takeover", default, ours, hayashi)
+        yield row(condition, "`hayashi`", "at the lane line", fitted["hayashi"], theirs, gazeless=gazeless)
         if not settings:
-            print_harder_cases(condition, data, predicted)
-        print_row(condition, "default on true awareness", predict(running, running.examples(data)))
+            for method in PUBLISHED[1:]:
+                yield row(condition, f"`{method}`", "at the lane line", fitted[method], theirs, hayashi)
+            yield row(
+                condition, "`default`", "at the lane line", make_estimator(default, moment="lane-line"), ours, hayashi
+            )
+            yield row(condition, "`--label awareness`", "every second", running, running.paired_examples(data))
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    publish("awareness", list(rows(int(sys.argv[1]) if sys.argv[1:] else 150)))

@@ -16,7 +16,7 @@ COMMANDS_BY_JOB = {
     "Test a driver monitor": ["assess", "compare", "stress", "sweep"],
     "Simulate and watch drives": ["generate", "replay", "drive", "convert", "export"],
     "Analyse or plan a study": ["import_", "measures", "fit_gaze", "power"],
-    "Train and score an estimator": ["train", "evaluate"],
+    "Run, train and score an estimator": ["estimate", "train", "evaluate"],
     "Check the simulation against people": ["validate", "conflicts", "reproduce"],
 }
 

@@ -22,7 +22,10 @@ from gazeway.cli.common import (
 
 def command(
     estimator: Annotated[
-        str, typer.Argument(help="awareness, distraction, attentiveness, a rule, a saved model, or module:object.")
+        str,
+        typer.Argument(
+            help="awareness, distraction, attentiveness, distraction-pretrained, a rule, a model, or module:object."
+        ),
     ],
     data: Data,
     out: ReportFolder = None,

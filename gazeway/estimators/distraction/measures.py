@@ -75,10 +75,11 @@ SPEED_MEMORY = 15.0  # s
 SLOWEST = 5.0  # m/s, below which a car is manoeuvring
 LANE_JUMP = 1.5  # m; a larger step of the offset is a change of lane
 LANE_CHANGE = 5.0  # s after it, or after the indicator, in which steering is deliberate
+DELIBERATE_ACCELERATION = 0.3  # m/s²; speed that is merely neglected drifts more slowly
+SPEED_CHANGE = 5.0  # s after it in which speed is not measured
 # Larger values come of traffic and manoeuvres, and count as this large.
 LARGEST_LANE_SPREAD = 0.8  # m
 LARGEST_SPEED_SPREAD = 1.5  # m/s
-LARGEST_SPEED_RATE = 0.3  # m/s²
 
 
 class StepSums(Record):
@@ -137,6 +138,7 @@ class Controls(Record):
     turning: float  # degrees, the wheel's last clear turn
     keeps_lane: bool
     changing_lane: float  # s, counting down from LANE_CHANGE
+    changing_speed: float  # s, counting down from SPEED_CHANGE
 
 
 @kernel
@@ -232,8 +234,14 @@ def measure_driving(controls: Controls, sample: Sample, duration: float, sums: S
 
     speed = controls.speed
     _follow(speed, sample.time, sample.speed if keeps_speed else math.nan, duration, SPEED_MEMORY)
-    _add(sums, Measure.SPEED_SPREAD, _at_most(speed.spread, LARGEST_SPEED_SPREAD), duration)
-    _add(sums, Measure.SPEED_RATE, _at_most(speed.rate, LARGEST_SPEED_RATE), duration)
+    controls.changing_speed = max(controls.changing_speed - duration, 0.0)
+    if speed.rate > DELIBERATE_ACCELERATION:
+        controls.changing_speed = SPEED_CHANGE
+    if controls.changing_speed > 0:
+        speed.seconds = 0.0  # its mean starts anew from the speed that is reached
+    else:
+        _add(sums, Measure.SPEED_SPREAD, _at_most(speed.spread, LARGEST_SPEED_SPREAD), duration)
+        _add(sums, Measure.SPEED_RATE, speed.rate, duration)
 
 
 @kernel

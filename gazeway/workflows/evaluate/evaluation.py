@@ -51,8 +51,8 @@ def evaluate(
     Parameters
     ----------
     estimator
-        "awareness", "distraction", "attentiveness", a rule's name, a saved model's path, `module:object`, or an object,
-        which may be a scikit-learn classifier.
+        "awareness", "distraction", "attentiveness", "distraction-pretrained", a rule's name, a saved model's path,
+        `module:object`, or an object, which may be a scikit-learn classifier.
     data
         A dataset or recordings, or their path.
     out

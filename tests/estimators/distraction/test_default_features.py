@@ -104,6 +104,13 @@ def test_the_automations_steering_and_a_change_of_lane_are_not_measured():
     np.testing.assert_allclose(features(changed), features(samples), atol=1e-3)
 
 
+def test_pulling_away_does_not_set_the_drivers_usual_control_of_speed():
+    samples = drive()
+    pulling_away = samples.assign(speed=samples["speed"] - np.interp(EVEN, [0, 15], [15, 0]))
+    changes = (features(pulling_away) - features(samples)).filter(regex="speed.*(usual|high)")
+    assert changes.loc[90:].abs().mean().max() < 0.15
+
+
 def test_the_cars_channels_may_come_more_seldom_than_gaze():
     sparse = drive()
     sparse.loc[sparse.index % 6 != 2, ["steering", "lane_offset", "speed"]] = np.nan

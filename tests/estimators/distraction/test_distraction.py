@@ -127,6 +127,22 @@ def test_the_default_finds_the_phone_in_poorer_recordings(everyday, step, droppe
     assert set(left_out) <= set(result["left_out"])
 
 
+def test_tasks_with_opposite_signs_are_both_found_where_the_data_names_them():
+    random = np.random.default_rng(0)
+    time = np.arange(600.0)
+    task = np.select([time % 300 < 150, time < 300], ["none", "phone"], "cognitive")
+    spread = pd.Series(task).map({"none": 0.1, "phone": 0.3, "cognitive": 0.03})
+    samples = pd.concat(
+        pd.DataFrame({"driver": driver, "trial": 0, "time": time, "lane_offset": random.normal(0, spread)})
+        for driver in range(8)
+    ).assign(distracted=np.tile(task != "none", 8), side_task=np.tile(task, 8))
+    named, unnamed = (
+        gazeway.evaluate("distraction", Dataset({"samples": rows}), folds=2)
+        for rows in (samples, samples.drop(columns="side_task"))
+    )
+    assert named.auc > max(0.9, unnamed.auc)
+
+
 @pytest.mark.parametrize(
     ("settings", "message"),
     [

@@ -1,0 +1,56 @@
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import gazeway
+from gazeway import UserError
+
+
+@pytest.fixture(scope="module")
+def data():
+    return gazeway.generate("everyday", drivers=12, tables=["samples", "truth"], workers=1)
+
+
+def test_a_recording_without_labels_gets_a_table_of_estimates(cli, data, tmp_path):
+    columns = ["driver", "trial", "time", "gaze_yaw", "gaze_pitch", "steering"]
+    recording = data.trial(0, 0).samples[columns].iloc[::6]
+    recording.to_csv(tmp_path / "drive.csv", index=False)
+    command = ["estimate", "distraction", tmp_path / "drive.csv", "--out", tmp_path / "estimates.csv"]
+    printed = json.loads(cli(*command, "--json").stdout)
+    table = pd.read_csv(tmp_path / "estimates.csv")
+    assert printed["rows"] == len(table) == len(recording)
+    assert "lane_spread" in printed["left_out"]
+    np.testing.assert_allclose(table["probability"], gazeway.estimate("distraction", recording)["probability"])
+    assert "--overwrite" in cli(*command).stderr
+    assert "is the input" in cli(*command[:-1], tmp_path / "drive.csv", "--overwrite").stderr
+
+
+def test_the_bundled_model_finds_tasks_in_new_simulated_drivers(data):
+    result = gazeway.evaluate("distraction-pretrained", data)
+    assert result.protocol.startswith("Scored as it is on 12 drivers")
+    assert result.auc > 0.75
+
+
+@pytest.mark.skipif("GAZEWAY_DATA" not in os.environ, reason="needs the real drivers in GAZEWAY_DATA")
+@pytest.mark.parametrize(("task", "least"), [("texting", 0.8), ("cognitive", 0.62)])
+def test_the_bundled_model_finds_tasks_in_real_drivers(task, least):
+    path = Path(os.environ["GAZEWAY_DATA"]) / "sim1" / f"{task}.csv"
+    assert gazeway.evaluate("distraction-pretrained", path).auc > least
+
+
+@pytest.mark.parametrize(
+    ("estimator", "columns", "out", "message"),
+    [
+        ("awareness", ["area"], None, "must be trained first"),
+        ("distraction", ["area"], "estimates.xlsx", r"End the name in \.csv"),
+        ("distraction", ["brake"], None, "can compute nothing"),
+    ],
+)
+def test_a_mistake_is_named(data, estimator, columns, out, message):
+    recording = gazeway.Dataset({"samples": data.trial(0, 0).samples[["driver", "trial", "time", *columns]]})
+    with pytest.raises(UserError, match=message):
+        gazeway.estimate(estimator, recording, out)
