@@ -70,6 +70,7 @@ nav:
   - Results:
       - How human is the driver?: validation.md
       - Checks of gaze and steering: gaze-and-steering-checks.md
+      - Scores of the estimators: estimators/results.md
       - Performance: performance.md
   - Reference:
       - Functions: reference/functions.md
