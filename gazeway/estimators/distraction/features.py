@@ -17,8 +17,8 @@ from gazeway.core.records import Array, Record, Row
 from gazeway.data.sensors import Detection, Sample
 from gazeway.estimators.distraction.measures import (
     MEASURE_COUNT,
-    Controls,
-    Eyes,
+    CarSignals,
+    EyeTrack,
     Measure,
     StepSums,
     measure_correction,
@@ -39,7 +39,7 @@ class Memory(IntEnum):
     USUAL = 3
 
 
-class Contrast(IntEnum):
+class LevelRatio(IntEnum):
     """The features of each measure. Saved models hold these names, and this order."""
 
     SHORT_OVER_LOW = 0
@@ -52,7 +52,7 @@ class Contrast(IntEnum):
 
 TIME_CONSTANTS = (3.0, 10.0, 30.0, 600.0)  # s, of each Memory
 MEMORY_COUNT = len(Memory)
-CONTRAST_COUNT = len(Contrast)
+CONTRAST_COUNT = len(LevelRatio)
 POWER = 3  # a driver's low and high levels are the power means of the medium one, with -POWER and POWER
 LEAST_WEIGHT = 1e-9  # at which a measure that is no longer seen stops fading, and so keeps its last mean
 FEWEST_SECONDS = 0.5  # for which a measure must be known; for driving, of late, so that it lapses under automation
@@ -86,15 +86,15 @@ FLOORS = np.array([_FLOOR_OF.get(measure, 0.0) for measure in Measure])
 IS_STEERING = np.array([measure.name.startswith("STEERING") for measure in Measure])
 _DRIVING = ("CORRECTION", "STEERING", "REVERSAL", "LANE", "SPEED")
 IS_DRIVING = np.array([measure.name.startswith(_DRIVING) for measure in Measure])
-NAMES = tuple(f"{measure}:{contrast}" for measure in names_of(Measure) for contrast in names_of(Contrast))
+NAMES = tuple(f"{measure}:{contrast}" for measure in names_of(Measure) for contrast in names_of(LevelRatio))
 
 
 class DriverLevels(Record):
     time: float  # s
     started: bool
     has_driven: bool  # whether the recording has any of the car's channels
-    eyes: Eyes
-    controls: Controls
+    eyes: EyeTrack
+    controls: CarSignals
     step: StepSums
     # The sums behind the fading means, and behind the power means.
     totals: Annotated[Array, (np.float64, (MEASURE_COUNT, MEMORY_COUNT))]
@@ -110,7 +110,7 @@ def default_features() -> Features:
 
 def columns_of(measures: Iterable[Measure]) -> list[int]:
     """The columns that hold these measures' features."""
-    return [measure * CONTRAST_COUNT + contrast for measure in measures for contrast in Contrast]
+    return [measure * CONTRAST_COUNT + contrast for measure in measures for contrast in LevelRatio]
 
 
 @kernel
@@ -150,12 +150,12 @@ def read_levels(levels: DriverLevels, out: Array, identifier: Array) -> None:
         high = math.log(levels.high[measure] / levels.weights[measure]) / POWER
         long = math.log(_level(levels, measure, Memory.LONG))
         unit = _level(levels, Measure.STEERING_SPREAD, Memory.USUAL) if IS_STEERING[measure] else 1.0
-        own[Contrast.SHORT_OVER_LOW] = math.log(_level(levels, measure, Memory.SHORT)) - low
-        own[Contrast.MEDIUM_OVER_LOW] = math.log(_level(levels, measure, Memory.MEDIUM)) - low
-        own[Contrast.LONG_OVER_LOW] = long - low
-        own[Contrast.LONG_OVER_USUAL] = long - math.log(_level(levels, measure, Memory.USUAL))
-        own[Contrast.LONG_OVER_HIGH] = long - high
-        own[Contrast.LEVEL] = long - math.log(unit)
+        own[LevelRatio.SHORT_OVER_LOW] = math.log(_level(levels, measure, Memory.SHORT)) - low
+        own[LevelRatio.MEDIUM_OVER_LOW] = math.log(_level(levels, measure, Memory.MEDIUM)) - low
+        own[LevelRatio.LONG_OVER_LOW] = long - low
+        own[LevelRatio.LONG_OVER_USUAL] = long - math.log(_level(levels, measure, Memory.USUAL))
+        own[LevelRatio.LONG_OVER_HIGH] = long - high
+        own[LevelRatio.LEVEL] = long - math.log(unit)
 
 
 @kernel

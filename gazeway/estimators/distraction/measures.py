@@ -117,7 +117,7 @@ class Signal(Record):
     acceleration: float
 
 
-class Eyes(Record):
+class EyeTrack(Record):
     road_centre: Centre
     head_centre: Centre
     pitch: Signal
@@ -129,7 +129,7 @@ class Eyes(Record):
     recovering: float  # s, counting down from RECOVERY
 
 
-class Controls(Record):
+class CarSignals(Record):
     steering: Signal
     lane: Signal
     speed: Signal
@@ -142,7 +142,9 @@ class Controls(Record):
 
 
 @kernel
-def measure_eyes(eyes: Eyes, sample: Sample, duration: float, is_hole: bool, identifier: Array, sums: StepSums) -> None:
+def measure_eyes(
+    eyes: EyeTrack, sample: Sample, duration: float, is_hole: bool, identifier: Array, sums: StepSums
+) -> None:
     """Take in one sample, which stands for `duration` seconds. A hole in the recording is not the tracker's loss."""
     is_away = False
     has_area = sample.area != UNKNOWN
@@ -180,7 +182,7 @@ def measure_eyes(eyes: Eyes, sample: Sample, duration: float, is_hole: bool, ide
 
 @kernel
 def _measure_eye_movements(
-    eyes: Eyes, sample: Sample, yaw: float, pitch: float, duration: float, identifier: Array, sums: StepSums
+    eyes: EyeTrack, sample: Sample, yaw: float, pitch: float, duration: float, identifier: Array, sums: StepSums
 ) -> None:
     """`yaw` and `pitch` are the degrees from the road centre."""
     was_in_saccade = eyes.movement.in_saccade
@@ -197,7 +199,7 @@ def _measure_eye_movements(
 
 
 @kernel
-def measure_level_change(eyes: Eyes, sample: Sample, duration: float, sums: StepSums) -> None:
+def measure_level_change(eyes: EyeTrack, sample: Sample, duration: float, sums: StepSums) -> None:
     """Take in the last sample of a step. It shows time-sharing even in a driver whose gaze centres on the phone."""
     _follow(eyes.pitch, sample.time, sample.gaze_pitch, duration, CENTRE_MEMORY)
     if math.isfinite(eyes.pitch.rate):
@@ -205,7 +207,7 @@ def measure_level_change(eyes: Eyes, sample: Sample, duration: float, sums: Step
 
 
 @kernel
-def measure_driving(controls: Controls, sample: Sample, duration: float, sums: StepSums) -> None:
+def measure_driving(controls: CarSignals, sample: Sample, duration: float, sums: StepSums) -> None:
     """Take in the last sample of a step. What the automation does, or a manoeuvre demands, is not measured."""
     has_jumped = controls.lane.count > 0 and abs(sample.lane_offset - controls.lane_offset) > LANE_JUMP
     controls.lane_offset = sample.lane_offset
@@ -245,7 +247,7 @@ def measure_driving(controls: Controls, sample: Sample, duration: float, sums: S
 
 
 @kernel
-def measure_fine_steering(controls: Controls, sample: Sample, usual_rate: float, sums: StepSums) -> None:
+def measure_fine_steering(controls: CarSignals, sample: Sample, usual_rate: float, sums: StepSums) -> None:
     """Take in one sample. `usual_rate` is the driver's own, in degrees/s, so that no limit is in degrees."""
     error = update_steering(controls.wheel, sample)
     if math.isfinite(error) and controls.keeps_lane and usual_rate > 0:
@@ -257,7 +259,7 @@ def measure_fine_steering(controls: Controls, sample: Sample, usual_rate: float,
 
 
 @kernel
-def measure_correction(eyes: Eyes, controls: Controls, usual_rate: float, sums: StepSums) -> None:
+def measure_correction(eyes: EyeTrack, controls: CarSignals, usual_rate: float, sums: StepSums) -> None:
     """Lost gaze counts as a look away, since trackers lose a driver who looks down."""
     correction = _at_most(controls.steering.rate / usual_rate, LARGEST_CORRECTION)
     tracked = max(sums.seconds[Measure.LOST_SHARE], sums.seconds[Measure.NO_AREA_SHARE])
