@@ -18,6 +18,8 @@ from gazeway.sim.chassis import DRAG, FULL_BRAKE
 from gazeway.sim.idm import free_road
 
 STANDING = 0.5  # m/s
+LEAST_DELIBERATION = 0.2  # of `surprise_time`
+COASTING_IN = 2.0  # the driver lifts off where this many times the drag would match the lead's speed
 CREEPING_UP = 3.0  # m/s
 
 
@@ -43,16 +45,18 @@ def desired_acceleration(situation: Situation) -> float:
     params = situation.params
     conflict = driver.conflict
     ego = situation.cars[EGO]
+    closing = 0.0 if conflict.lead == NOBODY else max(ego.speed - situation.beliefs[conflict.lead].speed, 0.0)
     routine = 0.0
     required = conflict.required_deceleration
     if situation.automation.mode == AutomationMode.AUTOMATED and not situation.automation.requesting:
-        required = max(required - driver.traits.trust, 0.0)  # the car is expected to see to that much
+        # The car is expected to see to that much. The limit keeps a slow conflict from being left until contact.
+        required = max(required - min(driver.traits.trust, closing / (2 * params.trust_limit)), 0.0)
     else:
         kept_speed = wanted_speed(situation) * (1 + driver.limbs.speed_excess)
         routine = max(params.acceleration * free_road(ego.speed, kept_speed), -DRAG)
         if conflict.lead != NOBODY:
             standing_gap = params.merging_gap if driver.lane_change.forced else params.standing_gap
-            wanted_gap = standing_gap + driver.traits.headway * ego.speed
+            wanted_gap = standing_gap + driver.traits.headway * ego.speed + closing**2 / (2 * COASTING_IN * DRAG)
             # Once on the brake, the driver also slows with the lead.
             lead_braking = clip(-situation.beliefs[conflict.lead].acceleration, 0.0, driver.traits.comfortable_braking)
             most_braking = params.falling_back + lead_braking * (driver.limbs.foot == Foot.ON_BRAKE)
@@ -74,14 +78,16 @@ def weigh_braking(situation: Situation) -> None:
 
     dA/dt = (missing braking - tolerance) / gain + cues - leak - decay A + noise. The tolerance and the decay fall
     away while the driver is ready to brake: on the pedal, at a crawl, just after a takeover, or behind a blockage.
-    The threshold stands for surprise, and collapses the longer the driver has followed the conflict.
+    The threshold stands for surprise, and collapses the longer the driver has followed the conflict: sooner
+    for a light touch than for a hard press.
     """
     driver = situation.driver
     params = situation.params
     braking = driver.braking
     braking.desired = desired_acceleration(situation)
     needed = -braking.desired
-    surprise = math.exp(-((driver.conflict.followed_for / params.surprise_time) ** 2))
+    deliberation = params.surprise_time * clip(needed / params.light_touch, LEAST_DELIBERATION, 1.0)
+    surprise = math.exp(-((driver.conflict.followed_for / deliberation) ** 2))
     threshold = driver.traits.looming_threshold * surprise
     is_braking = braking.deceleration > 0
     ego = situation.cars[EGO]
@@ -95,7 +101,7 @@ def weigh_braking(situation: Situation) -> None:
     if needed > present:
         drift = (needed - present) / params.brake_gain + _cues(situation) - params.looming_leak
         if not is_ready:
-            drift -= driver.traits.tolerance / params.brake_gain + params.looming_decay * braking.evidence
+            drift -= surprise * driver.traits.tolerance / params.brake_gain + params.looming_decay * braking.evidence
         jitter = threshold * params.evidence_noise * math.sqrt(STEP) * noise(braking.stream)
         braking.evidence = max(braking.evidence + drift * STEP + jitter, 0.0)
         if braking.evidence >= threshold:

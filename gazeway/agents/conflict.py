@@ -13,7 +13,7 @@ from gazeway.core.maths import clip
 from gazeway.core.time import STEP
 from gazeway.data.sensors import AutomationMode
 from gazeway.sim.cars import EGO, NOBODY, Car
-from gazeway.sim.chassis import DRAG
+from gazeway.sim.chassis import BEND_PREVIEW, DRAG
 from gazeway.sim.events import Event, log
 
 SMALLEST_ROOM = 0.05  # m
@@ -23,6 +23,10 @@ TURNING_DISTANCE = 2.6  # m that a car at full lock needs to get round another a
 TOUCHING = 0.6  # m of gap at which the driver stops, however slow
 SIDEWAYS = 0.15  # m/s from which another's lateral motion is taken for intent
 NUDGE_HORIZON = 5.0  # s
+SQUEEZE_TIME = 3.0  # s; a tight passage that is nearer calls for no harder braking
+DODGE = 0.6  # of a lane's width
+OVERTAKING = 1.0  # m/s faster than what is alongside, from which it is quicker to drive on
+CROSSING = 0.5  # m/s sideways, from which a slow object will be gone of itself
 
 
 @kernel
@@ -71,9 +75,11 @@ def appraise(situation: Situation) -> None:
     cars = situation.cars
     ego = cars[EGO]
     conflict.lead = NOBODY
-    conflict.required_deceleration = conflict.nudge = 0.0
+    aimed_offset = conflict.nudge
+    conflict.nudge = 0.0
+    conflict.required_deceleration = _braking_for_bend(situation)
     conflict.gap = conflict.time_to_collision = math.inf
-    conflict.blocked = False
+    conflict.blocked = conflict.gives_room = False
     for slot in range(1, len(cars)):
         belief = situation.beliefs[slot]
         car = cars[slot]
@@ -82,7 +88,7 @@ def appraise(situation: Situation) -> None:
         )
         may_meet = is_near_path | (abs(belief.lateral_speed) >= SIDEWAYS) | (ego.lane != driver.steering.lane)
         if knows(belief, car) & may_meet & (belief.s + car.length / 2 > ego.s - ego.length / 2):
-            _appraise_object(situation, slot)
+            _appraise_object(situation, slot, aimed_offset)
 
     was_alarming = conflict.alarming
     is_demanding = conflict.required_deceleration > params.alarming_deceleration
@@ -98,7 +104,17 @@ def appraise(situation: Situation) -> None:
 
 
 @kernel
-def _appraise_object(situation: Situation, slot: int) -> None:
+def _braking_for_bend(situation: Situation) -> float:
+    """Down to v² = a / κ. The automation takes bends as they come."""
+    speed = situation.cars[EGO].speed
+    curvature = situation.chassis.coming_curvature
+    if speed**2 * curvature <= situation.params.cornering or situation.automation.mode == AutomationMode.AUTOMATED:
+        return 0.0
+    return (speed**2 - situation.params.cornering / curvature) / (2 * BEND_PREVIEW * speed)
+
+
+@kernel
+def _appraise_object(situation: Situation, slot: int, aimed_offset: float) -> None:
     """An object blocks the lane steered for, is being steered round, or merely intrudes and is given room."""
     driver = situation.driver
     params = situation.params
@@ -119,8 +135,14 @@ def _appraise_object(situation: Situation, slot: int) -> None:
     intrusion = reach - abs(clip(centre, low, high) - centre)
     room = steers * ((road.lane_width - ego.width) / 2 - params.side_margin)
     if intrusion > -params.shy_distance and gap < NUDGE_HORIZON * max(closing, 0.0) and (intrusion <= room or gap < 0):
-        conflict.nudge += math.copysign(min(intrusion + params.shy_distance, room), centre - belief.y)
-    if belief.s <= ego.s and gap < 0:
+        is_squeezed = steers and gap < 0 and intrusion > room  # then even the lane line does not hold the driver
+        furthest = road.lane_width * DODGE if is_squeezed else room
+        conflict.nudge += math.copysign(min(intrusion + params.shy_distance, furthest), centre - belief.y)
+        conflict.gives_room = True
+        clearance = abs(centre + aimed_offset - belief.y) - (ego.width + car.width) / 2
+        if steers and closing > OVERTAKING:
+            _thread_past(situation, gap, closing, clearance)
+    if belief.s <= ego.s and gap < 0 and closing > OVERTAKING:
         return  # braking would not help
 
     required = 0.0
@@ -130,13 +152,26 @@ def _appraise_object(situation: Situation, slot: int) -> None:
             conflict.lead = slot
             conflict.gap = gap
             conflict.time_to_collision = max(gap, 0.0) / closing if closing > 0 else math.inf
-            conflict.blocked = belief.speed < params.blocking_speed * wanted_speed(situation)
+            is_crossing = abs(belief.lateral_speed) > max(belief.speed, CROSSING)
+            conflict.blocked = belief.speed < params.blocking_speed * wanted_speed(situation) and not is_crossing
     elif gap > 0:
         front_y = ego.y + situation.chassis.heading * ego.length / 2
         overlap = (reach - abs(clip(front_y, low, high) - front_y)) / reach
         if overlap > 0:
             required = _braking_while_steering(situation, belief, gap, overlap)
     conflict.required_deceleration = max(conflict.required_deceleration, required)
+
+
+@kernel
+def _thread_past(situation: Situation, gap: float, closing: float, clearance: float) -> None:
+    """The tighter the passage, the slower the driver takes it, with the eyes on the road."""
+    driver = situation.driver
+    params = situation.params
+    passing_speed = max(clearance, params.side_margin) / params.passing_clearance
+    required = (closing**2 - passing_speed**2) / (2 * max(gap, closing * SQUEEZE_TIME))
+    driver.conflict.required_deceleration = max(driver.conflict.required_deceleration, required)
+    if gap < SQUEEZE_TIME * closing and clearance < params.side_margin + params.shy_distance:
+        look_at_road(driver.gaze, situation.clock.time, params.threat_look, situation.clock.time)
 
 
 @kernel

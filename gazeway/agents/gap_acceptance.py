@@ -10,7 +10,9 @@ from gazeway.agents.state import Belief, Driver, Foot
 from gazeway.core.kernel import kernel
 from gazeway.sim.cars import EGO, NOBODY, Car
 
-FURTHER_ON = 40.0  # m by which an obstruction in another lane must lie beyond the own lead not to count
+# An obstruction in another lane counts unless it lies this far beyond the own lead.
+FURTHER_ON = 14.0  # m
+FURTHER_TIME = 1.0  # s more
 
 
 @kernel
@@ -55,7 +57,7 @@ def is_better(situation: Situation, lane: int, than_speed: float) -> bool:
     if not 0 <= lane < situation.road.lanes:
         return False
     ego = situation.cars[EGO]
-    farthest = situation.driver.conflict.gap + FURTHER_ON
+    farthest = situation.driver.conflict.gap + FURTHER_ON + FURTHER_TIME * ego.speed
     for slot in range(1, len(situation.cars)):
         belief = situation.beliefs[slot]
         car = situation.cars[slot]
@@ -73,9 +75,15 @@ def lead_speed(situation: Situation) -> float:
 
 @kernel
 def is_faster(situation: Situation, side: int) -> bool:
-    """The lane on that side lets the driver get past the lead."""
-    lane = situation.driver.steering.lane + side
-    return is_better(situation, lane, lead_speed(situation) + situation.params.overtaking_gain)
+    """The lane on that side lets the driver get past the lead, or leads to the nearest one that does."""
+    lane = situation.driver.steering.lane
+    faster = lead_speed(situation) + situation.params.overtaking_gain
+    for distance in range(1, situation.road.lanes):
+        if is_better(situation, lane + side * distance, faster):
+            return True
+        if is_better(situation, lane - side * distance, faster):
+            return False
+    return False
 
 
 @kernel

@@ -94,6 +94,8 @@ class Parameters(Record):
     cut_in_anticipation: float = assumed(3.5, "s of another's sideways motion that the driver reckons with", high=10)
     side_margin: float = assumed(0.3, "m that the driver wants beside the car", high=2)
     shy_distance: float = assumed(0.8, "m more that the driver leaves in passing, where the lane allows", high=2)
+    passing_clearance: float = assumed(0.04, "m of clearance that the driver needs for each m/s of passing", 1e-3, 1)
+    cornering: float = assumed(3.0, "m/s² sideways for which the driver slows before a bend", low=0.1)
     standing_gap: float = assumed(3.5, "m left to a standing lead", high=50)
     merging_gap: float = assumed(10.0, "m left to one that the driver waits to go round", high=100)
     closest_headway: float = assumed(0.5, "s of time gap that braking is to leave", high=10)
@@ -121,6 +123,7 @@ class Parameters(Record):
     looming_threshold_spread: float = fitted(1.03, "between drivers", _CONFLICTS, high=2)
     slowest_braker: float = assumed(1.3, "SDs above its median that nobody's threshold exceeds", high=10)
     surprise_time: float = assumed(5.0, "s of following a conflict in which that threshold falls by 1/e", low=0.1)
+    light_touch: float = assumed(6.0, "m/s² below which that time shrinks with the braking needed", low=0.1)
     looming_reset: float = published(0.6, "the share of evidence kept after each adjustment", _MARKKULA, high=1)
     light_cue: float = fitted(0.106, "1/s of evidence to brake from brake lights", _CONFLICTS)
     light_reach: float = assumed(0.6, "s ahead within which they count in full")
@@ -269,6 +272,7 @@ class Parameters(Record):
     trust: float = assumed(
         0.5, "m/s² of braking that the driver expects of the automation", high=100, within=(0.2, 2.4)
     )
+    trust_limit: float = assumed(1.0, "s to collision below which nobody leaves the braking to it", low=0.01)
     trust_spread: float = assumed(0.5, "between drivers", high=2, within=(0.3, 0.8))
     habituation: float = assumed(
         0.01, "how much each alert without cause adds to the habituation to alerts", high=1, within=(0, 0.03)

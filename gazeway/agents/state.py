@@ -154,6 +154,7 @@ class Conflict(Record):
     required_deceleration: float  # m/s², to stay clear of everything
     time_to_collision: float  # s, to the lead, if both speeds held
     nudge: float  # m to the left of the lane's centre that clear what intrudes into it
+    gives_room: bool  # something is close beside the path, so the driver aims for the nudge and does not wander
     alarming: bool
     followed_for: float  # s for which the driver has seen that something needs doing
 

@@ -132,7 +132,7 @@ def _move_aim(situation: Situation) -> None:
     leeway = driver.traits.lane_wander / (1 + situation.params.load_tightening * driver.strain)
     steering.wander = wander(steering.stream, steering.wander, leeway, share)
     offset = (
-        driver.conflict.nudge if driver.conflict.nudge != 0 else clip(steering.wander, -WIDEST_WANDER, WIDEST_WANDER)
+        driver.conflict.nudge if driver.conflict.gives_room else clip(steering.wander, -WIDEST_WANDER, WIDEST_WANDER)
     )
     stride = lane_width * STEP / (AIM_SHARE * steering.preview)
     steering.aim += clip(steering.lane * lane_width + offset - steering.aim, -stride, stride)

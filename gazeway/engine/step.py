@@ -26,7 +26,7 @@ from gazeway.scenarios.instructions import BuiltIn
 from gazeway.sim import tracker
 from gazeway.sim.automation import automate
 from gazeway.sim.cars import EGO, NOBODY, Control, claim_lanes, move_others, sort_along_road
-from gazeway.sim.chassis import CAMBER_TIME, DRAG, FULL_BRAKE, FULL_THROTTLE, move_ego
+from gazeway.sim.chassis import BEND_PREVIEW, CAMBER_TIME, DRAG, FULL_BRAKE, FULL_THROTTLE, move_ego
 from gazeway.sim.collisions import touched
 from gazeway.sim.merging import change_lanes, give_way
 from gazeway.sim.road import curvature_at
@@ -130,6 +130,8 @@ def _decide(world: World, index: int, situation: Situation, own: OwnMechanisms, 
     automation = episode.automation
     clock = episode.clock
     chassis.road_curvature = curvature_at(road, episode.winding, cars[EGO].s)
+    coming = curvature_at(road, episode.winding, cars[EGO].s + BEND_PREVIEW * chassis.speed) if road.bends else 0.0
+    chassis.coming_curvature = max(abs(chassis.road_curvature), abs(coming))
     chassis.drift = wander(chassis.stream, chassis.drift, chassis.camber, STEP / CAMBER_TIME)
     tracker.disturb_tracker(episode.tracker, setup.tracker, driver.eyes.yaw, driver.eyes.pitch, clock.time)
     deliver_alert(episode, cars, NO_ALERT.value if starting else int(world.actions[index, ActionColumn.ALERT]))

@@ -19,6 +19,7 @@ FULL_BRAKE = 9.5  # m/s²
 DRAG = 0.5  # m/s² when coasting
 RESPONSE_TIME = 0.12  # s, the lag of engine and brakes
 CAMBER_TIME = 4.0  # s over which the push of camber and wind changes
+BEND_PREVIEW = 4.0  # s
 CAMBER_SPEED = 20.0  # m/s from which that push is whole
 LEAST_TURNING_SPEED = 0.1  # m/s
 MAX_HEADING = 0.8  # rad; the series for sine and cosine below hold to 2% up to here
@@ -42,6 +43,7 @@ class Chassis(Record):
     wheel: float  # degrees, left positive
     lateral_acceleration: float  # m/s²
     road_curvature: float  # 1/m
+    coming_curvature: float  # 1/m, the greater in size of that here and that `BEND_PREVIEW` seconds on
     drift: float  # m/s² sideways, from camber and wind
 
 

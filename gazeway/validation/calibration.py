@@ -118,7 +118,7 @@ STAGES = {
     "braking": Stage(
         [conflicts.rear_end_braking],
         {
-            "looming_threshold": (0.13, 0.1, 0.19),
+            "looming_threshold": (0.15, 0.12, 0.24),
             "looming_threshold_spread": (1, 0.9, 1.15),
             "looming_decay": (0.4, 0.2, 0.9),
             "tolerance": (0.3, 0.15, 0.6),
