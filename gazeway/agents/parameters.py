@@ -89,7 +89,7 @@ class Parameters(Record):
     evidence_noise: float = assumed(0.15, "the SD of each accumulator's noise, in thresholds per √s", high=10)
 
     # Conflicts
-    anticipation: float = fitted(3.36, "s for which a lead's braking is expected to go on", _CONFLICTS, high=60)
+    anticipation: float = fitted(3.62, "s for which a lead's braking is expected to go on", _CONFLICTS, high=60)
     anticipation_spread: float = assumed(0.5, "between drivers", high=2)
     cut_in_anticipation: float = assumed(3.5, "s of another's sideways motion that the driver reckons with", high=10)
     side_margin: float = assumed(0.3, "m that the driver wants beside the car", high=2)
@@ -109,23 +109,23 @@ class Parameters(Record):
 
     # Braking
     comfortable_braking: float = assumed(2.2, "m/s² at which the driver likes to brake", 0.1, 10)
-    comfortable_braking_spread: float = fitted(0.4, "between drivers", _CONFLICTS, high=2)
+    comfortable_braking_spread: float = fitted(0.429, "between drivers", _CONFLICTS, high=2)
     max_braking: float = assumed(8.5, "m/s², the hardest that a driver brakes unless more is needed", high=10)
     max_braking_spread: float = assumed(0.2, "between drivers", high=2)
     braking_reserve: float = fitted(1.05, "the factor on required braking that overrides that limit", _BRAKING, 1, 10)
     takeover_overreaction: float = fitted(0.457, "the share by which braking is harder just after a takeover", _BRAKING)
-    tolerance: float = fitted(0.305, "m/s² of braking that the driver lets go before touching the pedal", _CONFLICTS)
-    tolerance_spread: float = fitted(0.84, "between drivers", _CONFLICTS, high=2)
+    tolerance: float = fitted(0.224, "m/s² of braking that the driver lets go before touching the pedal", _CONFLICTS)
+    tolerance_spread: float = fitted(0.732, "between drivers", _CONFLICTS, high=2)
     brake_gain: float = assumed(12.3, "m/s² of missing braking for each 1/s of evidence", low=0.01)
     looming_leak: float = published(0.0155, "1/s of evidence to brake that is ignored", _MARKKULA)
-    looming_decay: float = fitted(0.535, "1/s at which that evidence fades, off the brake", _CONFLICTS, high=9)
-    looming_threshold: float = fitted(0.13, "the evidence at which the driver brakes", _CONFLICTS, low=1e-6)
+    looming_decay: float = fitted(0.362, "1/s at which that evidence fades, off the brake", _CONFLICTS, high=9)
+    looming_threshold: float = fitted(0.156, "the evidence at which the driver brakes", _CONFLICTS, low=1e-6)
     looming_threshold_spread: float = fitted(1.03, "between drivers", _CONFLICTS, high=2)
     slowest_braker: float = assumed(1.3, "SDs above its median that nobody's threshold exceeds", high=10)
     surprise_time: float = assumed(5.0, "s of following a conflict in which that threshold falls by 1/e", low=0.1)
     light_touch: float = assumed(6.0, "m/s² below which that time shrinks with the braking needed", low=0.1)
     looming_reset: float = published(0.6, "the share of evidence kept after each adjustment", _MARKKULA, high=1)
-    light_cue: float = fitted(0.106, "1/s of evidence to brake from brake lights", _CONFLICTS)
+    light_cue: float = fitted(0.0882, "1/s of evidence to brake from brake lights", _CONFLICTS)
     light_reach: float = assumed(0.6, "s ahead within which they count in full")
     obstacle_cue: float = assumed(
         0.5, "1/s of evidence to brake from an urgent alert, with something ahead", within=(0.15, 1)
@@ -199,7 +199,7 @@ class Parameters(Record):
     patience: float = assumed(
         6.0, "s spent waiting for a gap that is not needed, or for the automation to leave a blocked lane"
     )
-    check_habit: float = fitted(0.49, "the chance of a mirror check when hurried just after a takeover", _HAYASHI, 0, 1)
+    check_habit: float = fitted(0.265, "the chance of a mirror check when hurried just after a takeover", _HAYASHI, 0, 1)
     check_habit_spread: float = assumed(0.3, "between drivers", high=2)
     hurried_within: float = assumed(10.0, "s to collision below which a driver feels hurried; fully so at half")
     committed_braking: float = assumed(7.0, "m/s² from which a driver relies on the brakes, and is not hurried")
@@ -295,7 +295,7 @@ class Parameters(Record):
 POPULATIONS: dict[str, dict[str, float]] = {
     "typical": {},
     # Fitted to Victor et al. 2018: 21 of 76 crashed with their eyes on the hazard.
-    "high-trust": {"trust": 9.77},
+    "high-trust": {"trust": 11.7},
     # Published: the mean glance to a side task under automation, as Schwarz et al. 2023 cite it.
     "heavy-phone": {"phone_stay": 12.6},
     # Assumed: always checks, and is quick to react. A bound, not a measured group.
