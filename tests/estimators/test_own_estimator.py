@@ -24,8 +24,15 @@ SHORT = {"onset": 30}
 
 
 @cache
-def drives(seed=1, drivers=8):
-    return gazeway.generate("silent-failure", drivers, seed, settings=SHORT, tables=["samples", "truth"], workers=1)
+def drives(seed=1):
+    return gazeway.generate("silent-failure", 8, seed, settings=SHORT, tables=["samples", "truth"], workers=1)
+
+
+def phone_tasks(seed):
+    """Drives in which a phone comes and goes, so that both labels are common."""
+    data = gazeway.generate("everyday", 8, seed, tracker="lab", tables=["samples", "truth"], workers=1)
+    truth = data.truth.assign(distracted=data.truth["side_task"] == "phone")
+    return gazeway.Dataset({"samples": data.samples, "truth": truth}, {"seed": seed})
 
 
 def test_the_example_runs(capsys):
@@ -44,10 +51,9 @@ def test_it_is_saved_with_its_settings_and_predicts_as_before(tmp_path):
 def test_the_commands_train_score_and_run_it(cli, tmp_path):
     model = tmp_path / "model.json"
     name = f"own_estimator:EyesOffRoad={model}"
-    drives(1, 40).save(tmp_path / "known")
-    drives(2, 40).save(tmp_path / "unseen")
-    brief = ["--set", "memory=2"]  # in these drives, the driver is attentive only for the last few seconds
-    assert name in cli("train", "own_estimator:EyesOffRoad", tmp_path / "known", *brief, "--out", model).stdout
+    phone_tasks(1).save(tmp_path / "known")
+    phone_tasks(2).save(tmp_path / "unseen")
+    assert name in cli("train", "own_estimator:EyesOffRoad", tmp_path / "known", "--out", model).stdout
     scores = json.loads(cli("evaluate", name, tmp_path / "unseen", "--json").stdout)
     assert "Scored as it is" in scores["protocol"]
     assert scores["auc"] > 0.7
