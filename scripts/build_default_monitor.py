@@ -29,7 +29,7 @@ from gazeway.data.alerts import URGENT
 from gazeway.engine.simulation import Simulation
 from gazeway.estimators.monitors.default.dangers import DANGERS, Danger
 from gazeway.estimators.monitors.default.monitor import BOTH, FILE, GAZE_ONLY, TRAFFIC_ONLY, VARIANTS, DefaultMonitor
-from gazeway.estimators.monitors.default.policy import GAZE_INPUTS, INPUTS, Input
+from gazeway.estimators.monitors.default.policy import GAZE_INPUTS, INPUTS, OddsInput
 from gazeway.scenarios.suite import SUITE_HAZARDS, VERSION
 from gazeway.workflows.assess.bench import SuiteBench
 from gazeway.workflows.assess.drives import Contender, TrialSet, drive, drive_all, stratified
@@ -73,12 +73,12 @@ MOMENT_STEPS = 5  # between the moments that are kept
 POOLING = 2.0  # the penalty on a danger's weights, for differing from those of the other sensed dangers
 RIDGE = 0.05
 # A stronger danger, and a driver who has seen less, never lower the odds.
-LIMITS: dict[Input, tuple[float | None, float | None]] = {
-    Input.LOG_STRENGTH: (1.0, 6.0),
-    Input.BRAKING: (None, 0.0),
+LIMITS: dict[OddsInput, tuple[float | None, float | None]] = {
+    OddsInput.LOG_STRENGTH: (1.0, 6.0),
+    OddsInput.BRAKING: (None, 0.0),
     **dict.fromkeys(GAZE_INPUTS, (0.0, None)),
 }
-LIMITS[Input.UNSEEN] = (1.5, None)  # assumed: it keeps the monitor quieter for a driver who has seen the danger
+LIMITS[OddsInput.UNSEEN] = (1.5, None)  # assumed: it keeps the monitor quieter for a driver who has seen the danger
 SILENT = -50.0  # log odds
 FIRST_LIMIT = 0.02  # the odds from which the search for the budget's limit starts
 
@@ -88,7 +88,7 @@ class Probe(DefaultMonitor):
 
     def __init__(self, policy: dict[str, float], times: pd.Series | None = None) -> None:
         silent = np.zeros((DANGERS, INPUTS))
-        silent[:, Input.CONSTANT] = SILENT
+        silent[:, OddsInput.CONSTANT] = SILENT
         super().__init__(fit=stored(policy, dict.fromkeys(VARIANTS, silent)))
         self.times = times
         self.kept: list[tuple[Array, Array]] = []
@@ -112,7 +112,7 @@ class Probe(DefaultMonitor):
 def stored(policy: dict[str, float], weights: dict[str, Array]) -> dict[str, Any]:
     named = {
         variant: {
-            danger: dict(zip(names_of(Input), np.round(row, 3).tolist(), strict=True))
+            danger: dict(zip(names_of(OddsInput), np.round(row, 3).tolist(), strict=True))
             for danger, row in zip(names_of(Danger), rows, strict=True)
         }
         for variant, rows in weights.items()
@@ -133,7 +133,7 @@ def probed(trials: TrialSet, probe: Probe, chosen: pd.DataFrame) -> tuple[pd.Dat
     """The trial of each moment that the probe kept, and its inputs."""
     outcomes = drive_all(trials, Contender(MonitorSpec("probe", probe, copied=False)), chosen)
     drivers, inputs = (np.concatenate(part) for part in zip(*probe.kept, strict=True))
-    return outcomes.loc[drivers], inputs * inputs[:, :, [Input.CONSTANT]]
+    return outcomes.loc[drivers], inputs * inputs[:, :, [OddsInput.CONSTANT]]
 
 
 class Builder:
@@ -197,19 +197,21 @@ class Builder:
         gains, helpful = (part[~np.isin(self.helpful[0], list(left_out))] for part in self.helpful[1:])
         moments = self.moments[1][~np.isin(self.moments[0], list(left_out))]
         free = np.ones((DANGERS, INPUTS), bool)
-        free[Danger.HIDDEN, Input.UNSEEN] = False
+        free[Danger.HIDDEN, OddsInput.UNSEEN] = False
         if variant == TRAFFIC_ONLY:
             free[:, GAZE_INPUTS] = False
         if variant == GAZE_ONLY:
             free[np.arange(DANGERS) != Danger.HIDDEN] = False
             helpful, moments = (each * (np.arange(DANGERS) == Danger.HIDDEN)[:, None] for each in (helpful, moments))
-        gains, helpful = (part[helpful[:, :, Input.CONSTANT].any(axis=1)] for part in (gains, helpful))
-        present = [moments[moments[:, danger, Input.CONSTANT] > 0, danger] for danger in Danger]
+        gains, helpful = (part[helpful[:, :, OddsInput.CONSTANT].any(axis=1)] for part in (gains, helpful))
+        present = [moments[moments[:, danger, OddsInput.CONSTANT] > 0, danger] for danger in Danger]
         sensed = np.arange(DANGERS) != Danger.HIDDEN
 
         def loss(flat: Array) -> tuple[float, Array]:
             weights = flat.reshape(DANGERS, INPUTS)
-            log_odds = np.where(helpful[:, :, Input.CONSTANT] > 0, np.einsum("mdi,di->md", helpful, weights), SILENT)
+            log_odds = np.where(
+                helpful[:, :, OddsInput.CONSTANT] > 0, np.einsum("mdi,di->md", helpful, weights), SILENT
+            )
             rates = [self.exposure * np.exp(rows @ own) for rows, own in zip(present, weights, strict=True)]
             apart = (weights - weights[sensed].mean(axis=0)) * sensed[:, None]
             value = sum(map(np.sum, rates)) - gains @ special.logsumexp(log_odds, axis=1)
@@ -219,12 +221,12 @@ class Builder:
             return value / len(helpful), (slope + 2 * POOLING * apart + 2 * RIDGE * weights).ravel() / len(helpful)
 
         start = np.zeros((DANGERS, INPUTS))
-        start[:, Input.CONSTANT] = np.log(FIRST_LIMIT)
+        start[:, OddsInput.CONSTANT] = np.log(FIRST_LIMIT)
         bounds = [
-            LIMITS.get(each, (None, None)) if free[danger, each] else (0, 0) for danger in Danger for each in Input
+            LIMITS.get(each, (None, None)) if free[danger, each] else (0, 0) for danger in Danger for each in OddsInput
         ]
         weights = optimize.minimize(loss, start.ravel(), jac=True, bounds=bounds).x.reshape(DANGERS, INPUTS)
-        weights[:, Input.CONSTANT] -= np.log(FIRST_LIMIT)
+        weights[:, OddsInput.CONSTANT] -= np.log(FIRST_LIMIT)
         return weights
 
     def fit(self, policy: dict[str, float], left_out: Collection[int] = ()) -> dict[str, Any]:
@@ -241,7 +243,7 @@ class Builder:
             if found is None:
                 raise SystemExit(f"{variant} fits the budget at no threshold.")
             print(f"{variant} alerts from odds of {FIRST_LIMIT * found / (1 - found):.3f}.")
-            weights[variant][:, Input.CONSTANT] -= special.logit(found)
+            weights[variant][:, OddsInput.CONSTANT] -= special.logit(found)
         return stored(policy, weights)
 
 

@@ -14,7 +14,7 @@ from gazeway.core.records import Array
 from gazeway.core.settings import pack
 from gazeway.estimators.monitors.compiled import CompiledMonitor
 from gazeway.estimators.monitors.default.dangers import Danger
-from gazeway.estimators.monitors.default.policy import DefaultState, Input, Tuning, default_policy
+from gazeway.estimators.monitors.default.policy import DefaultState, OddsInput, Tuning, default_policy
 
 FILE = Path(__file__).with_name("fitted.json")
 BOTH = "default"
@@ -60,4 +60,4 @@ class DefaultMonitor(CompiledMonitor):
 
     def _weights(self, variant: str) -> Array:
         weights = self.fit["weights"][variant]
-        return np.array([[weights[danger][name] for name in names_of(Input)] for danger in names_of(Danger)])
+        return np.array([[weights[danger][name] for name in names_of(OddsInput)] for danger in names_of(Danger)])

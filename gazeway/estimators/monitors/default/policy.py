@@ -45,7 +45,7 @@ MOVING_ACROSS = 0.15  # m/s
 RELEASE = 0.6  # the share of the need at which braking began, below which it ends
 
 
-class Input(IntEnum):
+class OddsInput(IntEnum):
     """Of each danger's log odds."""
 
     CONSTANT = 0
@@ -57,8 +57,8 @@ class Input(IntEnum):
     SHARE_AWAY = 6
 
 
-INPUTS = len(Input)
-GAZE_INPUTS = (Input.UNSEEN, Input.LOOK_AWAY, Input.SHARE_AWAY)
+INPUTS = len(OddsInput)
+GAZE_INPUTS = (OddsInput.UNSEEN, OddsInput.LOOK_AWAY, OddsInput.SHARE_AWAY)
 
 
 class Tuning(Record):
@@ -127,15 +127,15 @@ def _weigh(state: DefaultState, last: Sample, tuning: Tuning, has_gaze: bool) ->
         inputs = state.inputs[danger]
         strength = dangers.strengths[danger]
         if not strength > WEAKEST or not (tuning.reads_traffic or danger == Danger.HIDDEN):
-            inputs[Input.CONSTANT] = 0.0
+            inputs[OddsInput.CONSTANT] = 0.0
             continue
-        inputs[Input.CONSTANT] = 1.0
-        inputs[Input.LOG_STRENGTH] = math.log(min(strength, STRONGEST))
-        inputs[Input.AUTOMATED] = last.automation == AutomationMode.AUTOMATED
-        inputs[Input.BRAKING] = min(-last.acceleration / FIRM_BRAKING, 1.0) if last.acceleration < 0 else 0.0
-        inputs[Input.UNSEEN] = unseen_share(dangers, danger) * (danger != Danger.HIDDEN)
-        inputs[Input.LOOK_AWAY] = math.log1p(min(state.attention.away, LONGEST_LOOK))
-        inputs[Input.SHARE_AWAY] = state.attention.share_away
+        inputs[OddsInput.CONSTANT] = 1.0
+        inputs[OddsInput.LOG_STRENGTH] = math.log(min(strength, STRONGEST))
+        inputs[OddsInput.AUTOMATED] = last.automation == AutomationMode.AUTOMATED
+        inputs[OddsInput.BRAKING] = min(-last.acceleration / FIRM_BRAKING, 1.0) if last.acceleration < 0 else 0.0
+        inputs[OddsInput.UNSEEN] = unseen_share(dangers, danger) * (danger != Danger.HIDDEN)
+        inputs[OddsInput.LOOK_AWAY] = math.log1p(min(state.attention.away, LONGEST_LOOK))
+        inputs[OddsInput.SHARE_AWAY] = state.attention.share_away
         log_odds = 0.0
         for column in range(INPUTS):
             log_odds += weights[danger, column] * inputs[column]
