@@ -199,10 +199,10 @@ class Parameters(Record):
     patience: float = assumed(
         6.0, "s spent waiting for a gap that is not needed, or for the automation to leave a blocked lane"
     )
-    check_habit: float = fitted(0.265, "the chance of a mirror check when hurried just after a takeover", _HAYASHI, 0, 1)
+    check_habit: float = fitted(0.55, "the chance of a mirror check when hurried just after a takeover", _HAYASHI, 0, 1)
     check_habit_spread: float = assumed(0.3, "between drivers", high=2)
     hurried_within: float = assumed(10.0, "s to collision below which a driver feels hurried; fully so at half")
-    committed_braking: float = assumed(7.0, "m/s² from which a driver relies on the brakes, and is not hurried")
+    committed_braking: float = assumed(9.0, "m/s² from which a driver relies on the brakes, and is not hurried")
     calm_lapses: float = assumed(0.01, "the share of such lapses that remain otherwise", high=1)
     rear_mirror_first: float = assumed(0.3, "the share of hurried checks that begin with the rear mirror", high=1)
     check_time: float = assumed(0.6, "s, the median look into a mirror or over the shoulder", 0.1, 10)
@@ -218,7 +218,7 @@ class Parameters(Record):
     accepted_headway: float = assumed(0.3, "s of time gap that it must leave besides", high=10)
     imposed_braking: float = assumed(2.5, "m/s² that the driver is willing to force on a follower", 0.1, 10)
     abort_share: float = assumed(0.3, "the share of an acceptable gap below which a driver turns back", high=1)
-    swerve_share: float = fitted(0.3, "the share of the time left that a forced lane change takes", _HAYASHI, 0.01, 2)
+    swerve_share: float = fitted(0.27, "the share of the time left that a forced lane change takes", _HAYASHI, 0.01, 2)
     swerve_share_spread: float = assumed(0.3, "between drivers", high=2)
 
     # Takeover

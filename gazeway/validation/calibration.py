@@ -147,7 +147,7 @@ STAGES = {
         [takeover_times.silent_drift], {"drift_leak": (0.1, 0.03, 0.3), "drift_threshold": (0.02, 0.005, 0.3)}
     ),
     "load": Stage([following.release_under_load], {"load_cue": (0.4, 0.05, 2)}),
-    "obstacle": Stage([takeovers.obstacle_takeover], {"check_habit": (0.5, 0.2, 1), "swerve_share": (0.35, 0.3, 0.5)}),
+    "obstacle": Stage([takeovers.obstacle_takeover], {"check_habit": (0.6, 0.5, 1), "swerve_share": (0.3, 0.27, 0.5)}),
     "deer": Stage([takeovers.deer, side_tasks.gaze_while_typing], {"phone_stay": (2, 1, 13)}),
     "trust": Stage([takeovers.trusting_drivers], {"trust": (2.5, 1, 12)}),
 }
