@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # scikit-learn's threads spin when other tests hold the cores
 
 
 @pytest.fixture(scope="session")

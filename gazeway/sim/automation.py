@@ -77,7 +77,7 @@ def automate(
         index = detected_lead(detections, ego, model.path_margin)
         if index != NOBODY:
             lead = detections[index]
-            gap = lead.gap - model.standing_gap + STANDING_GAP
+            gap = lead.gap - max(model.standing_gap - STANDING_GAP - model.headway * ego.speed, 0.0)
             interaction = interaction_term(ego.speed, gap, lead.speed, model.headway, model.max_acceleration)
             share = min(share, 1 - interaction)
     automation.acceleration = max(model.max_acceleration * share, -model.max_braking)

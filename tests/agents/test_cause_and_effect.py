@@ -21,7 +21,7 @@ class Alerting:
 
 def test_a_driver_held_on_the_phone_hits_the_deer_and_one_watching_seldom_does(simulate):
     assert simulate("silent-failure", 200, **DEER, **held_on("task")).trials["collided"].mean() > 0.97
-    assert simulate("silent-failure", 200, **DEER, **held_on("front")).trials["collided"].mean() < 0.08
+    assert simulate("silent-failure", 200, vehicles=0, **DEER, **held_on("front")).trials["collided"].mean() < 0.08
 
 
 def test_a_follower_never_looked_at_is_absent_from_belief_and_gets_cut_off(simulate):

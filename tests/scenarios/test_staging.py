@@ -49,7 +49,8 @@ def test_a_drift_reaches_the_line_at_the_time_asked_for(simulate, speed, seconds
         {"do": "drift", "time_to_line": seconds, "side": side}, at=5, duration=60, speed=speed, road=road
     )
     data = simulate(scenario, 10, ["events", "truth"])
-    assert (first(data, "departed_lane") - 5).to_numpy() == pytest.approx(seconds, abs=0.15)
+    # The event is logged at the end of the step in which the wheel reaches the line.
+    assert (first(data, "departed_lane") - 5).to_numpy() == pytest.approx(seconds + 0.05, abs=0.16)
     assert data.trials[["departed_lane", "departed_road", "collided"]].all(axis=None)
     assert (data.trials["hazard_time"] == 5).all() and data.truth.query("time > 5")["hazard"].all()
     assert ((data.truth.groupby("driver")["lateral_position"].last() > 3.6) == (side == "left")).all()

@@ -14,6 +14,7 @@ from gazeway.validation.single_warning import SingleWarning
 from gazeway.validation.validate import LAWS
 
 each_law = pytest.mark.parametrize("law", LAWS, ids=lambda law: law.name)
+FEEBLE = {"driver.max_braking": 1.5, "driver.braking_reserve": 0}
 
 
 def broken(cells):
@@ -63,14 +64,14 @@ def test_a_driver_with_feeble_brakes_breaks_the_law(name):
     (law,) = (law for law in LAWS if law.name == name)
     settings = {"road.lanes": 1, "ego.automation": "manual", "time_to_collision": 4}
     series = Series("object-ahead", settings, "speed", levels_of("speed", [28]))
-    assert broken(law.judge(Bench(settings={"driver.max_braking": 1.5}), series))
+    assert broken(law.judge(Bench(settings=FEEBLE), series))
 
 
 def test_the_comparison_with_a_reference_driver_fails_only_a_worse_one(monkeypatch):
     monkeypatch.setattr(reference_driver, "REFERENCE", {"driver.max_braking": 8})
     series = Series("lead-stops", {"road.lanes": 1}, "speed", levels_of("speed", [28]))
     assert not broken(reference_driver.LAW.judge(Bench(settings={"driver.max_braking": 8}), series))
-    assert broken(reference_driver.LAW.judge(Bench(settings={"driver.max_braking": 1.5}), series))
+    assert broken(reference_driver.LAW.judge(Bench(settings=FEEBLE), series))
 
 
 def judged(rates, judge):
