@@ -5,9 +5,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gazeway import UserError
+from gazeway import Mechanism, UserError
+from gazeway.agents.takeover import take_control
 from gazeway.cli.common import SCENARIO_HELP
+from gazeway.core.kernel import kernel
+from gazeway.core.records import Record
+from gazeway.core.time import STEP
 from gazeway.scenarios import BUNDLED, HAZARDS, load_scenario
+from gazeway.sim.chassis import DRAG, FULL_BRAKE
 
 NOBODY_ACTS = {"automation": "passive", "vehicles": 0, "lead_in": 10}
 
@@ -39,11 +44,29 @@ def test_a_car_that_does_nothing_meets_the_hazard_and_survives_the_look_alikes(s
     assert data.events["kind"].isin(load_scenario(name).triggers).sum() >= 10
 
 
+class Waited(Record):
+    seconds: float
+
+
+@kernel
+def brake_after_a_second(situation, params, waited, stream):
+    driver = situation.driver
+    waited.seconds += STEP * (driver.alerts.has_cause or waited.seconds > 0)
+    if waited.seconds >= 1:
+        take_control(driver, situation.params, situation.automation, situation.clock)
+        driver.limbs.brake = (7 - DRAG) / FULL_BRAKE
+        driver.limbs.throttle = 0.0
+
+
+ONLY_BRAKES = Mechanism(
+    "only_brakes", brake_after_a_second, state=Waited, replaces=("lane_choice", "takeover", "pedals")
+)
+
+
 @pytest.mark.parametrize("name", sorted(set(HAZARDS) - {"lane-drift"}))
 def test_braking_at_07_g_after_a_second_is_nearly_always_enough(simulate, name):
-    settings = {"automation": "automated", "automation.max_braking": 7, "automation.path_margin": 0.7, "delay": 1}
-    settings |= {"gaze.glances": [[0, "eyes_closed"]], "interruptible": False, "hazard": True, "lead_in": 10}
-    trials = simulate(name, 100, **settings, **({} if name == "hard-braking" else {"detectable": True})).trials
+    settings = {"automation": "automated", "side_task": "none", "hazard": True, "lead_in": 10}
+    trials = simulate(name, 100, mechanisms=ONLY_BRAKES, **settings).trials
     assert (trials["collided"] & ~trials["struck_from_behind"]).mean() <= 0.05
 
 

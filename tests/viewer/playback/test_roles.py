@@ -55,6 +55,7 @@ def mismeasure_the_gaze(world):
 
 def begin_a_task(world):
     world.episodes["driver"]["side_task"] = SideTask.PHONE
+    world.episodes["driver"]["suspended_until"] = 0  # the deer has alarmed the driver
 
 
 def renumber(world):
