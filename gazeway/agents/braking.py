@@ -56,7 +56,9 @@ def desired_acceleration(situation: Situation) -> float:
         routine = max(params.acceleration * free_road(ego.speed, kept_speed), -DRAG)
         if conflict.lead != NOBODY:
             standing_gap = params.merging_gap if driver.lane_change.forced else params.standing_gap
-            wanted_gap = standing_gap + driver.traits.headway * ego.speed + closing**2 / (2 * COASTING_IN * DRAG)
+            opening = max(situation.beliefs[conflict.lead].speed - ego.speed, 0.0)
+            time_gap = max(driver.traits.headway * ego.speed - params.opening_time * opening, 0.0)
+            wanted_gap = standing_gap + time_gap + closing**2 / (2 * COASTING_IN * DRAG)
             # Once on the brake, the driver also slows with the lead.
             lead_braking = clip(-situation.beliefs[conflict.lead].acceleration, 0.0, driver.traits.comfortable_braking)
             most_braking = params.falling_back + lead_braking * (driver.limbs.foot == Foot.ON_BRAKE)

@@ -156,6 +156,7 @@ class Parameters(Record):
     phone_neglect: float = fitted(0.5, "the share by which the phone task adds to that error", _SIM1)
     phone_slowing: float = fitted(0.034, "the share by which a driver slows for the phone task", _SIM1, high=0.25)
     acceleration: float = assumed(1.5, "m/s² with which the driver speeds up from a standstill", 0.1, 3)
+    opening_time: float = assumed(10.0, "s for which the driver is content to wait while a short gap opens", high=60)
     falling_back: float = assumed(1.0, "m/s², the most braking that a short time gap alone calls for")
 
     # Steering
