@@ -4,7 +4,7 @@
     python benchmarks/environments.py
 
 All run 3 lanes at 60 Hz with a step of 0.1 s and the idle action. Resets are counted. The contenders take turns, and
-each figure is the median of seven runs, by the wall clock.
+each figure is the median of three runs, by the wall clock.
 """
 
 import statistics
@@ -19,7 +19,7 @@ import numpy as np
 
 import gazeway  # noqa: F401
 
-RUNS = 7
+RUNS = 3
 BATCH = 1024
 EPISODE = 120  # s
 IDLE = 1  # the peers' action; ours is 0
@@ -100,7 +100,7 @@ def compare_steps(vehicles):
 
 
 if __name__ == "__main__":
-    for count in (8, 20):
+    for count in (8, 13, 20):
         compare_steps(count)
     starts = median_rates(
         {"ours": start_timer("gazeway", "gazeway/Highway-v0"), "peer": start_timer("highway_env", "highway-v0")}

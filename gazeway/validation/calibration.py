@@ -170,13 +170,14 @@ def calibrate(
         check_choice("stage", name, STAGES)
     bench = Bench(seed, {}, data_folder(data))
     fitted = {}
-    if figures:
-        known = [row.name for stage in STAGES.values() for row in stage.rows(replace(bench, scale=0.05))]
-        for name in figures:
-            check_choice("row", name, known)
+    own_situations = _situations_of(figures, bench) if figures else set()
     for name, stage in STAGES.items():
         if name not in stages or (name == "braking" and not bench.data):
             continue
+        # Another laboratory's figures would pull against the user's.
+        stage = stage._replace(
+            situations=[each for each in stage.situations if each in own_situations] or stage.situations
+        )
         say(f"Fitting {', '.join(stage.parameters)}")
         if name == "braking" and bench.data:
             fitted[name] = _fit_braking_stage(bench, bench.data, figures or {}, folds)
@@ -187,6 +188,15 @@ def calibrate(
         if name != _OWN_POPULATION:
             bench = replace(bench, settings={**bench.settings, **fitted[name]})
     return fitted
+
+
+def _situations_of(figures: Mapping[str, float], bench: Bench) -> set[Callable[[Bench], list[ScorecardRow]]]:
+    """Those that hold a row which `figures` names."""
+    situations = {each for stage in STAGES.values() for each in stage.situations}
+    homes = {row.name: each for each in situations for row in each(replace(bench, scale=0.05))}
+    for name in figures:
+        check_choice("row", name, sorted(homes))
+    return {homes[name] for name in figures}
 
 
 def fit_braking(
