@@ -22,7 +22,6 @@ from gazeway.data.importers.mapping import ImportMapping
 from gazeway.data.importers.names import (
     CHANNELS,
     EYE_ANGLES,
-    GAZE_POINT,
     LABELS,
     MISSING,
     MOMENTS,
@@ -32,8 +31,9 @@ from gazeway.data.importers.names import (
     listed,
     plain,
 )
+from gazeway.data.importers.questions import ask_about_factors, ask_about_id, check_are_samples, what_is_missing
 from gazeway.data.importers.raw_tables import NotARecording, RawTable, Source
-from gazeway.data.importers.timelines import GAP_STEPS, IN_TRANSITION, sample_ends, tidy_intervals, tidy_samples
+from gazeway.data.importers.timelines import IN_TRANSITION, sample_ends, tidy_intervals, tidy_samples
 from gazeway.data.importers.times import CLOCKED, check_clock_has_hours, check_times, read_times, shape_times
 from gazeway.data.importers.values import FIRST_ROWS, as_text, distinct, numbers_or_text
 from gazeway.data.people import person_name
@@ -42,8 +42,6 @@ from gazeway.data.schemas import KEYS
 MAX_TRIAL_HOURS = 48
 _NO_RECORDING_IS_LONGER = 1e6  # s; a greater time is a date
 _EVENT_HEADINGS = ("event", "event name", "marker", "annotation", "trigger")  # in a file that has nothing else
-_FACTOR = r"(block|session|cond|condition|scenario|group|day|visit)(id|name|number|no|nr)?"
-_SHORTEST_BREAK = 1  # s
 _RESERVED = ("key", "own_area", "clock_start", IN_TRANSITION, gaze.MOVEMENT)
 _INTERPRETED = (*KEYS, *CLOCKED, *MOMENTS, *sensors.CHANNELS, *EYE_ANGLES, "gaze_valid", *LABELS)
 _OUR_TABLES = {"objects": "x", "traffic": "x", "events": "kind", "truth": "time"}  # each with a column that tells it
@@ -97,7 +95,7 @@ def read_table(table: RawTable, mapping: ImportMapping, areas: AreaNames) -> Rea
     if may_be_facts and not {"end", "start"} <= set(headings) and (facts := _read_facts(table, mapping, layout)):
         return facts
     if not is_recording and not (content.is_any and mapping.frame_rate):
-        raise NotARecording(source, _what_is_missing(table, has_times, content.is_any))
+        raise NotARecording(source, what_is_missing(table, has_times, content.is_any))
     return _read_recording(table, content, mapping, layout, areas)
 
 
@@ -139,7 +137,7 @@ def _read_recording(
 ) -> Reading:
     source = table.source
     headings = source.columns
-    _ask_about_id(table, mapping)
+    ask_about_id(table, mapping)
     key, names = _read_keys(table)
     rows = read_times(table, key, headings, mapping, layout)
     has_areas = "area" in headings or bool(content.hits)
@@ -160,10 +158,10 @@ def _read_recording(
     check_times(table, rows, headings, is_away)
     if has_areas and "end" in rows and mapping.units.keys().isdisjoint(CLOCKED):
         check_clock_has_hours(table, rows[is_away])
-    _ask_about_factors(rows, source, mapping)
+    ask_about_factors(rows, source, mapping)
     rows = tidy_samples(rows, source) if reading.table == "samples" else tidy_intervals(rows, source)
     if "time" in rows:
-        _check_are_samples(rows, source)
+        check_are_samples(rows, source)
     elif has_areas:
         rows = _with_road_between(rows, source, areas)
     gaze.add_angles(rows, source, mapping, content.is_head_mounted)
@@ -190,41 +188,6 @@ def _values(
     if "eye_movement" in headings:
         values[gaze.MOVEMENT] = gaze.movement_codes(table.cells[headings["eye_movement"]])
     return values | _other_columns(table, content.labels, _INTERPRETED)
-
-
-def _ask_about_id(table: RawTable, mapping: ImportMapping) -> None:
-    """A column called `id` may number people, trials or fixations."""
-    if "driver" in table.source.columns or "driver" in mapping.columns or table.source.layout != "table":
-        return
-    heading = table.heading("id")
-    if not heading or heading in table.source.columns.values():
-        return
-    if 1 < table.cells[heading].nunique() < len(table.cells) / 2:
-        remedy = f'If so, give --column "driver={heading}"; if not, --column driver=.'
-        raise table.error(f"{heading!r} may tell its drivers apart. {remedy}")
-
-
-def _ask_about_factors(rows: pd.DataFrame, source: Source, mapping: ImportMapping) -> None:
-    """A block or a condition that changes just where a trial's clock breaks off tells two trials apart."""
-    factors = [name for name in source.kept if re.fullmatch(_FACTOR, plain(name))]
-    if not factors or "trial" in mapping.columns:
-        return
-    start = rows["time" if "time" in rows else "start"]
-    pause = (start - rows.get("end", start).groupby(rows["key"]).shift()).abs()
-    is_break = pause > max(_SHORTEST_BREAK, GAP_STEPS * pause.median())
-    is_break |= start.groupby(rows["key"]).diff() < -_SHORTEST_BREAK
-    for name in factors:
-        level = pd.Series(pd.factorize(rows[name])[0], rows.index).where(rows[name].notna())
-        changes = level.groupby(rows["key"]).ffill().groupby(rows["key"]).diff().abs() > 0
-        trial = source.columns.get("trial", "")
-        option = f'--column "trial={name}+{trial}"' if trial else f'--column "trial={name}"'
-        if changes.any() and is_break[changes].all():
-            remedy = f'If it tells trials apart, give {option}; if not, --column "trial={trial}".'
-            raise source.error(
-                f"{name!r} changes within a trial, where the time breaks off. {remedy}", changes.idxmax()
-            )
-        if changes.any():
-            source.notes.append(f"{name!r} changes within a trial. To compare its levels, give {option}.")
 
 
 def _is_label(heading: str, table: RawTable, mapping: ImportMapping) -> bool:
@@ -267,23 +230,6 @@ def _read_facts(table: RawTable, mapping: ImportMapping, layout: Layout) -> Read
 
 def _keep_columns(table: RawTable, kept: tuple[str, ...]) -> None:
     table.source.columns = {ours: heading for ours, heading in table.source.columns.items() if ours in kept}
-
-
-def _what_is_missing(table: RawTable, has_times: bool, has_content: bool) -> str:
-    if len(table.cells.columns) == 1 and re.search(r"[,;\t]", table.cells.columns[0]):
-        return "each row is all in one cell. Split them with a spreadsheet's Text to Columns, and save it again."
-    among = f"was found among: {', '.join(table.cells.columns[:40])}."
-    times = (
-        "Name those of glances with --column start=NAME --column end=NAME, or that of samples with --column time=NAME; "
-        "or give the rows' rate with --frame-rate HZ."
-    )
-    content = "Name the areas with --column area=NAME, or a signal as in --column gaze_yaw=NAME."
-    if set(map(known_column, table.cells)).issuperset(GAZE_POINT):
-        content += f" For gaze in pixels, give {SCREEN_FORMS}."
-    if has_times:
-        return f"no gaze, driving signal or label {among} {content}"
-    facts = "If it holds facts, give each driver or trial one row, and name their column with --column driver=NAME."
-    return f"no column of times {among} {times} {'' if has_content else f'{content} {facts}'}".strip()
 
 
 def _read_keys(table: RawTable) -> tuple[pd.Series, dict[str, list[str]]]:
@@ -340,13 +286,6 @@ def _with_road_between(rows: pd.DataFrame, source: Source, areas: AreaNames) -> 
     between = between[["key", "start", "end", "area"]]
     source.notes.append("It logs only looks away, and the time between them is on the road.")
     return pd.concat([rows, between[between["end"] > between["start"]]]).sort_values(["key", "start"], kind="stable")
-
-
-def _check_are_samples(rows: pd.DataFrame, source: Source) -> None:
-    is_sparse = "area" in rows and "gaze_yaw" not in rows and len(rows) > 5 and rows["time"].diff().median() > 0.25
-    if is_sparse and source.units["time"] != "frames" and rows["area"].diff().ne(0).mean() > 0.9:
-        option = f'--column "start={source.columns.get("time", "time")}"'
-        raise source.error(f"its rows look like the starts of glances, not samples. If so, give {option}.")
 
 
 def _add_notes(rows: pd.DataFrame, source: Source, layout: Layout, mapping: ImportMapping) -> None:
