@@ -11,8 +11,17 @@ from gazeway.data.importers.columns import given_unit, stated_unit
 from gazeway.data.importers.geometry import SCREEN_FORMS, wrapped
 from gazeway.data.importers.layouts import Layout
 from gazeway.data.importers.mapping import ImportMapping
-from gazeway.data.importers.names import CHANNELS, EYE_ANGLES, GAZE_ANGLES, GAZE_POINT, HEAD_ANGLES, listed, plain
+from gazeway.data.importers.names import (
+    CHANNELS,
+    EYE_ANGLES,
+    GAZE_ANGLES,
+    GAZE_POINT,
+    HEAD_ANGLES,
+    listed,
+    plain,
+)
 from gazeway.data.importers.raw_tables import RawTable
+from gazeway.data.importers.speed_unit import speed_evidence
 from gazeway.data.importers.units import LIMITS, UNITS, choices, factor, our_unit
 from gazeway.data.importers.values import YES_NO, numbers
 
@@ -34,7 +43,7 @@ _VARIED = 10  # distinct values that show a signal's range
 
 
 def read_channels(
-    table: RawTable, headings: dict[str, str], mapping: ImportMapping, layout: Layout
+    table: RawTable, times: pd.DataFrame, headings: dict[str, str], mapping: ImportMapping, layout: Layout
 ) -> dict[str, Array]:
     """Each signal in our unit. Directions of gaze are missing where the tracker calls them invalid."""
     names = [ours for ours in headings if ours in CHANNELS or ours == "gaze_valid"]
@@ -47,12 +56,31 @@ def read_channels(
     for group in (*_PAIRS, *((ours,) for ours in names if ours not in (*_ANGLES, *GAZE_POINT))):
         if present := [ours for ours in group if ours in values]:
             _drop_missing_codes(table, headings, values, present, mapping)
-    converted = {ours: _in_our_unit(table, headings[ours], ours, values, mapping, layout) for ours in names}
+    converted = dict(values)
+    for ours in sorted(names, key="speed".__eq__):  # the acceleration may tell the speed's unit
+        if ours == "speed" and not (mapping.units.get(ours) or stated_unit(table, layout, ours, headings[ours])):
+            _infer_speed_unit(table, times, converted)
+        converted[ours] = _in_our_unit(table, headings[ours], ours, values, mapping, layout)
     if "blink" in converted:
         converted["blink"] = _blinks(table, headings["blink"], converted["blink"])
     if empty := [headings[ours] for ours in names if np.isnan(converted[ours]).all()]:
         table.source.notes.append(f"There is no valid value in {listed(empty)}.")
     return converted
+
+
+def _infer_speed_unit(table: RawTable, times: pd.DataFrame, values: dict[str, Array]) -> None:
+    source = table.source
+    heading = source.columns["speed"]
+    if not (evidence := speed_evidence(table, times, values["speed"], values.get("acceleration"))):
+        return
+    if not evidence.unit:
+        other = f" If {evidence.heading!r} is not in {source.units['acceleration']}, give --unit acceleration=UNIT."
+        doubt = f"{heading!r} states no unit, and in m/s it would not change as {evidence.heading!r} says"
+        raise unit_question(table, "speed", doubt, other)
+    if evidence.unit != "m/s" or evidence.states_unit:  # two columns without a unit may both be in feet
+        table.units[heading] = evidence.unit
+        source.inferred.append("speed")
+        source.notes.append(f"{heading!r} states no unit. It agrees with {evidence.heading!r} in {evidence.unit}.")
 
 
 def _blinks(table: RawTable, heading: str, values: Array) -> Array:
@@ -203,6 +231,10 @@ def _ask_unless_in_our_unit(table: RawTable, heading: str, ours: str, values: di
             raise unit_question(
                 table, ours, f"the unit of {heading!r}, which reaches {greatest(ours):g}, is not stated"
             )
+        table.source.notes.append(
+            f"{heading!r} states no unit and no other column shows it, so it is read as m/s. If it is km/h or mph, "
+            "give --unit speed=km/h or --unit speed=mph."
+        )
     elif ours == "steering" and greatest(ours) <= (1 if has_our_name else 2 * np.pi) and is_varied():
         lock = " For a share of full lock, give the angle of that, as in --unit steering=450deg."
         raise unit_question(table, ours, f"{reach}, so its unit may not be degrees", lock)

@@ -66,7 +66,7 @@ _COLUMN_ALIASES = {
     "eye_movement": "eye movement type, movement type, event type",
     "gap_rate": "range rate",
     "gap": "range",
-    "steering": "steering angle, steering wheel angle",
+    "steering": "steering angle, steering wheel angle, swa",
     "lane_offset": "lane position",
     "speed": "velocity, vehicle speed",
     "distracted": "is distracted, distraction",

@@ -34,6 +34,7 @@ class Source:
     columns: dict[str, str] = field(default_factory=dict)  # ours: theirs
     units: dict[str, str] = field(default_factory=dict)  # our column: the unit that it was read in
     assumed: list[str] = field(default_factory=list)  # the columns whose unit nothing states
+    inferred: list[str] = field(default_factory=list)  # those whose unit follows from another column
     overruled: list[str] = field(default_factory=list)  # those whose stated unit an option replaced
     areas: dict[str, str] = field(default_factory=dict)  # theirs: ours
     labels: list[str] = field(default_factory=list)

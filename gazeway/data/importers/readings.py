@@ -35,6 +35,7 @@ from gazeway.data.importers.questions import ask_about_factors, ask_about_id, ch
 from gazeway.data.importers.raw_tables import NotARecording, RawTable, Source
 from gazeway.data.importers.timelines import IN_TRANSITION, sample_ends, tidy_intervals, tidy_samples
 from gazeway.data.importers.times import CLOCKED, check_clock_has_hours, check_times, read_times, shape_times
+from gazeway.data.importers.two_eyes import join_eyes
 from gazeway.data.importers.values import FIRST_ROWS, as_text, distinct, numbers_or_text
 from gazeway.data.people import person_name
 from gazeway.data.schemas import KEYS
@@ -153,7 +154,8 @@ def _read_recording(
         reading.has_device_clock = layout.device_clock
         return reading
 
-    rows = pd.DataFrame({**dict(rows.items()), **_values(table, content, mapping, layout, areas)}, copy=False)
+    rows = pd.DataFrame({**dict(rows.items()), **_values(table, rows, content, mapping, layout, areas)}, copy=False)
+    rows = join_eyes(rows, source, mapping)
     is_away = areas.is_away(rows["area"].to_numpy()) if has_areas else None
     check_times(table, rows, headings, is_away)
     if has_areas and "end" in rows and mapping.units.keys().isdisjoint(CLOCKED):
@@ -174,11 +176,11 @@ def _read_recording(
 
 
 def _values(
-    table: RawTable, content: _Content, mapping: ImportMapping, layout: Layout, areas: AreaNames
+    table: RawTable, times: pd.DataFrame, content: _Content, mapping: ImportMapping, layout: Layout, areas: AreaNames
 ) -> dict[str, Array | pd.Series]:
     """Every column but the keys and the times."""
     headings = table.source.columns
-    values: dict[str, Array | pd.Series] = {**read_channels(table, headings, mapping, layout)}
+    values: dict[str, Array | pd.Series] = {**read_channels(table, times, headings, mapping, layout)}
     if content.vector and "gaze_yaw" not in values:
         values |= gaze.read_vector(table, content.vector)
     if content.hits:

@@ -74,6 +74,7 @@ class Recordings:
         timed = [reading for reading in self._readings if reading.table != "trials"]
         self._check_something_was_read(timed)
         self._check_scopes()
+        self._check_one_speed_unit()
         trials = name_trials(timed, self.mapping.names, self._folder)
         clock_start, self._overlaps = set_clocks(timed, trials, self.mapping)
         trials = with_facts(trials, self._readings, clock_start)
@@ -166,6 +167,17 @@ class Recordings:
                 raise overruled[0].error(
                     f"it states another unit of {ours}. Say which files are meant, as in {option}."
                 )
+
+    def _check_one_speed_unit(self) -> None:
+        """A file at a steady speed shows no unit, and is not taken for m/s where another shows km/h."""
+        sources = [reading.source for reading in self._readings]
+        shown = next((each for each in sources if "speed" in each.inferred and each.units["speed"] != "m/s"), None)
+        if shown and (bare := next((each for each in sources if "speed" in each.assumed), None)):
+            unit = shown.units["speed"]
+            raise bare.error(
+                f"its speed states no unit, and that of {shown.name} is in {unit}. "
+                f"If all are, give --unit speed={unit}."
+            )
 
     def _check_no_kind_is_lost(self, timed: list[Reading]) -> None:
         """A file that lacks only an option is asked about, if it has the study's only gaze or only driving."""

@@ -23,8 +23,10 @@ YES_NO = {
 FIRST_ROWS = 200  # show what kind of values a column holds
 
 _NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
-# A date in a local order is passed over, as only the time of day is certain.
-_CLOCK = r"^(?:0 days |\d+[./]\d+[./]\d+ )?(?:(?P<h>\d+):)?(?P<m>\d+):(?P<s>[0-5]?\d(?:\.\d*)?)(?::(?P<f>\d+))?$"
+# A date in a local order is passed over, as only the time of day is certain. A comma after it has become a point.
+_CLOCK = r"^(?:0 days |\d+[./]\d+[./]\d+\.? )?(?:(?P<h>\d+):)?(?P<m>\d+):(?P<s>[0-5]?\d(?:\.\d*)?)(?::(?P<f>\d+))?$"
+_HALF_OF_DAY = r"(?i)[\s\x{a0}\x{202f}]*(?P<half>[ap])\.? ?m\.?$"
+_NOON = 43_200  # s
 _EXACT_DIGITS = 15  # a float holds this many
 
 
@@ -98,6 +100,7 @@ def clock_seconds(table: RawTable, heading: str, frame_rate: float | None) -> tu
     if is_numeric_dtype(cells) or not cells[:FIRST_ROWS].str.contains(":", regex=False).any():
         return None
     text = cells.mask(is_missing(cells)).str.replace(",", ".")
+    text, half_of_day = _without_am_pm(text)
     if text[:FIRST_ROWS].str.contains(r"^\d{4}-").any():
         dates = pd.to_datetime(text, format="ISO8601", utc=True, errors="coerce")
         seconds = (dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
@@ -113,10 +116,31 @@ def clock_seconds(table: RawTable, heading: str, frame_rate: float | None) -> tu
                     f"{heading!r} ends in frames. Give their rate in Hz, as in --frame-rate 30; 1000 for ms."
                 )
             seconds += frames / frame_rate
+    if half_of_day is not None:
+        seconds = _on_24_hours(seconds, half_of_day)
     if (bad := seconds.isna() & text.notna()).any():
-        forms = "Write seconds, 0:01:02.5 or 2024-03-01 10:01:02.5."
+        forms = "Write seconds, 0:01:02.5, 1:01:02.5 PM or 2024-03-01 10:01:02.5."
         raise table.error(f"{heading} is {cells[bad.idxmax()]!r}, which is not a time. {forms}", bad.idxmax())
     return seconds, form
+
+
+def _without_am_pm(text: pd.Series) -> tuple[pd.Series, np.ndarray | None]:
+    """The times alone, and `a` or `p` for each that ended in AM or PM. Such a time begins with its hour."""
+    if not pc.any(pc.match_substring_regex(pa.array(text[:FIRST_ROWS]), _HALF_OF_DAY)).as_py():
+        return text, None
+    cells = pa.array(text)
+    half = pc.utf8_lower(pc.struct_field(pc.extract_regex(cells, _HALF_OF_DAY), "half"))
+    bare = pc.replace_substring_regex(cells, _HALF_OF_DAY, "")
+    bare = pc.replace_substring_regex(bare, r"^((?:.* )?\d+:\d+)$", r"\1:00")
+    return pd.Series(pd.array(bare, TEXT), text.index), half.to_numpy(zero_copy_only=False)
+
+
+def _on_24_hours(seconds: pd.Series, half_of_day: np.ndarray) -> pd.Series:
+    """12 AM is hour 0, and 1 PM is hour 13. A time such as 13:00 AM becomes missing."""
+    hour = seconds % (2 * _NOON) // 3600
+    is_am = half_of_day == "a"
+    is_pm = half_of_day == "p"
+    return (seconds + _NOON * (is_pm & (hour < 12)) - _NOON * (is_am & (hour == 12))).mask(is_am & (hour > 12))
 
 
 def numbers_or_text(table: RawTable, heading: str) -> pd.Series:
