@@ -1,4 +1,6 @@
 import json
+import runpy
+from pathlib import Path
 
 import imageio_ffmpeg
 import pandas as pd
@@ -133,3 +135,19 @@ def test_the_command_prints_json_and_writes_the_size_asked_for(data, cli, tmp_pa
     result = cli("replay", data.folder, "--video", tmp_path / "a.png", "--size", "640x400", "--start", 3, "--json")
     assert json.loads(result.stdout)["start"] == 3
     assert pygame.image.load(tmp_path / "a.png").size == (640, 400)
+
+
+def test_a_trial_with_a_mechanism_of_ones_own_runs_again_once_that_is_named(still):
+    drowsiness = runpy.run_path(Path(__file__).parents[2] / "examples" / "own_mechanism.py")["DROWSINESS"]
+    named = {"mechanisms": drowsiness}
+    settings = SETTINGS | named | {"drowsiness.rise_time": 1, "driver.past_alerts_per_hour": 10}
+    made = gazeway.generate("silent-failure", 1, settings=settings)
+    with pytest.raises(UserError, match="--set mechanisms="):
+        still(made, monitor="attend")
+    assert [run.monitor for run in still(made, monitor="attend", settings=named).runs] == ["none", "attend"]
+    assert len(still("silent-failure", driver=0, monitor="attend", settings=settings).runs) == 2
+
+
+def test_a_dataset_takes_no_mechanism_that_it_was_made_without(data, still):
+    with pytest.raises(UserError, match="made without that mechanism"):
+        still(data, monitor="none", settings={"mechanisms": "r157"})

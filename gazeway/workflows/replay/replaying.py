@@ -36,21 +36,21 @@ MOST_GIF_FPS = 50  # browsers slow a faster one down
 
 
 class ShownRun(Result):
-    monitor: str
-    collided: bool
+    monitor: str  # its name, or `none`
+    collided: bool  # whether the run ends in a collision
 
 
 class ReplayResult(Result):
     """What was shown. The times and frames are those of a video."""
 
-    driver: Name
-    trial: Name
-    video: str | None
+    driver: Name  # the driver's name or number
+    trial: Name  # that driver's trial
+    video: str | None  # its path; None for a window
     runs: list[ShownRun]  # two, if they are side by side
     start: float | None = optional()  # s
     end: float | None = optional()  # s
-    frames: int | None = optional()
-    fps: float | None = optional()
+    frames: int | None = optional()  # how many were written
+    fps: float | None = optional()  # frames a second
 
 
 def replay(
@@ -102,7 +102,8 @@ def replay(
     overwrite
         Whether a file of the same name may be replaced.
     settings, seed, study, gaze
-        For a scenario, as for `generate`.
+        For a scenario, as for `generate`. A dataset takes only the setting `mechanisms`, which names again those of
+        your own that it was made with, so that `monitor` can run its trial.
 
     Returns
     -------
@@ -124,9 +125,9 @@ def replay(
     if is_scenario(data):
         whose = trial[0] if isinstance(trial, tuple | list) else driver
         data = simulated(str(data), whose, seed, study, settings, gaze)
-    elif settings or study or gaze is not None:
+    elif set(settings or ()) - {"mechanisms"} or study or gaze is not None:
         raise UserError("Settings, a study and gaze go with a scenario. A dataset is shown as it was made.")
-    trials = _Trials(load(data), monitor, estimator)
+    trials = _Trials(load(data), monitor, estimator, (settings or {}).get("mechanisms", ()))
     output = Output.files([path], overwrite, trials.data.sources) if path else None
     playbacks = trials.open(_choose(trials.data, trial, driver))
     span = _span(playbacks, start, end, clip)
@@ -212,14 +213,14 @@ class _Trials:
 
     key: Key
 
-    def __init__(self, data: Dataset, monitor: MonitorLike, estimator: MonitorLike) -> None:
+    def __init__(self, data: Dataset, monitor: MonitorLike, estimator: MonitorLike, mechanisms: Any = ()) -> None:
         self.data = data
         self.estimator = estimator
         self.rerunner = None
         if monitor is not None:
             from gazeway.workflows.replay.rerunning import Rerunner  # a plain replay needs no scikit-learn
 
-            self.rerunner = Rerunner(data.manifest, monitor)
+            self.rerunner = Rerunner(data.manifest, monitor, mechanisms)
 
     def open(self, key: Key) -> list[Playback]:
         trial = self.data.trial(*key)

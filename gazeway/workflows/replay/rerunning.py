@@ -12,6 +12,7 @@ from gazeway.engine.plan import make_plan
 from gazeway.engine.recording import record
 from gazeway.estimators.monitors.protocol import MonitorLike
 from gazeway.scenarios import load_scenario
+from gazeway.scenarios.mechanisms import MechanismsLike
 from gazeway.viewer.playback.frames import Playback
 from gazeway.viewer.playback.recorded import playback_of
 from gazeway.workflows.closed_loop.monitor_specs import monitor_spec
@@ -23,14 +24,17 @@ _TOLERANCE = 1e-3  # stored values are rounded to single precision
 class Rerunner:
     """Runs a dataset's trials with `monitor`, to whose alerts the drivers are habituated as in `compare`."""
 
-    def __init__(self, manifest: Mapping[str, Any], monitor: MonitorLike) -> None:
+    def __init__(self, manifest: Mapping[str, Any], monitor: MonitorLike, mechanisms: MechanismsLike = ()) -> None:
         if not manifest.get("synthetic") or not {"settings", "seed"} <= manifest.keys():
             raise UserError(
                 "Only a generated trial can run again with a monitor. To watch a recording, use --estimator."
             )
         self.manifest = manifest
         self.spec = monitor_spec(monitor)
-        self.plan = make_plan(load_scenario(manifest["settings"]), manifest.get("gaze", {}).get("source"))
+        scenario = load_scenario(manifest["settings"], settings={"mechanisms": mechanisms})
+        if len(scenario.mechanisms) > len(manifest["settings"].get("mechanisms", ())):
+            raise UserError("The dataset was made without that mechanism. Name only those that it was made with.")
+        self.plan = make_plan(scenario, manifest.get("gaze", {}).get("source"))
         if not (self.spec.is_silent or self.plan.scenario.driver.past_alerts_per_hour):
             runner = Runner(WARM_UP_TRIALS, manifest["seed"], workers=1)
             self.plan = runner.run([Run(self.plan, self.spec)], "Finding the monitor's rate of alerts")[0].plan
