@@ -76,6 +76,7 @@ nav:
       - Functions: reference/functions.md
       - Results of functions: reference/results.md
       - Sensors: reference/sensors.md
+      - What a mechanism sees: reference/mechanisms.md
       - Monitors and environments: reference/monitors.md
       - Gaze analysis: reference/analysis.md
       - Architecture: architecture.md

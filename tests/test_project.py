@@ -1,10 +1,16 @@
 import re
 import runpy
+from functools import reduce
 from importlib import import_module
+from operator import getitem
 from pathlib import Path
 
 import pytest
 from importlinter.cli import lint_imports
+
+from gazeway.agents.state import Belief, Driver
+from gazeway.sim.cars import Car
+from gazeway.sim.events import EVENTS, Clock
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -59,3 +65,14 @@ def test_the_reference_has_every_public_name(package):
     reference = "".join(page.read_text(encoding="utf-8") for page in (ROOT / "docs" / "reference").glob("*.md"))
     names = [name for name in import_module(package).__all__ if not name.endswith("Like")]  # those are type aliases
     assert not [name for name in names if f"::: {package}.{name}\n" not in reference]
+
+
+def test_the_documented_events_and_fields_of_a_mechanism_are_those_of_the_code():
+    events = (ROOT / "docs" / "datasets.md").read_text(encoding="utf-8").split("### Events")[1].split("##")[0]
+    assert set(re.findall(r"`(\w+)`", events)) - {"kind"} == set(EVENTS)
+    page = (ROOT / "docs" / "reference" / "mechanisms.md").read_text(encoding="utf-8")
+    records = {"clock": Clock, "cars": Car, "driver": Driver, "beliefs": Belief}
+    for first, path in re.findall(r"`(clock|cars|driver|beliefs)(?:\[\d\])?\.([\w.]+)`", page):
+        assert reduce(getitem, path.split("."), records[first].dtype).names is None
+    for module, function in re.findall(r"^\| `(gazeway[\w.]+)` \| `(\w+)\(", page, re.MULTILINE):
+        assert hasattr(import_module(module), function)
