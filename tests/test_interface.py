@@ -15,6 +15,7 @@ from typer.testing import CliRunner
 
 import gazeway
 from gazeway.cli import app
+from gazeway.cli.common import print_table
 
 FUNCTIONS = [name for name in dir(gazeway) if inspect.isfunction(getattr(gazeway, name))]
 COMMANDS = typer.main.get_command(app).commands
@@ -66,3 +67,8 @@ def test_no_class_name_is_used_twice():
     sources = (path.read_text(encoding="utf-8") for path in Path(gazeway.__file__).parent.rglob("*.py"))
     names = Counter(name for source in sources for name in re.findall(r"^class (\w+)", source, re.MULTILINE))
     assert not [name for name, count in names.items() if count > 1]
+
+
+def test_a_printed_table_has_no_nan_and_no_exponent(capsys):
+    print_table([{"mean": float("nan"), "total": 12345.6}])
+    assert capsys.readouterr().out.split()[-2:] == ["n/a", "12,346"]

@@ -72,7 +72,7 @@ def command(
     print_table(measure_table(rows))
     first = rows[0].monitor
     for row in rows[1:]:
-        print(f"{row.monitor} against {first}: {row.versus[first].verdict}")
+        print(f"Crashes, {row.monitor} against {first}: {row.versus[first].verdict}")
     if rows[0].bounds:
         print_table(_curves(rows))
     print(

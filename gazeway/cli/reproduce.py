@@ -26,4 +26,6 @@ def command(
         print_table(
             [{name: "n/a" if cell is None else cell for name, cell in row.items()} for row in result.comparison]
         )
+        print("same_protocol follows the paper, and held_out leaves out whole drivers or drives.")
+        print("shuffled_labels is the paper's protocol with the labels mixed up, where an honest score is chance.")
         print(f"Report: {result.report}")

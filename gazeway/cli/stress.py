@@ -73,9 +73,10 @@ def command(
 
 
 def _print(result: "StressResult") -> None:
-    from gazeway.workflows.stress.report import condition_line
+    from gazeway.workflows.stress.report import condition_line, summary
 
     print_table([condition_line(row) for row in [result.baseline, *result.weaknesses, *result.found]])
+    print(summary(result))
     for case in result.worst_cases:
         print(f"A crash at {case.impact_speed:.1f} m/s with {case.condition}:\n  {case.replay}")
     print(f"Report: {result.report}")

@@ -36,3 +36,5 @@ def command(
             for line in series_in_words(row.cells):
                 print(f"{line['verdict']:5}{line['series']}\n     {line['cells']}")
     print_table([display(row) for row in rows])
+    if out:
+        print(f"Report: {out / 'report.html'}")

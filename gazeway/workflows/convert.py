@@ -15,10 +15,10 @@ from gazeway.scenarios.openscenario.values import as_text
 
 
 class Conversion(Result):
-    out: str | None
+    out: str | None  # the path of the file, if one was written
     parameters: dict[str, Any]  # the values that were used
     notes: list[str]  # what has no effect, or differs
-    toml: str
+    toml: str  # the scenario's text
 
 
 def convert(

@@ -169,12 +169,12 @@ def iso_measures(totals: GlanceTotals, known_time: Array) -> dict[str, Array]:
 class GlanceSummary(Result):
     """The measures of the glances to one area, pooled over many windows."""
 
-    glance_count: int
+    glance_count: int  # in all windows
     glance_rate: float  # a minute
     glance_mean: float  # s
     glance_longest: float  # s
-    time_share: float
-    long_glance_share: float
+    time_share: float  # of the time that is not lost
+    long_glance_share: float  # of the glances, those over 2 s
 
 
 _ONE_WINDOW = pd.DataFrame({"row": [0], "start": 0.0, "end": 0.0})

@@ -134,8 +134,8 @@ def classify(hmms: Sequence[HMM], paths: ScanPaths) -> Array:
 
 
 class StateCountScore(Result):
-    cluster: int
-    states: int
+    cluster: int  # its label
+    states: int  # the number that was tried
     bic: float  # in training
     accuracy: float  # balanced, of that cluster against the rest, in returning held-out windows to it by likelihood
 

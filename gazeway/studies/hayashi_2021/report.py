@@ -13,6 +13,7 @@ from gazeway.data.arrays import trial_arrays
 from gazeway.data.dataset import Dataset
 from gazeway.estimators.awareness.phases import Phase, phases
 from gazeway.reports.page import Report
+from gazeway.reports.wording import fewer_or_more
 
 METHOD_NAMES = {
     "hayashi": "SVM on glances and objects",
@@ -81,9 +82,9 @@ def _add_findings(report: Report, further: Mapping[str, Any]) -> None:
     low, high = further["traffic_context"]["interval"]
     verdict = "reappears" if low > 0 else "is reversed" if high < 0 else "is not confirmed"
     report.text(
-        f"The finding that traffic context helps {verdict}: with the objects, the SVM saves "
-        f"{_saving(further['traffic_context'])} of the errors of glance times alone. The default saves "
-        f"{_saving(further['default_against_hayashi'])} of the errors of the published method. It reads the gaps "
+        f"The finding that traffic context helps {verdict}: with the objects, the SVM makes "
+        f"{_errors(further['traffic_context'])} than with glance times alone. The default makes "
+        f"{_errors(further['default_against_hayashi'])} than the published method. It reads the gaps "
         "and the car's own motion as well, but answers earlier: the published method waits until a wheel reaches the "
         "lane line."
     )
@@ -162,19 +163,18 @@ def _add_variables(report: Report, result: Mapping[str, Any]) -> None:
     rows = [
         {
             "Variable": row["variable"],
-            "Number": row["number"],
+            "Number, of 34": row["number"],
             "Contribution rate": f"{row['rate']:.1%}",
             "Kept": "yes" if row["kept"] else "",
         }
         for row in result["contributions"]
     ]
-    report.table(rows, "A name ends in its phase. A variable that never varied is not listed.")
+    report.table(rows, "The digit that ends a name is its phase. A variable that never varied is not listed.")
 
 
 def _percent(share: float | None) -> str:
     return "n/a" if share is None else f"{share:.0%}"
 
 
-def _saving(saved: Mapping[str, Any]) -> str:
-    low, high = saved["interval"]
-    return f"{saved['reduction']:.0%} (95% interval {low:.0%} to {high:.0%})"
+def _errors(saved: Mapping[str, Any]) -> str:
+    return fewer_or_more(saved["reduction"], saved["interval"], "errors")

@@ -7,6 +7,7 @@ import pandas as pd
 
 from gazeway.core import palette
 from gazeway.reports.page import Report
+from gazeway.reports.wording import fewer_or_more
 from gazeway.workflows.evaluate.report import draw_calibration, draw_roc
 
 HEADS = {"same_protocol": "Same protocol", "held_out": "Held out", "shuffled_labels": "Shuffled labels"}
@@ -19,6 +20,11 @@ def lead_braking_report(result: Mapping[str, Any], models: pd.DataFrame, predict
         f"{result['drivers']} simulated drivers made six drives of 15 minutes, four with a spoken stock ticker, and "
         f"{result['models']:,} models were fitted to them.{extent} The published values are of people, so a higher or "
         "lower score here says nothing about which method is better on people.",
+    )
+    report.text(
+        "The study defines distraction in four ways. STAGE: the ticker is running. DRIVE: it runs at some time in the "
+        "drive. STEER and RT: the driver's steering error, or their time to release the accelerator, is in their own "
+        "upper quartile."
     )
     report.table(
         [
@@ -80,7 +86,7 @@ def _add_sweep(report: Report, result: Mapping[str, Any], models: pd.DataFrame) 
     report.heading("Definitions and feature sets")
     published = result["published"]
     report.table(
-        _means(models, ["definition", "method"]),
+        _means(models.assign(definition=models["definition"].str.upper()), ["definition", "method"]),
         f"Means over drivers and settings. Published d': {published['svm']['d_prime']} for the SVM and "
         f"{published['logistic']['d_prime']} for logistic regression. A β above 1 is conservative.",
     )
@@ -103,10 +109,9 @@ def _means(models: pd.DataFrame, keys: list[str]) -> list[dict[str, Any]]:
 
 def _add_unseen_drivers(report: Report, unseen: Mapping[str, Any], predicted: Mapping[str, Any]) -> None:
     report.heading("One model for unseen drivers")
-    low, high = unseen["interval"]
+    errors = fewer_or_more(unseen["reduction"], unseen["interval"], "errors")
     report.text(
-        f"On the STAGE label, the default saves {unseen['reduction']:.0%} of the errors (95% interval {low:.0%} to "
-        f"{high:.0%}) of the best published setting, {unseen['baseline']}."
+        f"On the STAGE label, the default makes {errors} than the best published setting, {unseen['baseline']}."
     )
     report.table(
         [
@@ -121,7 +126,8 @@ def _add_unseen_drivers(report: Report, unseen: Mapping[str, Any], predicted: Ma
             }
             for name, each in unseen["scores"].items()
         ],
-        "Five folds of drivers, all scored at the same moments. Always giving the commoner answer scores "
+        "Each fold holds out whole drivers, and all methods are scored at the same moments. "
+        "Always giving the commoner answer scores "
         f"{unseen['scores']['default']['majority_baseline']:.1%}.",
     )
     with report.figure("The dotted lines mark chance on the left, and perfect calibration on the right.") as figure:

@@ -63,12 +63,13 @@ def _findings(result: Mapping[str, Any]) -> list[dict[str, Any]]:
     three_states = [row["accuracy"] for row in result["state_counts"] if row["states"] == 3]
     by_count = pd.DataFrame(result["state_counts"]).groupby("states").agg({"bic": "sum", "accuracy": "mean"})
     accuracy = pd.Series(three_states).dropna()
+    accuracies = " to ".join(dict.fromkeys(f"{end:.0%}" for end in (accuracy.min(), accuracy.max())))
     rows = (
         ("Collisions", "3 of 24", f"{result['collisions']} of {len(result['responses'])}"),
-        ("Of those, among the slowest to look up", "3", result["collisions_among_slowest"]),
+        ("Collisions of the drivers who were slowest to look up", "3", result["collisions_among_slowest"]),
         ("Drivers in the engaged behaviour at the reveal", "0", result["engaged_before"]),
         ("Responses inside the forecast", "yes, as plotted", f"{result['within_forecast']:.0%} in its central 90%"),
-        ("Balanced accuracy of the clusters", "81% to 87%", f"{accuracy.min():.0%} to {accuracy.max():.0%}"),
+        ("Balanced accuracy of the clusters", "81% to 87%", accuracies),
         ("States preferred by BIC", "4 or 5", by_count["bic"].idxmin()),
         ("States preferred by held-out accuracy", "3", by_count["accuracy"].fillna(0).idxmax()),
     )
@@ -111,5 +112,6 @@ def _add_forecast_scores(report: Report, forecasts: Mapping[str, Any]) -> None:
     report.table(
         rows,
         "Forecasts for held-out drivers at every half second of looking away, with 95% intervals from resampling "
-        f"drivers. The default saves {saved:.0%} ({low:.0%} to {high:.0%}) of the published method's CRPS.",
+        "drivers. CRPS is the error of a forecast distribution, and lower is better. The default's is lower than the "
+        f"published method's by {saved:.0%} ({low:.0%} to {high:.0%}).",
     )

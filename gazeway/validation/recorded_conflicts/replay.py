@@ -32,8 +32,8 @@ FRESH_DRIVERS: dict[str, object] = {"driver.habituation": 0}
 class MonitorOutcome(Result):
     """What came of the conflicts with one monitor."""
 
-    monitor: str
-    crash_rate: float
+    monitor: str  # its name
+    crash_rate: float  # the share of drivers who crash
     min_ttc: float  # s, the median
     alerted: float  # the share of drivers
 
@@ -41,23 +41,23 @@ class MonitorOutcome(Result):
 class ConflictOutcome(MonitorOutcome):
     """The same for one recorded conflict."""
 
-    driver: Name
-    trial: Name
+    driver: Name  # the recorded one
+    trial: Name  # the conflict's name
 
 
 class SkippedTrack(Result):
     """A track that failed a check of plausibility."""
 
-    trial: Name
-    reason: str
+    trial: Name  # the conflict's name
+    reason: str  # in words
 
 
 class ConflictReplay(Result):
     """A row for each monitor, for each conflict with each monitor, and for each track that was left out."""
 
-    monitors: list[MonitorOutcome]
-    conflicts: list[ConflictOutcome]
-    skipped: list[SkippedTrack]
+    monitors: list[MonitorOutcome]  # over all conflicts
+    conflicts: list[ConflictOutcome]  # for each conflict and monitor
+    skipped: list[SkippedTrack]  # the tracks that were left out
 
 
 def conflicts(

@@ -17,14 +17,20 @@ _KINDS = {
     CHECK: ("Check rows", "No parameter was fitted to these. They test whether the mechanisms generalise."),
     BUILT_IN: ("Built-in rows", "These restate a mechanism. They guard against regressions, and validate nothing."),
 }
+_TALLIES = {
+    FIT: "It matches {} of {} human figures that it was fitted to.",
+    CHECK: "It matches {} of {} human figures that it was not fitted to.",
+    BUILT_IN: "It passes {} of {} checks that restate a mechanism.",
+    RowKind.LAW: "It obeys {} of {} laws of common sense.",
+}
 _COLUMNS = 3
 
 
 def scorecard_report(rows: Sequence[Score], bench: Bench) -> Report:
     by_kind = {kind: own for kind in RowKind if (own := [row for row in rows if row.kind == kind])}
-    tally = ", ".join(f"{sum(row.ok for row in own)} of {len(own)} {kind} rows" for kind, own in by_kind.items())
+    tallies = " ".join(_TALLIES[kind].format(sum(row.ok for row in own), len(own)) for kind, own in by_kind.items())
     figures = "recomputed from the recordings" if bench.data else "the published ones"
-    report = Report("How human is the driver?", f"It matches {tally}. The 100-Car figures are {figures}.")
+    report = Report("How human is the driver?", f"{tallies} The 100-Car figures are {figures}.")
     if laws := by_kind.pop(RowKind.LAW, []):
         add_laws(report, laws)
     if lines := math.ceil(len(bench.distributions) / _COLUMNS):

@@ -71,6 +71,8 @@ class Score(Result):
 
     Attributes
     ----------
+    name, meaning, source
+        The row's name, what it measures and in which unit, and where the human figure comes from.
     simulated, reference
         The driver's figure and the human one. For a law, the number of cells that break it, and 0.
     interval, ok

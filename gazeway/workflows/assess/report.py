@@ -10,12 +10,14 @@ from matplotlib.ticker import PercentFormatter
 
 from gazeway.core import palette
 from gazeway.reports.page import Report
+from gazeway.reports.wording import alerts_an_hour
 from gazeway.scenarios import suite
 from gazeway.workflows.assess.results import Advantage, AssessedMonitor, Assessment
 from gazeway.workflows.closed_loop.measures import in_words
 from gazeway.workflows.compare.report import SIMULATED
 
 LOWEST_SHOWN = -0.25  # of the crashes prevented; a bar that goes further is cut short
+_CLEAR = {"facecolor": palette.PAPER, "edgecolor": "none", "pad": 1}
 _COSTS = {
     "alerts_per_hour": "alerts",
     "needless_interventions_per_hour": "interventions",
@@ -46,7 +48,7 @@ def verdict(rows: Assessment) -> str:
         )
         sentences.append(
             f"{row.monitor} prevents {share_in_words(row, 'crashes_prevented')} of crashes at "
-            f"{row.alerts_per_hour:.0f} alerts an hour, {standing}, and ranks {row.rank} of {len(rows)}."
+            f"{alerts_an_hour(row.alerts_per_hour)}, {standing}, and ranks {row.rank} of {len(rows)}."
         )
     best = min((row for row in rows if row.kind == "baseline"), key=attrgetter("rank"), default=None)
     if best and best.within_budget:
@@ -78,7 +80,7 @@ def advantage_table(rows: Assessment) -> list[dict[str, str]]:
             "Against": "itself, with another driver's gaze" if each is row.gaze_worth else each.rival,
             "Fewer crashes": share_in_words(each, "fewer_crashes"),
         }
-        | ({"Order holds in": _holds(each), "Goes most with": _decider(each)} if rows.draws else {})
+        | ({"Order holds in": _holds(each), "Most telling assumption": _decider(each)} if rows.draws else {})
         for row in _named(rows)
         for each in [
             *((row.versus or {})[rival.monitor] for rival in _ranked(rows) if rival.within_budget and rival is not row),
@@ -105,28 +107,35 @@ def add_assessment(report: Report, rows: Assessment) -> None:
         f"The budget is {budget.alerts_per_hour:g} alerts and {budget.needless_interventions_per_hour:g} needless "
         f"interventions an hour, and {100 * budget.time_lost:g}% of the travel time. Monitors within it rank first. "
         "timer alerts blindly, eyes-off times looks away, fcw warns of a collision ahead, blind-spot holds lane "
-        "changes back, and each always holds one action. truth reads the simulation, and is judged in hindsight.",
+        "changes back, and those named always never stop giving one action. truth reads the simulation, and shows the "
+        "most that any monitor could prevent.",
     )
     report.heading("Against each rival, and what gaze is worth")
     draws = (
-        " Each draw gives the driver's assumed parameters other plausible values, and has few trials, so close rivals "
-        "also change places by chance. The last column names the assumption that goes most with the monitor's lead, "
-        "with its rank correlation."
+        " A draw repeats the assessment with other plausible values of the driver's assumed parameters. It has few "
+        "trials, so close rivals also change places by chance. The last column names the parameter that is most "
+        "correlated with the monitor's lead over the draws, and gives that rank correlation."
     )
     report.table(
         advantage_table(rows),
-        "The share of a rival's crashes that the monitor does not have, on the same drivers. With another driver's "
-        f"gaze, its threshold is fitted to the same budget.{draws * bool(rows.draws)}",
+        "The share of a rival's crashes that the monitor does not have, on the same drivers; a negative share "
+        "means more crashes. With another driver's gaze, its threshold is fitted to the same budget."
+        + draws
+        * bool(rows.draws),
     )
     report.heading("Each hazard")
     best = [row for row in _ranked(rows) if row.kind == "baseline" and row.within_budget][:1]
     bounds = [row for row in rows if row.kind == "bound" and not row.versus]
-    report.table(hazard_table([*_named(rows), *best, *bounds]), "The share of crashes prevented, with 95% intervals.")
+    report.table(
+        hazard_table([*_named(rows), *best, *bounds]),
+        "The share of crashes prevented, with 95% intervals; n/a where none crashed.",
+    )
     report.heading("Everything else that is counted")
     report.table(
         [_other_counts(row) for row in _ranked(rows)],
         "Crashes caused are those in trials that do not crash without the monitor, as a share of the crashes with "
-        "none; crashes prevented are net of them. Severity is the square of the impact speed.",
+        "none; crashes prevented are net of them. Severity is the square of the impact speed. A stranded trial ends "
+        "with the car stopped by the monitor for no reason.",
     )
 
 
@@ -147,7 +156,10 @@ def add_method(report: Report, rows: Assessment, settings: Mapping[str, Any]) ->
 
 def _add_bars(report: Report, rows: Assessment) -> None:
     ranked = _ranked(rows)
-    caption = "The share of crashes prevented, with 95% intervals. Blue is within the budget, and grey is not."
+    caption = (
+        "The share of crashes prevented, with 95% intervals. Blue is within the budget, and dark blue was named in "
+        "this run. Grey is over the budget, or reads the simulation."
+    )
     with report.figure(caption, width=7, height=0.7 + 0.3 * len(ranked)) as figure:
         axes = figure.subplots()
         colours = [
@@ -156,6 +168,11 @@ def _add_bars(report: Report, rows: Assessment) -> None:
         places = np.arange(len(ranked))
         axes.barh(places, np.nan_to_num([row.crashes_prevented for row in ranked]), color=colours)
         axes.hlines(places, *np.transpose([row.intervals["crashes_prevented"] for row in ranked]), color=palette.INK)
+        for place, row in enumerate(ranked):
+            if row.crashes_prevented < LOWEST_SHOWN:
+                axes.text(
+                    0.02, place, f"{row.crashes_prevented:.0%}, off the scale", va="center", fontsize=9, bbox=_CLEAR
+                )
         axes.axvline(0, color=palette.INK, linewidth=0.8)
         axes.set_yticks(places, [row.monitor for row in ranked])
         axes.set(xlim=(LOWEST_SHOWN, 1), ylim=(len(ranked) - 0.5, -0.5), xlabel="Crashes prevented")

@@ -11,6 +11,7 @@ from matplotlib.ticker import PercentFormatter
 
 from gazeway.core import palette
 from gazeway.reports.page import Report
+from gazeway.reports.wording import alerts_an_hour
 from gazeway.scenarios import Scenario
 from gazeway.workflows.closed_loop.measures import TITLES, in_words, measure_table
 from gazeway.workflows.compare.results import MonitorResult
@@ -23,7 +24,7 @@ FEW_CRASHES = 5  # with no more than this, the curve shows response times instea
 
 
 def comparison_report(rows: Sequence[MonitorResult], scenario: Scenario, notes: Sequence[str], seed: int) -> Report:
-    report = Report(f"Monitors in {scenario.name}", headline(rows))
+    report = Report(f"Monitors in the scenario {scenario.name}", headline(rows))
     for note in notes:
         report.text(note)
     add_curve(report, rows)
@@ -43,7 +44,7 @@ def comparison_report(rows: Sequence[MonitorResult], scenario: Scenario, notes: 
 
 def headline(rows: Sequence[MonitorResult]) -> str:
     each = (
-        f"{row.crash_rate:.1%} with {row.monitor} ({row.alerts_per_hour:.0f} alerts an hour)"
+        f"{row.crash_rate:.1%} with {row.monitor} ({alerts_an_hour(row.alerts_per_hour)})"
         if row.monitor != "none"
         else f"{row.crash_rate:.1%} with no monitor"
         for row in rows
@@ -54,8 +55,9 @@ def headline(rows: Sequence[MonitorResult]) -> str:
 def add_curve(report: Report, rows: Sequence[MonitorResult]) -> None:
     shows_times = max(row.crashes for row in rows) <= FEW_CRASHES and not math.isnan(rows[0].response_time)
     measure = "response_time" if shows_times else "crash_rate"
+    shown = "There are too few crashes to plot, so this is the response time" if shows_times else "Crash rate"
     caption = (
-        f"{TITLES[measure]} against alerts; lower and further left is better. Large dots are the monitors as they "
+        f"{shown} against alerts; lower and further left is better. Large dots are the monitors as they "
         "are, with 95% intervals. An alert is needless if the driver had just looked at the road and no conflict "
         "follows."
     )
@@ -101,13 +103,14 @@ def add_measures(report: Report, rows: Sequence[MonitorResult]) -> None:
     report.table(
         measure_table(rows),
         "With 95% intervals from resampling drivers. Alerts are counted over hazard-free time. Detection delay runs "
-        "from the start of a lapse of attention to its first alert. Side task kept is relative to no monitor.",
+        "from the start of a lapse of attention to its first alert. Side task kept is relative to no monitor. A hazard "
+        "is met safely with no hard swerve and no close call.",
     )
 
 
 def add_differences(report: Report, rows: Sequence[MonitorResult]) -> None:
     pairs = {row.monitor: row.versus[rows[0].monitor] for row in rows[1:]}
-    table = [{"": "Verdict"} | {monitor: pair.verdict for monitor, pair in pairs.items()}]
+    table = [{"": "Verdict on crashes"} | {monitor: pair.verdict for monitor, pair in pairs.items()}]
     table += [
         {"": title}
         | {
@@ -117,4 +120,4 @@ def add_differences(report: Report, rows: Sequence[MonitorResult]) -> None:
         for name, title in TITLES.items()
         if np.nan_to_num([pair.differences[name] for pair in pairs.values()]).any()
     ]
-    report.table(table, "With 95% intervals that keep each driver paired. The verdict is a sign test on crashes.")
+    report.table(table, "With 95% intervals that keep each driver paired. The verdict is that of a sign test at 5%.")

@@ -44,8 +44,8 @@ LEAD_BRAKING_SHARE = 1 / 3  # of the trials, since its trials are longer
 class DemoResult(Result):
     """What the demo found."""
 
-    report: str
-    assessment: Assessment
+    report: str  # the path of the report
+    assessment: Assessment  # of `default` and `euro-ncap`
     comparisons: dict[str, Comparison]  # by scenario
     distraction: dict[str, float]  # the new estimator's `drivers`, `balanced_accuracy` and `auc`
 

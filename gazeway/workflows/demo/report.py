@@ -37,6 +37,7 @@ def demo_report(
         "gazeway assess."
     )
     add_assessment(report, assessment)
+    report.heading("Method of the assessment")
     add_method(report, assessment, {})
     report.heading("One hazard: the silent failure")
     report.text(
@@ -67,7 +68,8 @@ def _add_others(report: Report, comparisons: Mapping[str, Comparison]) -> None:
             names = [f"{row.monitor}\n{row.alerts_per_hour:.0f} alerts/h" for row in comparisons[name]]
             axes.set_yticks(range(len(names)), names)
             if measure == "safe_share":
-                axes.xaxis.set_major_formatter(PercentFormatter(1))
+                axes.locator_params(axis="x", nbins=4, steps=[1, 2, 5, 10])
+                axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
             axes.set(title=name, xlabel=TITLES[measure], ylim=(len(names) - 0.5, -0.7))
 
 

@@ -35,11 +35,11 @@ _MOST_REPEATS = 1000  # of each recorded trial
 class LooksAway(Result):
     """ISO 15007's measures of glances off the road, as `gazeway measures` gives them."""
 
-    real: GlanceSummary
-    generated: GlanceSummary
+    real: GlanceSummary  # in the recordings
+    generated: GlanceSummary  # in trials of the same lengths, drawn from the model
     generated_with_losses: GlanceSummary  # with gaze lost wherever the real trials lose it
     agree: bool  # whether `generated` is as `real`
-    verdict: str
+    verdict: str  # in words
 
 
 class GlanceLengths(NamedTuple):

@@ -76,7 +76,7 @@ def draw_dendrogram(figure: Figure, fit: GazeFit) -> None:
         cluster.append(cluster[left] if cluster[left] == cluster[right] else -1)
     colours = [*palette.SERIES[: len(fit.model.behaviours)], palette.GREY]
     sizes = [1] * (len(tree) + 1) + tree[:, 3].astype(int).tolist()
-    hierarchy.dendrogram(
+    drawn = hierarchy.dendrogram(
         tree,
         p=_MOST_LEAVES,
         truncate_mode="lastp",
@@ -86,6 +86,8 @@ def draw_dendrogram(figure: Figure, fit: GazeFit) -> None:
         leaf_rotation=0,
         ax=axes,
     )
+    leaf_colours = [colours[cluster[node]] for node in drawn["leaves"]]  # a cluster may be one leaf, with no link
+    axes.scatter(axes.get_xticks(), np.zeros(len(leaf_colours)), 25, leaf_colours, clip_on=False, zorder=3)
     axes.set_ylabel("Distance at merging")
     patches = [Patch(color=colour, label=name) for colour, name in zip(colours, fit.model.names, strict=False)]
     figure.legend(handles=patches, loc="outside right upper", fontsize=9)
@@ -128,7 +130,7 @@ def _draw_hmm(axes: Axes, behaviour: Behaviour, model: GazeModel) -> None:
         for other, target in places.items():
             if other != node and transition[node, other] / leaving >= _LEAST_ARROW:
                 _draw_arrow(axes, place, target, float(transition[node, other] / leaving))
-    axes.set(xlim=(-1.75, 1.75), ylim=(-1.45, 1.65), aspect="equal")
+    axes.set(xlim=(-1.75, 1.75), ylim=(-1.7, 1.65), aspect="equal")
     axes.set_title(behaviour.name, loc="center")
     axes.set_axis_off()
 

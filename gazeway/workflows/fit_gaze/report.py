@@ -41,10 +41,12 @@ def gaze_report(fit: GazeFit, summary: GazeSummary, lengths: GlanceLengths, glan
         )
     else:
         report.text(
-            f"For this check a second model was fitted to three quarters, and compared with {summary.checked_on}."
+            "For this check a second model was fitted to three quarters of the data, and compared with "
+            f"{summary.checked_on}."
         )
     _add_lengths(report, summary.ks, lengths)
     report.heading("Behaviours")
+    report.text("A behaviour's name gives its share of time on the road, and the area that it looks at most besides.")
     add_behaviours(report, fit)
     if summary.fitted_to_sample:
         report.text(f"Each HMM was fitted to a random sample of at most about {MOST_STEPS:,} steps.")
@@ -85,8 +87,8 @@ def add_hmms(report: Report, fit: GazeFit, state_counts: Sequence[StateCount]) -
     model = fit.model
     rows = math.ceil(len(model.behaviours) / HMMS_ACROSS)
     caption = (
-        "A circle is a hidden state, coloured by what it emits, or the whole chain of one area, with its mean "
-        "duration and its share of time. An arrow gives the probability of going there next; rare ones are left out."
+        "A circle is a hidden state, or all the states of one area, with its mean duration and its share of time. Its "
+        "colours are the areas looked at. An arrow gives the probability of going there next; rare ones are left out."
     )
     with report.figure(caption, height=3.9 * rows + 0.5, name="hmms") as figure:
         draw_hmms(figure, model)

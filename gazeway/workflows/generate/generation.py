@@ -114,7 +114,8 @@ def generate(
     inputs = [*own_files, *recipe.plan.gaze.files, *(recipe.monitor.files if recipe.monitor else ())]
     output = dataset_output(out, overwrite, inputs, resuming=recipe.description)
     seconds, _, size = _expected(recipe)
-    say(f"Expect {recipe.trials:,} trials: about {seconds / 3600:,.1f} hours of driving and {in_words(size)}.")
+    driving = f"{seconds / 3600:,.1f} hours" if seconds >= 3600 else f"{seconds / 60:.2g} minutes"
+    say(f"Expect {recipe.trials:,} trials: about {driving} of driving and {in_words(size)}.")
     _into_folder(recipe, output, overwrite, run)
     return Dataset.open(out)
 

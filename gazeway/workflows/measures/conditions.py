@@ -29,17 +29,17 @@ _NOT_COMPARED = ("pursuit_direction", "raw_lost_share")  # a direction has no ar
 class Contrast(Result):
     """One measure in one level of a condition, against the reference level, in the people who have both."""
 
-    condition: str
-    level: str
-    reference: str
-    measure: str
-    area: str | None
-    people: int
-    mean: float
-    reference_mean: float
-    difference: float
+    condition: str  # a column of `trials`
+    level: str  # one of its values
+    reference: str  # the value that it is compared with
+    measure: str  # a column of the table
+    area: str | None  # None for a measure of the whole trial
+    people: int  # who have both levels
+    mean: float  # over those people, at `level`
+    reference_mean: float  # and at `reference`
+    difference: float  # `mean` less `reference_mean`
     interval: list[float]  # 95%, from the paired t-test
-    p: float
+    p: float  # two-sided, and not corrected
 
 
 def choose_conditions(

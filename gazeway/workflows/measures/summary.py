@@ -17,28 +17,28 @@ CUT_AT_EDGES = "A glance that crosses the edge of a window is cut there, and cou
 class AreaSummary(GlanceSummary):
     """The glances to one area, or on or off the road as a whole, pooled over all windows."""
 
-    area: str
+    area: str  # its name, or `on_road` or `off_road`
     level: str  # "whole" or "area"
 
 
 class MeasuresSummary(Result):
     """What `gazeway measures --json` prints."""
 
-    rows: int
-    people: int
-    trials: int
+    rows: int  # of the table
+    people: int  # who were measured
+    trials: int  # that were measured
     trials_left_out: int  # without the event, shorter than the window, or with nothing recorded
-    windows: int
+    windows: int  # spans of time that were measured; a whole trial is one
     glance: dict[str, str | float]  # the definition
     lost_share: float  # of the time measured; NaN without gaze areas
-    areas: list[AreaSummary]
+    areas: list[AreaSummary]  # the glances to each area, over all trials
     left_out: list[str]  # eye and driving measures that the data do not allow
     notes: list[str]  # on gaze that is relative to the head
-    conditions: list[str]
-    comparisons: list[Contrast]
-    table: str
-    report: str
-    figures: list[str]
+    conditions: list[str]  # the columns whose levels were compared
+    comparisons: list[Contrast]  # for each condition, level and measure
+    table: str  # the path of the CSV file
+    report: str  # the path of the report
+    figures: list[str]  # the paths of the SVG files
 
 
 class StudyTotals:

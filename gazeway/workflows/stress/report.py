@@ -24,6 +24,8 @@ _UNITS = {
     "tracker.loss_rate": "bursts/s",
     "tracker.latency": "s",
     "tracker.frame_rate": "Hz",
+    "tracker.loss_duration": "s",
+    "driver.phone_stay": "s",
 }
 
 
@@ -32,10 +34,8 @@ def stress_report(result: StressResult) -> Report:
     baseline = result.baseline
     weaknesses = result.weaknesses
     report = Report(
-        f"Where {monitor} fails in {result.scenario}",
-        f"As given, {baseline.crash_rate:.1%} of trials end in a crash, against {baseline.unmonitored_crash_rate:.1%} "
-        f"with no monitor. {len(weaknesses)} of {len(result.sweeps)} swept conditions make that clearly worse. The "
-        f"highest share that crash or end stranded, swept or found by search, is {result.worst_crash_rate:.1%}.",
+        f"Where {monitor} fails in the scenario {result.scenario}",
+        summary(result),
     )
     if result.max_crash_rate is not None:
         report.text(f"The limit was {result.max_crash_rate:.1%}: {'passed' if result.passed else 'failed'}.")
@@ -56,10 +56,20 @@ def stress_report(result: StressResult) -> Report:
             report.text(", ".join(f"{key} = {value}" for key, value in case.settings.items()))
         report.code(str(case.replay))
     if not result.worst_cases:
-        report.text("No crash was found that an attentive driver would have avoided.")
+        report.text("Neither the weaknesses nor the worst candidates, on other drivers, had an avoidable crash.")
     report.heading("Method")
     report.text(f"Each condition ran the same {baseline.trials:,} trials (seed {result.seed}). {SIMULATED}")
     return report
+
+
+def summary(result: StressResult) -> str:
+    baseline = result.baseline
+    return (
+        f"In the scenario as given, {baseline.crash_rate:.1%} of trials end in a crash, against "
+        f"{baseline.unmonitored_crash_rate:.1%} with no monitor. Conditions that make that clearly worse: "
+        f"{len(result.weaknesses)} of {len(result.sweeps)}. In the worst one, {result.worst_condition}, "
+        f"{result.worst_crash_rate:.1%} crash or are left stranded."
+    )
 
 
 def condition_line(row: ConditionResult) -> dict[str, str]:
@@ -85,7 +95,7 @@ def _panels(figure: Figure, count: int) -> list[Axes]:
 
 def _add_sweeps(report: Report, rows: Sequence[ConditionResult], baseline: ConditionResult, monitor: str) -> None:
     sweeps = {axis: list(own) for axis, own in groupby(rows, attrgetter("axis"))}
-    caption = "Crash rates with 95% intervals. Under each condition stand the monitor's alerts per hour."
+    caption = "Crash rates with 95% intervals. The second number under a condition is the monitor's alerts an hour."
     with report.figure(caption, height=0.5 + 2.5 * math.ceil(len(sweeps) / COLUMNS)) as figure:
         panels = _panels(figure, len(sweeps))
         for axes, (axis, own) in zip(panels, sweeps.items(), strict=True):
@@ -96,13 +106,17 @@ def _add_sweeps(report: Report, rows: Sequence[ConditionResult], baseline: Condi
             axes.plot([row.crash_rate for row in own], f"o{style}", color=palette.BLUE, label=monitor)
             axes.axhline(baseline.crash_rate, color=palette.BLUE, linestyle=":", label=f"{monitor}, as given")
             axes.set_xticks(places, [_tick(row) for row in own], fontsize=8)
-            axes.set(title=f"{axis}, {_UNITS[axis]}" if axis in _UNITS else axis, xlim=(-0.5, len(own) - 0.5))
+            axes.set(title=_with_unit(axis), xlim=(-0.5, len(own) - 0.5))
         panels[0].set_ylim(bottom=0)
         figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper left", ncols=3)
     if fell_back := [
         f"{row.condition} ({row.fallback_share:.0%})" for row in rows if row.fallback_share >= NOTABLE_FALLBACK
     ]:
         report.text(f"{monitor} said that it had no usable gaze, for this share of the time: {', '.join(fell_back)}.")
+
+
+def _with_unit(key: str) -> str:
+    return f"{key}, {_UNITS[key]}" if key in _UNITS else key
 
 
 def _tick(row: ConditionResult) -> str:
@@ -124,8 +138,12 @@ def _add_search(report: Report, result: StressResult) -> None:
     with report.figure(caption, height=1.8 * math.ceil(len(ranges) / COLUMNS)) as figure:
         for axes, (key, ends) in zip(_panels(figure, len(ranges)), ranges.items(), strict=True):
             axes.scatter([each.settings[key] for each in tried], rates, 14, colours, clip_on=False)
-            axes.set(title=key, xlim=ends)
+            axes.set(title=_with_unit(key), xlim=ends)
         axes.set_ylim(bottom=0)
     report.table(
         [condition_line(row) for row in result.found], "The worst candidates, measured again on other drivers."
+    )
+    report.table(
+        [{"Setting": _with_unit(key)} | {row.condition: row.settings[key] for row in result.found} for key in ranges],
+        "Their settings.",
     )

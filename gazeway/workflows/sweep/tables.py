@@ -13,7 +13,7 @@ class SweepRow(MeasureSummary):
     """The measures of one cell with one monitor."""
 
     settings: dict[str, object]  # those that were varied
-    monitor: str
+    monitor: str  # its name
     habituation: float  # the share of alerts that drivers ignore at the start of a trial
     replay: str | None  # the command that shows its worst trial
 
