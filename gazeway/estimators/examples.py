@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,7 @@ from gazeway.data.tables import Key, trial_spans
 from gazeway.estimators.features import (
     GAZE_CHANNELS,
     GAZE_LOST,
+    LONGEST_SAMPLE,
     LOST_LIMIT,
     ROUNDING,
     Features,
@@ -120,12 +121,19 @@ class Examples:
         return [name for name in names if getattr(self, name) is not None]
 
 
+class _LabelColumn(NamedTuple):
+    spans: dict[Key, tuple[int, int]]  # each trial's rows
+    starts: Array | None  # s; none for a label of whole trials
+    values: Array
+    lifetime: float  # s for which a row holds, unless the next comes first
+
+
 class Labels:
     """The label columns of one part of a dataset. Only targets are made from these, never features."""
 
     def __init__(self, part: Dataset) -> None:
         self.part = part
-        self._columns: dict[str, tuple[dict[Key, tuple[int, int]], Array | None, Array]] = {}
+        self._columns: dict[str, _LabelColumn] = {}
 
     def has(self, column: str) -> bool:
         """Whether any table has this column."""
@@ -134,18 +142,21 @@ class Labels:
     def at(self, column: str, key: Key, times: Array, words: Mapping[str, float] | None = None) -> Array:
         """The value of `column` in force at each of `times` in a trial, as a number; NaN where there is none.
 
-        `words` gives the numbers for a column of names, where any other counts as none.
+        A sample's label does not reach across a hole in the recording. `words` gives the numbers for a column of
+        names, where any other counts as none.
         """
         if column not in self._columns:
             self._columns[column] = self._read(column, words)
-        spans, starts, values = self._columns[column]
+        spans, starts, values, lifetime = self._columns[column]
         rows = slice(*spans.get(key, (0, 0)))
-        latest = np.zeros(len(times), int) if starts is None else np.searchsorted(starts[rows], times + ROUNDING) - 1
-        return np.append(values[rows], np.nan)[latest]
+        own = np.append(values[rows], np.nan)
+        if starts is None:
+            return np.full(len(times), own[0])
+        latest = np.searchsorted(starts[rows], times + ROUNDING) - 1
+        ages = times - np.append(starts[rows], np.nan)[latest]
+        return np.where(ages <= lifetime, own[latest], np.nan)
 
-    def _read(
-        self, column: str, words: Mapping[str, float] | None
-    ) -> tuple[dict[Key, tuple[int, int]], Array | None, Array]:
+    def _read(self, column: str, words: Mapping[str, float] | None) -> _LabelColumn:
         tables = [table for table in LABEL_TABLES if column in self.part.columns(table)]
         if not tables:
             known = {name for table in LABEL_TABLES for name in self.part.columns(table)}
@@ -158,7 +169,8 @@ class Labels:
         frame = self.part.read(table, [clock, column])
         starts = None if table == "trials" else frame[clock].to_numpy(float)
         values = _as_numbers(frame[column]) if words is None else frame[column].map(words).to_numpy(float)
-        return trial_spans(self.part.arrow(table, ())), starts, values
+        lifetime = LONGEST_SAMPLE if table == "samples" else np.inf
+        return _LabelColumn(trial_spans(self.part.arrow(table, ())), starts, values, lifetime)
 
 
 def checked_labels(y: ArrayLike | None, rows: int) -> Array:
