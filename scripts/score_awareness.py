@@ -12,9 +12,16 @@ from gazeway.estimators import Awareness, make_estimator
 from gazeway.estimators.scoring import reduction, scores
 from gazeway.scenarios import load_scenario
 from gazeway.studies.hayashi_2021.takeover import analysed_examples
+from gazeway.workflows.evaluate.results import with_interval
 
 PUBLISHED = ("hayashi", "glance-svm", "standard-glance")
 STRONGER_BELIEF = {"periphery": 2, "position_learning": 1 / 2, "speed_learning": 1 / 2, "forgetting": 2}  # factors
+SITUATIONS = {
+    "`highway`": ("highway", {}),
+    "`highway`, on the phone": ("highway", {"settings": {"side_task": "phone"}}),
+    "`silent-failure`": ("silent-failure", {}),
+    "`takeover`": ("takeover", {}),
+}
 
 
 def conditions():
@@ -59,7 +66,6 @@ def rows(drivers):
         estimator.fit(analysed_examples(estimator, training))
     default = fitted["default"]
     gazeless = Awareness("hayashi").fit(analysed_examples(fitted["hayashi"], training).without_gaze())
-    running = Awareness(label="awareness").fit(training)
     for condition, settings in {"As in training": {}, **conditions()}.items():
         data = simulate(drivers, 202, settings)
         ours = analysed_examples(default, data)
@@ -73,8 +79,25 @@ def rows(drivers):
             yield row(
                 condition, "`default`", "at the lane line", make_estimator(default, moment="lane-line"), ours, hayashi
             )
-            yield row(condition, "`--label awareness`", "every second", running, running.paired_examples(data))
+
+
+def running_rows(drivers):
+    """The simulator's true awareness, every second."""
+    for name, (scenario, options) in SITUATIONS.items():
+        tables = ["samples", "objects", "truth"]
+        training, data = (gazeway.generate(scenario, drivers, seed, tables=tables, **options) for seed in (101, 202))
+        found = gazeway.evaluate(Awareness(label="awareness").fit(training), data)
+        gain = found.gain_from_gaze
+        yield {
+            "Scenario": name,
+            "Aware": f"{found.predictions['label'].mean():.0%}",
+            "AUC": with_interval(found, "auc", ".2f"),
+            "Without gaze": with_interval(found.without_gaze, "auc", ".2f"),
+            "Gain from gaze": "{:.3f} ({:.3f} to {:.3f})".format(gain["auc"], *gain["interval"]),
+        }
 
 
 if __name__ == "__main__":
-    publish("awareness", list(rows(int(sys.argv[1]) if sys.argv[1:] else 150)))
+    count = int(sys.argv[1]) if sys.argv[1:] else 150
+    publish("awareness", list(rows(count)))
+    publish("true-awareness", list(running_rows(count)))

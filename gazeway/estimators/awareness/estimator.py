@@ -1,9 +1,11 @@
 """The awareness estimator: the published method, its two baselines, and the default."""
 
 from contextlib import suppress
+from typing import TypeAlias
 
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
+from threadpoolctl import threadpool_limits
 
 from gazeway.core.errors import UserError, check_choice
 from gazeway.core.records import Array
@@ -32,13 +34,19 @@ PHASE = -2  # its column in either feature matrix, before that of lost gaze
 GLANCE_TIMES = np.array(
     [[VARIABLES.index(f"{area}_time_{phase}") for area in ("front", "rear_mirror", "side_mirror")] for phase in (1, 2)]
 )
+SINCE_REQUEST = MEASURES.index("since_request")
+RESPONSE_TIME = MEASURES.index("response_time")
+JUST_TAKEN_OVER = 0.5  # s after the takeover, in which the driver has done nothing yet
 ALL_INPUTS = ",".join(GROUPS)
 GAZE_INPUTS = ("gaze", "seen")
 MOMENTS = ("takeover", "lane-line")
 EARLY_STEPS = 5  # between the default's training examples in phases 1 and 2
 SEARCH_TRIALS = 600  # the published search's memory grows with the square of this
 LOGISTIC_COSTS = (0.03, 0.3, 3.0)  # the inverse penalties that the default tries
+REQUEST_COST = 0.003  # before the car moves the signs are so faint that held-out drivers would choose a model by chance
 FEWEST_ROWS_FOR_TREES = 200
+
+ModelsByPhase: TypeAlias = tuple[Model, Model | None, Model | None]  # late, early and request
 
 
 class Awareness(Estimator):
@@ -76,7 +84,8 @@ class Awareness(Estimator):
     scoring_settings = ("label", "moment")
     ranges_: Array  # standard-glance: the shortest and the longest glance times of good takeovers
     early_model_: Model | None = None  # for the moments before phase 2 has ended
-    gazeless_models_: tuple[Model, Model | None] | None = None  # the same two, on traffic and driving alone
+    request_model_: Model | None = None  # in its place, for those from the request up to the takeover
+    gazeless_models_: ModelsByPhase | None = None  # the same three, on traffic and driving alone
 
     def __init__(
         self,
@@ -146,7 +155,8 @@ class Awareness(Estimator):
     def fit_method(self, features: Array, labels: Array, groups: Array | None) -> None:
         good = self.positive(labels)
         if self.method == "default":
-            self._fit_default(features, good, groups)
+            with threadpool_limits(1):  # the trees are small, so on a busy machine threads only wait for each other
+                self._fit_default(features, good, groups)
         elif self.method == "standard-glance":
             times = _standard_glance_times(features[good])
             self.ranges_ = np.array([times.min(axis=0), times.max(axis=0)])
@@ -165,7 +175,7 @@ class Awareness(Estimator):
             times = _standard_glance_times(features)
             shortest, longest = self.ranges_
             return ((times >= shortest) & (times <= longest)).all(axis=1).astype(float)
-        probability = _by_phase(features, self.model_, self.early_model_)
+        probability = _by_phase(features, self.model_, self.early_model_, self.request_model_)
         lost = features[:, GAZE_LOST] >= LOST_LIMIT
         if self.gazeless_models_ is not None and lost.any():
             probability[lost] = _by_phase(features[lost], *self.gazeless_models_)
@@ -218,22 +228,30 @@ class Awareness(Estimator):
         for name in names:
             check_choice("group of inputs", name, GROUPS)
         late = is_past_phase_2(features[:, PHASE])
+        requested = _is_up_to_takeover(features)
         has_two_models = not self._is_running() and all(len(set(good[rows])) == 2 for rows in (late, ~late))
 
-        def fit(inputs: list[str]) -> tuple[Model, Model | None]:
+        def fit(inputs: list[str]) -> ModelsByPhase:
             columns = [MEASURES.index(measure) for name in inputs for measure in GROUPS[name]]
-            if not has_two_models:
-                return _best_model(features, good, groups, columns), None
-            late_model, early_model = (
-                _best_model(features[rows], good[rows], None if groups is None else groups[rows], columns)
-                for rows in (late, ~late)
-            )
-            return late_model, early_model
 
-        self.model_, self.early_model_ = fit(names)
+            def best(rows: Array) -> Model:
+                return _best_model(features[rows], good[rows], None if groups is None else groups[rows], columns)
+
+            if not has_two_models:
+                return _best_model(features, good, groups, columns), None, None
+            request_model = None
+            if len(set(good[requested])) == 2:
+                with suppress(NothingVariesError):
+                    request_model = fit_model(
+                        logistic(REQUEST_COST), features[requested], good[requested], None, columns
+                    )
+            return best(late), best(~late), request_model
+
+        models = fit(names)
+        self.model_, self.early_model_, self.request_model_ = models
         gazeless = [name for name in names if name not in GAZE_INPUTS]
         with suppress(NothingVariesError):  # the data, or the choice of inputs, has nothing but gaze
-            self.gazeless_models_ = (self.model_, self.early_model_) if gazeless == names else fit(gazeless)
+            self.gazeless_models_ = models if gazeless == names else fit(gazeless)
 
 
 def _best_model(features: Array, good: Array, groups: Array | None, columns: list[int]) -> Model:
@@ -248,13 +266,21 @@ def _best_model(features: Array, good: Array, groups: Array | None, columns: lis
     return fit_model(learners, features, good, groups, columns, calibrate=True)
 
 
-def _by_phase(features: Array, model: Model, early_model: Model | None) -> Array:
+def _is_up_to_takeover(features: Array) -> Array:
+    since_takeover = features[:, SINCE_REQUEST] - features[:, RESPONSE_TIME]
+    return is_phase_1_or_2(features[:, PHASE]) & (since_takeover <= JUST_TAKEN_OVER)
+
+
+def _by_phase(features: Array, model: Model, early_model: Model | None, request_model: Model | None = None) -> Array:
     if early_model is None:
         return model.probability(features)
     late = is_past_phase_2(features[:, PHASE])
     probability = np.empty(len(features))
     probability[late] = model.probability(features[late])
     probability[~late] = early_model.probability(features[~late])
+    if request_model is not None:
+        requested = _is_up_to_takeover(features)
+        probability[requested] = request_model.probability(features[requested])
     return probability
 
 

@@ -155,7 +155,7 @@ def study():
     return gazeway.generate("takeover", 50, 5, study=True, **options)
 
 
-def test_at_the_same_moment_the_default_makes_a_third_fewer_errors_than_the_published_method(study):
+def test_at_the_same_moment_the_default_makes_fewer_errors_than_the_published_method(study):
     ours, theirs = (
         gazeway.evaluate("awareness", study, method=each, moment="lane-line", folds=2)
         for each in ("default", "hayashi")
