@@ -26,7 +26,7 @@ RIVAL_WINDOWS = (10, 30)  # s
 FOLDS = 5
 FEW = 5  # real drivers
 DRAWS = 10  # of those few
-ADDED = (0, 20, 400)  # simulated drivers
+ADDED = (0, 20, 300)  # simulated drivers
 
 
 def real_samples(folder):

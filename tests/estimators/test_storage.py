@@ -37,7 +37,7 @@ print(stream.step(Sample.zeros(1, 6), Detection.zeros(1, 1), np.ones(1, bool))[0
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in STORED.glob("*.json")))
 def test_a_model_of_format_1_predicts_as_it_did(name):
-    """The first release trained these models, one for each method, and made these estimates of one takeover."""
+    """Earlier versions trained these models, one for each method, and made these estimates of one takeover."""
     takeover = Dataset({table: pd.read_parquet(STORED / f"{table}.parquet") for table in ("samples", "objects")})
     expected = pd.read_parquet(STORED / "estimates.parquet")[[name, f"{name} risk"]]
     model = load_estimator(STORED / f"{name}.json")

@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 import sklearn
 from scipy.special import logit
+from threadpoolctl import threadpool_limits
 
 from gazeway.core.records import Array
-from gazeway.estimators.distraction.features import NAMES, columns_of
+from gazeway.estimators.distraction.features import CONTRAST_COUNT, MEASURES, LevelRatio, columns_of
 from gazeway.estimators.distraction.measures import Measure
 from gazeway.estimators.learning import logistic, standardised
 from gazeway.estimators.models import Model
@@ -21,6 +22,10 @@ THINNING = 3
 MOST_ROWS = 30_000
 COST = 9.0  # the inverse penalty times the rows, for one person. It grows as the root of the people, not with the rows
 LEAST_SCALE = 0.2  # a feature that hardly varied in training is not magnified beyond this
+# An earlier task raises a driver's usual and high levels for minutes. Where the time after a task has no labels, a
+# model would lean on them and linger, so their features are divided by this, which raises their penalty.
+HISTORY_DISCOUNT = 3.0
+HISTORY_RATIOS = (LevelRatio.LONG_OVER_USUAL, LevelRatio.LONG_OVER_HIGH)
 ABSENCE_COST = 1  # a model that lacks one input is as good as one with this many fewer
 FEWEST_OF_A_KIND = 100  # rows of each kind of task, for each to get a regression of its own
 TRUST_IN_LOAD = 0.5  # its signs carry over to other people and tasks less well than a phone's
@@ -49,7 +54,7 @@ _ANGLES = (
 )
 _STEERING = (Measure.STEERING_SPREAD, Measure.STEERING_RATE, Measure.STEERING_ACCELERATION)
 _LANE = (Measure.LANE_SPREAD, Measure.LANE_RATE, Measure.LANE_ACCELERATION)
-_SPEED = (Measure.SPEED_SPREAD, Measure.SPEED_RATE)
+_SPEED = (Measure.SPEED_SPREAD, Measure.SPEED_DRIFT)
 _CAR = (*_STEERING, *_LANE, *_SPEED)
 # Only fast recordings give these.
 _EYE_MOVEMENTS = (Measure.YAW_SPREAD, Measure.PITCH_SPREAD, Measure.FIXATION_RATE)
@@ -72,6 +77,7 @@ def _recordings() -> Iterator[tuple[Measure, ...]]:
     yield (Measure.HEAD_TURN,)
 
 
+@threadpool_limits.wrap(1)  # the matrices are small, so on a busy machine threads only wait for each other
 def fit_default(features: Array, positive: Array, tasks: Array | None, groups: Array | None, seed: int) -> list[Model]:
     """A model for each kind of recording that the data can tell apart. `tasks` holds each row's `TaskKind`."""
     people = 1 if groups is None else len(np.unique(groups))
@@ -81,8 +87,9 @@ def fit_default(features: Array, positive: Array, tasks: Array | None, groups: A
     features = features[rows]
     positive = positive[rows]
     causes = _causes(positive, np.zeros(len(rows)) if tasks is None else tasks[rows])
-    whole = standardised(features, range(len(NAMES)))
+    whole = standardised(features, columns_of(MEASURES))
     whole.scale = np.maximum(whole.scale, LEAST_SCALE)
+    whole.scale[np.isin(whole.columns % CONTRAST_COUNT, HISTORY_RATIOS)] *= HISTORY_DISCOUNT
     inputs = whole.inputs(features).astype(np.float32)  # which fits in half the time
     cost = COST * math.sqrt(people) / len(rows)
     models: list[Model] = []

@@ -25,6 +25,7 @@ from gazeway.estimators.distraction.first_release import (
     FIRST_RELEASE_NAMES,
     first_release_features,
 )
+from gazeway.estimators.distraction.plain_means import PLAIN_MEAN_NAMES, plain_mean_features
 from gazeway.estimators.distraction.published import (
     above_upper_quartile,
     anywhere_in_drive,
@@ -101,9 +102,11 @@ class Distraction(Estimator):
 
     def features(self) -> Features:
         self._check_settings()
-        if self.method == "default":
-            return first_release_features() if self._is_of_first_release() else default_features()
-        return window_features(FEATURE_SETS[self.feature_set], self.window)
+        if self.method != "default":
+            return window_features(FEATURE_SETS[self.feature_set], self.window)
+        if self._was_trained_on(FIRST_RELEASE_NAMES):
+            return first_release_features()
+        return plain_mean_features() if self._was_trained_on(PLAIN_MEAN_NAMES) else default_features()
 
     def targets(self, trial: TrialArrays, labels: Labels) -> tuple[Array, Array]:
         """For "steer" and "rt" these are the measurements, which `examples` then splits at each driver's quartile.
@@ -167,18 +170,18 @@ class Distraction(Estimator):
 
     @property
     def has_model_without_gaze(self) -> bool:
-        if self.method != "default" or self._is_of_first_release():
+        if self.method != "default" or self._was_trained_on(FIRST_RELEASE_NAMES):
             return False
         return any(map(reads_no_gaze, [self.model_, *self.fallbacks_]))
 
     def probability(self, features: Array) -> Array:
         if self.method == "default" and self.learner is None:
-            cost = FIRST_RELEASE_ABSENCE_COST if self._is_of_first_release() else ABSENCE_COST
+            cost = FIRST_RELEASE_ABSENCE_COST if self._was_trained_on(FIRST_RELEASE_NAMES) else ABSENCE_COST
             return default_probability([self.model_, *self.fallbacks_], features, cost)
         return super().probability(features)
 
-    def _is_of_first_release(self) -> bool:
-        return getattr(self, "feature_names_", [])[:GAZE_LOST] == list(FIRST_RELEASE_NAMES)
+    def _was_trained_on(self, names: Sequence[str]) -> bool:
+        return getattr(self, "feature_names_", [])[:GAZE_LOST] == list(names)
 
     def _check_settings(self) -> None:
         check_choice("definition", self.definition, DEFINITIONS)

@@ -4,14 +4,13 @@ Each is a logarithm. Those of steering are of ratios between two of its levels, 
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from enum import IntEnum
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from gazeway.analysis.movements.identification import identification
-from gazeway.core.enums import names_of
 from gazeway.core.kernel import kernel
 from gazeway.core.records import Array, Record, Row
 from gazeway.data.sensors import Detection, Sample
@@ -40,7 +39,7 @@ class Memory(IntEnum):
 
 
 class LevelRatio(IntEnum):
-    """The features of each measure. Saved models hold these names, and this order."""
+    """The features of each measure. Saved models hold this order."""
 
     SHORT_OVER_LOW = 0
     MEDIUM_OVER_LOW = 1
@@ -57,36 +56,50 @@ POWER = 3  # a driver's low and high levels are the power means of the medium on
 LEAST_WEIGHT = 1e-9  # at which a measure that is no longer seen stops fading, and so keeps its last mean
 FEWEST_SECONDS = 0.5  # for which a measure must be known; for driving, of late, so that it lapses under automation
 
-# A small value in each measure's own unit, added before the logarithm.
-_FLOOR_OF = {
+# Added before the logarithm, in each measure's own unit, so that a sensor's noise counts for little.
+# Those of steering are shares of the measure's usual level, since degrees of the wheel differ from car to car.
+FLOORS = {
     Measure.EYES_OFF_ROAD: 0.05,
     Measure.TASK_SHARE: 0.05,
     Measure.MIRROR_SHARE: 0.02,
-    Measure.NO_AREA_SHARE: 0.05,
-    Measure.OFF_CENTRE_SHARE: 0.05,
-    Measure.OFF_LEVEL_SHARE: 0.05,
-    Measure.LEVEL_CHANGE_SHARE: 0.05,
+    Measure.NO_AREA_SHARE: 0.2,
+    Measure.OFF_CENTRE_SHARE: 0.2,
+    Measure.OFF_LEVEL_SHARE: 0.2,
+    Measure.LEVEL_CHANGE_SHARE: 0.2,
     Measure.YAW_SPREAD: 1.0,
     Measure.PITCH_SPREAD: 0.5,
     Measure.FIXATION_RATE: 0.3,
-    Measure.LOST_SHARE: 0.05,
+    Measure.LOST_SHARE: 0.2,
     Measure.BLINK_RATE: 0.1,
     Measure.HEAD_TURN: 1.0,
-    Measure.CORRECTION: 0.1,
+    Measure.CORRECTION: 0.2,
+    Measure.STEERING_SPREAD: 0.25,
+    Measure.STEERING_RATE: 0.25,
+    Measure.STEERING_ACCELERATION: 0.25,
+    Measure.STEERING_ERROR: 0.25,
     Measure.REVERSAL_RATE: 0.1,
-    Measure.LANE_SPREAD: 0.02,
-    Measure.LANE_RATE: 0.005,
-    Measure.LANE_ACCELERATION: 0.003,
-    Measure.SPEED_SPREAD: 0.03,
-    Measure.SPEED_RATE: 0.01,
+    Measure.LANE_SPREAD: 0.1,
+    Measure.LANE_RATE: 0.025,
+    Measure.LANE_ACCELERATION: 0.015,
+    Measure.SPEED_SPREAD: 0.15,
+    Measure.SPEED_DRIFT: 0.25,
 }
-STEERING_FLOOR = 0.05  # of the measure's usual level, since degrees of the wheel differ from car to car
+MEASURES = tuple(FLOORS)  # those that the default reads, in the order of its columns
+CONTRAST_NAMES = ("3s_over_low", "10s_over_low", "30s_over_low", "30s_over_usual", "30s_over_high", "30s")
+# These are averaged as square roots, so that one swerve or bend weighs less than a lasting change.
+ROOTED = tuple(measure for measure in Measure if measure.name.startswith(("STEERING", "LANE", "SPEED")))
+
 # Kernels look these up by measure.
-FLOORS = np.array([_FLOOR_OF.get(measure, 0.0) for measure in Measure])
 IS_STEERING = np.array([measure.name.startswith("STEERING") for measure in Measure])
 _DRIVING = ("CORRECTION", "STEERING", "REVERSAL", "LANE", "SPEED")
 IS_DRIVING = np.array([measure.name.startswith(_DRIVING) for measure in Measure])
-NAMES = tuple(f"{measure}:{contrast}" for measure in names_of(Measure) for contrast in names_of(LevelRatio))
+
+
+class LevelSettings(NamedTuple):
+    chosen: Array  # the measures that are written, in the order of their columns
+    floors: Array  # by measure
+    is_rooted: Array  # by measure
+    identifier: Array  # one Identification
 
 
 class DriverLevels(Record):
@@ -105,21 +118,36 @@ class DriverLevels(Record):
 
 
 def default_features() -> Features:
-    return Features(NAMES, DriverLevels.zeros(1), update_levels, read_levels, identification())
+    return level_features(FLOORS, ROOTED, CONTRAST_NAMES)
+
+
+def level_features(floors: Mapping[Measure, float], rooted: Sequence[Measure], contrasts: Sequence[str]) -> Features:
+    """The features of the measures in `floors`. `contrasts` names each `LevelRatio`."""
+    settings = LevelSettings(
+        np.array(list(floors)),
+        np.array([floors.get(measure, 0.0) for measure in Measure]),
+        np.isin(list(Measure), rooted),
+        identification(),
+    )
+    return Features(feature_names(floors, contrasts), DriverLevels.zeros(1), update_levels, read_levels, settings)
+
+
+def feature_names(measures: Iterable[Measure], contrasts: Sequence[str]) -> list[str]:
+    return [f"{measure.name.lower()}:{contrast}" for measure in measures for contrast in contrasts]
 
 
 def columns_of(measures: Iterable[Measure]) -> list[int]:
     """The columns that hold these measures' features."""
-    return [measure * CONTRAST_COUNT + contrast for measure in measures for contrast in LevelRatio]
+    return [MEASURES.index(measure) * CONTRAST_COUNT + contrast for measure in measures for contrast in LevelRatio]
 
 
 @kernel
-def update_levels(levels: DriverLevels, samples: Row[Sample], objects: Row[Detection], identifier: Array) -> None:
+def update_levels(levels: DriverLevels, samples: Row[Sample], objects: Row[Detection], settings: LevelSettings) -> None:
     step = levels.step
     for measure in range(MEASURE_COUNT):
         step.totals[measure] = 0.0
         step.seconds[measure] = 0.0
-    usual_steering_rate = _mean(levels, Measure.STEERING_RATE, Memory.USUAL)
+    usual_steering_rate = _mean(levels, Measure.STEERING_RATE, Memory.USUAL, settings)
     step_length = 0.0
     latest = 0  # the last sample with the car's channels, which may come more seldom than gaze
     for index in range(len(samples)):
@@ -129,31 +157,35 @@ def update_levels(levels: DriverLevels, samples: Row[Sample], objects: Row[Detec
         has_car = math.isfinite(sample.speed) or math.isfinite(sample.steering) or math.isfinite(sample.lane_offset)
         levels.has_driven = levels.has_driven or has_car
         latest = index if has_car else latest
-        measure_eyes(levels.eyes, sample, duration, levels.has_driven and not has_car, identifier, step)
+        measure_eyes(levels.eyes, sample, duration, levels.has_driven and not has_car, settings.identifier, step)
         measure_fine_steering(levels.controls, sample, usual_steering_rate, step)
     measure_level_change(levels.eyes, samples[len(samples) - 1], step_length, step)
     measure_driving(levels.controls, samples[latest], step_length, step)
     measure_correction(levels.eyes, levels.controls, usual_steering_rate, step)
+    for measure in range(MEASURE_COUNT):
+        if settings.is_rooted[measure]:
+            step.totals[measure] = math.sqrt(step.totals[measure] * step.seconds[measure])  # √value · seconds
     _update_means(levels, step_length)
-    _update_low_and_high(levels, step_length)
+    _update_low_and_high(levels, step_length, settings)
 
 
 @kernel
-def read_levels(levels: DriverLevels, out: Array, identifier: Array) -> None:
-    for measure in range(MEASURE_COUNT):
-        own = out[measure * CONTRAST_COUNT : (measure + 1) * CONTRAST_COUNT]
+def read_levels(levels: DriverLevels, out: Array, settings: LevelSettings) -> None:
+    for place in range(len(settings.chosen)):
+        measure = settings.chosen[place]
+        own = out[place * CONTRAST_COUNT : (place + 1) * CONTRAST_COUNT]
         seen = levels.seconds[measure, Memory.LONG if IS_DRIVING[measure] else Memory.USUAL]
         if seen < FEWEST_SECONDS or levels.weights[measure] == 0:
             own[:] = math.nan
             continue
         low = math.log(levels.low[measure] / levels.weights[measure]) / -POWER
         high = math.log(levels.high[measure] / levels.weights[measure]) / POWER
-        long = math.log(_level(levels, measure, Memory.LONG))
-        unit = _level(levels, Measure.STEERING_SPREAD, Memory.USUAL) if IS_STEERING[measure] else 1.0
-        own[LevelRatio.SHORT_OVER_LOW] = math.log(_level(levels, measure, Memory.SHORT)) - low
-        own[LevelRatio.MEDIUM_OVER_LOW] = math.log(_level(levels, measure, Memory.MEDIUM)) - low
+        long = math.log(_level(levels, measure, Memory.LONG, settings))
+        unit = _level(levels, Measure.STEERING_SPREAD, Memory.USUAL, settings) if IS_STEERING[measure] else 1.0
+        own[LevelRatio.SHORT_OVER_LOW] = math.log(_level(levels, measure, Memory.SHORT, settings)) - low
+        own[LevelRatio.MEDIUM_OVER_LOW] = math.log(_level(levels, measure, Memory.MEDIUM, settings)) - low
         own[LevelRatio.LONG_OVER_LOW] = long - low
-        own[LevelRatio.LONG_OVER_USUAL] = long - math.log(_level(levels, measure, Memory.USUAL))
+        own[LevelRatio.LONG_OVER_USUAL] = long - math.log(_level(levels, measure, Memory.USUAL, settings))
         own[LevelRatio.LONG_OVER_HIGH] = long - high
         own[LevelRatio.LEVEL] = long - math.log(unit)
 
@@ -169,11 +201,11 @@ def _update_means(levels: DriverLevels, step_length: float) -> None:
 
 
 @kernel
-def _update_low_and_high(levels: DriverLevels, step_length: float) -> None:
+def _update_low_and_high(levels: DriverLevels, step_length: float, settings: LevelSettings) -> None:
     """Unlike the usual level, the low one is hardly raised by a long task. A mean of few seconds counts for little."""
     kept = math.exp(-step_length / TIME_CONSTANTS[Memory.USUAL.value])
     for measure in range(MEASURE_COUNT):
-        level = _level(levels, measure, Memory.MEDIUM)
+        level = _level(levels, measure, Memory.MEDIUM, settings)
         weight = levels.step.seconds[measure] * levels.seconds[measure, Memory.MEDIUM] ** 2
         if level > 0 and weight > 0:
             levels.low[measure] = kept * levels.low[measure] + weight / level**POWER
@@ -182,12 +214,13 @@ def _update_low_and_high(levels: DriverLevels, step_length: float) -> None:
 
 
 @kernel
-def _mean(levels: DriverLevels, measure: int, memory: int) -> float:
+def _mean(levels: DriverLevels, measure: int, memory: int, settings: LevelSettings) -> float:
     seconds = levels.seconds[measure, memory]
-    return levels.totals[measure, memory] / seconds if seconds > 0 else math.nan
+    mean = levels.totals[measure, memory] / seconds if seconds > 0 else math.nan
+    return mean**2 if settings.is_rooted[measure] else mean
 
 
 @kernel
-def _level(levels: DriverLevels, measure: int, memory: int) -> float:
-    floor = STEERING_FLOOR * _mean(levels, measure, Memory.USUAL) if IS_STEERING[measure] else FLOORS[measure]
-    return floor + _mean(levels, measure, memory)
+def _level(levels: DriverLevels, measure: int, memory: int, settings: LevelSettings) -> float:
+    unit = _mean(levels, measure, Memory.USUAL, settings) if IS_STEERING[measure] else 1.0
+    return settings.floors[measure] * unit + _mean(levels, measure, memory, settings)

@@ -21,7 +21,7 @@ from gazeway.data.sensors import AutomationMode, Sample
 
 
 class Measure(IntEnum):
-    """Saved models hold these names, and this order."""
+    """Saved models hold these names."""
 
     EYES_OFF_ROAD = 0  # share of the time
     TASK_SHARE = 1
@@ -47,6 +47,7 @@ class Measure(IntEnum):
     LANE_ACCELERATION = 21  # m/s²
     SPEED_SPREAD = 22  # m/s from the recent mean
     SPEED_RATE = 23  # m/s²
+    SPEED_DRIFT = 24  # m/s from the mean of the last minutes
 
 
 MEASURE_COUNT = len(Measure)
@@ -72,6 +73,7 @@ HISTORY = 16  # steps, which cover the longest lag
 STEERING_MEMORY = 5.0  # s; short, so that a bend soon counts as straight
 LANE_MEMORY = 15.0  # s
 SPEED_MEMORY = 15.0  # s
+CRUISE_MEMORY = 120.0  # s, of the speed that the driver means to keep
 SLOWEST = 5.0  # m/s, below which a car is manoeuvring
 LANE_JUMP = 1.5  # m; a larger step of the offset is a change of lane
 LANE_CHANGE = 5.0  # s after it, or after the indicator, in which steering is deliberate
@@ -80,6 +82,7 @@ SPEED_CHANGE = 5.0  # s after it in which speed is not measured
 # Larger values come of traffic and manoeuvres, and count as this large.
 LARGEST_LANE_SPREAD = 0.8  # m
 LARGEST_SPEED_SPREAD = 1.5  # m/s
+LARGEST_SPEED_DRIFT = 2.5  # m/s
 
 
 class StepSums(Record):
@@ -133,6 +136,7 @@ class CarSignals(Record):
     steering: Signal
     lane: Signal
     speed: Signal
+    cruise: Signal  # the speed again, with a longer memory
     lane_offset: float  # m, at the last step
     wheel: Wheel
     turning: float  # degrees, the wheel's last clear turn
@@ -235,15 +239,19 @@ def measure_driving(controls: CarSignals, sample: Sample, duration: float, sums:
     _add(sums, Measure.LANE_ACCELERATION, lane.acceleration, duration)
 
     speed = controls.speed
+    cruise = controls.cruise
     _follow(speed, sample.time, sample.speed if keeps_speed else math.nan, duration, SPEED_MEMORY)
+    _follow(cruise, sample.time, sample.speed if keeps_speed else math.nan, duration, CRUISE_MEMORY)
     controls.changing_speed = max(controls.changing_speed - duration, 0.0)
     if speed.rate > DELIBERATE_ACCELERATION:
         controls.changing_speed = SPEED_CHANGE
     if controls.changing_speed > 0:
-        speed.seconds = 0.0  # its mean starts anew from the speed that is reached
+        speed.seconds = 0.0  # the means start anew from the speed that is reached
+        cruise.seconds = 0.0
     else:
         _add(sums, Measure.SPEED_SPREAD, _at_most(speed.spread, LARGEST_SPEED_SPREAD), duration)
         _add(sums, Measure.SPEED_RATE, speed.rate, duration)
+        _add(sums, Measure.SPEED_DRIFT, _at_most(cruise.spread, LARGEST_SPEED_DRIFT), duration)
 
 
 @kernel

@@ -63,7 +63,7 @@ def test_the_features_hardly_depend_on_the_rate(rate, jitter):
         for samples in (drive(time), drive())
     )
     assert ours.isna().equals(full.isna())
-    errors = (ours - full).filter(regex="long|level").abs().mean()
+    errors = (ours - full).filter(regex=":30s").abs().mean()
     assert errors.max() < 0.3  # a rare look away is counted coarsely at 1 Hz
     assert errors.filter(regex="steering|lane|speed").max() < 0.2
 
@@ -73,13 +73,13 @@ def test_a_slow_recording_gives_no_measure_that_needs_a_fast_one(rate, jitter, k
     steps = np.arange(1, SECONDS * rate + 1)
     time = (steps + np.random.default_rng(1).uniform(-jitter, jitter, len(steps))) / rate
     found = features(drive(time, blink=0.0))
-    assert [name for name in ("fixation_rate", "blink_rate", "reversal_rate") if found[f"{name}:level"].any()] == known
+    assert [name for name in ("fixation_rate", "blink_rate", "reversal_rate") if found[f"{name}:30s"].any()] == known
 
 
 def test_a_long_task_stays_above_the_drivers_low_level():
     found = features(drive())
-    for measure, least_rise in [("steering_rate", 0.7), ("lost_share", 1.5), ("correction", 1.0)]:
-        before, during = found[f"{measure}:long_over_low"][[TASK - 1, SECONDS - 1]]
+    for measure, least_rise in [("steering_rate", 0.5), ("lost_share", 0.8), ("correction", 0.7)]:
+        before, during = found[f"{measure}:30s_over_low"][[TASK - 1, SECONDS - 1]]
         assert abs(before) < 0.5
         assert during - before > least_rise
 
@@ -87,12 +87,12 @@ def test_a_long_task_stays_above_the_drivers_low_level():
 def test_the_road_centre_is_found_although_the_recording_begins_on_a_phone():
     on_phone = (EVEN < 3) | (EVEN % 5 < 1)
     found = features(drive(gaze_pitch=np.where(on_phone, -35.0, 0.0), gaze_yaw=0.0))
-    assert np.exp(found.loc[120:, "off_level_share:level"].mean()) == pytest.approx(0.2 + 0.05, abs=0.02)
+    assert np.exp(found.loc[120:, "off_level_share:30s"].mean()) == pytest.approx(0.2 + 0.2, abs=0.02)
 
 
 def test_a_hole_in_the_recording_is_not_lost_gaze():
     found = features(drive().query("not 60 < time < 90"))
-    assert found.loc[:TASK, "lost_share:short_over_low"].abs().max() < 1e-9
+    assert found.loc[:TASK, "lost_share:3s_over_low"].abs().max() < 1e-9
 
 
 def test_the_automations_steering_and_a_change_of_lane_are_not_measured():
@@ -115,3 +115,20 @@ def test_the_cars_channels_may_come_more_seldom_than_gaze():
     sparse = drive()
     sparse.loc[sparse.index % 6 != 2, ["steering", "lane_offset", "speed"]] = np.nan
     assert (features(sparse) - features(drive())).abs().mean().max() < 0.1
+
+
+def test_one_swerve_counts_for_less_than_the_same_movement_spread_over_half_a_minute():
+    samples = drive()
+    weave = np.sin(np.pi * EVEN / 2)
+
+    def level(seconds):
+        added = 120 / seconds * weave * (abs(EVEN - 104) <= seconds / 2)
+        return features(samples.assign(steering=samples["steering"] + added)).loc[121, "steering_rate:30s_over_low"]
+
+    assert level(4) < level(32) - 0.1
+
+
+def test_a_slow_drift_of_speed_shows_against_the_speed_of_the_last_minutes():
+    found = features(drive(speed=25 + np.interp(EVEN, [100, 140], [0, 2])))
+    rises = found.loc[200].filter(regex="speed.*30s$") - found.loc[90].filter(regex="speed.*30s$")
+    assert rises["speed_drift:30s"] > max(1, 1.5 * rises["speed_spread:30s"])

@@ -143,6 +143,41 @@ def test_tasks_with_opposite_signs_are_both_found_where_the_data_names_them():
     assert named.auc > max(0.9, unnamed.auc)
 
 
+def test_a_samples_label_does_not_reach_across_a_hole_in_the_recording():
+    time = np.r_[0:60, 100:120].astype(float)
+    samples = pd.DataFrame({"driver": 0, "trial": 0, "time": time, "steering": np.sin(time)})
+    labelled = Distraction().examples(Dataset({"samples": samples.assign(distracted=time > 50)}))
+    assert not ((labelled.time > 60.5) & (labelled.time < 99.5)).any()
+    assert labelled.labels[labelled.time > 100].all()
+
+    # Labels with a clock of their own, as from video, still say what happened while the recording failed.
+    truth = pd.DataFrame({"driver": 0, "trial": 0, "time": [0.0, 50.0], "distracted": [False, True]})
+    assert len(Distraction().examples(Dataset({"samples": samples, "truth": truth}))) == len(labelled) + 39
+
+
+def test_the_estimate_falls_after_a_task_although_that_time_had_no_labels():
+    random = np.random.default_rng(0)
+    time = np.arange(720.0)
+    stretch = time % 360 // 120 == 1
+    drives = [
+        pd.DataFrame(
+            {
+                "driver": driver,
+                "trial": has_task,
+                "time": time,
+                "lane_offset": random.normal(0, random.lognormal(-2.5, 0.3) * (1 + has_task * stretch)),
+                "distracted": np.where(stretch, has_task, np.nan),
+            }
+        )
+        for driver in range(20)
+        for has_task in (0, 1)
+    ]
+    data = Dataset({"samples": pd.concat(drives)})
+    estimates = Distraction().fit(data).estimate(data).query("trial == 1").groupby("time")["probability"].mean()
+    assert estimates[150:240].mean() > 0.7
+    assert estimates[300:360].mean() < 0.4
+
+
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
