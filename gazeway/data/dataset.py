@@ -12,10 +12,11 @@ from gazeway.core.errors import UserError, check_choice
 from gazeway.core.folder import Folder, Location
 from gazeway.data.schemas import KEYS, TABLES
 from gazeway.data.shards import MANIFEST, read_columns, read_manifest, read_shard, write_shard
-from gazeway.data.tables import Key, Name, empty_table, in_key_order, to_frame, trial_spans
+from gazeway.data.tables import Key, Name, empty_table, in_key_order, stacked_frame, to_frame, trial_spans
 from gazeway.data.writing import complete, dataset_output, finish
 
 PART_ROWS = 1_000_000  # over all tables; only a single trial that is longer makes a larger part
+_MOST_STACKED_COLUMNS = 80  # pandas warns when a frame of over 100 separate arrays gets another
 
 
 def _table(name: str) -> "cached_property[pd.DataFrame]":
@@ -171,6 +172,15 @@ class _StoredDataset(Dataset):
 
     def columns(self, table: str) -> list[str]:
         return read_columns(self.folder, table) if table in self.tables else empty_table(table).column_names
+
+    def read(self, table: str, columns: Sequence[str] | None = None) -> pd.DataFrame:
+        length = self._as_opened.get("counts", {}).get(table) if table in self.tables else None
+        is_whole = columns is None and not any(self._shards.values())
+        if length and is_whole and len(self._shards) > 1 and len(self.columns(table)) <= _MOST_STACKED_COLUMNS:
+            frame = stacked_frame(table, (self._read(table, shard) for shard in self._shards), length)
+            if frame is not None:
+                return frame
+        return super().read(table, columns)
 
     def parts(self, tables: Sequence[str] = TABLES, columns: Sequence[str] | None = None) -> Iterator[Dataset]:
         wanted = None if columns is None else [*KEYS, *columns]

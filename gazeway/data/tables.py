@@ -1,6 +1,6 @@
 """Arrow tables whose rows are grouped by trial, in the order of their keys."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -59,6 +59,36 @@ def to_frame(name: str, rows: pa.Table) -> pd.DataFrame:
         if column in frame:
             frame[column] = frame[column].astype("category").cat.set_categories(names)
     return frame
+
+
+def stacked_frame(name: str, pieces: Iterable[pa.Table], length: int) -> pd.DataFrame | None:
+    """`to_frame` of tables laid end to end; None unless they have `length` rows in all, and numbers of one type.
+
+    Each piece's numbers are copied into place before the next is read, so the table is never in memory twice.
+    """
+    numbers: dict[str, Array] = {}
+    others: list[pa.Table] = []
+    start = 0
+    for piece in pieces:
+        fields = [field for field in piece.schema if _fits_numpy(field)]
+        if not others:
+            order = piece.column_names
+            first_fields = fields
+            numbers = {field.name: np.empty(length, field.type.to_pandas_dtype()) for field in fields}
+        if fields != first_fields or piece.column_names != order or start + len(piece) > length:
+            return None
+        for column, values in numbers.items():
+            values[start : start + len(piece)] = piece[column].to_numpy()
+        others.append(piece.drop_columns(list(numbers)))
+        start += len(piece)
+    if not others or start != length:
+        return None
+    columns = numbers | dict(to_frame(name, pa.concat_tables(others, promote_options="permissive")).items())
+    return pd.DataFrame({column: columns[column] for column in order}, copy=False)
+
+
+def _fits_numpy(field: pa.Field) -> bool:
+    return bool(pa.types.is_floating(field.type) or (pa.types.is_integer(field.type) and not field.nullable))
 
 
 def common_schema(schemas: Sequence[pa.Schema]) -> pa.Schema:

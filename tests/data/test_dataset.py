@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from pandas.testing import assert_frame_equal
 
@@ -13,6 +14,8 @@ from gazeway.data import dataset
 from gazeway.data.areas import FRONT, GAZE_AREAS, TASK, UNKNOWN
 from gazeway.data.arrays import trial_arrays
 from gazeway.data.glances import glances_before_event
+from gazeway.data.tables import stacked_frame, to_frame
+from gazeway.workflows.generate import recipes
 
 STORED = Path(__file__).parents[1] / "stored" / "dataset"
 
@@ -119,3 +122,20 @@ def test_records_hold_the_rows_of_their_trial():
     assert [GAZE_AREAS[code] for code in trial.samples["area"] if code >= 0] == rows.samples["area"].dropna().tolist()
     np.testing.assert_array_equal(trial.detections["x"][trial.detections["detected"]], rows.objects["x"])
     np.testing.assert_array_equal(trial.detection_times, rows.objects["time"].unique())
+
+
+def test_a_table_of_many_shards_reads_as_its_arrow_table_does(tmp_path, monkeypatch):
+    monkeypatch.setattr(recipes, "SHARD_STEPS", 100)
+    data = gazeway.generate("highway", 3, out=tmp_path, settings={"duration": 10}, workers=1)
+    assert len(data.manifest["shards"]) == 3
+    for name in data.tables:
+        assert_frame_equal(data.read(name), to_frame(name, data.arrow(name)))
+    data.samples.loc[0, "speed"] = 1  # the frame is the user's to change
+
+
+def test_pieces_that_differ_or_miss_their_count_are_not_stacked():
+    piece = pa.table({"speed": [1.0, None], "note": ["a", "b"]})
+    assert stacked_frame("samples", [piece, piece], 4)["speed"].isna().tolist() == [False, True] * 2
+    narrower = piece.cast(pa.schema({"speed": pa.float32(), "note": pa.string()}))
+    for pieces, length in ([piece, piece], 3), ([piece, piece], 5), ([piece, narrower], 4):
+        assert stacked_frame("samples", pieces, length) is None
