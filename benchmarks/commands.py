@@ -22,6 +22,7 @@ ONE_CORE = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "LOKY_MAX_C
 KEEP_BYTECODE = {"PYTHONDONTWRITEBYTECODE": ""}  # or every start would compile the libraries' source again
 BYTES_PER_RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 CONFLICTS = Path(os.environ.get("GAZEWAY_DATA", ""), "100car", "rear_end_conflicts.csv")
+OPENSCENARIO = os.path.relpath(Path(__file__).parents[1] / "examples" / "openscenario" / "cut_in.xosc")
 
 
 class Case(NamedTuple):
@@ -46,6 +47,8 @@ CASES = {
     "load": Case("load {highway}", 30, "drivers of 2 min"),
     "export": Case("export {highway} --out {out}", 10, "drivers of 2 min"),
     "import": Case("import {sheets}/samples.csv --out {out}", 10, "drivers of 2 min"),
+    "measures": Case("measures {highway} --out {out}.csv", 30, "drivers of 2 min"),
+    "estimate": Case("estimate distraction {highway} --out {out}.csv", 30, "drivers of 2 min"),
     "fit-gaze": Case("fit-gaze {highway} --out {out}.json", 30, "drivers of 2 min"),
     **{
         f"{verb} {estimator}": Case(f"{verb} {estimator} {data} --out {out}", 50, "trials")
@@ -58,13 +61,19 @@ CASES = {
     },
     "compare": Case("compare silent-failure --monitor none --monitor default --trials {n}", 200, "trials"),
     "stress": Case("stress silent-failure --monitor default --trials {n} --out {out}", 10, "trials a condition"),
+    "sweep": Case("sweep cut-in --vary side_task=none,phone --trials {n} --out {out}", 100, "trials a cell"),
+    "power": Case("power cut-in --within side_task=none,phone --people {n} --out {out}", 50, "people"),
+    "convert": Case(f"convert {OPENSCENARIO} --out {{out}}.toml"),
     "replay to PNG": Case("replay {drive} --video {out}.png", 120, "s recorded"),
     "replay to MP4": Case("replay {drive} --video {out}.mp4", 3, "s of video"),
     "validate": Case("validate --out {out}"),
     "conflicts": Case("conflicts {tracks} --monitor none --monitor default", 8, "conflicts"),
     "optimal_matching": Case("optimal_matching {n}", 500_000, "pairs of 120 steps"),
     "eye_movements": Case("eye_movements {drive}", 360, "s at 60 Hz"),
-    "measures": Case("measures {highway}", 30, "drivers of 2 min"),
+    "analysis.measures": Case("windowed_measures {highway}", 30, "drivers of 2 min"),
+    "find_glances": Case("find_glances {highway}", 30, "drivers of 2 min"),
+    "cluster_paths": Case("cluster_paths {highway}", 30, "drivers of 2 min"),
+    "fit_hmm": Case("fit_hmm {highway}", 30, "drivers of 2 min"),
 }
 
 
@@ -91,10 +100,35 @@ def eye_movements(folder):
     return gazeway.analysis.eye_movements(samples["time"], samples["gaze_yaw"], samples["gaze_pitch"])
 
 
-def measures(folder):
+def windowed_measures(folder):
     import gazeway.analysis
 
     return gazeway.analysis.measures(folder, window=10, overlap=0.75)
+
+
+def find_glances(folder):
+    import gazeway
+
+    return gazeway.find_glances(gazeway.load(folder).glances)
+
+
+def windows_of_gaze(folder):
+    from gazeway import analysis
+
+    paths, _ = analysis.scan_paths(find_glances(folder), rate=4)
+    return paths.windows(120)[0]
+
+
+def cluster_paths(folder):
+    from gazeway import analysis
+
+    return analysis.cluster_paths(windows_of_gaze(folder), clusters=4)
+
+
+def fit_hmm(folder):
+    from gazeway import analysis
+
+    return analysis.fit_hmm(windows_of_gaze(folder), states=3)
 
 
 def write_tracks(count, out):
@@ -110,7 +144,19 @@ def write_tracks(count, out):
         writer.writerows(row | {"trial": n} for n in range(int(count)) for row in recorded[n % len(recorded)])
 
 
-FUNCTIONS = {each.__name__: each for each in (load, optimal_matching, eye_movements, measures, write_tracks)}
+FUNCTIONS = {
+    each.__name__: each
+    for each in (
+        load,
+        optimal_matching,
+        eye_movements,
+        windowed_measures,
+        find_glances,
+        cluster_paths,
+        fit_hmm,
+        write_tracks,
+    )
+}
 
 
 def call(name, *arguments):

@@ -33,7 +33,7 @@ STYLE: Any = {
 def styled_figure(width: float = WIDTH, height: float = HEIGHT) -> Iterator[Figure]:
     """A figure to draw on inside the `with` block. Its size is in inches."""
     with matplotlib.rc_context(STYLE):
-        yield Figure(figsize=(width, height), layout="constrained")
+        yield Figure(figsize=(width, height), dpi=DOTS_PER_INCH, layout="constrained")
 
 
 def as_png(figure: Figure) -> bytes:
@@ -47,5 +47,13 @@ def as_svg(figure: Figure) -> str:
 def _saved(figure: Figure, **options: Any) -> bytes:
     content = io.BytesIO()
     with matplotlib.rc_context(STYLE):  # ticks are made only now
+        _lay_out_once(figure)
         figure.savefig(content, **options)
     return content.getvalue()
+
+
+def _lay_out_once(figure: Figure) -> None:
+    """Left to itself, Matplotlib lays a figure out twice for each file, which takes longer than drawing it."""
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+        figure.set_layout_engine(None)

@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import stats
 
 from gazeway.analysis.sequences.scan_paths import MISSING, ScanPaths
 from gazeway.core.records import Array
@@ -53,5 +52,9 @@ def ks_distance(first: ArrayLike, second: ArrayLike) -> float:
     """
     if not np.size(first) or not np.size(second):
         return np.nan
-    with np.errstate(divide="ignore"):  # in the p-value of two single values, which is not used
-        return float(stats.ks_2samp(first, second, method="asymp").statistic)
+    samples = [np.sort(first), np.sort(second)]
+    values = np.concatenate(samples)
+    if np.isnan(values).any():
+        return np.nan
+    one, other = (np.searchsorted(sample, values, side="right") / len(sample) for sample in samples)
+    return float(np.abs(one - other).max())
