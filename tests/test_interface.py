@@ -11,11 +11,12 @@ from typing import Any
 
 import pytest
 import typer
+from rich.text import Text
 from typer.testing import CliRunner
 
 import gazeway
 from gazeway.cli import app
-from gazeway.cli.common import print_table
+from gazeway.cli.tables import print_table
 
 FUNCTIONS = [name for name in dir(gazeway) if inspect.isfunction(getattr(gazeway, name))]
 COMMANDS = typer.main.get_command(app).commands
@@ -57,7 +58,7 @@ def test_a_command_is_a_library_function_and_prints_json(name):
 
 
 def test_the_help_lists_every_command_under_its_job():
-    modules = {path.stem for path in Path(gazeway.cli.__file__).parent.glob("*.py")} - {"__init__", "common"}
+    modules = {path.stem for path in Path(gazeway.cli.__file__).parent.glob("*.py")} - {"__init__", "common", "tables"}
     assert {name.strip("_").replace("_", "-") for name in modules} == set(COMMANDS)
     shown = CliRunner().invoke(app, ["--help"]).output
     assert shown.index("Test a driver monitor") < shown.index(" stress ") < shown.index("Simulate and watch drives")
@@ -72,3 +73,14 @@ def test_no_class_name_is_used_twice():
 def test_a_printed_table_has_no_nan_and_no_exponent(capsys):
     print_table([{"mean": float("nan"), "total": 12345.6}])
     assert capsys.readouterr().out.split()[-2:] == ["n/a", "12,346"]
+
+
+def test_a_narrow_terminal_cuts_no_name_or_number(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "60")
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    row = {"Monitor": "always-lane-change-warning"} | {f"measure_number_{n}": f"-4{n}% (-132 to -3)" for n in range(4)}
+    print_table([row])
+    lines = Text.from_ansi(capsys.readouterr().out).plain.splitlines()
+    assert max(map(len, lines)) <= 60
+    assert not [text for text in (*row, *row.values()) if not any(text in line for line in lines)]
+    assert sum(row["Monitor"] in line for line in lines) == 4

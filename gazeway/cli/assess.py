@@ -16,8 +16,8 @@ from gazeway.cli.common import (
     Workers,
     parse_settings,
     print_json,
-    print_table,
 )
+from gazeway.cli.tables import print_table
 
 BUDGET_HELP = "Change a limit, as key=value: alerts_per_hour=20, needless_interventions_per_hour=1 or time_lost=0.01."
 
@@ -61,9 +61,9 @@ def command(
         return
     from gazeway.workflows.assess.report import advantage_table, ranking_table, verdict
 
-    print_table(ranking_table(rows))
+    print_table(ranking_table(rows), keys=2)
     if advantages := advantage_table(rows):
-        print_table(advantages)
+        print_table(advantages, keys=2)
     print(verdict(rows))
     print(
         f"Report: {out.rstrip('/')}/report.html" if out else "For a report with each hazard and every cost, add --out."

@@ -3,14 +3,11 @@
 import json
 import math
 import tomllib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from rich import box
-from rich.console import Console
-from rich.table import Table
 
 from gazeway.core.errors import UserError
 
@@ -21,7 +18,6 @@ SCENARIO_HELP = (
     "takeover, lead-braking, silent-failure, highway, everyday, stopped-traffic, hard-braking, cut-in, cut-out, "
     "lane-drift, lane-closure, road-debris, a TOML file, or an OpenSCENARIO file (.xosc)."
 )
-PIPED_WIDTH = 200  # characters, so that a table in a log is not folded
 
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON; all else goes to standard error.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="The random seed.")]
@@ -135,23 +131,6 @@ def with_settings(options: dict[str, Any], pairs: list[str] | None) -> dict[str,
 
 def print_json(result: Any) -> None:
     print(json.dumps(_plain(result), indent=2, default=str))
-
-
-def print_table(rows: Sequence[Mapping[str, Any]]) -> None:
-    table = Table(*rows[0], box=box.SIMPLE_HEAD)
-    for row in rows:
-        table.add_row(*map(_cell, row.values()))
-    Console(markup=False, highlight=False, width=None if Console().is_terminal else PIPED_WIDTH).print(table)
-
-
-def _cell(value: Any) -> str:
-    if value is None:
-        return ""
-    if not isinstance(value, float):
-        return str(value)
-    if math.isnan(value):
-        return "n/a"
-    return f"{value:,.0f}" if abs(value) >= 999.5 else f"{value:.3g}"
 
 
 def _plain(value: Any) -> Any:

@@ -20,8 +20,8 @@ from gazeway.cli.common import (
     Workers,
     parse_settings,
     print_json,
-    print_table,
 )
+from gazeway.cli.tables import print_table
 
 if TYPE_CHECKING:
     from gazeway.workflows.closed_loop.measures import MeasureSummary

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from gazeway.cli.common import Json, MappingFile, Overwrite, Recordings, print_json, print_table
+from gazeway.cli.common import Json, MappingFile, Overwrite, Recordings, print_json
+from gazeway.cli.tables import print_table
 
 TRIALS_LISTED = 20
 
@@ -30,7 +31,7 @@ def command(
     if json:
         print_json({"table": out, "rows": len(table), "left_out": left_out, "trials": trials})
         return
-    print_table(trials[:TRIALS_LISTED])
+    print_table(trials[:TRIALS_LISTED], keys=2)
     if len(trials) > TRIALS_LISTED:
         print(f"These are the first {TRIALS_LISTED} of {len(trials):,} trials.")
     if left_out:

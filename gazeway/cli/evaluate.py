@@ -15,9 +15,9 @@ from gazeway.cli.common import (
     Seed,
     Target,
     print_json,
-    print_table,
     with_settings,
 )
+from gazeway.cli.tables import print_table
 
 
 def command(

@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from gazeway.cli.common import Data, Json, Seed, print_json, print_table
+from gazeway.cli.common import Data, Json, Seed, print_json
+from gazeway.cli.tables import print_table
 
 SPREADSHEET_ROWS = 1_048_576
 

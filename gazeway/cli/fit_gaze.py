@@ -15,8 +15,8 @@ from gazeway.cli.common import (
     TransitionOwner,
     glance_definition,
     print_json,
-    print_table,
 )
+from gazeway.cli.tables import print_table
 from gazeway.core.progress import say
 
 

@@ -5,7 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
-from gazeway.cli.common import Json, Overwrite, Seed, parse_pairs, print_json, print_table
+from gazeway.cli.common import Json, Overwrite, Seed, parse_pairs, print_json
+from gazeway.cli.tables import print_table
 from gazeway.core.errors import UserError
 
 Several = list[str] | None

@@ -13,8 +13,8 @@ from gazeway.cli.common import (
     TransitionOwner,
     glance_definition,
     print_json,
-    print_table,
 )
+from gazeway.cli.tables import print_table
 
 
 def command(
@@ -42,6 +42,7 @@ def command(
     """Write glance, eye and steering measures for each person, trial and area, and compare the conditions."""
     from gazeway.data.loading import load
     from gazeway.workflows.measures.measuring import measures
+    from gazeway.workflows.measures.report import area_table
     from gazeway.workflows.measures.summary import CUT_AT_EDGES
 
     glance = glance_definition(transition=transition, bridge=bridge, min_duration=min_duration)
@@ -63,7 +64,7 @@ def command(
         print_json(summary)
         return
     if summary.areas:
-        print_table([{name: value for name, value in area.items() if name != "level"} for area in summary.areas])
+        print_table(area_table(summary.areas))
         print(f"{glance} Gaze lost: {summary.lost_share:.1%}.")
         if window or event:
             print(CUT_AT_EDGES)

@@ -18,8 +18,8 @@ from gazeway.cli.common import (
     parse_levels,
     parse_settings,
     print_json,
-    print_table,
 )
+from gazeway.cli.tables import print_table
 
 _FACTOR = "key=a,b,c, with the reference first. The key is a setting, or monitor. Repeat it for each."
 

@@ -18,8 +18,8 @@ from gazeway.cli.common import (
     parse_pairs,
     parse_settings,
     print_json,
-    print_table,
 )
+from gazeway.cli.tables import print_table
 
 if TYPE_CHECKING:
     from gazeway.workflows.stress.results import StressResult

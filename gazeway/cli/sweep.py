@@ -19,9 +19,9 @@ from gazeway.cli.common import (
     parse_pairs,
     parse_settings,
     print_json,
-    print_table,
     split_values,
 )
+from gazeway.cli.tables import print_table
 from gazeway.core.errors import UserError
 
 MOST_PRINTED = 100  # rows, where a file holds them all
@@ -75,7 +75,8 @@ def command(
     from gazeway.workflows.sweep.report import summary_in_words
 
     if out is None or len(rows) <= MOST_PRINTED:
-        print_table(summary_in_words(rows))
+        table = summary_in_words(rows)
+        print_table(table, keys=list(table[0]).index("Monitor") + 1)
     print(f"Wrote report.html, summary.csv and trials.csv to {out}" if out else "For plots and tables, add --out.")
 
 

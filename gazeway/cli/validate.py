@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from gazeway.cli.common import Json, Overwrite, Seed, Settings, Workers, parse_settings, print_json, print_table
+from gazeway.cli.common import Json, Overwrite, Seed, Settings, Workers, parse_settings, print_json
+from gazeway.cli.tables import print_table
 
 
 def command(

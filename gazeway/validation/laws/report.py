@@ -17,7 +17,16 @@ _LEAST_TOP = 0.03  # of the vertical axis
 
 def add_laws(report: Report, laws: Sequence[Score]) -> None:
     report.heading("Laws")
-    report.text("These are common sense, and their limits are assumed. Each is tried over its whole range.")
+    report.text(
+        "These are common sense, and their limits are assumed. Each is tried over its whole range. A cell is one "
+        "combination of conditions."
+    )
+    report.table(
+        [
+            {"law": law.name, "verdict": "ok" if law.ok else "MISS", "result": f"{law.simulated:g} {law.meaning}"}
+            for law in laws
+        ]
+    )
     panels = [
         (law, factor, [cell for cell in law.cells or () if cell.factor == factor])
         for law in laws
@@ -32,12 +41,6 @@ def add_laws(report: Report, laws: Sequence[Score]) -> None:
             axes.set_title(law.name, fontsize=10)
             axes.set_xlabel(factor, fontsize=9)
             axes.set_ylabel(f"share that {law.measure}", fontsize=9)
-    report.table(
-        [
-            {"law": law.name, "verdict": "ok" if law.ok else "MISS", "result": f"{law.simulated:g} {law.meaning}"}
-            for law in laws
-        ]
-    )
     for law in laws:
         if broken := [line for line in series_in_words(law.cells or []) if line.pop("verdict") != "ok"]:
             report.table(broken, f"The series that break {law.name}.")
@@ -55,7 +58,7 @@ def _draw(axes: Axes, cells: Sequence[LawCell]) -> None:
             axes.plot(levels, [cell.limit for cell in own], "--", color=palette.GREY, linewidth=1)
     axes.set_ylim(0, max(axes.get_ylim()[1], _LEAST_TOP))
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    axes.locator_params("y", nbins=3)
+    axes.locator_params("y", nbins=3, steps=[1, 2, 5, 10])
     axes.tick_params(labelsize=8)
     if isinstance(cells[0].level, str):
         for name in axes.get_xticklabels():

@@ -54,7 +54,7 @@ def measures_report(
     scope = f"{_counted(summary.trials, 'trial')} of {_counted(summary.people, 'person', 'people')}"
     report = Report("Measures", f"{scope}, measured {_spans(windowing)}.")
     if summary.trials_left_out:
-        report.text(f"Left out for want of anything to measure there: {_counted(summary.trials_left_out, 'trial')}.")
+        report.text(f"Left out, with nothing to measure in that time: {_counted(summary.trials_left_out, 'trial')}.")
     if summary.areas:
         report.heading("Glances")
         report.text(f"{glance} Gaze is lost for {summary.lost_share:.1%} of the time; shares and rates omit that time.")
@@ -80,7 +80,9 @@ def _counted(count: int, one: str, several: str = "") -> str:
 def _spans(windowing: Windowing) -> str:
     spans = [f"in windows of {windowing.length:g} s"] if windowing.length else []
     if windowing.event:
-        spans.append(f"from {-windowing.before + 0:g} s to {windowing.after:g} s after {windowing.event}")
+        start = f"{abs(windowing.before):g} s {'after' if windowing.before < 0 else 'before'}"
+        end = f"{abs(windowing.after):g} s {'before' if windowing.after < 0 else 'after'}"
+        spans.append(f"from {start} to {end} {windowing.event}")
     return " ".join(spans) or "whole"
 
 
@@ -102,13 +104,15 @@ def _add_areas(report: Report, areas: Sequence[AreaSummary]) -> None:
             axes.set_title(TITLES[measure])
         panels[0].set_yticks(range(len(areas)), [_label(area.area) for area in areas])
         panels[0].set_ylim(len(areas) - 0.5, -0.5)
-    report.table(
-        [
-            {"Area": area.area, "Glances": f"{area.glance_count:,}"}
-            | {title: area[measure] for measure, title in TITLES.items() if measure in area}
-            for area in areas
-        ]
-    )
+    report.table(area_table(areas))
+
+
+def area_table(areas: Sequence[AreaSummary]) -> list[dict[str, object]]:
+    return [
+        {"Area": area.area, "Glances": f"{area.glance_count:,}"}
+        | {title: area[measure] for measure, title in TITLES.items() if measure in area}
+        for area in areas
+    ]
 
 
 def _add_conditions(report: Report, conditions: Mapping[str, PersonMeans], comparisons: Sequence[Contrast]) -> None:

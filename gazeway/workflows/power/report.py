@@ -28,8 +28,9 @@ def power_report(result: PowerAnalysis, pilot: Pilot, settings: Mapping[str, obj
     _add_curves(report, result)
     report.table(
         contrasts_in_words(result),
-        f"The participants in all for {result.target:.0%} power; and each level less the first, with its 95% interval. "
-        "Within people, d is in standard deviations of the paired differences.",
+        f"Participants are the total over all groups that gives {result.target:.0%} power. The model's difference is "
+        "the level less its factor's first, with a 95% interval. Within people, d is in standard deviations of the "
+        "paired differences.",
     )
     if warning := missing_values(result):
         report.text(warning)

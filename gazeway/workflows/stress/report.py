@@ -52,7 +52,7 @@ def stress_report(result: StressResult) -> Report:
     report.heading("Worst cases")
     for case in result.worst_cases:
         report.text(f"A crash at {case.impact_speed:.1f} m/s after {case.time:.1f} s, with {case.condition}.")
-        if len(case.settings) > 1:
+        if len(case.settings) > 1 and all(row.condition != case.condition for row in result.found):
             report.text(", ".join(f"{key} = {value}" for key, value in case.settings.items()))
         report.code(str(case.replay))
     if not result.worst_cases:

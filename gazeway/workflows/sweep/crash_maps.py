@@ -29,7 +29,7 @@ def map_titles(rows: Sequence[SweepRow]) -> list[str]:
     cases = [row.settings.get(CASE) for row in rows]
     is_crossed = len({(case, row.monitor) for case, row in zip(cases, rows, strict=True)}) > len(set(cases))
     return [
-        ", ".join([str(case)] * (case is not None) + [f"monitor: {row.monitor}"] * (is_crossed or case is None))
+        ", ".join([str(case)] * (case is not None) + [f"monitor={row.monitor}"] * (is_crossed or case is None))
         for case, row in zip(cases, rows, strict=True)
     ]
 

@@ -77,7 +77,7 @@ def sweep_report(
 
 def _add_crash_maps(report: Report, rows: Sequence[SweepRow], axes: Sequence[str]) -> None:
     pooled = [key for key in rows[0].settings if key not in (*axes, CASE)]
-    caption = "The percentage of trials that end in a crash; grey has no cell."
+    caption = "The percentage of trials that end in a crash; grey was not run."
     caption += f" Each square pools the values of {', '.join(pooled)}." * bool(pooled)
     caption += f" These are the first {MOST_MAPS} maps." * (len(set(map_titles(rows))) > MOST_MAPS)
     report.heading("Crash maps")
@@ -194,7 +194,7 @@ def _draw_lines(axes: Axes, figures: Array, across: Factor, series: Factor) -> N
 
 def _draw_heat_map(axes: Axes, values: Array, across: Factor, series: Factor, scale: Normalize) -> None:
     axes.imshow(values, cmap=HEAT, norm=scale, origin="lower", aspect="auto")
-    axes.set_xticks(*_ticks(across), rotation=45, ha="right")
+    axes.set_xticks(*_ticks(across), rotation=45, ha="right", rotation_mode="anchor")
     axes.set_yticks(*_ticks(series))
 
 
