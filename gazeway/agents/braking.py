@@ -12,6 +12,7 @@ from gazeway.core.kernel import kernel
 from gazeway.core.maths import clip
 from gazeway.core.random import noise
 from gazeway.core.time import STEP
+from gazeway.data.areas import is_road
 from gazeway.data.sensors import AutomationMode
 from gazeway.sim.cars import EGO, NOBODY
 from gazeway.sim.chassis import DRAG, FULL_BRAKE
@@ -24,12 +25,12 @@ CREEPING_UP = 3.0  # m/s
 
 
 @kernel
-def braking_response(required: float, comfortable: float) -> float:
+def braking_response(required: float, comfortable: float, overbraking: float) -> float:
     """m/s² = required² / comfortable, as in the IDM: less than is required while that is mild, and more when it is not.
 
-    Either way the required deceleration moves towards the comfortable one.
+    Either way the required deceleration moves towards the comfortable one. It is exceeded by `overbraking` at most.
     """
-    return required**2 / comfortable
+    return required * min(required / comfortable, overbraking)
 
 
 @kernel
@@ -39,47 +40,82 @@ def gap_keeping(gap: float, wanted_gap: float, acceleration: float, most_braking
 
 
 @kernel
-def desired_acceleration(situation: Situation) -> float:
-    """Keep the wanted speed and the time gap, less and less so as a conflict asks for braking."""
+def _left_to_driver(situation: Situation) -> float:
+    """The required deceleration, less what the automation is expected to see to.
+
+    The limit on that keeps a slow conflict from being left until contact.
+    """
+    required = situation.driver.conflict.required_deceleration
+    if not _relies_on_automation(situation):
+        return required
+    limit = _closing_speed(situation) / (2 * situation.params.trust_limit)
+    return max(required - min(situation.driver.traits.trust, limit), 0.0)
+
+
+@kernel
+def _relies_on_automation(situation: Situation) -> bool:
+    return situation.automation.mode == AutomationMode.AUTOMATED and not situation.automation.requesting
+
+
+@kernel
+def _closing_speed(situation: Situation) -> float:
+    lead = situation.driver.conflict.lead
+    return 0.0 if lead == NOBODY else max(situation.cars[EGO].speed - situation.beliefs[lead].speed, 0.0)
+
+
+@kernel
+def _routine_acceleration(situation: Situation) -> float:
+    """Keep the wanted speed and the time gap, and slow with a lead that brakes."""
     driver = situation.driver
     params = situation.params
     conflict = driver.conflict
-    ego = situation.cars[EGO]
-    closing = 0.0 if conflict.lead == NOBODY else max(ego.speed - situation.beliefs[conflict.lead].speed, 0.0)
-    routine = 0.0
-    required = conflict.required_deceleration
-    if situation.automation.mode == AutomationMode.AUTOMATED and not situation.automation.requesting:
-        # The car is expected to see to that much. The limit keeps a slow conflict from being left until contact.
-        required = max(required - min(driver.traits.trust, closing / (2 * params.trust_limit)), 0.0)
-    else:
-        kept_speed = wanted_speed(situation) * (1 + driver.limbs.speed_excess)
-        routine = max(params.acceleration * free_road(ego.speed, kept_speed), -DRAG)
-        if conflict.lead != NOBODY:
-            standing_gap = params.merging_gap if driver.lane_change.forced else params.standing_gap
-            opening = max(situation.beliefs[conflict.lead].speed - ego.speed, 0.0)
-            time_gap = max(driver.traits.headway * ego.speed - params.opening_time * opening, 0.0)
-            wanted_gap = standing_gap + time_gap + closing**2 / (2 * COASTING_IN * DRAG)
-            # Once on the brake, the driver also slows with the lead.
-            lead_braking = clip(-situation.beliefs[conflict.lead].acceleration, 0.0, driver.traits.comfortable_braking)
-            most_braking = params.falling_back + lead_braking * (driver.limbs.foot == Foot.ON_BRAKE)
-            routine = min(routine, gap_keeping(conflict.gap, wanted_gap, params.acceleration, most_braking))
-            if driver.lane_change.forced:  # nobody speeds up towards what they are waiting to go round
-                routine = min(routine, params.acceleration * max(free_road(ego.speed, CREEPING_UP), 0.0))
+    speed = situation.cars[EGO].speed
+    kept_speed = wanted_speed(situation) * (1 + driver.limbs.speed_excess)
+    routine = max(params.acceleration * free_road(speed, kept_speed), -DRAG)
+    if routine > params.blind_acceleration and not is_road(driver.eyes.area):
+        routine = params.blind_acceleration
+    if conflict.lead == NOBODY:
+        return routine
 
+    lead = situation.beliefs[conflict.lead]
+    closing = _closing_speed(situation)
+    opening = max(lead.speed - speed, 0.0)
+    standing_gap = params.merging_gap if driver.lane_change.forced else params.standing_gap
+    steady_gap = standing_gap + max(driver.traits.headway * speed - params.opening_time * opening, 0.0)
+    wanted_gap = steady_gap + closing**2 / (2 * COASTING_IN * DRAG)
+    lead_braking = clip(-lead.acceleration, 0.0, driver.traits.comfortable_braking)
+    most_braking = params.falling_back + lead_braking * (driver.limbs.foot == Foot.ON_BRAKE)
+    routine = min(routine, gap_keeping(conflict.gap, wanted_gap, params.acceleration, most_braking))
+    if lead_braking > params.evident_braking and closing > 0:  # the nearer the lead, the more it is matched
+        routine = min(routine, -params.lead_matching * lead_braking * min(steady_gap / max(conflict.gap, 0.1), 1.0))
+    if driver.lane_change.forced:  # nobody speeds up towards what they are waiting to go round
+        routine = min(routine, params.acceleration * max(free_road(speed, CREEPING_UP), 0.0))
+    return routine
+
+
+@kernel
+def desired_acceleration(situation: Situation) -> float:
+    """Routine driving gives way as a conflict asks for braking."""
+    driver = situation.driver
+    params = situation.params
+    routine = 0.0 if _relies_on_automation(situation) else _routine_acceleration(situation)
+    required = _left_to_driver(situation)
     comfortable = driver.traits.comfortable_braking
-    response = braking_response(required, comfortable)
     if required > comfortable and is_reorienting(driver, params, situation.clock.time):
+        response = braking_response(required, comfortable, math.inf)
         response += params.takeover_overreaction * (response - required)
+    else:
+        response = braking_response(required, comfortable, params.overbraking)
     hardest = clip(params.braking_reserve * required, driver.traits.max_braking, FULL_BRAKE + DRAG)
-    return max(min(routine, routine * (1 - min(required / comfortable, 1.0))) - response, -hardest)
+    return max(min(routine, routine * (1 - min(required / comfortable, 1.0)) - response), -hardest)
 
 
 @kernel
 def weigh_braking(situation: Situation) -> None:
     """Set the foot's target. Easing off needs no evidence, and each harder press does:
 
-    dA/dt = (missing braking - tolerance) / gain + cues - leak - decay A + noise. The tolerance and the decay fall
-    away while the driver is ready to brake: on the pedal, at a crawl, just after a takeover, or behind a blockage.
+    dA/dt = (missing braking + alarm - tolerance) / gain + cues - leak - decay A + noise. The tolerance and the decay
+    fall away while the driver is ready to brake: on the pedal, at a crawl, after a takeover, or behind a blockage.
     The threshold stands for surprise, and collapses the longer the driver has followed the conflict: sooner
     for a light touch than for a hard press.
     """
@@ -96,12 +132,14 @@ def weigh_braking(situation: Situation) -> None:
     present = max(braking.deceleration, DRAG)
     expects_trouble = driver.lane_change.forced or is_reorienting(driver, params, situation.clock.time)
     is_ready = driver.limbs.foot != Foot.ON_THROTTLE or ego.speed < params.crawling_speed or expects_trouble
+    alarm = params.alarm_gain * max(driver.conflict.required_deceleration - params.emergency, 0.0)
     if situation.automation.mode == AutomationMode.AUTOMATED:
         is_ready = False
+        alarm = 0.0
         present = max(present, -ego.acceleration)
 
     if needed > present:
-        drift = (needed - present) / params.brake_gain + _cues(situation) - params.looming_leak
+        drift = (needed - present + alarm) / params.brake_gain + _cues(situation) - params.looming_leak
         if not is_ready:
             drift -= surprise * driver.traits.tolerance / params.brake_gain + params.looming_decay * braking.evidence
         jitter = threshold * params.evidence_noise * math.sqrt(STEP) * noise(braking.stream)

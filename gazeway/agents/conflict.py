@@ -26,6 +26,7 @@ NUDGE_HORIZON = 5.0  # s
 SQUEEZE_TIME = 3.0  # s; a tight passage that is nearer calls for no harder braking
 DODGE = 0.6  # of a lane's width
 OVERTAKING = 1.0  # m/s faster than what is alongside, from which it is quicker to drive on
+CROSSING_SHARE = 0.15  # of its speed along the road; a lane change is flatter than that
 CROSSING = 0.5  # m/s sideways, from which a slow object will be gone of itself
 
 
@@ -56,11 +57,18 @@ def wanted_speed(situation: Situation) -> float:
 
 
 @kernel
+def is_crossing(belief: Belief) -> bool:
+    return abs(belief.lateral_speed) > max(CROSSING_SHARE * belief.speed, CROSSING)
+
+
+@kernel
 def heading_for(belief: Belief, lane_width: float, horizon: float) -> float:
-    """Where another's sideways motion leads within `horizon` seconds. It is taken to end in the next lane's centre."""
+    """Where another's sideways motion leads within `horizon` seconds: across the road, or to the next lane's centre."""
     if abs(belief.lateral_speed) < SIDEWAYS:
         return belief.y
     reached = belief.y + belief.lateral_speed * horizon
+    if is_crossing(belief):
+        return reached
     if belief.lateral_speed > 0:
         return min(reached, math.ceil(belief.y / lane_width) * lane_width)
     return max(reached, math.floor(belief.y / lane_width) * lane_width)
@@ -93,7 +101,7 @@ def appraise(situation: Situation) -> None:
     was_alarming = conflict.alarming
     is_demanding = conflict.required_deceleration > params.alarming_deceleration
     conflict.alarming = is_demanding or driver.perception.looming > params.alarming_looming
-    needs_action = conflict.alarming or conflict.blocked
+    needs_action = conflict.alarming or conflict.blocked or _gains_on_braking_lead(situation)
     conflict.followed_for = conflict.followed_for + STEP if needs_action else 0.0
     if conflict.alarming:
         time = situation.clock.time
@@ -101,6 +109,16 @@ def appraise(situation: Situation) -> None:
         suspend_task(driver, time, params.threat_look, time)
         if not was_alarming:
             log(situation.clock, Event.THREAT_NOTICED)
+
+
+@kernel
+def _gains_on_braking_lead(situation: Situation) -> bool:
+    """It slows by more than lifting off would match, and keeping the distance is the driver's job."""
+    conflict = situation.driver.conflict
+    if conflict.lead == NOBODY or situation.automation.mode == AutomationMode.AUTOMATED:
+        return False
+    is_braking = situation.beliefs[conflict.lead].acceleration < -situation.params.evident_braking
+    return is_braking and conflict.time_to_collision < situation.params.concern_within
 
 
 @kernel
@@ -152,12 +170,14 @@ def _appraise_object(situation: Situation, slot: int, aimed_offset: float) -> No
             conflict.lead = slot
             conflict.gap = gap
             conflict.time_to_collision = max(gap, 0.0) / closing if closing > 0 else math.inf
-            is_crossing = abs(belief.lateral_speed) > max(belief.speed, CROSSING)
-            conflict.blocked = belief.speed < params.blocking_speed * wanted_speed(situation) and not is_crossing
+            is_slow = belief.speed < params.blocking_speed * wanted_speed(situation)
+            conflict.blocked = is_slow and not is_crossing(belief)
     elif gap > 0:
         front_y = ego.y + situation.chassis.heading * ego.length / 2
         overlap = (reach - abs(clip(front_y, low, high) - front_y)) / reach
-        if overlap > 0:
+        if overlap > 0 and driver.lane_change.phase == LaneChangePhase.CHECKING:  # nobody steers by the mirror
+            required = _braking_for(situation, belief, gap, ego)
+        elif overlap > 0:
             required = _braking_while_steering(situation, belief, gap, overlap)
     conflict.required_deceleration = max(conflict.required_deceleration, required)
 

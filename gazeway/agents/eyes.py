@@ -90,9 +90,10 @@ def _choose_point(driver: Driver, params: Parameters, cars: Row[Car], region: Re
         nearest = math.inf
         for slot in range(1, len(cars)):
             car = cars[slot]
-            x, y = max(car.s - ego.s, 1.0), car.y - ego.y
+            x, y = max(car.nearest_x, 1.0), car.y - ego.y
             bearing = math.degrees(y / x)
-            if car.s > ego.s and x < nearest and not car.hidden and abs(bearing - region.yaw) < region.half_width:
+            is_in_view = (car.nearest_x > 0) & (not car.hidden) & (abs(bearing - region.yaw) < region.half_width)
+            if is_in_view & (x < nearest):
                 nearest = x
                 yaw = bearing
                 pitch = math.degrees(-BELOW_THE_EYES / x)

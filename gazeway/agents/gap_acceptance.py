@@ -7,20 +7,22 @@ from gazeway.agents.conflict import heading_for
 from gazeway.agents.parameters import Parameters
 from gazeway.agents.situation import Situation
 from gazeway.agents.state import Belief, Driver, Foot
-from gazeway.core.kernel import kernel
+from gazeway.core.kernel import kernel, rare_kernel
+from gazeway.core.maths import clip
 from gazeway.sim.cars import EGO, NOBODY, Car
 
 # An obstruction in another lane counts unless it lies this far beyond the own lead.
 FURTHER_ON = 14.0  # m
 FURTHER_TIME = 1.0  # s more
+NO_NEARER = 1.0  # m within which two distances seem the same
 
 
 @kernel
-def acceptable_gap(closing_speed: float, speed: float, accepted_ttc: float, params: Parameters) -> float:
-    """Metres = gap₀ + headway · v + Δv · TTC + Δv² / 2b, of which the last term matters when merging from a crawl."""
+def acceptable_gap(closing_speed: float, speed: float, ttc: float, patience: float, params: Parameters) -> float:
+    """Metres = patience · (gap₀ + Δv · TTC) + headway · v + Δv² / 2b. The last term matters from a crawl."""
     closing = max(closing_speed, 0.0)
     braking_distance = closing**2 / (2 * (params.imposed_braking + params.acceleration))
-    return params.standing_gap + params.accepted_headway * speed + closing * accepted_ttc + braking_distance
+    return patience * (params.standing_gap + closing * ttc) + params.accepted_headway * speed + braking_distance
 
 
 @kernel
@@ -28,30 +30,40 @@ def _is_in_lane(situation: Situation, belief: Belief, car: Car, lane: int) -> bo
     """In the way of a car in that lane, now or soon."""
     width = situation.road.lane_width
     coming_y = heading_for(belief, width, situation.params.cut_in_anticipation)
-    distance = min(abs(belief.y - lane * width), abs(coming_y - lane * width))
+    distance = abs(clip(lane * width, min(belief.y, coming_y), max(belief.y, coming_y)) - lane * width)
     return knows(belief, car) and distance < (car.width + width) / 2 - situation.params.side_margin
 
 
-@kernel
+@rare_kernel
 def gap_share(situation: Situation, lane: int, wary: bool) -> float:
     """The tightest believed gap in `lane`, over an acceptable one, which shrinks as the driver waits.
 
-    A `wary` driver doubts each speed.
+    A `wary` driver doubts each speed. One who can stop for a blockage does not mind another that is no nearer,
+    and one who swerves does not turn back for what is in the old lane too.
     """
+    driver = situation.driver
+    params = situation.params
+    change = driver.lane_change
     ego = situation.cars[EGO]
     least = math.inf
-    accepted_ttc = situation.driver.traits.accepted_ttc / (1 + ego.indicating_for / situation.params.impatience_time)
+    patience = 1 / (1 + ego.indicating_for / params.impatience_time)
+    can_stop = driver.conflict.blocked and driver.conflict.required_deceleration < driver.traits.swerve_threshold
     for slot in range(1, len(situation.cars)):
         belief = situation.beliefs[slot]
         car = situation.cars[slot]
-        if _is_in_lane(situation, belief, car, lane):
+        gap = believed_gap(belief, car, ego)
+        if not _is_in_lane(situation, belief, car, lane):
+            continue
+        is_no_nearer = can_stop and gap > driver.conflict.gap - NO_NEARER
+        is_in_both = change.evading and _is_in_lane(situation, belief, car, lane - change.side)
+        if not (belief.s > ego.s and (is_no_nearer or is_in_both)):
             closing = ego.speed - belief.speed if belief.s > ego.s else belief.speed - ego.speed
-            needed = acceptable_gap(closing + wary * belief.speed_sd, ego.speed, accepted_ttc, situation.params)
-            least = min(least, believed_gap(belief, car, ego) / needed)
+            closing += wary * belief.speed_sd
+            least = min(least, gap / acceptable_gap(closing, ego.speed, driver.traits.accepted_ttc, patience, params))
     return least
 
 
-@kernel
+@rare_kernel
 def is_better(situation: Situation, lane: int, than_speed: float) -> bool:
     """The lane exists, and nothing in it, up to a little beyond the own lead, is slower than `than_speed`."""
     if not 0 <= lane < situation.road.lanes:
@@ -73,7 +85,7 @@ def lead_speed(situation: Situation) -> float:
     return math.inf if lead == NOBODY else situation.beliefs[lead].speed
 
 
-@kernel
+@rare_kernel
 def is_faster(situation: Situation, side: int) -> bool:
     """The lane on that side lets the driver get past the lead, or leads to the nearest one that does."""
     lane = situation.driver.steering.lane
@@ -86,7 +98,7 @@ def is_faster(situation: Situation, side: int) -> bool:
     return False
 
 
-@kernel
+@rare_kernel
 def best_side(situation: Situation) -> int:
     """Of the lanes beside that are faster than the lead, the passing side if free, and else the freer; or 0."""
     lane = situation.driver.steering.lane

@@ -15,11 +15,12 @@ from gazeway.agents.gap_acceptance import (
 from gazeway.agents.gaze import check, look_at_road
 from gazeway.agents.population import delay
 from gazeway.agents.situation import Situation
-from gazeway.agents.state import LaneChangePhase, TakeoverStage
+from gazeway.agents.state import LaneChangePhase, SideTask, TakeoverStage
 from gazeway.agents.takeover import is_reorienting
-from gazeway.core.kernel import kernel
+from gazeway.core.kernel import kernel, rare_kernel
 from gazeway.core.maths import clip, varied
 from gazeway.core.random import exponential, uniform
+from gazeway.core.time import STEP
 from gazeway.data.areas import LEFT_MIRROR, LEFT_WINDOW, REAR_MIRROR, RIGHT_MIRROR, RIGHT_WINDOW, UNKNOWN
 from gazeway.sim.cars import EGO
 from gazeway.sim.events import Event, log
@@ -30,6 +31,7 @@ PULLING_OUT = 5.0  # m/s that the driver expects to reach within the gap
 CLOSING_SHARE = 1 / 3  # of the own speed, at which a lead that blocks the lane may soon close in
 EVADING_SHARE = 0.4  # of the time left, the most that a swerve takes
 COMMITTED = 0.6  # of a lane's width to go; with less the driver no longer turns back
+STANDING = 0.5  # m/s
 ARRIVED = 0.5  # m from the new lane's centre
 
 
@@ -75,7 +77,7 @@ def _evade(situation: Situation) -> bool:
     return True
 
 
-@kernel
+@rare_kernel
 def _form_intention(situation: Situation) -> None:
     """Go round what blocks the lane, pass a slow lead, or else go back towards the kerb."""
     driver = situation.driver
@@ -104,16 +106,21 @@ def _form_intention(situation: Situation) -> None:
 
 @kernel
 def _hurry(situation: Situation) -> float:
-    """0 to 1. A driver who is in the loop, or braking hard, checks. One who has just taken over may not."""
+    """0 to 1. A driver who has just taken over, above all from a side task, may not check while still going fast."""
     driver = situation.driver
     params = situation.params
     pressure = clip(2 * (1 - driver.conflict.time_to_collision / params.hurried_within), 0.0, 1.0)
+    speed_share = situation.cars[EGO].speed / max(wanted_speed(situation), 1.0)
+    pressure *= clip((speed_share - params.unhurried_speed) / params.unhurried_speed, 0.0, 1.0)
+    pressure *= min(driver.conflict.required_deceleration / driver.traits.comfortable_braking, 1.0)
+    if driver.side_task == SideTask.NONE:
+        pressure *= params.watchful_hurry
     relies_on_brakes = driver.braking.deceleration > params.committed_braking
     is_flustered = is_reorienting(driver, params, situation.clock.time) and not relies_on_brakes
     return max(pressure * is_flustered, params.calm_lapses)
 
 
-@kernel
+@rare_kernel
 def _begin_check(situation: Situation) -> None:
     """The side mirror, then over the shoulder. In a hurry the second look, or both, may be left out."""
     driver = situation.driver
@@ -161,6 +168,8 @@ def _continue_check(situation: Situation) -> None:
     params = situation.params
     change = driver.lane_change
     time = situation.clock.time
+    if driver.eyes.goal == driver.gaze.check_area != driver.eyes.area:  # a look counts from when the eyes arrive
+        driver.gaze.check_until += STEP
     if time < driver.gaze.check_until:
         return
     if change.second_look != UNKNOWN and _is_free(situation):
@@ -180,7 +189,7 @@ def _is_free(situation: Situation) -> bool:
     return has_room and situation.clock.time >= change.held_until and gap_share(situation, lane, not change.forced) >= 1
 
 
-@kernel
+@rare_kernel
 def _decide(situation: Situation, feels_sure: bool) -> None:
     """A gap is taken only on a fresh look. Otherwise the driver looks ahead for a moment, and checks again."""
     change = situation.driver.lane_change
@@ -193,7 +202,7 @@ def _decide(situation: Situation, feels_sure: bool) -> None:
         look_at_road(situation.driver.gaze, time, situation.params.check_interval, time)
 
 
-@kernel
+@rare_kernel
 def _begin_move(situation: Situation) -> None:
     """The less time is left, the nearer the far point and the sharper the move."""
     driver = situation.driver
@@ -208,7 +217,9 @@ def _begin_move(situation: Situation) -> None:
     steering.lane += driver.lane_change.side
     steering.preview = params.calm_preview
     if driver.lane_change.forced:
-        steering.preview = clip(driver.traits.swerve_share * time_left, params.quickest_preview, params.calm_preview)
+        calm = 0.0 if driver.lane_change.evading else 1 - _hurry(situation)
+        share = driver.traits.swerve_share * params.calm_swerve**calm
+        steering.preview = clip(share * time_left, params.quickest_preview, params.calm_preview)
     if situation.cars[EGO].speed < PULLING_OUT:  # the wheel is turned before the car has gone far
         steering.aim = steering.lane * situation.road.lane_width
     look_at_road(driver.gaze, time, steering.preview, time)
@@ -225,7 +236,9 @@ def _continue_move(situation: Situation) -> None:
     ego = situation.cars[EGO]
     time = situation.clock.time
     remaining = change.side * (steering.lane * situation.road.lane_width + steering.wander - ego.y)
-    if remaining < ARRIVED:
+    stands_before_it = ego.speed < STANDING and driver.conflict.gap < params.merging_gap + params.standing_gap
+    is_held_up = driver.conflict.blocked and not change.evading and (ego.lane == steering.lane or stands_before_it)
+    if remaining < ARRIVED or is_held_up:  # a new lane that is blocked too calls for a new plan
         _settle(situation)
     elif remaining > COMMITTED * situation.road.lane_width and (
         time < change.held_until or gap_share(situation, steering.lane, False) < params.abort_share

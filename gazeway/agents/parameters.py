@@ -69,6 +69,7 @@ class Parameters(Record):
     speed_learning: float = assumed(0.7, "s, the time constant for a speed", low=0.01)
     speed_drift: float = assumed(0.5, "m/s per second by which an unseen object's speed grows uncertain")
     first_speed_sd: float = assumed(4.0, "m/s, the uncertainty of a speed at first sight")
+    plain_within: float = assumed(15.0, "m within which a first sight shows more and more of the speed", low=0.1)
     forgetting: float = assumed(20.0, "m of uncertainty at which an object is forgotten")
     failed_looks: float = assumed(0.02, "the share of looks that take nothing in", high=1, within=(0.005, 0.04))
     acceleration_learning: float = assumed(3.0, "how many times faster a change of speed is learnt than a speed")
@@ -89,7 +90,7 @@ class Parameters(Record):
     evidence_noise: float = assumed(0.15, "the SD of each accumulator's noise, in thresholds per √s", high=10)
 
     # Conflicts
-    anticipation: float = fitted(3.62, "s for which a lead's braking is expected to go on", _CONFLICTS, high=60)
+    anticipation: float = fitted(3.98, "s for which a lead's braking is expected to go on", _CONFLICTS, high=60)
     anticipation_spread: float = assumed(0.5, "between drivers", high=2)
     cut_in_anticipation: float = assumed(3.5, "s of another's sideways motion that the driver reckons with", high=10)
     side_margin: float = assumed(0.3, "m that the driver wants beside the car", high=2)
@@ -102,30 +103,36 @@ class Parameters(Record):
     pedal_lead: float = assumed(0.3, "s that the driver allows for the brakes to bite", high=5)
     alarming_deceleration: float = assumed(1.0, "m/s² of required braking that hold the eyes and stop a side task")
     alarming_looming: float = assumed(0.15, "1/s of inverse tau that do the same")
+    evident_braking: float = assumed(0.6, "m/s² from which the driver follows a lead's braking as a conflict")
+    concern_within: float = assumed(30.0, "s to collision within which they do")
     blocking_speed: float = assumed(0.35, "the share of the wanted speed below which a lead blocks the lane", high=1)
-    swerve_threshold: float = fitted(6.7, "m/s² of required braking from which the driver also swerves", _BRAKING)
+    swerve_threshold: float = fitted(6.95, "m/s² of required braking from which the driver also swerves", _BRAKING)
     blind_swerve: float = assumed(2.0, "the factor on that without a recent look", low=1, within=(1.2, 3))
     swerve_threshold_spread: float = assumed(0.35, "between drivers", high=2)
 
     # Braking
     comfortable_braking: float = assumed(2.2, "m/s² at which the driver likes to brake", 0.1, 10)
-    comfortable_braking_spread: float = fitted(0.429, "between drivers", _CONFLICTS, high=2)
+    comfortable_braking_spread: float = fitted(0.446, "between drivers", _CONFLICTS, high=2)
     max_braking: float = assumed(8.5, "m/s², the hardest that a driver brakes unless more is needed", high=10)
     max_braking_spread: float = assumed(0.2, "between drivers", high=2)
+    overbraking: float = assumed(1.6, "the most by which a driver in the loop brakes harder than required", 1, 20)
+    lead_matching: float = assumed(1.0, "the share of a close lead's braking that the driver matches", high=2)
+    emergency: float = assumed(5.5, "m/s² of required braking from which the evidence to brake comes faster")
+    alarm_gain: float = assumed(10.0, "how many times each m/s² beyond that counts as missing braking")
     braking_reserve: float = fitted(1.05, "the factor on required braking that overrides that limit", _BRAKING, 0, 10)
-    takeover_overreaction: float = fitted(0.457, "the share by which braking is harder just after a takeover", _BRAKING)
-    tolerance: float = fitted(0.224, "m/s² of braking that the driver lets go before touching the pedal", _CONFLICTS)
-    tolerance_spread: float = fitted(0.732, "between drivers", _CONFLICTS, high=2)
+    takeover_overreaction: float = fitted(0.359, "the share by which braking is harder just after a takeover", _BRAKING)
+    tolerance: float = fitted(0.267, "m/s² of braking that the driver lets go before touching the pedal", _CONFLICTS)
+    tolerance_spread: float = fitted(0.637, "between drivers", _CONFLICTS, high=2)
     brake_gain: float = assumed(12.3, "m/s² of missing braking for each 1/s of evidence", low=0.01)
     looming_leak: float = published(0.0155, "1/s of evidence to brake that is ignored", _MARKKULA)
-    looming_decay: float = fitted(0.362, "1/s at which that evidence fades, off the brake", _CONFLICTS, high=9)
-    looming_threshold: float = fitted(0.156, "the evidence at which the driver brakes", _CONFLICTS, low=1e-6)
-    looming_threshold_spread: float = fitted(1.03, "between drivers", _CONFLICTS, high=2)
-    slowest_braker: float = assumed(1.3, "SDs above its median that nobody's threshold exceeds", high=10)
+    looming_decay: float = fitted(0.336, "1/s at which that evidence fades, off the brake", _CONFLICTS, high=9)
+    looming_threshold: float = fitted(0.148, "the evidence at which the driver brakes", _CONFLICTS, low=1e-6)
+    looming_threshold_spread: float = fitted(1.73, "between drivers", _CONFLICTS, high=2)
+    slowest_braker: float = assumed(0.8, "SDs above its median that nobody's threshold exceeds", high=10)
     surprise_time: float = assumed(5.0, "s of following a conflict in which that threshold falls by 1/e", low=0.1)
     light_touch: float = assumed(6.0, "m/s² below which that time shrinks with the braking needed", low=0.1)
     looming_reset: float = published(0.6, "the share of evidence kept after each adjustment", _MARKKULA, high=1)
-    light_cue: float = fitted(0.0882, "1/s of evidence to brake from brake lights", _CONFLICTS)
+    light_cue: float = fitted(0.0918, "1/s of evidence to brake from brake lights", _CONFLICTS)
     light_reach: float = assumed(0.6, "s ahead within which they count in full")
     obstacle_cue: float = assumed(
         0.5, "1/s of evidence to brake from an urgent alert, with something ahead", within=(0.15, 1)
@@ -156,6 +163,7 @@ class Parameters(Record):
     phone_neglect: float = fitted(0.5, "the share by which the phone task adds to that error", _SIM1)
     phone_slowing: float = fitted(0.034, "the share by which a driver slows for the phone task", _SIM1, high=0.25)
     acceleration: float = assumed(1.5, "m/s² with which the driver speeds up from a standstill", 0.1, 3)
+    blind_acceleration: float = assumed(0.5, "m/s², the most with the eyes off the road", high=3)
     opening_time: float = assumed(10.0, "s for which the driver is content to wait while a short gap opens", high=60)
     falling_back: float = assumed(1.0, "m/s², the most braking that a short time gap alone calls for")
 
@@ -200,9 +208,13 @@ class Parameters(Record):
     patience: float = assumed(
         6.0, "s spent waiting for a gap that is not needed, or for the automation to leave a blocked lane"
     )
-    check_habit: float = fitted(0.55, "the chance of a mirror check when hurried just after a takeover", _HAYASHI, 0, 1)
+    check_habit: float = fitted(
+        0.621, "the chance of a mirror check when hurried just after a takeover", _HAYASHI, 0, 1
+    )
     check_habit_spread: float = assumed(0.3, "between drivers", high=2)
     hurried_within: float = assumed(10.0, "s to collision below which a driver feels hurried; fully so at half")
+    unhurried_speed: float = assumed(0.3, "the share of the wanted speed at which no hurry is left", 0.01, 1)
+    watchful_hurry: float = assumed(0.3, "the share of it that a driver with no side task feels", high=1)
     committed_braking: float = assumed(9.0, "m/s² from which a driver relies on the brakes, and is not hurried")
     calm_lapses: float = assumed(0.01, "the share of such lapses that remain otherwise", high=1)
     rear_mirror_first: float = assumed(0.3, "the share of hurried checks that begin with the rear mirror", high=1)
@@ -219,30 +231,31 @@ class Parameters(Record):
     accepted_headway: float = assumed(0.3, "s of time gap that it must leave besides", high=10)
     imposed_braking: float = assumed(2.5, "m/s² that the driver is willing to force on a follower", 0.1, 10)
     abort_share: float = assumed(0.3, "the share of an acceptable gap below which a driver turns back", high=1)
-    swerve_share: float = fitted(0.27, "the share of the time left that a forced lane change takes", _HAYASHI, 0.01, 2)
+    swerve_share: float = fitted(0.224, "the share of the time left that a forced lane change takes", _HAYASHI, 0.01, 2)
+    calm_swerve: float = assumed(2.2, "the factor on that for a driver who is in no hurry", 1, 10)
     swerve_share_spread: float = assumed(0.3, "between drivers", high=2)
 
     # Takeover
-    notice_time: float = fitted(0.377, "s from an alert or request to noticing it", _TAKEOVERS, high=60)
-    reach_time: float = fitted(0.951, "s to put hands on the wheel and take control", _TAKEOVERS, high=60)
+    notice_time: float = fitted(0.392, "s from an alert or request to noticing it", _TAKEOVERS, high=60)
+    reach_time: float = fitted(0.95, "s to put hands on the wheel and take control", _TAKEOVERS, high=60)
     phone_time: float = assumed(
         0.5, "s more with a phone in hand (the direction: Zhang et al. 2019)", high=60, within=(0.2, 1.3)
     )
     assess_time: float = assumed(0.6, "s from taking control to planning a manoeuvre", high=60, within=(0.3, 1.2))
-    delay_spread: float = fitted(0.361, "the SD of the logarithm of each delay within a driver", _TAKEOVERS, high=2)
+    delay_spread: float = fitted(0.33, "the SD of the logarithm of each delay within a driver", _TAKEOVERS, high=2)
     slowness: float = assumed(1.0, "a factor on all of a driver's delays", high=20)
-    slowness_spread: float = fitted(0.254, "between drivers", _TAKEOVERS, high=2)
+    slowness_spread: float = fitted(0.282, "between drivers", _TAKEOVERS, high=2)
     pressing_headway: float = assumed(2.5, "s of clear road below which nobody lingers over a takeover")
     ample_headway: float = assumed(12.0, "s of clear road beyond which more makes no difference", high=100)
-    lingering: float = fitted(0.0691, "the share by which each second between them slows it", "Zhang et al. 2019")
+    lingering: float = fitted(0.0566, "the share by which each second between them slows it", "Zhang et al. 2019")
     takeover_haste: float = assumed(0.2, "the share by which 1/s of inverse tau quickens it", within=(0, 0.5))
     reorienting_time: float = assumed(
         6.0, "s after taking control in which the driver is not yet back in the loop", within=(3, 12)
     )
     request_suspension: float = assumed(5.0, "s for which a request puts the side task aside", within=(3, 10))
-    drift_leak: float = fitted(0.127, "1/s of inverse time to the lane line that are ignored", _DRIFT)
+    drift_leak: float = fitted(0.124, "1/s of inverse time to the lane line that are ignored", _DRIFT)
     drift_anticipation: float = assumed(0.5, "s for which a growing drift is expected to go on growing", high=5)
-    drift_threshold: float = fitted(0.00951, "the evidence of a drift at which the driver takes over", _DRIFT, low=1e-6)
+    drift_threshold: float = fitted(0.00718, "the evidence of a drift at which the driver takes over", _DRIFT, low=1e-6)
     resume_time: float = assumed(
         15.0, "s of calm after which the driver switches the automation back on", within=(8, 40)
     )
@@ -262,7 +275,7 @@ class Parameters(Record):
     load_neglect: float = fitted(0.9, "the share by which speed is misjudged more", _SIM1)
     load_speeding: float = fitted(0.009, "the share by which speed is underrated", _SIM1, high=0.1)
     load_failed_looks: float = assumed(0.1, "the further share of looks that fail", high=1, within=(0.03, 0.25))
-    load_cue: float = fitted(1.1, "the share by which cues weaken", "accelerator release under load")
+    load_cue: float = fitted(0.458, "the share by which cues weaken", "accelerator release under load")
     load_periphery: float = assumed(
         0.8, "the share by which peripheral vision weakens (Engström et al. 2017)", within=(0.3, 1.5)
     )
@@ -273,7 +286,7 @@ class Parameters(Record):
     trust: float = assumed(
         0.5, "m/s² of braking that the driver expects of the automation", high=100, within=(0.2, 2.4)
     )
-    trust_limit: float = assumed(1.0, "s to collision below which nobody leaves the braking to it", low=0.01)
+    trust_limit: float = assumed(0.8, "s to collision below which nobody leaves the braking to it", low=0.01)
     trust_spread: float = assumed(0.5, "between drivers", high=2, within=(0.3, 0.8))
     habituation: float = assumed(
         0.01, "how much each alert without cause adds to the habituation to alerts", high=1, within=(0, 0.03)
@@ -296,7 +309,7 @@ class Parameters(Record):
 POPULATIONS: dict[str, dict[str, float]] = {
     "typical": {},
     # Fitted to Victor et al. 2018: 21 of 76 crashed with their eyes on the hazard.
-    "high-trust": {"trust": 11.7},
+    "high-trust": {"trust": 12.0},
     # Published: the mean glance to a side task under automation, as Schwarz et al. 2023 cite it.
     "heavy-phone": {"phone_stay": 12.6},
     # Assumed: always checks, and is quick to react. A bound, not a measured group.

@@ -64,11 +64,11 @@ def perceive(situation: Situation) -> None:
         car = cars[slot]
         weight = weights[car.area]
         weight = 0.0 if car.hidden | (unseeing & (slot != looms)) else weight if weight == 1 else weight * acuity
+        if car.s > ego.s and not car.hidden:  # far ahead, the next lane is near the line of sight
+            central = (tangent * car.gap) ** 2
+            weight = max(weight, ahead_weight * central / (central + (car.y - ego.y) ** 2 + 1e-9))
         if knows(belief, car):
             extrapolate(belief, params)
-            if car.s > ego.s and not car.hidden:  # far ahead, the next lane lies close to the line of sight
-                central = (tangent * car.gap) ** 2
-                weight = max(weight, ahead_weight * central / (central + (car.y - ego.y) ** 2 + 1e-9))
             if weight > 0:
                 learn_position(belief, car, min(weight * position_rate, 1.0))
                 # Close by, passing motion is plain to see, and so is its absence.
@@ -79,11 +79,17 @@ def perceive(situation: Situation) -> None:
                 if rate == 0:  # a lead that is not seen to close in keeps its speed, and that too is knowledge
                     belief.speed_sd *= 1 - min(weight * speed_rate, 1.0)
         elif weight > 0 and _catches_the_eye(situation, car, weight, slot == watched):
-            # The other lanes are taken to go as fast as the driver would like to.
-            flow_speed = ego.speed if car.lane == ego.lane else max(ego.speed, situation.automation.set_speed)
-            discover(belief, car, flow_speed, params)
+            discover(belief, car, _first_impression(situation, car), params)
             if car.kind == ObjectKind.CYCLIST:
                 log(situation.clock, Event.CYCLIST_DETECTED)
+
+
+@kernel
+def _first_impression(situation: Situation, car: Car) -> float:
+    """Its speed. The other lanes are taken to go as fast as the driver would like to, but close by the truth shows."""
+    ego = situation.cars[EGO]
+    flow_speed = ego.speed if car.lane == ego.lane else max(ego.speed, situation.automation.set_speed)
+    return car.speed + (flow_speed - car.speed) * min(car.gap / situation.params.plain_within, 1.0)
 
 
 @kernel

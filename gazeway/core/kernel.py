@@ -18,6 +18,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Numba has no public switch for this. It refuses an option that it does not know, so a change would show at once.
 WITHOUT_REFERENCE_COUNTS: Any = {"_nrt": False}
 
+_KERNEL_OPTIONS: Any = {"error_model": "numpy", "no_cfunc_wrapper": True, **WITHOUT_REFERENCE_COUNTS}
 _BOUND: dict[Any, Any] = {}
 _ROOT = Path(__file__).parents[2]
 _IMPORT = re.compile(r"^from (gazeway[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
@@ -34,12 +35,17 @@ def kernel(function: Function) -> Function:
 
     A kernel allocates no arrays, so it runs without reference counts, which cost more than its arithmetic.
     """
-    return cast(
-        Function,
-        register_jitable(forceinline=True, error_model="numpy", no_cfunc_wrapper=True, **WITHOUT_REFERENCE_COUNTS)(
-            function
-        ),
-    )
+    return cast(Function, register_jitable(forceinline=True, **_KERNEL_OPTIONS)(function))
+
+
+def rare_kernel(function: Function) -> Function:
+    """A long kernel that few steps reach. A copy at each call would only lengthen the compiling."""
+    return cast(Function, register_jitable(**_KERNEL_OPTIONS)(function))
+
+
+def part_of_entry(function: Function) -> Function:
+    """Paste `function` into its one caller before compiling, so that all below it is not optimised a second time."""
+    return cast(Function, numba.njit(inline="always")(function))
 
 
 def entry(function: Function) -> Function:
@@ -47,13 +53,24 @@ def entry(function: Function) -> Function:
 
     Only Gazeway's own are cached on disk. A user's may depend on any file or value, so it is compiled in each process.
     """
+    return _compile_entry(function)
+
+
+def engine_entry(function: Function) -> Function:
+    """An entry point that allocates nothing, and may round a * b + c once, not twice. Estimators must not."""
+    return _compile_entry(function, fastmath={"contract"}, **WITHOUT_REFERENCE_COUNTS)
+
+
+def _compile_entry(function: Function, **options: Any) -> Function:
     if getattr(numba.config, "DISABLE_JIT", False):
         return np.errstate(all="ignore")(function)  # as compiled code does: hashes wrap, and x / 0 is infinite
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    compile_ = numba.njit(**options)
     if not is_ours(function):
-        return cast(Function, numba.njit(nogil=True, error_model="numpy")(function))
+        return cast(Function, compile_(function))
     # Numba's cache misses edits to callees in other files, so the cache's name carries their hash.
     function.__qualname__ += "_" + source_hash(function.__module__)
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled = compile_(function)
     try:
         compiled.enable_caching()
     except RuntimeError:

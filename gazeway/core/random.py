@@ -5,7 +5,7 @@ from typing import Annotated
 
 import numpy as np
 
-from gazeway.core.kernel import kernel
+from gazeway.core.kernel import kernel, rare_kernel
 from gazeway.core.records import Record
 
 _STRIDE = np.uint64(0x9E3779B97F4A7C15)
@@ -30,7 +30,7 @@ def _next_bits(stream: Stream) -> np.uint64:
     return _mix(stream.counter)
 
 
-@kernel
+@rare_kernel
 def open_stream(stream: Stream, seed: int, driver: int, trial: int, purpose: int) -> None:
     """Key `stream` by four whole numbers, none negative."""
     stream.counter = np.uint64(0)
@@ -55,7 +55,7 @@ def exponential(stream: Stream, mean: float) -> float:
     return -mean * math.log(1.0 - uniform(stream))
 
 
-@kernel
+@rare_kernel
 def normal(stream: Stream) -> float:
     """Standard normal, by the Box-Muller transform."""
     return math.sqrt(exponential(stream, 2.0)) * math.cos(2 * math.pi * uniform(stream))

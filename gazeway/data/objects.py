@@ -46,6 +46,7 @@ OBJECT_SIZES = tuple((KINDS[kind].length, KINDS[kind].width) for kind in ObjectK
 _IS_VEHICLE = np.array([KINDS[kind].is_vehicle for kind in ObjectKind])
 _BLOCKS_VIEW = np.array([KINDS[kind].blocks_view for kind in ObjectKind])
 _IS_TALL = np.array([KINDS[kind].is_tall for kind in ObjectKind])
+_CAN_HIDE = _BLOCKS_VIEW & (_IS_TALL | ~_IS_TALL[:, None])
 
 NEAREST_PART = 12.0  # m of a longer object by which it is located
 BLIND_SPOT_FROM = -7.0  # m ahead, centre to centre
@@ -76,13 +77,8 @@ def is_vehicle(kind: int) -> bool:
 
 
 @kernel
-def blocks_view(kind: int) -> bool:
-    return _BLOCKS_VIEW[kind]
-
-
-@kernel
-def is_tall(kind: int) -> bool:
-    return _IS_TALL[kind]
+def can_hide(kind: int, hidden_kind: int) -> bool:
+    return _CAN_HIDE[hidden_kind, kind]
 
 
 @kernel

@@ -4,7 +4,7 @@ import math
 
 from gazeway.agents.load import set_side_task
 from gazeway.agents.takeover import hand_over, receive_request
-from gazeway.core.kernel import kernel
+from gazeway.core.kernel import kernel, rare_kernel
 from gazeway.core.records import Array, Row
 from gazeway.core.time import STEP_RATE, TICK
 from gazeway.data.objects import ObjectKind, is_vehicle
@@ -126,7 +126,7 @@ def _set_automation(episode: Episode, ego: Car, road: Road, mode: int) -> None:
         episode.outcome.start_automation = mode
 
 
-@kernel
+@rare_kernel
 def apply(
     effect: int, arguments: Array, trial_state: TrialState, episode: Episode, cars: Row[Car], slot: int, setup: Setup
 ) -> None:

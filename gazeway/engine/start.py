@@ -6,7 +6,7 @@ from enum import IntEnum
 from gazeway.agents.alerts import settled_habituation
 from gazeway.agents.driver import open_streams
 from gazeway.agents.population import draw_traits
-from gazeway.core.kernel import kernel
+from gazeway.core.kernel import kernel, rare_kernel
 from gazeway.core.random import open_stream, uniform
 from gazeway.data.people import Split, split_of
 from gazeway.engine.outcomes import start_outcome
@@ -31,7 +31,7 @@ class Purpose(IntEnum):
     OBJECT_SENSORS = 101
 
 
-@kernel
+@rare_kernel
 def clear_episode(world: World, index: int, setup: Setup) -> None:
     """All that comes before the script sets the trial up."""
     world.episodes[index] = world.blank[0]

@@ -9,10 +9,11 @@ from gazeway.agents.situation import Situation
 from gazeway.agents.state import Driver, LaneChangePhase
 from gazeway.agents.steering import turn_wheel
 from gazeway.agents.time_sharing import habitual_area, share_time
-from gazeway.core.kernel import entry, kernel
+from gazeway.core.kernel import engine_entry, kernel, part_of_entry
 from gazeway.core.maths import wander
+from gazeway.core.prefetch import prefetch
 from gazeway.core.records import Array
-from gazeway.core.time import SAMPLE_RATE, SAMPLES_PER_STEP, STEP
+from gazeway.core.time import SAMPLE_RATE, SAMPLES_PER_STEP, STEP, TICK
 from gazeway.data.alerts import NO_ALERT
 from gazeway.data.areas import EYES_CLOSED, UNKNOWN
 from gazeway.data.sensors import AutomationMode, Sample
@@ -36,7 +37,7 @@ from gazeway.sim.spawning import renew_traffic
 from gazeway.sim.traffic import accelerate_others, allow_for_bends, profile_speed
 
 
-@entry
+@engine_entry
 def advance(world: World, first: int, stop: int, only_starting: bool) -> int:
     """One step of the episodes from `first` up to `stop`. Returns the index of a faulty one, or -1.
 
@@ -57,13 +58,28 @@ def advance(world: World, first: int, stop: int, only_starting: bool) -> int:
 
 
 @kernel
+def _prefetch_part(world: World, index: int, tick: int) -> None:
+    """The next episode is fetched a part in each tick: all at once would stall the processor."""
+    if tick == 0:
+        prefetch(world.episodes, index)
+    elif tick == 2:
+        prefetch(world.cars, index)
+    elif tick == 4:
+        prefetch(world.beliefs, index)
+        prefetch(world.values, index)
+    elif tick == 5:
+        prefetch(world.samples, index)
+        prefetch(world.detections, index)
+
+
+@kernel
 def queue_next_trial(trial_state: TrialState, trials: int) -> None:
     trial_state.driver += (trial_state.trial + 1) // trials
     trial_state.trial = (trial_state.trial + 1) % trials
     trial_state.status = Status.STARTING
 
 
-@kernel
+@part_of_entry
 def _step(world: World, index: int, trial_state: TrialState, setup: Setup) -> None:
     starting = trial_state.status == Status.STARTING
     if starting:
@@ -98,9 +114,12 @@ def _step(world: World, index: int, trial_state: TrialState, setup: Setup) -> No
     sort_along_road(cars, world.order[index])
     _decide(world, index, situation, own, starting)
     for tick in range(SAMPLES_PER_STEP):
+        _prefetch_part(world, index + 1, tick)
         _look(world, index, own, starting)
         _move(episode, situation, own, setup, world.profiles)
         _sense(world, index, setup, world.samples[index, tick])
+    if not episode.scene.crowded:  # nothing could be touched, so one stride does for six
+        move_others(cars, situation.order, STEP)
     clock.steps += 1
     claim_lanes(cars[EGO], setup.road, cars[EGO].y + cars[EGO].lateral_speed)
     survey(episode.scene, cars, world.order[index])
@@ -119,7 +138,7 @@ def _step(world: World, index: int, trial_state: TrialState, setup: Setup) -> No
     trial_state.habituation = episode.driver.alerts.habituation
 
 
-@kernel
+@part_of_entry
 def _decide(world: World, index: int, situation: Situation, own: OwnMechanisms, starting: bool) -> None:
     setup: Setup = world.setup[0]
     episode: Episode = world.episodes[index]
@@ -213,7 +232,8 @@ def _move(episode: Episode, situation: Situation, own: OwnMechanisms, setup: Set
         change = profile_speed(profiles, EGO, clock.steps) - profile_speed(profiles, EGO, clock.steps - 1)
         demand = ego.acceleration = change / STEP
     move_ego(ego, chassis, demand)
-    move_others(cars, situation.order)
+    if episode.scene.crowded:
+        move_others(cars, situation.order, TICK)
     other = touched(cars, chassis.heading, setup.road, episode.scene.crowded)
     if other != NOBODY:
         note_collision(episode.outcome, cars, other, clock)

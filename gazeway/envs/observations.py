@@ -158,6 +158,14 @@ def _motion(out: Array, sample: Sample, road: Road) -> None:
 
 
 @kernel
+def _share_of(samples: Row[Sample], area: int) -> float:
+    count = 0
+    for tick in range(SAMPLES_PER_STEP):
+        count += samples[tick].area == area
+    return count * (1 / SAMPLES_PER_STEP)
+
+
+@kernel
 def observe_as_monitor(out: Array, samples: Row[Sample], detections: Row[Detection], road: Road) -> None:
     """Only the sensor records come in, so nothing hidden can go out."""
     last = samples[SAMPLES_PER_STEP - 1]
@@ -176,7 +184,7 @@ def observe_as_monitor(out: Array, samples: Row[Sample], detections: Row[Detecti
     for tick in range(SAMPLES_PER_STEP):
         sample = samples[tick]
         at = _EYES_AT + tick * _EYE_SIZE
-        out[_SHARES_AT + sample.area] = min(out[_SHARES_AT + sample.area] + 1 / SAMPLES_PER_STEP, 1.0)
+        out[_SHARES_AT + sample.area] = _share_of(samples, sample.area)
         out[at + EyeColumn.GAZE_YAW] = _angle(sample.gaze_yaw, 120.0)
         out[at + EyeColumn.GAZE_PITCH] = _angle(sample.gaze_pitch, 60.0)
         out[at + EyeColumn.HEAD_YAW] = _angle(sample.head_yaw, 120.0)

@@ -2,7 +2,7 @@
 
 from enum import IntEnum
 
-from gazeway.core.kernel import entry, kernel
+from gazeway.core.kernel import engine_entry, entry, kernel
 from gazeway.core.records import Array
 from gazeway.core.time import SAMPLES_PER_STEP
 from gazeway.engine.recorder import write_truth
@@ -21,7 +21,7 @@ class StepRow(IntEnum):
     FIRST_TERM = 4  # the weighted reward terms follow one another
 
 
-@entry
+@engine_entry
 def fill_results(
     world: World, role: int, terms: Array, weights: Array, observations: Array, values: Array, first: int, stop: int
 ) -> None:

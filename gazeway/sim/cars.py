@@ -5,7 +5,6 @@ from enum import IntEnum
 from gazeway.core.enums import names_of
 from gazeway.core.kernel import kernel
 from gazeway.core.records import Array, Float32, Int8, Int32, Record, Row
-from gazeway.core.time import TICK
 from gazeway.sim.road import Road, lane_at
 
 EGO = 0
@@ -42,6 +41,7 @@ class Car(Record):
     headway: float  # s
     max_acceleration: float  # m/s²; under steady control, the rate at which it changes speed
     max_braking: float  # m/s²
+    held_back: float  # m/s² that the vehicles ahead take off its acceleration
     gap: float  # m between its bumper and the ego's; 0 when alongside
     nearest_x: float  # m ahead of the ego, of its centre or of a long object's nearest part
     change_from: Float32  # m, the y at which its sideways motion began
@@ -144,13 +144,15 @@ def occupies(car: Car, lane: int) -> bool:
 
 
 @kernel
-def move_others(cars: Row[Car], order: Array) -> None:
+def move_others(cars: Row[Car], order: Array, seconds: float) -> None:
+    """Each holds its acceleration through a step, so its motion does not depend on how that is divided."""
     for rank in range(len(order)):  # a plain loop over the slots compiles to scatter instructions, which are slower
-        if order[rank] != EGO:
-            car = cars[order[rank]]
-            car.speed = max(car.speed + car.acceleration * TICK, 0.0)
-            car.s += car.speed * TICK
-            car.y += car.lateral_speed * TICK
+        car = cars[order[rank]]
+        moves_for = seconds * (order[rank] != EGO)
+        speed = max(car.speed + car.acceleration * moves_for, 0.0)
+        car.s += (car.speed + speed) / 2 * moves_for
+        car.y += car.lateral_speed * moves_for
+        car.speed = speed
 
 
 @kernel

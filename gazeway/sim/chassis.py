@@ -69,15 +69,20 @@ def wheel_for(curvature: float, speed: float, steering_ratio: float) -> float:
 @kernel
 def move_ego(ego: Car, chassis: Chassis, demand: float) -> None:
     """One tick towards the demanded acceleration: dψ/dt = v (δ / (L + K v²) - κ_road), dy/dt = v sin ψ."""
-    ego.acceleration += (demand - ego.acceleration) * (TICK / RESPONSE_TIME)
-    speed = chassis.speed = clip(chassis.speed + ego.acceleration * TICK, 0.0, TOP_SPEED)
-    if speed == 0:
-        ego.acceleration = max(ego.acceleration, 0.0)
-    steered = speed**2 * chassis.wheel / wheel_per_curvature(speed, chassis.steering_ratio)
+    speed = chassis.speed
+    heading = chassis.heading
+    steered = chassis.wheel * (speed**2 / wheel_per_curvature(speed, chassis.steering_ratio))
     chassis.lateral_acceleration = clip(steered + chassis.drift * min(speed * (1 / CAMBER_SPEED), 1.0), -GRIP, GRIP)
-    yaw_rate = chassis.lateral_acceleration / max(speed, LEAST_TURNING_SPEED) - chassis.road_curvature * speed
-    heading = chassis.heading = clip(chassis.heading + yaw_rate * TICK, -MAX_HEADING, MAX_HEADING)
-    ego.speed = speed * (1 - 0.5 * heading**2)
-    ego.lateral_speed = speed * heading * (1 - heading**2 * (1 / 6))
-    ego.s += ego.speed * TICK
+    turn = chassis.lateral_acceleration * (TICK / max(speed, LEAST_TURNING_SPEED))
+    chassis.heading = clip(heading - chassis.road_curvature * speed * TICK + turn, -MAX_HEADING, MAX_HEADING)
+
+    ego.acceleration += (demand - ego.acceleration) * (TICK / RESPONSE_TIME)
+    chassis.speed = clip(speed + ego.acceleration * TICK, 0.0, TOP_SPEED)
+    if chassis.speed == 0:
+        ego.acceleration = max(ego.acceleration, 0.0)
+    cosine = 1 - 0.5 * heading**2
+    sine = heading * (1 - heading**2 * (1 / 6))
+    ego.speed = chassis.speed * cosine
+    ego.lateral_speed = speed * sine
+    ego.s += (speed + chassis.speed) * (cosine * TICK / 2)
     ego.y += ego.lateral_speed * TICK

@@ -2,7 +2,7 @@
 
 import math
 
-from gazeway.core.kernel import kernel
+from gazeway.core.kernel import kernel, rare_kernel
 from gazeway.core.records import Row
 from gazeway.sim.cars import EGO, NOBODY, Car, Control, gap_between, is_present, occupies
 from gazeway.sim.idm import STANDING_GAP
@@ -91,7 +91,7 @@ def _finds_gap(cars: Row[Car], slot: int, lane: int, must_merge: bool) -> bool:
     car = cars[slot]
     own_here, imposed_here = costs_in_lane(cars, slot, car.lane)
     most_gain = own_here + car.politeness * imposed_here
-    if car.speed < CRAWL and own_here > interaction(car, PULL_OUT_ROOM / 2, 0.0):
+    if car.speed < CRAWL and (own_here > interaction(car, PULL_OUT_ROOM / 2, 0.0) or _waits_its_turn(cars, slot, lane)):
         return False
     if most_gain <= CHANGE_THRESHOLD and not must_merge:
         return False
@@ -100,7 +100,14 @@ def _finds_gap(cars: Row[Car], slot: int, lane: int, must_merge: bool) -> bool:
     return (gains or must_merge) and max(own, imposed) < SAFE_BRAKING
 
 
-@kernel
+@rare_kernel
+def _waits_its_turn(cars: Row[Car], slot: int, lane: int) -> bool:
+    """Nobody pulls out of a queue to pass the driver just ahead, who is indicating to do the same."""
+    car = cars[slot]
+    return neighbours(cars, slot, car.lane)[1] == EGO and cars[EGO].indicator == lane - car.lane
+
+
+@rare_kernel
 def _way_round(flow: Flow, cars: Row[Car], slot: int, road: Road, side: int) -> tuple[int, bool]:
     """The side to which a blockage sends the car, and true; otherwise `side`, or 0 if a blockage lies there."""
     car = cars[slot]

@@ -54,7 +54,7 @@ def draw_winding(winding: Winding, road: Road, stream: Stream) -> None:
 @kernel
 def lane_at(road: Road, y: float) -> int:
     """The lane that holds `y`; the shoulders are lanes -1 and `road.lanes`."""
-    return min(max(math.floor(y / road.lane_width + 0.5), -1), road.lanes)
+    return min(max(math.floor(y * (1 / road.lane_width) + 0.5), -1), road.lanes)
 
 
 @kernel

@@ -5,14 +5,15 @@ import math
 from gazeway.core.kernel import kernel
 from gazeway.core.records import Array, Record, Row
 from gazeway.core.time import STEP
-from gazeway.data.objects import blocks_view, is_tall, nearest_x, object_area
-from gazeway.sim.cars import EGO, NOBODY, Car, overlaps_sideways
+from gazeway.data.objects import can_hide, nearest_x, object_area
+from gazeway.sim.cars import EGO, NOBODY, Car
 
 SIGHT = 300.0  # m
 TTC_HORIZON = 100.0  # s
 PATH_MARGIN = 0.3  # m beside the car that still counts as its path
 MIRROR_REACH = 0.15  # m by which a side mirror stands out, so that it sees past a queue behind
 REACH_SIDEWAYS = 1.2  # m that a gap beside the car can close within a step
+CONTACT = 1e-9  # m added to a gap, so that it can divide
 REACH_ALONG = 0.5  # m that a change of speed can add
 
 
@@ -25,45 +26,54 @@ class Scene(Record):
 @kernel
 def survey(scene: Scene, cars: Row[Car], order: Array) -> None:
     ego = cars[EGO]
-    scene.lead = NOBODY
-    scene.ttc = math.inf
-    scene.crowded = False
-    own_rank = 0
-    while order[own_rank] != EGO:
-        own_rank += 1
-    for rank in range(len(order) - 1, -1, -1):  # from the front, so that the last lead found is the nearest
-        if rank == own_rank:
-            continue
-        car = cars[order[rank]]
-        x = car.nearest_x = nearest_x(car.s - ego.s, car.length)
-        car.gap = max(abs(car.s - ego.s) - (car.length + ego.length) / 2, 0.0)
+    lead = NOBODY
+    lead_x = SIGHT
+    inverse_ttc = 0.0
+    crowded = False
+    for slot in range(1, len(cars)):
+        car = cars[slot]
+        x = nearest_x(car.s - ego.s, car.length)
+        gap = max(abs(car.s - ego.s) - (car.length + ego.length) / 2, 0.0)
+        clearance = abs(car.y - ego.y) - (car.width + ego.width) / 2
+        closing = (ego.speed - car.speed) * math.copysign(1.0, x)
+        car.nearest_x = x
+        car.gap = gap
         car.area = object_area(x, car.lane - ego.lane)
-        car.hidden = car.gap > min(car.visible_within, SIGHT) or _is_occluded(cars, order, rank, own_rank)
-        if not overlaps_sideways(car, ego, REACH_SIDEWAYS):
-            continue
-        closing = ego.speed - car.speed if x > 0 else car.speed - ego.speed
-        scene.crowded |= car.gap < abs(closing) * STEP + REACH_ALONG
-        if closing * TTC_HORIZON > car.gap and abs(x) < SIGHT and overlaps_sideways(car, ego, 0.0):
-            scene.ttc = min(scene.ttc, car.gap / closing)
-        if 0 < x < SIGHT and overlaps_sideways(car, ego, PATH_MARGIN):
-            scene.lead = order[rank]
+        car.hidden = gap > min(car.visible_within, SIGHT)
+        crowded |= (clearance < REACH_SIDEWAYS) & (gap < abs(closing) * STEP + REACH_ALONG)
+        inverse_ttc = max(inverse_ttc, closing / (gap + CONTACT) * ((clearance < 0) & (abs(x) < SIGHT)))
+        is_lead = (x > 0) & (x < lead_x) & (clearance < PATH_MARGIN)
+        lead = slot if is_lead else lead
+        lead_x = x if is_lead else lead_x
+    scene.lead = lead
+    scene.ttc = 1 / inverse_ttc if inverse_ttc * TTC_HORIZON > 1 else math.inf
+    scene.crowded = crowded
+    _hide_occluded(cars, order)
 
 
 @kernel
-def _is_occluded(cars: Row[Car], order: Array, rank: int, own_rank: int) -> bool:
-    """Whether the line of sight to an object's centre passes through a nearer one that looks no smaller."""
+def _hide_occluded(cars: Row[Car], order: Array) -> None:
+    """An object is hidden if the line of sight to its centre passes through a nearer one that looks no smaller."""
     ego = cars[EGO]
-    car = cars[order[rank]]
+    own_rank = 0
+    for rank in range(len(order)):
+        own_rank += rank * (order[rank] == EGO)
+    for outwards, count in ((1, len(order) - 1 - own_rank), (-1, own_rank)):
+        for place in range(2, count + 1):
+            car = cars[order[own_rank + outwards * place]]
+            is_in_side_mirror = (car.nearest_x < 0) & (car.lane != ego.lane)
+            eye_y = ego.y + math.copysign(ego.width / 2 + MIRROR_REACH, car.y - ego.y) * is_in_side_mirror
+            hidden = car.hidden
+            for nearer in range(1, place):
+                hidden |= _covers(cars[order[own_rank + outwards * nearer]], car, ego.s, eye_y)
+            car.hidden = hidden
+
+
+@kernel
+def _covers(other: Car, car: Car, eye_s: float, eye_y: float) -> bool:
     x = car.nearest_x
-    is_in_side_mirror = x < 0 and car.lane != ego.lane
-    eye_y = ego.y + math.copysign(ego.width / 2 + MIRROR_REACH, car.y - ego.y) * is_in_side_mirror
-    y = car.y - eye_y
-    for between in range(min(rank, own_rank) + 1, max(rank, own_rank)):
-        other = cars[order[between]]
-        other_x = other.s - ego.s
-        half_shadow = abs(x) * other.width / 2  # times the other's distance, as are the lengths that it is compared to
-        if abs(y * other_x - (other.y - eye_y) * x) < half_shadow:
-            covers = abs(other_x) < abs(x) and abs(other_x) * car.width / 2 <= half_shadow
-            if covers and blocks_view(other.kind) and (is_tall(other.kind) or not is_tall(car.kind)):
-                return True
-    return False
+    other_x = other.s - eye_s
+    half_shadow = abs(x) / 2 * other.width  # times the other's distance, as are the lengths that it is compared to
+    is_in_line = abs((car.y - eye_y) * other_x - (other.y - eye_y) * x) < half_shadow
+    looks_as_wide = (abs(other_x) < abs(x)) & (car.width / 2 * abs(other_x) <= half_shadow)
+    return is_in_line & looks_as_wide & can_hide(other.kind, car.kind)

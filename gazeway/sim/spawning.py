@@ -1,6 +1,6 @@
 """Background traffic fills a stretch around the ego: a vehicle that leaves one end comes back new at the other."""
 
-from gazeway.core.kernel import kernel
+from gazeway.core.kernel import kernel, rare_kernel
 from gazeway.core.random import between, uniform
 from gazeway.core.records import Row
 from gazeway.data.objects import KINDS, ObjectKind
@@ -55,7 +55,7 @@ def renew_traffic(flow: Flow, cars: Row[Car], road: Road, step: int) -> None:
                 break
 
 
-@kernel
+@rare_kernel
 def _try_to_enter(flow: Flow, cars: Row[Car], slot: int, road: Road, s: float, speed: float) -> None:
     car = cars[slot]
     stream = flow.stream

@@ -9,7 +9,7 @@ from gazeway.core.maths import clip
 from gazeway.core.random import Stream
 from gazeway.core.records import Array, Record, Row
 from gazeway.core.time import STEP
-from gazeway.sim.cars import EGO, NOBODY, TOP_SPEED, Car, Control, gap_between, is_present, overlaps_sideways
+from gazeway.sim.cars import ABSENT, EGO, NOBODY, TOP_SPEED, Car, Control, gap_between, is_present, overlaps_sideways
 from gazeway.sim.idm import STANDING_GAP, free_road, interaction_term
 from gazeway.sim.road import MAX_LANES, Road, Winding, arc_ratio
 from gazeway.sim.sideways import continue_moving_sideways
@@ -62,39 +62,53 @@ def interaction(car: Car, gap: float, lead_speed: float) -> float:
 
 @kernel
 def accelerate_others(flow: Flow, cars: Row[Car], order: Array, road: Road, profiles: Array, step: int) -> None:
-    """Set each vehicle's acceleration for the next step, from the front back, so that its leaders are known."""
+    """Set each vehicle's acceleration for the next step."""
+    _continue_manoeuvres(flow, cars, road)
+    _follow_leaders(flow, cars, order)
+    for slot in range(1, len(cars)):
+        accelerate(cars[slot], _acceleration(cars[slot], cars[EGO], profiles, slot, step))
+
+
+@kernel
+def _continue_manoeuvres(flow: Flow, cars: Row[Car], road: Road) -> None:
+    flow.has_blockage = flow.has_waiting = False
+    for slot in range(len(cars)):
+        car = cars[slot]
+        if is_blockage(car) and is_present(car):
+            flow.has_blockage = True
+        if car.indicator:
+            flow.has_waiting |= car.change_progress == 1
+            car.indicating_for += STEP
+        else:
+            car.indicating_for = 0.0
+        if slot != EGO and (car.change_progress < 1 or car.lateral_speed != 0):
+            continue_moving_sideways(car, road)
+
+
+@kernel
+def _follow_leaders(flow: Flow, cars: Row[Car], order: Array) -> None:
+    """Set `held_back`, from the front back, so that the last car seen in a lane is the leader."""
     for lane in range(MAX_LANES + 2):
         flow.last_in_lane[lane] = NOBODY
-    has_blockage = False
-    has_waiting = False
     for rank in range(len(order) - 1, -1, -1):
         slot = order[rank]
         car = cars[slot]
         if not is_present(car):
             continue
-        has_blockage |= is_blockage(car)
-        has_waiting |= (car.indicator != 0) & (car.change_progress == 1)
-        car.indicating_for = car.indicating_for + STEP if car.indicator else 0.0
-        if slot != EGO and (car.change_progress < 1 or car.lateral_speed != 0):
-            continue_moving_sideways(car, road)
         held_back = 0.0
         touching = False
         for lane in range(car.low_lane + 1, car.high_lane + 2):
             leader = flow.last_in_lane[lane]
             flow.last_in_lane[lane] = slot
-            if leader != NOBODY and slot != EGO:
-                ahead = cars[leader]
-                gap = gap_between(car, ahead)
-                touching |= gap < 0 and leader != EGO and overlaps_sideways(car, ahead, 0.0)
-                if is_blockage(ahead) and car.control == Control.TRAFFIC and car.change_progress == 1:
-                    gap = max(gap - PULL_OUT_ROOM, min(gap, STANDING_GAP))
-                held_back = max(held_back, interaction(car, gap, ahead.speed))
-        if slot != EGO:
-            flow.collisions += touching and not car.touching
-            car.touching = touching
-            accelerate(car, _acceleration(car, cars[EGO], held_back, profiles, slot, step))
-    flow.has_blockage = has_blockage
-    flow.has_waiting = has_waiting
+            ahead = cars[leader]
+            gap = gap_between(car, ahead) + ABSENT * (leader == NOBODY)
+            touching |= gap < 0 and slot != EGO and leader != EGO and overlaps_sideways(car, ahead, 0.0)
+            if flow.has_blockage and is_blockage(ahead) and car.control == Control.TRAFFIC and car.change_progress == 1:
+                gap = max(gap - PULL_OUT_ROOM, min(gap, STANDING_GAP))
+            held_back = max(held_back, interaction(car, gap, ahead.speed))
+        car.held_back = held_back
+        flow.collisions += touching and not car.touching
+        car.touching = touching
 
 
 @kernel
@@ -119,9 +133,9 @@ def profile_speed(profiles: Array, slot: int, step: int) -> float:
 
 
 @kernel
-def _acceleration(car: Car, ego: Car, held_back: float, profiles: Array, slot: int, step: int) -> float:
+def _acceleration(car: Car, ego: Car, profiles: Array, slot: int, step: int) -> float:
     if car.control == Control.TRAFFIC or car.control == Control.FOLLOW:
-        return _after_reacting(car, car.max_acceleration * free_road(car.speed, car.desired_speed) - held_back)
+        return _after_reacting(car, car.max_acceleration * free_road(car.speed, car.desired_speed) - car.held_back)
     if car.control == Control.STEADY:
         return clip((car.desired_speed - car.speed) / STEP, -car.max_acceleration, car.max_acceleration)
     if car.control == Control.CHANGING:
@@ -132,7 +146,7 @@ def _acceleration(car: Car, ego: Car, held_back: float, profiles: Array, slot: i
         shortfall = max(car.headway * ego.speed, COUPLED_LEAST_GAP) - gap_between(ego, car)
         pull = COUPLING_STIFFNESS * shortfall + COUPLING_DAMPING * (ego.speed - car.speed)
         target = max(ego.acceleration + pull, -COUPLED_BRAKING)
-        return max(min(target, COUPLED_ACCELERATION - held_back, (TOP_SPEED - car.speed) / STEP), -car.max_braking)
+        return max(min(target, COUPLED_ACCELERATION - car.held_back, (TOP_SPEED - car.speed) / STEP), -car.max_braking)
     raise NotImplementedError("A Control has no branch in sim/traffic.py.")
 
 
@@ -142,6 +156,6 @@ def _after_reacting(car: Car, demand: float) -> float:
     has_reacted = car.alarmed_for >= car.reaction_time
     if demand < -ROUTINE_BRAKING:
         car.alarmed_for += STEP
-    elif demand > 0:  # until then the foot stays on the brake
+    elif car.alarmed_for * demand > 0:  # until then the foot stays on the brake
         car.alarmed_for = 0.0
     return max(demand, -car.max_braking if has_reacted else -min(ROUTINE_BRAKING, car.max_braking))

@@ -119,7 +119,7 @@ STAGES = {
         [conflicts.rear_end_braking],
         {
             "looming_threshold": (0.15, 0.12, 0.24),
-            "looming_threshold_spread": (1, 0.9, 1.15),
+            "looming_threshold_spread": (1.7, 1.5, 1.9),
             "looming_decay": (0.4, 0.2, 0.9),
             "tolerance": (0.3, 0.15, 0.6),
             "tolerance_spread": (0.7, 0.5, 1),
@@ -132,7 +132,7 @@ STAGES = {
         [takeovers.requested_takeover, stopping_lead.stopping_lead],
         {
             "notice_time": (0.45, 0.2, 1),
-            "reach_time": (0.75, 0.3, 1.5),
+            "reach_time": (0.75, 0.3, 0.95),
             "delay_spread": (0.35, 0.1, 0.7),
             "slowness_spread": (0.22, 0.1, 0.4),
             "takeover_overreaction": (0.5, 0.1, 2),
@@ -147,7 +147,7 @@ STAGES = {
         [takeover_times.silent_drift], {"drift_leak": (0.1, 0.03, 0.3), "drift_threshold": (0.02, 0.005, 0.3)}
     ),
     "load": Stage([following.release_under_load], {"load_cue": (0.4, 0.05, 2)}),
-    "obstacle": Stage([takeovers.obstacle_takeover], {"check_habit": (0.6, 0.5, 1), "swerve_share": (0.3, 0.27, 0.5)}),
+    "obstacle": Stage([takeovers.obstacle_takeover], {"check_habit": (0.6, 0.5, 1), "swerve_share": (0.27, 0.2, 0.5)}),
     "deer": Stage([takeovers.deer, side_tasks.gaze_while_typing], {"phone_stay": (2, 1, 13)}),
     "trust": Stage([takeovers.trusting_drivers], {"trust": (2.5, 1, 12)}),
 }

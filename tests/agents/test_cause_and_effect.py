@@ -25,7 +25,7 @@ def test_a_driver_held_on_the_phone_hits_the_deer_and_one_watching_seldom_does(s
 
 
 def test_a_follower_never_looked_at_is_absent_from_belief_and_gets_cut_off(simulate):
-    takeover = {"hazard": True, "lead_in": 20, "pattern": 5, "vehicles": 0, "side_task": "none"}
+    takeover = {"hazard": True, "lead_in": 20, "pattern": 5, "vehicles": 0, "side_task": "none", "watchful_hurry": 1}
     blind = simulate("takeover", 100, ["traffic"], **takeover, **held_on("front"))
     behind = blind.traffic.query("kind == 'car' and x < -7")
     first_alongside = blind.traffic.query("kind == 'car' and x > -2").groupby("driver")["time"].min()

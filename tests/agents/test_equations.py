@@ -57,7 +57,7 @@ def test_delaying_deceleration():
 
 
 def test_braking_tends_towards_the_comfortable_deceleration():
-    assert [braking_response(required, 2) for required in (1, 2, 4)] == [0.5, 2, 8]
+    assert [braking_response(required, 2, 2.5) for required in (1, 2, 4, 6)] == [0.5, 2, 8, 15]
     assert [gap_keeping(gap, 30, 1.5, 1) for gap in (60, 30, 5)] == [1.125, 0, -1]
 
 
@@ -74,8 +74,9 @@ def test_time_to_the_line():
 
 def test_an_acceptable_gap():
     params = record(Parameters, standing_gap=3, accepted_headway=0.5, imposed_braking=3, acceleration=1)
-    assert acceptable_gap(4, 20, 3, params) == 3 + 10 + 12 + 2
-    assert acceptable_gap(-4, 20, 3, params) == 3 + 10
+    assert acceptable_gap(4, 20, 3, 1, params) == 3 + 10 + 12 + 2
+    assert acceptable_gap(4, 20, 3, 0.5, params) == 1.5 + 10 + 6 + 2
+    assert acceptable_gap(-4, 20, 3, 1, params) == 3 + 10
 
 
 def test_an_unseen_object_is_extrapolated_until_it_is_forgotten():
