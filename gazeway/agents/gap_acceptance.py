@@ -14,6 +14,8 @@ from gazeway.sim.cars import EGO, NOBODY, Car
 # An obstruction in another lane counts unless it lies this far beyond the own lead.
 FURTHER_ON = 14.0  # m
 FURTHER_TIME = 1.0  # s more
+BRAKES_SUFFICE = 1.2  # required braking has margins in it, so it may exceed the present braking by this factor
+SLOWING_ON = 1.0  # s for which the own braking is taken to go on, in judging who comes from behind
 NO_NEARER = 1.0  # m within which two distances seem the same
 
 
@@ -46,6 +48,7 @@ def gap_share(situation: Situation, lane: int, wary: bool) -> float:
     change = driver.lane_change
     ego = situation.cars[EGO]
     least = math.inf
+    coming_speed = max(ego.speed + SLOWING_ON * min(ego.acceleration, 0.0), 0.0)
     patience = 1 / (1 + ego.indicating_for / params.impatience_time)
     can_stop = driver.conflict.blocked and driver.conflict.required_deceleration < driver.traits.swerve_threshold
     for slot in range(1, len(situation.cars)):
@@ -57,7 +60,7 @@ def gap_share(situation: Situation, lane: int, wary: bool) -> float:
         is_no_nearer = can_stop and gap > driver.conflict.gap - NO_NEARER
         is_in_both = change.evading and _is_in_lane(situation, belief, car, lane - change.side)
         if not (belief.s > ego.s and (is_no_nearer or is_in_both)):
-            closing = ego.speed - belief.speed if belief.s > ego.s else belief.speed - ego.speed
+            closing = ego.speed - belief.speed if belief.s > ego.s else belief.speed - coming_speed
             closing += wary * belief.speed_sd
             least = min(least, gap / acceptable_gap(closing, ego.speed, driver.traits.accepted_ttc, patience, params))
     return least
@@ -129,7 +132,7 @@ def escape_side(situation: Situation) -> int:
     required = driver.conflict.required_deceleration
     threshold = driver.traits.swerve_threshold
     if driver.limbs.foot == Foot.ON_BRAKE:
-        threshold = max(threshold, driver.traits.max_braking)
+        threshold = max(threshold, driver.traits.max_braking, driver.braking.deceleration * BRAKES_SUFFICE)
     if required <= threshold or driver.conflict.lead == NOBODY or situation.cars[EGO].speed < params.crawling_speed:
         return 0
     side = best_side(situation)

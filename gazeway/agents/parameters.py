@@ -70,6 +70,7 @@ class Parameters(Record):
     speed_drift: float = assumed(0.5, "m/s per second by which an unseen object's speed grows uncertain")
     first_speed_sd: float = assumed(4.0, "m/s, the uncertainty of a speed at first sight")
     plain_within: float = assumed(15.0, "m within which a first sight shows more and more of the speed", low=0.1)
+    sizing_up_within: float = assumed(6.0, "s ahead within which something new in the lane holds the eyes")
     forgetting: float = assumed(20.0, "m of uncertainty at which an object is forgotten")
     failed_looks: float = assumed(0.02, "the share of looks that take nothing in", high=1, within=(0.005, 0.04))
     acceleration_learning: float = assumed(3.0, "how many times faster a change of speed is learnt than a speed")

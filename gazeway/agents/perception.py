@@ -3,6 +3,7 @@
 import math
 
 from gazeway.agents.belief import discover, extrapolate, knows, learn_position, learn_speed
+from gazeway.agents.gaze import look_at_road
 from gazeway.agents.load import cue_strength
 from gazeway.agents.situation import Situation
 from gazeway.agents.vision import peripheral_acuity, viewpoint
@@ -11,7 +12,7 @@ from gazeway.core.maths import clip
 from gazeway.core.random import noise, uniform
 from gazeway.core.records import Array
 from gazeway.core.time import STEP
-from gazeway.data.areas import FRONT, LEFT_MIRROR, RIGHT_MIRROR
+from gazeway.data.areas import FRONT, LEFT_MIRROR, RIGHT_MIRROR, is_road
 from gazeway.data.objects import ObjectKind
 from gazeway.sim.cars import EGO, NOBODY, Car
 from gazeway.sim.events import Event, log
@@ -80,6 +81,8 @@ def perceive(situation: Situation) -> None:
                     belief.speed_sd *= 1 - min(weight * speed_rate, 1.0)
         elif weight > 0 and _catches_the_eye(situation, car, weight, slot == watched):
             discover(belief, car, _first_impression(situation, car), params)
+            if car.lane == ego.lane and car.s > ego.s:
+                _size_up(situation, car)
             if car.kind == ObjectKind.CYCLIST:
                 log(situation.clock, Event.CYCLIST_DETECTED)
 
@@ -90,6 +93,15 @@ def _first_impression(situation: Situation, car: Car) -> float:
     ego = situation.cars[EGO]
     flow_speed = ego.speed if car.lane == ego.lane else max(ego.speed, situation.automation.set_speed)
     return car.speed + (flow_speed - car.speed) * min(car.gap / situation.params.plain_within, 1.0)
+
+
+@kernel
+def _size_up(situation: Situation, car: Car) -> None:
+    """Something new in the lane ahead, and not far off, holds eyes that are on the road for a moment."""
+    time = situation.clock.time
+    is_near = car.gap < situation.params.sizing_up_within * situation.cars[EGO].speed
+    if is_near and is_road(situation.driver.eyes.area):
+        look_at_road(situation.driver.gaze, time, situation.params.threat_look, time)
 
 
 @kernel
