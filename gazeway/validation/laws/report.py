@@ -23,7 +23,7 @@ def add_laws(report: Report, laws: Sequence[Score]) -> None:
     )
     report.table(
         [
-            {"law": law.name, "verdict": "ok" if law.ok else "MISS", "result": f"{law.simulated:g} {law.meaning}"}
+            {"Law": law.name, "Verdict": "ok" if law.ok else "MISS", "Result": f"{law.simulated:g} {law.meaning}"}
             for law in laws
         ]
     )

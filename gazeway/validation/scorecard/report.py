@@ -23,6 +23,7 @@ _TALLIES = {
     BUILT_IN: "It passes {} of {} checks that restate a mechanism.",
     RowKind.LAW: "It obeys {} of {} laws of common sense.",
 }
+_SHOWN = ("name", "verdict", "simulated", "human", "interval", "meaning", "source")  # a phone shows the first few
 _COLUMNS = 3
 
 
@@ -43,7 +44,7 @@ def scorecard_report(rows: Sequence[Score], bench: Bench) -> Report:
         heading, explanation = _KINDS[kind]
         report.heading(heading)
         report.text(explanation)
-        report.table([{key: value for key, value in display(row).items() if key != "kind"} for row in own])
+        report.table([{key.capitalize(): shown[key] for key in _SHOWN} for shown in map(display, own)])
     return report
 
 

@@ -17,7 +17,6 @@ from gazeway.workflows.closed_loop.measures import in_words
 from gazeway.workflows.compare.report import SIMULATED
 
 LOWEST_SHOWN = -0.25  # of the crashes prevented; a bar that goes further is cut short
-_CLEAR = {"facecolor": palette.PAPER, "edgecolor": "none", "pad": 1}
 _COSTS = {
     "alerts_per_hour": "alerts",
     "needless_interventions_per_hour": "interventions",
@@ -170,9 +169,8 @@ def _add_bars(report: Report, rows: Assessment) -> None:
         axes.hlines(places, *np.transpose([row.intervals["crashes_prevented"] for row in ranked]), color=palette.INK)
         for place, row in enumerate(ranked):
             if row.crashes_prevented < LOWEST_SHOWN:
-                axes.text(
-                    0.02, place, f"{row.crashes_prevented:.0%}, off the scale", va="center", fontsize=9, bbox=_CLEAR
-                )
+                beside = np.fmax(row.intervals["crashes_prevented"][1], 0) + 0.02
+                axes.text(beside, place, f"{row.crashes_prevented:.0%}, off the scale", va="center", fontsize=9)
         axes.axvline(0, color=palette.INK, linewidth=0.8)
         axes.set_yticks(places, [row.monitor for row in ranked])
         axes.set(xlim=(LOWEST_SHOWN, 1), ylim=(len(ranked) - 0.5, -0.5), xlabel="Crashes prevented")
