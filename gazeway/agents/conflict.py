@@ -80,23 +80,14 @@ def appraise(situation: Situation) -> None:
     driver = situation.driver
     params = situation.params
     conflict = driver.conflict
-    cars = situation.cars
-    ego = cars[EGO]
     conflict.lead = NOBODY
     aimed_offset = conflict.nudge
     conflict.nudge = 0.0
     conflict.required_deceleration = _braking_for_bend(situation)
     conflict.gap = conflict.time_to_collision = math.inf
     conflict.blocked = conflict.gives_room = False
-    for slot in range(1, len(cars)):
-        belief = situation.beliefs[slot]
-        car = cars[slot]
-        is_near_path = (
-            abs(belief.y - ego.y) < (car.width + ego.width) / 2 + params.side_margin + 2 * params.shy_distance
-        )
-        may_meet = is_near_path | (abs(belief.lateral_speed) >= SIDEWAYS) | (ego.lane != driver.steering.lane)
-        if knows(belief, car) & may_meet & (belief.s + car.length / 2 > ego.s - ego.length / 2):
-            _appraise_object(situation, slot, aimed_offset)
+    for place in range(_shortlist_near_path(situation)):
+        _appraise_object(situation, situation.shortlist[place], aimed_offset)
 
     was_alarming = conflict.alarming
     is_demanding = conflict.required_deceleration > params.alarming_deceleration
@@ -109,6 +100,25 @@ def appraise(situation: Situation) -> None:
         suspend_task(driver, time, params.threat_look, time)
         if not was_alarming:
             log(situation.clock, Event.THREAT_NOTICED)
+
+
+@kernel
+def _shortlist_near_path(situation: Situation) -> int:
+    """List the known objects that are not yet passed and may meet the car. Returns how many."""
+    params = situation.params
+    ego = situation.cars[EGO]
+    reach = ego.width / 2 + params.side_margin + 2 * params.shy_distance
+    is_changing_lane = ego.lane != situation.driver.steering.lane
+    tail = ego.s - ego.length / 2
+    count = 0
+    for slot in range(1, len(situation.cars)):
+        belief = situation.beliefs[slot]
+        car = situation.cars[slot]
+        is_near_path = abs(belief.y - ego.y) < car.width / 2 + reach
+        may_meet = is_near_path | (abs(belief.lateral_speed) >= SIDEWAYS) | is_changing_lane
+        situation.shortlist[count] = slot
+        count += knows(belief, car) & may_meet & (belief.s + car.length / 2 > tail)
+    return count
 
 
 @kernel

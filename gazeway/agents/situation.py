@@ -23,6 +23,7 @@ class Situation(NamedTuple):
     beliefs: Row[Belief]
     cars: Row[Car]
     order: Array  # the slots, from back to front
+    shortlist: Array  # room for a list of slots, which a mechanism may use as it likes
     road: Road
     chassis: Chassis
     automation: Automation

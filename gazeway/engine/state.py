@@ -115,6 +115,7 @@ class World(NamedTuple):
     cars: Array  # [episode, slot]
     beliefs: Array  # [episode, slot]
     order: Array  # [episode, rank] of slots, from back to front
+    shortlists: Array  # [episode, place]
     values: Array  # [episode, value], the script's variables and its stack
     delay_lines: Array  # [episode, tick]
     samples: Array  # [episode, 6], of the last step

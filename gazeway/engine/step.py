@@ -67,6 +67,7 @@ def _prefetch_part(world: World, index: int, tick: int) -> None:
     elif tick == 4:
         prefetch(world.beliefs, index)
         prefetch(world.values, index)
+        prefetch(world.delay_lines, index)
     elif tick == 5:
         prefetch(world.samples, index)
         prefetch(world.detections, index)
@@ -101,6 +102,7 @@ def _step(world: World, index: int, trial_state: TrialState, setup: Setup) -> No
         world.beliefs[index],
         cars,
         world.order[index],
+        world.shortlists[index],
         setup.road,
         episode.chassis,
         episode.automation,

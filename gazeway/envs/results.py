@@ -3,6 +3,7 @@
 from enum import IntEnum
 
 from gazeway.core.kernel import engine_entry, entry, kernel
+from gazeway.core.prefetch import prefetch
 from gazeway.core.records import Array
 from gazeway.core.time import SAMPLES_PER_STEP
 from gazeway.engine.recorder import write_truth
@@ -26,7 +27,11 @@ def fill_results(
     world: World, role: int, terms: Array, weights: Array, observations: Array, values: Array, first: int, stop: int
 ) -> None:
     for index in range(first, stop):
+        prefetch(world.samples, index + 2)
+        prefetch(world.detections, index + 2)
+        prefetch(observations, index + 2)
         _observe(world, index, role, observations[index])
+    for index in range(first, stop):
         _score(world, index, terms, weights, values)
 
 

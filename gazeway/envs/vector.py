@@ -38,6 +38,7 @@ class GazewayVectorEnv(VectorEnv[Array, Any, Array]):
         self.single_action_space = batch.action_space
         self.observation_space = batch_space(batch.observation_space, num_envs)
         self.action_space = batch_space(batch.action_space, num_envs)
+        self._mask_keys = [f"_{key}" for key in batch.info_keys]
         self.defer_resets = False  # while set, same-step autoreset leaves an ended episode as it is
 
     def reset(
@@ -89,7 +90,8 @@ class GazewayVectorEnv(VectorEnv[Array, Any, Array]):
         info = dict(zip(self.batch.info_keys, values[StepRow.TIME :], strict=True))
         if self.batch.hidden_state:
             info |= self.batch.truth()
-        return info | {f"_{key}": mask for key in info}
+            return info | {f"_{key}": mask for key in info}
+        return info | dict.fromkeys(self._mask_keys, mask)
 
     def render(self) -> Any:
         """A frame for each environment; a window shows the first."""

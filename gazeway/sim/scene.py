@@ -63,10 +63,10 @@ def _hide_occluded(cars: Row[Car], order: Array) -> None:
             car = cars[order[own_rank + outwards * place]]
             is_in_side_mirror = (car.nearest_x < 0) & (car.lane != ego.lane)
             eye_y = ego.y + math.copysign(ego.width / 2 + MIRROR_REACH, car.y - ego.y) * is_in_side_mirror
-            hidden = car.hidden
             for nearer in range(1, place):
-                hidden |= _covers(cars[order[own_rank + outwards * nearer]], car, ego.s, eye_y)
-            car.hidden = hidden
+                if _covers(cars[order[own_rank + outwards * nearer]], car, ego.s, eye_y):
+                    car.hidden = True
+                    break
 
 
 @kernel
