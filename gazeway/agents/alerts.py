@@ -7,7 +7,7 @@ from gazeway.agents.population import delay
 from gazeway.agents.situation import Situation
 from gazeway.agents.state import LaneChangePhase, SideTask
 from gazeway.agents.takeover import hear_request
-from gazeway.core.kernel import kernel
+from gazeway.core.kernel import kernel, rare_kernel
 from gazeway.core.maths import varied
 from gazeway.core.random import uniform
 from gazeway.core.time import STEP
@@ -30,13 +30,18 @@ def answer_alerts(situation: Situation) -> None:
 
     Both return to the side task sooner.
     """
+    alerts = situation.driver.alerts
+    alerts.habituation *= 1 - STEP / situation.params.habituation_time
+    if alerts.began:
+        _answer_new_alert(situation)
+
+
+@rare_kernel
+def _answer_new_alert(situation: Situation) -> None:
     driver = situation.driver
     params = situation.params
     alerts = driver.alerts
     time = situation.clock.time
-    alerts.habituation *= 1 - STEP / params.habituation_time
-    if not alerts.began:
-        return
     habituation = alerts.habituation
     if not alerts.has_cause:
         alerts.habituation += params.habituation * (1 - habituation)

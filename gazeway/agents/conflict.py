@@ -8,7 +8,7 @@ from gazeway.agents.load import suspend_task
 from gazeway.agents.parameters import Parameters
 from gazeway.agents.situation import Situation
 from gazeway.agents.state import Belief, LaneChangePhase
-from gazeway.core.kernel import kernel
+from gazeway.core.kernel import kernel, rare_kernel
 from gazeway.core.maths import clip
 from gazeway.core.time import STEP
 from gazeway.data.sensors import AutomationMode
@@ -192,7 +192,7 @@ def _appraise_object(situation: Situation, slot: int, aimed_offset: float) -> No
     conflict.required_deceleration = max(conflict.required_deceleration, required)
 
 
-@kernel
+@rare_kernel
 def _thread_past(situation: Situation, gap: float, closing: float, clearance: float) -> None:
     """The tighter the passage, the slower the driver takes it, with the eyes on the road."""
     driver = situation.driver
@@ -223,7 +223,7 @@ def _braking_for(situation: Situation, belief: Belief, gap: float, ego: Car) -> 
     return max(required, min(keeping, driver.traits.comfortable_braking))
 
 
-@kernel
+@rare_kernel
 def _braking_while_steering(situation: Situation, belief: Belief, gap: float, overlap: float) -> float:
     """To reach an object no sooner than steering clears it. `overlap` is the share of the way that is left."""
     driver = situation.driver

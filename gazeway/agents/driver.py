@@ -18,7 +18,7 @@ from gazeway.agents.speed_keeping import judge_speed
 from gazeway.agents.state import Driver, TakeoverStage
 from gazeway.agents.steering import pace, steer, turn_wheel
 from gazeway.agents.takeover import consider_resuming, continue_takeover, supervise, take_control
-from gazeway.core.kernel import kernel
+from gazeway.core.kernel import kernel, rare_kernel
 from gazeway.core.maths import varied
 from gazeway.core.random import exponential, noise, open_stream, uniform
 from gazeway.core.time import STEP
@@ -52,7 +52,7 @@ def open_streams(driver: Driver) -> None:
         open_stream(streams[number], driver.key.seed, driver.key.driver, driver.key.trial, FIRST_PURPOSE + number)
 
 
-@kernel
+@rare_kernel
 def start_driver(situation: Situation) -> None:
     """Start a blank driver as one who has been driving for a while, and knows what lies in the lane ahead."""
     driver = situation.driver

@@ -6,7 +6,7 @@ from gazeway.agents.gaze_sources import GazeContext, Link, Option, choose
 from gazeway.agents.load import active_task, is_suspended
 from gazeway.agents.parameters import Parameters
 from gazeway.agents.state import Driver, Gaze, SideTask
-from gazeway.core.kernel import kernel
+from gazeway.core.kernel import kernel, rare_kernel
 from gazeway.core.random import uniform
 from gazeway.core.records import Row
 from gazeway.data.areas import EYES_CLOSED, FRONT, OTHER, TASK, UNKNOWN
@@ -25,7 +25,7 @@ def gaze_context(driver: Driver, automated: bool, time: float) -> int:
     return GazeContext.WITH_PHONE if active_task(driver, time) == SideTask.PHONE else GazeContext.UNDER_AUTOMATION
 
 
-@kernel
+@rare_kernel
 def enter_source(driver: Driver, options: Row[Option], start: int, time: float) -> None:
     """Begin a model or a replay, in the behaviour that is this driver's own."""
     gaze = driver.gaze

@@ -162,7 +162,7 @@ def _choose_way_round(situation: Situation) -> bool:
     return True
 
 
-@kernel
+@rare_kernel
 def _continue_check(situation: Situation) -> None:
     driver = situation.driver
     params = situation.params
@@ -226,7 +226,7 @@ def _begin_move(situation: Situation) -> None:
     log(situation.clock, Event.LANE_CHANGE)
 
 
-@kernel
+@rare_kernel
 def _continue_move(situation: Situation) -> None:
     """Once under way, only a near certain conflict turns the driver back."""
     driver = situation.driver
@@ -254,7 +254,7 @@ def _continue_move(situation: Situation) -> None:
         look_at_road(driver.gaze, time, params.threat_look, time)
 
 
-@kernel
+@rare_kernel
 def _settle(situation: Situation) -> None:
     driver = situation.driver
     change = driver.lane_change

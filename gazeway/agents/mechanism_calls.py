@@ -13,7 +13,7 @@ from gazeway.agents.mechanisms import Mechanism
 from gazeway.agents.situation import Situation
 from gazeway.core.errors import UserError
 from gazeway.core.function_pointers import address_of, call_at, record_at
-from gazeway.core.kernel import kernel
+from gazeway.core.kernel import kernel, rare_kernel
 from gazeway.core.random import Stream, open_stream
 from gazeway.core.records import Array, Record, Row
 from gazeway.core.settings import pack
@@ -66,6 +66,12 @@ def run_own(own: OwnMechanisms, part: int, situation: Situation) -> bool:
     """Run the user's mechanism for `part`, if there is one. One with several parts runs in place of the first."""
     if not is_replaced(own, part):
         return False
+    _run_installed(own, part, situation)
+    return True
+
+
+@rare_kernel
+def _run_installed(own: OwnMechanisms, part: int, situation: Situation) -> None:
     for index in range(len(own.installed)):
         entry = own.installed[index]
         if entry.part == part:
@@ -73,7 +79,6 @@ def run_own(own: OwnMechanisms, part: int, situation: Situation) -> bool:
                 entry.address,
                 (situation, entry.purpose, own.parameters[entry.parameters_at :], own.states[entry.state_at :]),
             )
-    return True
 
 
 _ADDRESSES: dict[uuid.UUID, int] = {}

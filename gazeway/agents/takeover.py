@@ -8,7 +8,7 @@ from gazeway.agents.pedals import aim_foot
 from gazeway.agents.population import delay
 from gazeway.agents.situation import Situation
 from gazeway.agents.state import Driver, Foot, LaneChangePhase, SideTask, TakeoverStage
-from gazeway.core.kernel import kernel
+from gazeway.core.kernel import kernel, rare_kernel
 from gazeway.core.maths import clip
 from gazeway.core.time import STEP, TICK
 from gazeway.data.areas import is_road
@@ -43,7 +43,7 @@ def is_reorienting(driver: Driver, params: Parameters, time: float) -> bool:
     return takeover.concerned_for + (0.0 if is_on_the_way else time - takeover.taken_at) < params.reorienting_time
 
 
-@kernel
+@rare_kernel
 def hear_request(driver: Driver, params: Parameters, noticed_at: float, time: float) -> None:
     look_at_road(driver.gaze, noticed_at, params.threat_look, time)
     if driver.takeover.stage == TakeoverStage.SUPERVISING:
@@ -122,7 +122,7 @@ def _sees_drift(situation: Situation) -> bool:
     return takeover.drift_evidence >= situation.params.drift_threshold
 
 
-@kernel
+@rare_kernel
 def continue_takeover(situation: Situation) -> None:
     """One tick of the stages between supervising and driving."""
     driver = situation.driver
@@ -172,7 +172,7 @@ def _grasp_controls(situation: Situation) -> None:
     )
 
 
-@kernel
+@rare_kernel
 def take_control(driver: Driver, params: Parameters, automation: Automation, clock: Clock) -> None:
     """Switch the automation or the cruise control off."""
     if automation.mode == AutomationMode.AUTOMATED:
@@ -201,7 +201,7 @@ def hand_over(driver: Driver, automation: Automation, mode: int) -> None:
         driver.lane_change.forced = driver.lane_change.evading = False
 
 
-@kernel
+@rare_kernel
 def consider_resuming(situation: Situation) -> None:
     """While driving in the automation's place, the driver leaves the phone alone, and hands back after a calm."""
     driver = situation.driver

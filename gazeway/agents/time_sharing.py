@@ -6,7 +6,7 @@ from gazeway.agents.load import is_suspended
 from gazeway.agents.situation import Situation
 from gazeway.agents.state import Driver, LaneChangePhase, SideTask
 from gazeway.agents.steering import expected_offset
-from gazeway.core.kernel import kernel
+from gazeway.core.kernel import kernel, rare_kernel
 from gazeway.core.maths import varied
 from gazeway.data.areas import FRONT, TASK
 from gazeway.data.sensors import AutomationMode
@@ -54,7 +54,7 @@ def _is_settled(situation: Situation) -> bool:
     return is_keeping and abs(expected_offset(situation)) < situation.params.settled_offset
 
 
-@kernel
+@rare_kernel
 def _look_down(situation: Situation) -> None:
     driver = situation.driver
     params = situation.params
@@ -69,7 +69,7 @@ def _look_down(situation: Situation) -> None:
     task.due = time + varied(task.stream, glance_time(wanted, tolerated), params.glance_variation)
 
 
-@kernel
+@rare_kernel
 def _look_up(situation: Situation) -> None:
     driver = situation.driver
     params = situation.params

@@ -2,7 +2,7 @@
 
 import math
 
-from gazeway.core.kernel import kernel
+from gazeway.core.kernel import kernel, rare_kernel
 from gazeway.core.random import Stream, between, exponential, normal, open_stream, uniform
 from gazeway.core.records import Array, Row
 from gazeway.engine.observables import observe, room
@@ -114,7 +114,7 @@ def _binary(operation: int, left: float, right: float, stream: Stream) -> float:
     raise NotImplementedError("A Binary has no branch in engine/interpreter.py.")
 
 
-@kernel
+@rare_kernel
 def _unary(
     instruction: Instruction, value: float, trial_state: TrialState, stream: Stream, cars: Row[Car], setup: Setup
 ) -> float:

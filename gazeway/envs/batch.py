@@ -139,7 +139,7 @@ class Batch:
         space = self.action_space
         kinds, low, high = ("iu", 0, space.n - 1) if isinstance(space, spaces.Discrete) else ("iuf", -1, 1)
         fits = given.shape == shape + (space.shape or ()) and given.dtype.kind in kinds
-        if not (fits and low <= given.min() and given.max() <= high):
+        if not (fits and low <= np.minimum.reduce(given, None) and np.maximum.reduce(given, None) <= high):
             each = f", one for each of the {self.size} environments" * bool(shape)
             raise UserError(f"The action {actions!r} is outside the {self.role} role's space. Give {space}{each}.")
         self.simulation.world.actions[:, self.action_columns] = given

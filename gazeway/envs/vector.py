@@ -38,6 +38,7 @@ class GazewayVectorEnv(VectorEnv[Array, Any, Array]):
         self.single_action_space = batch.action_space
         self.observation_space = batch_space(batch.observation_space, num_envs)
         self.action_space = batch_space(batch.action_space, num_envs)
+        self._everyone = np.ones(num_envs, bool)
         self._mask_keys = [f"_{key}" for key in batch.info_keys]
         self.defer_resets = False  # while set, same-step autoreset leaves an ended episode as it is
 
@@ -65,7 +66,7 @@ class GazewayVectorEnv(VectorEnv[Array, Any, Array]):
         observations, values = batch.results(stepping=True)
         terminated = values[StepRow.IS_TERMINATED] > 0
         truncated = values[StepRow.IS_TRUNCATED] > 0
-        info = self._info(values, np.ones(self.num_envs, bool))
+        info = self._info(values, self._everyone.copy())
         if (
             self.autoreset_mode == AutoresetMode.SAME_STEP
             and not self.defer_resets
@@ -84,7 +85,7 @@ class GazewayVectorEnv(VectorEnv[Array, Any, Array]):
         final["final_info"] = {key: ended if key.startswith("_") else value for key, value in info.items()}
         self.batch.simulation.start_next(ended)
         observations, values = self.batch.results(stepping=False)
-        return observations, self._info(values, np.ones(self.num_envs, bool)) | final
+        return observations, self._info(values, self._everyone.copy()) | final
 
     def _info(self, values: Array, mask: Array) -> dict[str, Any]:
         info = dict(zip(self.batch.info_keys, values[StepRow.TIME :], strict=True))

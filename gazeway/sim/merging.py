@@ -86,7 +86,7 @@ def change_lanes(flow: Flow, cars: Row[Car], road: Road, step: int) -> None:
             begin_moving_sideways(car, road, lane * road.lane_width, CHANGE_DURATION, Shape.CUBIC)
 
 
-@kernel
+@rare_kernel
 def _finds_gap(cars: Row[Car], slot: int, lane: int, must_merge: bool) -> bool:
     car = cars[slot]
     own_here, imposed_here = costs_in_lane(cars, slot, car.lane)
@@ -151,7 +151,7 @@ def give_way(flow: Flow, cars: Row[Car], road: Road) -> None:
                     _drop_back(car, waiting)
 
 
-@kernel
+@rare_kernel
 def _drop_back(car: Car, waiting: Car) -> None:
     gap = gap_between(car, waiting) - YIELD_ROOM
     needed = max(car.speed - waiting.speed, 0.0) ** 2 / (2 * max(gap, STANDING_GAP / 2))

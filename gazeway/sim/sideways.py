@@ -4,7 +4,7 @@ import math
 from enum import IntEnum
 
 from gazeway.core.enums import names_of
-from gazeway.core.kernel import kernel
+from gazeway.core.kernel import kernel, rare_kernel
 from gazeway.core.time import STEP
 from gazeway.sim.cars import Car, claim_lanes
 from gazeway.sim.road import Road
@@ -71,7 +71,7 @@ def begin_moving_sideways(car: Car, road: Road, y: float, duration: float, shape
     claim_lanes(car, road, y)
 
 
-@kernel
+@rare_kernel
 def continue_moving_sideways(car: Car, road: Road) -> None:
     """Set the lateral speed that keeps the car on its path through the next step."""
     if car.change_progress == 1:

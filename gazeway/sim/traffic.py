@@ -4,7 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
-from gazeway.core.kernel import kernel
+from gazeway.core.kernel import kernel, rare_kernel
 from gazeway.core.maths import clip
 from gazeway.core.random import Stream
 from gazeway.core.records import Array, Record, Row
@@ -111,7 +111,7 @@ def _follow_leaders(flow: Flow, cars: Row[Car], order: Array) -> None:
         car.touching = touching
 
 
-@kernel
+@rare_kernel
 def allow_for_bends(cars: Row[Car], road: Road, winding: Winding) -> None:
     """In the next step, a car on the inside of a bend gets further along the road than one on the outside."""
     for slot in range(len(cars)):
