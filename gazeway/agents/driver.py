@@ -71,7 +71,7 @@ def start_driver(situation: Situation) -> None:
     driver.limbs.throttle = driver.limbs.throttle_goal = is_manual * DRAG / FULL_THROTTLE
     driver.lane_change.due = SETTLING_TIME + exponential(driver.lane_change.stream, params.overtaking_interval)
     driver.conflict.lead = NOBODY
-    driver.conflict.gap = math.inf
+    driver.conflict.gap = driver.conflict.time_to_collision = math.inf
     driver.alerts.heard_at = driver.takeover.taken_at = -math.inf
     driver.perception.left_seen_at = driver.perception.right_seen_at = -math.inf
     driver.load = task_load(driver.side_task, params)

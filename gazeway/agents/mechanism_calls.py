@@ -96,6 +96,11 @@ def _compile(mechanism: Mechanism, example: Situation) -> int:
     words = np.zeros(1, np.uint64)
     try:
         return address_of(caller, (example, 0, words, words))
+    except KeyError as error:  # Numba's error for a field that a record lacks
+        raise UserError(
+            f"The mechanism {mechanism.name} uses the field {error}, which its record does not have. "
+            "The reference lists the fields of Situation and of the records in it."
+        ) from None
     except NumbaError as error:
         raise UserError(f"The mechanism {mechanism.name} does not compile:\n{error}") from None
 

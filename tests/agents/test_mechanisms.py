@@ -207,3 +207,29 @@ def test_one_from_a_script_runs(sizes, environment, tmp_path):
         [sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True, env=os.environ | environment
     )
     assert run.stdout.split() == ["True", "True"], run.stderr
+
+
+class Latch(Record):
+    braking: bool
+
+
+@kernel
+def brake_for_good(situation, params, state, stream):
+    state.braking |= situation.driver.conflict.time_to_collision < 2.5
+    situation.driver.limbs.target_acceleration = -6.0 * state.braking
+
+
+@kernel
+def misspelt(situation, params, state, stream):
+    situation.driver.limbs.target_acceleration = -situation.driver.speed
+
+
+def test_no_conflict_is_reported_before_the_first_look(simulate):
+    latching = Mechanism("latching", brake_for_good, Pace, Latch, replaces="braking")
+    assert simulate({"duration": 3}, 2, mechanisms=[latching]).trials["peak_deceleration"].max() < 1
+
+
+def test_a_field_that_does_not_exist_is_named(simulate):
+    faulty = Mechanism("faulty", misspelt, Pace, Latch, replaces="braking")
+    with pytest.raises(UserError, match="faulty uses the field 'speed'"):
+        simulate({"duration": 3}, mechanisms=[faulty])
