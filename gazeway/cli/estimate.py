@@ -23,6 +23,7 @@ def command(
 ) -> None:
     """Estimate the driver's state over time in recordings, which need no labels."""
     from gazeway import estimate, load
+    from gazeway.workflows.left_out import left_out_in_words
 
     table = estimate(estimator, load(data, mapping), out, overwrite=overwrite)
     by_trial = table.groupby(["driver", "trial"], sort=False)["probability"]
@@ -35,5 +36,5 @@ def command(
     if len(trials) > TRIALS_LISTED:
         print(f"These are the first {TRIALS_LISTED} of {len(trials):,} trials.")
     if left_out:
-        print(f"Left out, since the data cannot give them: {', '.join(left_out)}")
+        print(left_out_in_words(left_out))
     print(f"Table: {out}" if out else "For the estimates over time, add --out FILE.csv.")

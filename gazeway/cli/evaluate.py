@@ -50,6 +50,7 @@ def command(
     """Score an estimator on drivers that it has not seen."""
     from gazeway import evaluate
     from gazeway.workflows.evaluate.results import gain_from_gaze, score_rows
+    from gazeway.workflows.left_out import left_out_in_words
 
     options = {"method": method, "label": label, "target": target, "overwrite": overwrite, "seed": seed}
     protocol = {"folds": folds, "per_driver": per_driver, "shuffle_labels": shuffle_labels, "new_drivers": new_drivers}
@@ -61,6 +62,6 @@ def command(
     print_table(score_rows(result))
     print(f"Brackets hold 95% intervals. {gain_from_gaze(result)}")
     if result.left_out:
-        print(f"Left out, since the data cannot give them: {', '.join(result.left_out)}")
+        print(left_out_in_words(result.left_out))
     if out:
         print(f"Report: {result.report}")

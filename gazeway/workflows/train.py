@@ -13,6 +13,7 @@ from gazeway.data.loading import load
 from gazeway.estimators.base import Estimator
 from gazeway.estimators.factory import EstimatorLike, make_estimator, named_files
 from gazeway.estimators.monitors.rules import Rule
+from gazeway.workflows.left_out import left_out_in_words
 
 
 def train(
@@ -73,7 +74,7 @@ def train(
     say(f"Training {chosen.name} ({chosen.method}) on {len(data.drivers)} drivers")
     chosen.fit(data)
     if chosen.left_out_:
-        say(f"Left out, since the data cannot give them: {', '.join(chosen.left_out_)}")
+        say(left_out_in_words(chosen.left_out_))
     if out is not None and output:
         output.write({Path(out).name: chosen.to_json()})
     return chosen

@@ -8,6 +8,7 @@ import pytest
 
 import gazeway
 from gazeway import UserError
+from gazeway.workflows.left_out import left_out_in_words
 
 
 @pytest.fixture(scope="module")
@@ -54,3 +55,11 @@ def test_a_mistake_is_named(data, estimator, columns, out, message):
     recording = gazeway.Dataset({"samples": data.trial(0, 0).samples[["driver", "trial", "time", *columns]]})
     with pytest.raises(UserError, match=message):
         gazeway.estimate(estimator, recording, out)
+
+
+def test_a_measure_that_never_applies_is_explained_although_its_channel_is_there():
+    time = np.arange(20.0)
+    speeding_up = pd.DataFrame({"driver": 0, "trial": 0, "time": time, "speed": 8 + time, "steering": np.sin(time)})
+    left_out = gazeway.estimate("distraction", gazeway.Dataset({"samples": speeding_up})).attrs["left_out"]
+    assert "keeps it nearly steady" in left_out_in_words(left_out)
+    assert "steady" not in left_out_in_words([name for name in left_out if not name.startswith("speed")])

@@ -8,6 +8,7 @@ from sklearn.metrics import roc_curve
 from gazeway.core import palette
 from gazeway.reports.page import Report
 from gazeway.workflows.evaluate.results import Evaluation, gain_from_gaze, score_rows
+from gazeway.workflows.left_out import left_out_in_words
 
 SCORE_NAMES = {
     "accuracy": "Accuracy",
@@ -33,7 +34,7 @@ def evaluation_report(result: Evaluation) -> Report:
     report.table(rows, "Brackets hold 95% intervals from resampling drivers, or the drives of a single driver.")
     report.text(gain_from_gaze(result))
     if result.left_out:
-        report.text(f"Left out, since the data cannot give them: {', '.join(result.left_out)}.")
+        report.text(left_out_in_words(result.left_out))
     report.heading("Discrimination and calibration")
     with report.figure(
         "On the right, each point is a tenth of the examples. Calibrated ones lie on the line."

@@ -11,28 +11,28 @@ from gazeway.core.results import Result, attached, optional
 class Evaluation(Result):
     """The scores, as `gazeway evaluate --json` prints them. An estimator's further losses are further keys."""
 
-    estimator: str
-    method: str
-    label: str
+    estimator: str  # its name
+    method: str  # `default`, or a published method
+    label: str  # the column that it predicts
     protocol: str  # how people were held out, in words
-    simulated: bool
+    simulated: bool  # whether the drivers were
     drivers: int  # the people who were scored
-    examples: int
-    accuracy: float
+    examples: int  # the moments that were scored
+    accuracy: float  # of answering yes from a probability of 0.5
     majority_baseline: float  # the accuracy of always giving the commoner answer
-    balanced_accuracy: float
-    auc: float
-    d_prime: float
-    beta: float
-    brier: float
+    balanced_accuracy: float  # the mean of the accuracies on yes and on no
+    auc: float  # the area under the ROC curve
+    d_prime: float  # z(hit rate) less z(false alarm rate)
+    beta: float  # the response bias; above 1 it leans to no
+    brier: float  # the mean squared error of the probability
     crps: float | None = optional()  # s; of attentiveness
     intervals: dict[str, list[float]]  # 95%, by score
     without_gaze: dict[str, Any]  # the same scores and `intervals` without the eye tracker, and their `protocol`
     gain_from_gaze: dict[str, Any]  # the `auc` with gaze less that without, and its `interval`
     left_out: list[str]  # the features that the data cannot give
     importance: dict[str, float]  # the rise of the Brier score when a feature is shuffled
-    per_driver: list[dict[str, Any]]
-    report: str | None = optional()
+    per_driver: list[dict[str, Any]]  # the scores of each person
+    report: str | None = optional()  # the path of the page, if one was written
     predictions: pd.DataFrame = attached()  # a row for each held-out example
 
 
