@@ -276,17 +276,21 @@ class Estimator(ClassifierMixin, BaseEstimator):
         -------
         DataFrame
             `driver`, `trial`, `time`, `probability`, `risk` and `gaze_lost` (s), after each 0.1 s step. Its
-            `attrs["left_out"]` names the measures that the data could not give.
+            `attrs["left_out"]` names the measures that the data could not give, and `attrs["unmeasured"]` the driver
+            and trial wherever it gave none.
         """
         self.check_fitted()
         features = self.features()
         frames = []
+        unmeasured = []
         missing = np.ones(len(features.names), bool)
         for trial in trial_arrays(data, self.reads_objects):
             if not len(trial.samples):
                 continue
             times, rows = features.of_trial(trial)
             missing &= np.isnan(rows).all(axis=0)
+            if np.isnan(rows[:, :GAZE_LOST]).all():
+                unmeasured.append((trial.driver, trial.trial))
             keys = {"driver": trial.driver, "trial": trial.trial, "time": times}
             estimates = {"probability": self.probability(rows), "risk": self.risk(rows)}
             frames.append(pd.DataFrame(keys | estimates | {"gaze_lost": rows[:, GAZE_LOST]}))
@@ -294,6 +298,7 @@ class Estimator(ClassifierMixin, BaseEstimator):
             raise UserError("The data has neither samples nor glances, so there is nothing to estimate from.")
         frame = pd.concat(frames, ignore_index=True)
         frame.attrs["left_out"] = measures_left_out(features.names, missing)
+        frame.attrs["unmeasured"] = unmeasured
         return frame
 
     def examples(self, data: Dataset) -> Examples:

@@ -52,6 +52,13 @@ def held_out(
         yield clone(estimator).fit(pool[~test]), estimator.scored(pool[test])
 
 
+def with_shuffled_labels(folds: list[Fold], seed: int = 0) -> list[Fold]:
+    """The labels move between the drives of all folds. Within a small fold, many drives would keep their own."""
+    shuffled = Examples.join([test for _, test in folds]).shuffled(seed)
+    stops = np.cumsum([len(test) for _, test in folds])
+    return [(fitted, shuffled[stop - len(test) : stop]) for (fitted, test), stop in zip(folds, stops, strict=True)]
+
+
 def predictions(folds: Iterable[Fold]) -> pd.DataFrame:
     """A row for each held-out example: `PREDICTION_COLUMNS`, and the estimator's further losses.
 

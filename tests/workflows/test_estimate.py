@@ -63,3 +63,33 @@ def test_a_measure_that_never_applies_is_explained_although_its_channel_is_there
     left_out = gazeway.estimate("distraction", gazeway.Dataset({"samples": speeding_up})).attrs["left_out"]
     assert "keeps it nearly steady" in left_out_in_words(left_out)
     assert "steady" not in left_out_in_words([name for name in left_out if not name.startswith("speed")])
+
+
+@pytest.mark.parametrize("rule", ["attend", "euro-ncap", "r171", "addw"])
+def test_a_rule_is_not_run_without_the_gaze_that_it_reads(rule):
+    yaw = pd.DataFrame({"driver": 0, "trial": 0, "time": np.arange(20.0), "gaze_yaw": 1.0})
+    with pytest.raises(UserError, match=f"{rule} reads"):
+        gazeway.estimate(rule, gazeway.Dataset({"samples": yaw}))
+
+
+def test_a_parked_car_is_told_why_its_channels_give_nothing():
+    parked = pd.DataFrame({"driver": 0, "trial": 0, "time": np.arange(20.0), "speed": 0.0, "steering": 3.0})
+    with pytest.raises(UserError, match=r"can compute nothing.*above 5 m/s"):
+        gazeway.estimate("distraction", gazeway.Dataset({"samples": parked}))
+
+
+def test_a_trial_that_gives_nothing_is_named_among_others(cli, tmp_path):
+    drives = [pd.DataFrame({"driver": name, "time": np.arange(20.0), "speed": 25.0}) for name in ("ann", "bo")]
+    drives[1]["speed"] = 0.0
+    pd.concat(drives).to_csv(tmp_path / "drives.csv", index=False)
+    printed = cli("estimate", "distraction", tmp_path / "drives.csv", "--out", tmp_path / "estimates.csv")
+    assert "says nothing: driver bo, trial 0." in printed.stderr
+
+
+def test_a_hole_is_filled_with_rows_of_lost_gaze():
+    time = np.r_[0:10, 310:320].astype(float)
+    samples = pd.DataFrame({"driver": 0, "trial": 0, "time": time, "area": "front"})
+    table = gazeway.estimate("distraction", gazeway.Dataset({"samples": samples}))
+    filled = table[~table["time"].isin(time)]
+    assert len(filled) == 600
+    assert (filled["gaze_lost"] > 0).all()

@@ -8,7 +8,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import gazeway
 from gazeway import Dataset, UserError
-from gazeway.estimators import base, load_estimator
+from gazeway.estimators import Distraction, base, load_estimator
 
 STORED = Path(__file__).parents[1] / "stored" / "awareness.json"
 
@@ -185,3 +185,32 @@ def test_a_rule_is_not_scored_without_the_areas_that_it_reads():
     angles = recording(range(2)).samples.drop(columns="area").assign(gaze_yaw=5.0, gaze_pitch=0.0)
     with pytest.raises(UserError, match="--seat"):
         gazeway.evaluate("attend", angles, label="alert_driver")
+
+
+def test_addw_is_scored_on_angles_alone():
+    samples = recording(range(2)).samples
+    away = samples["alert_driver"] == "no"
+    angles = samples.drop(columns="area").assign(gaze_yaw=5.0, gaze_pitch=np.where(away, -40.0, 0.0), away=away)
+    assert gazeway.evaluate("addw", Dataset({"samples": angles}), label="away").auc > 0.9
+
+
+@pytest.mark.parametrize(("seconds", "cause"), [(80, "A single drive gives no intervals"), (15, "the same label")])
+def test_a_score_that_cannot_be_had_is_explained(cli, tmp_path, seconds, cause):
+    recording([0]).samples.query(f"trial == 0 and time < {seconds}").to_csv(tmp_path / "drive.csv", index=False)
+    options = ["--label", "alert_driver", "--out", tmp_path / "scores"]
+    printed = cli("evaluate", "distraction-pretrained", tmp_path / "drive.csv", *options).stdout
+    assert cause in printed
+    assert "nan" not in printed
+    assert cause in (tmp_path / "scores" / "report.html").read_text(encoding="utf-8")
+
+
+def test_shuffled_labels_leave_their_drive_even_where_each_fold_holds_one(monkeypatch):
+    monkeypatch.setattr(Distraction, "learns_features", True)  # so that it is shuffled after the folds are fitted
+    samples = recording().samples.query("trial == 0")
+    data = Dataset({"samples": samples.assign(odd=samples["driver"] % 2)})
+    options = {"label": "odd", "folds": 6}
+    true, shuffled = (
+        gazeway.evaluate("distraction", data, shuffle_labels=shuffle, **options).predictions["label"]
+        for shuffle in (False, True)
+    )
+    assert (true != shuffled).mean() > 0.2

@@ -16,12 +16,22 @@ from gazeway.data.loading import load
 from gazeway.data.people import REPLAYED, identities, people_of, person_name
 from gazeway.estimators.base import Estimator, longest_drives
 from gazeway.estimators.factory import EstimatorLike, is_fitted, make_estimator, named_files
-from gazeway.estimators.features import GAZE_LOST, measures_left_out
+from gazeway.estimators.features import measures_left_out
 from gazeway.estimators.monitors.rules import Rule
-from gazeway.estimators.scoring import Fold, auc_gain, driver_scores, held_out, importance, predictions, scores
+from gazeway.estimators.scoring import (
+    Fold,
+    auc_gain,
+    driver_scores,
+    held_out,
+    importance,
+    predictions,
+    scores,
+    with_shuffled_labels,
+)
 from gazeway.workflows.arguments import DataLike
 from gazeway.workflows.evaluate.results import Evaluation
 from gazeway.workflows.evaluate.without_gaze import predictions_without_gaze
+from gazeway.workflows.unusable_data import check_rule_has_gaze, check_something_is_measured
 
 SAME_RATE = 0.2  # the share by which two sample rates may differ without a note
 SAME_DRIVE = 1.0  # s by which a copy at a lower rate may be shorter
@@ -99,9 +109,7 @@ def evaluate(
         page = Path(out).name
     elif out is not None:
         output = Output.report(out, overwrite, inputs)
-    has_areas = "area" in data.columns("samples") or len(data.arrow("glances", ())) > 0
-    if isinstance(chosen, Rule) and chosen.method != "road-centre" and not has_areas:
-        raise UserError(f"{chosen.method} reads gaze areas, and the data has none. Import gaze angles with --seat.")
+    check_rule_has_gaze(chosen, data)
     unseen = _unseen_drivers(chosen, data, new_drivers)
     if unseen:
         if per_driver:
@@ -115,10 +123,8 @@ def evaluate(
     predicted = predictions(scored)
     names = scored[0][1].names
     is_missing = np.all([np.isnan(test.features).all(axis=0) for _, test in scored], axis=0)
-    if is_missing[:GAZE_LOST].all():
-        raise UserError(
-            f"{chosen.method} can compute nothing from this data. Check its gaze columns and trial lengths."
-        )
+    left_out = measures_left_out(names, is_missing)
+    check_something_is_measured(chosen, names, left_out)
     measured = scores(predicted, seed)
     gazeless_protocol, gazeless = predictions_without_gaze(scored, refitted, predicted)
     result = Evaluation(
@@ -132,7 +138,7 @@ def evaluate(
         **{name: value for name, value in measured.items() if name in Evaluation.__annotations__},
         without_gaze=scores(gazeless, seed) | {"protocol": gazeless_protocol},
         gain_from_gaze=auc_gain(predicted, gazeless, seed),
-        left_out=measures_left_out(names, is_missing),
+        left_out=left_out,
         importance=importance(scored, seed),
         per_driver=driver_scores(predicted).to_dict("records"),
         predictions=predicted,
@@ -166,7 +172,8 @@ def _as_it_is(
 ) -> tuple[str, list[Fold]]:
     skipped = len(data.drivers) - len(unseen)
     examples = estimator.scored(estimator.paired_examples(data.select(unseen) if skipped else data))
-    protocol = f"Scored as it is on {len(set(examples.person))} drivers that it was not trained on."
+    count = len(set(examples.person))
+    protocol = f"Scored as it is on {count} driver{'s' * (count != 1)} that it was not trained on."
     if skipped:
         protocol += f" Left aside: {skipped} that it was trained on."
     if not math.isclose(rate := getattr(estimator, "rate_", examples.rate), examples.rate, rel_tol=SAME_RATE):
@@ -183,7 +190,7 @@ def _in_folds(
         if per_driver:
             raise UserError(f"{estimator.name} is fitted across drivers. Give it several, without --per-driver.")
         scored = list(held_out(estimator, data, folds, seed=seed))
-        scored = [(fitted, test.shuffled(seed) if shuffle else test) for fitted, test in scored]
+        scored = with_shuffled_labels(scored, seed) if shuffle else scored
     else:
         examples = estimator.paired_examples(data)
         per_driver = per_driver or len(set(examples.person)) == 1

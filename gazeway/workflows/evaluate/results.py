@@ -1,11 +1,14 @@
 """What `evaluate` returns."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
 from gazeway.core.results import Result, attached, optional
+
+UNDEFINED = "n/a"
 
 
 class Evaluation(Result):
@@ -52,11 +55,23 @@ def with_interval(scores: Mapping[str, Any], name: str, form: str = ".3f") -> st
     """One of `scoring.scores` with its interval, or nothing if it is not among them."""
     if name not in scores:
         return ""
-    low, high = scores["intervals"][name]
-    return f"{scores[name]:{form}} ({low:{form}} to {high:{form}})"
+    return _figure(scores[name], scores["intervals"][name], form)
 
 
 def gain_from_gaze(result: Evaluation) -> str:
-    low, high = result.gain_from_gaze["interval"]
-    gain = f"{result.gain_from_gaze['auc']:+.3f} ({low:+.3f} to {high:+.3f})"
-    return f"Gaze changes the AUC by {gain}. {result.without_gaze['protocol']}"
+    """The sentences under the table, which also say why a score or its interval is missing."""
+    gain = result.gain_from_gaze
+    protocol = result.without_gaze["protocol"]
+    if math.isnan(result.auc):
+        return f"All examples have the same label, and the scores marked {UNDEFINED} need both. {protocol}"
+    sentences = f"Gaze changes the AUC by {_figure(gain['auc'], gain['interval'], '+.3f')}. {protocol}"
+    if math.isnan(result.intervals["accuracy"][0]):
+        return f"A single drive gives no intervals. {sentences}"
+    return sentences
+
+
+def _figure(value: float, interval: Sequence[float], form: str) -> str:
+    low, high = interval
+    if math.isnan(value):
+        return UNDEFINED
+    return f"{value:{form}}" if math.isnan(low) else f"{value:{form}} ({low:{form}} to {high:{form}})"
