@@ -125,7 +125,7 @@ def _step(world: World, index: int, trial_state: TrialState, setup: Setup) -> No
     clock.steps += 1
     claim_lanes(cars[EGO], setup.road, cars[EGO].y + cars[EGO].lateral_speed)
     survey(episode.scene, cars, world.order[index])
-    detect_objects(world.detections[index], cars, setup.sensors, episode.sensor_stream, clock.time)
+    detect_objects(world.detections[index], cars, situation.shortlist, setup.sensors, episode.sensor_stream, clock.time)
     delay_detections(world.detections[index], world.detection_history[index], clock.steps - 1)
     steered_by_caller = setup.controls_given and episode.automation.mode != AutomationMode.AUTOMATED
     note_departure(episode.outcome, cars[EGO], setup.road, steered_by_caller, clock)

@@ -171,9 +171,10 @@ def observe_as_monitor(out: Array, samples: Row[Sample], detections: Row[Detecti
     last = samples[SAMPLES_PER_STEP - 1]
     for index in range(len(detections)):
         found = detections[index]
-        if found.detected:
-            x = nearest_x(found.x, found.length)
-            _offer(out, found.lane, x, found.y, found.speed - last.speed, squash(found.lateral_speed, 1.0))
+        if not found.detected:
+            break
+        x = nearest_x(found.x, found.length)
+        _offer(out, found.lane, x, found.y, found.speed - last.speed, squash(found.lateral_speed, 1.0))
     _status(out, last)
     _motion(out, last, road)
     out[_CONTROLS_AT + ControlColumn.THROTTLE] = last.throttle

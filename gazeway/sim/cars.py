@@ -1,6 +1,9 @@
 """Everything on the road. Slot 0 is the driver's own car, the ego; the scenario's actors and the traffic follow."""
 
 from enum import IntEnum
+from typing import Annotated
+
+import numpy as np
 
 from gazeway.core.enums import names_of
 from gazeway.core.kernel import kernel
@@ -59,6 +62,7 @@ class Car(Record):
     indicating_for: Float32  # s
     dropped_until: Float32  # s; the sensors have lost it for a moment
     identity: Int32
+    hidden_by: Annotated[int, np.uint16]  # the slot of what hid it last
     lane: Int8
     target_lane: Int8
     low_lane: Int8  # the span of lanes that it occupies or is entering
@@ -113,6 +117,7 @@ def put(car: Car, road: Road, kind: int, length: float, width: float, s: float, 
     car.politeness = car.yields_after = 0.0
     car.alarmed_for = car.indicating_for = car.dropped_until = 0.0
     car.visible_within = ABSENT
+    car.hidden_by = EGO
     car.has_brake_lights = True
     car.gap = car.nearest_x = ABSENT  # until the next survey
     car.hidden = True

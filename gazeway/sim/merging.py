@@ -29,18 +29,18 @@ def neighbours(cars: Row[Car], slot: int, lane: int) -> tuple[int, int]:
     """The slots of the nearest objects behind and ahead of `slot` in `lane`."""
     behind = NOBODY
     ahead = NOBODY
-    behind_x = -FAR
-    ahead_x = FAR
+    nearest_behind = FAR
+    nearest_ahead = FAR
     for index in range(len(cars)):
         other = cars[index]
         x = other.s - cars[slot].s
-        in_lane = (index != slot) & occupies(other, lane)  # selects, as branches here would often be mispredicted
-        is_ahead = in_lane & (x >= 0) & (x < ahead_x)
-        is_behind = in_lane & (x < 0) & (x > behind_x)
-        ahead = index if is_ahead else ahead
-        ahead_x = x if is_ahead else ahead_x
-        behind = index if is_behind else behind
-        behind_x = x if is_behind else behind_x
+        in_lane = (index != slot) & occupies(other, lane)
+        distance_ahead = x if in_lane & (x >= 0) else FAR  # selects, as branches here would often be mispredicted
+        distance_behind = -x if in_lane & (x < 0) else FAR
+        ahead = index if distance_ahead < nearest_ahead else ahead
+        behind = index if distance_behind < nearest_behind else behind
+        nearest_ahead = min(nearest_ahead, distance_ahead)
+        nearest_behind = min(nearest_behind, distance_behind)
     return behind, ahead
 
 

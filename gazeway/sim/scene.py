@@ -42,9 +42,9 @@ def survey(scene: Scene, cars: Row[Car], order: Array) -> None:
         car.hidden = gap > min(car.visible_within, SIGHT)
         crowded |= (clearance < REACH_SIDEWAYS) & (gap < abs(closing) * STEP + REACH_ALONG)
         inverse_ttc = max(inverse_ttc, closing / (gap + CONTACT) * ((clearance < 0) & (abs(x) < SIGHT)))
-        is_lead = (x > 0) & (x < lead_x) & (clearance < PATH_MARGIN)
-        lead = slot if is_lead else lead
-        lead_x = x if is_lead else lead_x
+        x_in_path = x if (x > 0) & (clearance < PATH_MARGIN) else SIGHT
+        lead = slot if x_in_path < lead_x else lead
+        lead_x = min(lead_x, x_in_path)
     scene.lead = lead
     scene.ttc = 1 / inverse_ttc if inverse_ttc * TTC_HORIZON > 1 else math.inf
     scene.crowded = crowded
@@ -63,9 +63,14 @@ def _hide_occluded(cars: Row[Car], order: Array) -> None:
             car = cars[order[own_rank + outwards * place]]
             is_in_side_mirror = (car.nearest_x < 0) & (car.lane != ego.lane)
             eye_y = ego.y + math.copysign(ego.width / 2 + MIRROR_REACH, car.y - ego.y) * is_in_side_mirror
+            if _covers(cars[car.hidden_by], car, ego.s, eye_y):  # as it mostly still does
+                car.hidden = True
+                continue
             for nearer in range(1, place):
-                if _covers(cars[order[own_rank + outwards * nearer]], car, ego.s, eye_y):
+                slot = order[own_rank + outwards * nearer]
+                if _covers(cars[slot], car, ego.s, eye_y):
                     car.hidden = True
+                    car.hidden_by = slot
                     break
 
 
@@ -75,5 +80,5 @@ def _covers(other: Car, car: Car, eye_s: float, eye_y: float) -> bool:
     other_x = other.s - eye_s
     half_shadow = abs(x) / 2 * other.width  # times the other's distance, as are the lengths that it is compared to
     is_in_line = abs((car.y - eye_y) * other_x - (other.y - eye_y) * x) < half_shadow
-    looks_as_wide = (abs(other_x) < abs(x)) & (car.width / 2 * abs(other_x) <= half_shadow)
+    looks_as_wide = (other_x * x > 0) & (abs(other_x) < abs(x)) & (car.width / 2 * abs(other_x) <= half_shadow)
     return is_in_line & looks_as_wide & can_hide(other.kind, car.kind)

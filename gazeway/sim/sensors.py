@@ -45,7 +45,9 @@ def sense_motion(sample: Sample, ego: Car, chassis: Chassis, automation: Automat
 
 
 @kernel
-def detect_objects(detections: Row[Detection], cars: Row[Car], model: SensorModel, stream: Stream, time: float) -> None:
+def detect_objects(
+    detections: Row[Detection], cars: Row[Car], shortlist: Array, model: SensorModel, stream: Stream, time: float
+) -> None:
     """List the detected objects first and blank the rest, so that not even a slot betrays a missed one."""
     ego = cars[EGO]
     count = 0
@@ -53,22 +55,23 @@ def detect_objects(detections: Row[Detection], cars: Row[Car], model: SensorMode
         car = cars[slot]
         if model.miss_rate > 0 and uniform(stream) < model.miss_rate * STEP:
             car.dropped_until = max(car.dropped_until, time + exponential(stream, model.miss_duration))
-        if not (car.hidden | car.missed | (car.gap > model.range) | (time < car.dropped_until)):
-            found = detections[count]
-            found.x = car.s - ego.s
-            found.y = car.y - ego.y
-            found.gap = car.gap
-            found.speed = car.speed
-            found.lateral_speed = car.lateral_speed
-            found.length, found.width = car.length, car.width
-            found.lane = car.lane - ego.lane
-            found.kind = car.kind
-            found.area = car.area
-            found.object = car.identity
-            found.detected = True
-            count += 1
-    for index in range(count, len(detections)):
-        detections[index].detected = False
+        shortlist[count] = slot
+        count += not (car.hidden | car.missed | (car.gap > model.range) | (time < car.dropped_until))
+        detections[slot - 1].detected = False
+    for index in range(count):
+        car = cars[shortlist[index]]
+        found = detections[index]
+        found.x = car.s - ego.s
+        found.y = car.y - ego.y
+        found.gap = car.gap
+        found.speed = car.speed
+        found.lateral_speed = car.lateral_speed
+        found.length, found.width = car.length, car.width
+        found.lane = car.lane - ego.lane
+        found.kind = car.kind
+        found.area = car.area
+        found.object = car.identity
+        found.detected = True
     if model.position_noise + model.lateral_noise + model.speed_noise > 0:
         for index in range(count):
             _add_noise(detections[index], ego, model, stream)

@@ -79,6 +79,6 @@ def test_a_standing_car_that_indicates_is_let_in(simulate, speed):
 @pytest.mark.parametrize(("own_speed", "speed"), [(0, 36), (3, 20), (36, 8)])
 def test_entering_traffic_leaves_time_whatever_the_difference_in_speed(simulate, own_speed, speed):
     scenario = {"ego": {"speed": own_speed, "automation": "automated"}, "traffic": {"vehicles": 12, "speed": speed}}
-    trials = simulate(scenario, 60, trust=100).trials  # so that the driver leaves it to the automation
+    trials = simulate(scenario, 60, trust=100, patience=1e3).trials  # so that the driver leaves it to the automation
     assert not trials["collided"].any() and not trials["traffic_collisions"].any()
     assert np.nanmin(trials["min_ttc"]) > 1.5
