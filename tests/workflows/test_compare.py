@@ -9,7 +9,7 @@ import gazeway
 from gazeway import UserError
 from gazeway.estimators import make_monitor
 from gazeway.workflows.closed_loop import runs
-from gazeway.workflows.closed_loop.measures import UNINFORMATIVE
+from gazeway.workflows.closed_loop.measures import UNINFORMATIVE, Measures, in_words
 
 SHORT = {"onset": 8, "hazard": True, "vehicles": 0}
 EMPTY_ROAD = {"duration": 20, "ego": {"automation": "automated"}, "tracker": {"kind": "ideal"}}
@@ -156,3 +156,18 @@ def test_mistakes_are_named(cli, arguments, message):
     done = cli("compare", "highway", *arguments)
     assert done.returncode == 2
     assert message in done.stderr
+
+
+def test_the_interval_of_a_difference_in_crashes_agrees_with_its_verdict():
+    trials = gazeway.compare("highway", "none", 100, settings={"duration": 1}, workers=1).trials["none"]
+    before = trials.assign(collided=trials.index < 9)
+    after = trials.assign(collided=trials.index >= 98)
+    difference = Measures(after, before).versus(Measures(before, before))
+    low, high = difference.intervals["crash_rate"]
+    assert difference.verdict == "no clear difference"
+    assert low < -0.1 < 0 < high
+
+
+def test_a_zero_has_no_sign_and_an_interval_of_no_width_is_left_out():
+    assert in_words("time_lost", -1e-6, [-2e-6, 1e-6]) == "0.0%"
+    assert in_words("min_ttc", -0.001, [-0.2, 0.1], "+") == "+0.00 (-0.20 to +0.10)"

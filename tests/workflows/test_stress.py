@@ -69,6 +69,18 @@ def test_a_planted_weakness_is_found_and_its_crash_replays(folder, cli):
     assert "--overwrite" in cli(*arguments).stderr
 
 
+def test_a_crash_that_only_the_search_met_is_a_worst_case(folder, monkeypatch):
+    monkeypatch.setattr(falsification, "CANDIDATES", 4)
+    mark = falsification._mark_avoidable
+    monkeypatch.setattr(
+        falsification, "_mark_avoidable", lambda job: mark(job) if job[-1] else job[1].assign(avoidable=False)
+    )
+    case, *_ = gazeway.stress("wreck.toml", "none", "out", trials=6, rounds=1, workers=1).worst_cases
+    data = gazeway.load(case.data)
+    assert case.seed == data.manifest["seed"] != 0
+    assert data.trials["impact_speed"].tolist() == [case.impact_speed]
+
+
 def test_a_crash_that_no_driver_could_avoid_is_no_worst_case(folder, monkeypatch):
     monkeypatch.setattr(falsification, "CANDIDATES", 4)
     settings = {"actors.wreck.gap": 5}

@@ -22,13 +22,18 @@ class Decision(Record):
 
 
 @cache
-def _loop_of(update: Callable[..., None]) -> Callable[..., None]:
-    def loop(states: Array, samples: Array, objects: Array, settings: Any, actions: Array, risks: Array) -> None:
+def _loop_of(update: Callable[..., None]) -> Callable[..., tuple[Array, Array, Array]]:
+    def loop(states: Array, samples: Array, objects: Array, settings: Any) -> tuple[Array, Array, Array]:
+        actions = np.empty(len(states), np.int64)
+        risks = np.empty(len(states))
+        fallback = np.empty(len(states), np.bool_)
         for driver in range(len(states)):
             state = states[driver]
             update(state, samples[driver], objects[driver], settings)
             actions[driver] = state.action
             risks[driver] = 1.0 if state.fallback else 1 - 1 / (1 + state.level)
+            fallback[driver] = state.fallback
+        return actions, risks, fallback
 
     loop.__module__ = update.__module__  # so that an edit there renews the cache
     loop.__qualname__ = f"loop_of_{update.__name__}"
@@ -73,11 +78,8 @@ class CompiledMonitor(BaseMonitor):
 
     def act(self, samples: Array, objects: Array) -> Array:
         check_batch(len(self.estimate), samples, objects)
-        actions = np.empty(len(samples), int)
-        self.estimate = np.empty(len(samples))
         sensors = np.ascontiguousarray(samples), np.ascontiguousarray(objects)
-        _loop_of(type(self).update)(self.states, *sensors, self._settings, actions, self.estimate)
-        self.fallback = self.states["fallback"].copy()
+        actions, self.estimate, self.fallback = _loop_of(type(self).update)(self.states, *sensors, self._settings)
         return actions
 
     def __setstate__(self, stored: dict[str, Any]) -> None:

@@ -43,35 +43,35 @@ _SHARE_ENDINGS = ("_rate", "_share", "_kept", "_lost")  # of measures shown in p
 class MeasureSummary(Result):
     """What a run of trials came to. docs/closed-loop.md defines each measure; one that does not apply is NaN."""
 
-    trials: int
-    crashes: int
-    crash_rate: float
-    alerts_per_hour: float
-    needless_alerts_per_hour: float
-    urgent_share: float
-    needless_interventions_per_hour: float
-    alerts_per_hazard: float
-    interventions_per_trial: float
-    caused_crash_rate: float
-    stranded_rate: float
-    departure_rate: float
+    trials: int  # how many ran
+    crashes: int  # how many ended in a collision
+    crash_rate: float  # the share of trials that end in a collision
+    alerts_per_hour: float  # over hazard-free time
+    needless_alerts_per_hour: float  # just after a look at the road, and with no conflict to follow
+    urgent_share: float  # of the alerts, those that were urgent or braked the car
+    needless_interventions_per_hour: float  # actions 3 to 5 that had no cause
+    alerts_per_hazard: float  # alerts that began during a hazard
+    interventions_per_trial: float  # actions 3 to 5
+    caused_crash_rate: float  # the share of trials that crash with the monitor and not without
+    stranded_rate: float  # the share of trials that end needlessly stopped by the monitor
+    departure_rate: float  # the share of trials that leave the lane
     time_lost: float  # a share of the travel time
     impact_speed: float  # m/s
     min_ttc: float  # s
-    safe_share: float
+    safe_share: float  # of trials with a hazard, those with no close call and no hard swerve
     response_time: float  # s
     detection_delay: float  # s
-    side_task_kept: float
-    fallback_share: float
+    side_task_kept: float  # time on the side task, relative to no monitor
+    fallback_share: float  # of the time, that in which the monitor had no usable gaze
     intervals: dict[str, list[float]]  # 95%, by measure
 
 
 class PairedDifference(Result):
     """One run less another on the same drivers, by measure. The verdict is about crashes."""
 
-    verdict: str
-    differences: dict[str, float]
-    intervals: dict[str, list[float]]
+    verdict: str  # in words, from a sign test at 5%
+    differences: dict[str, float]  # by measure
+    intervals: dict[str, list[float]]  # 95%, paired by driver
 
 
 class Measures:
@@ -110,10 +110,16 @@ class Measures:
     def versus(self, other: "Measures") -> PairedDifference:
         """This less `other`, with intervals that keep each driver paired."""
         differences = {name: self._values[name] - other._values[name] for name in TITLES}
+        intervals = {name: percentile_interval(values[1:]) for name, values in differences.items()}
+        change = self._crashes_by_person - other._crashes_by_person
+        if change.any():  # no narrower than the sign test's own interval, so that it cannot contradict the verdict
+            worse = np.array(clopper_pearson(int(np.count_nonzero(change > 0)), int(np.count_nonzero(change))))
+            ends = [*intervals["crash_rate"], *((2 * worse - 1) * np.abs(change).sum() / self.trials)]
+            intervals["crash_rate"] = [float(min(ends)), float(max(ends))]
         return PairedDifference(
             verdict=self.verdict(other),
             differences={name: float(values[0]) for name, values in differences.items()},
-            intervals={name: percentile_interval(values[1:]) for name, values in differences.items()},
+            intervals=intervals,
         )
 
     def verdict(self, other: "Measures", level: float = SIGNIFICANCE) -> str:
@@ -146,11 +152,9 @@ def measure_table(rows: Sequence[Mapping[str, Any]]) -> list[dict[str, str]]:
 def in_words(measure: str, value: float, interval: Sequence[float], sign: str = "") -> str:
     if math.isnan(value):
         return "n/a"
-    form = sign + (
-        ".1%" if measure.endswith(_SHARE_ENDINGS) else ".0f" if measure.endswith("alerts_per_hour") else ".2f"
-    )
-    low, high = interval
-    return f"{value:{form}}" + (f" ({low:{form}} to {high:{form}})".replace("%", "") if low < high else "")
+    digits = ".1%" if measure.endswith(_SHARE_ENDINGS) else ".0f" if measure.endswith("alerts_per_hour") else ".2f"
+    low, high = (f"{end:{sign}z{digits}}".removesuffix("%") for end in interval)
+    return f"{value:{sign}z{digits}}" + (f" ({low} to {high})" if low != high else "")
 
 
 def _ratios(trials: pd.DataFrame, unmonitored: pd.DataFrame) -> dict[str, tuple[Any, Any]]:

@@ -35,6 +35,7 @@ class ConditionRun(NamedTuple):
     condition: Condition
     plan: Plan
     trials: pd.DataFrame  # with the column `avoidable`
+    seed: int
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class Falsifier:
         jobs = [(plan.scenario, trials, self.runner.seed) for plan, trials in results]
         marked = self.runner.map(_mark_avoidable, jobs, "  and their crashes again, with attentive drivers")
         return [
-            ConditionRun(each, result.plan, trials)
+            ConditionRun(each, result.plan, trials, self.runner.seed)
             for each, result, trials in zip(conditions, results, marked, strict=True)
         ]
 
@@ -86,12 +87,12 @@ class Falsifier:
 
     def save_crash(self, run: ConditionRun, crash: pd.Series, draft: Folder, destination: Folder) -> bool:
         """Write one trial as a dataset, unless the monitor acts otherwise when it runs alone."""
-        tables = record(run.plan, [[crash[key] for key in KEYS]], self.runner.seed, monitor=self.monitor_spec.build())
+        tables = record(run.plan, [[crash[key] for key in KEYS]], run.seed, monitor=self.monitor_spec.build())
         if tables["trials"]["impact_speed"][0].as_py() != crash["impact_speed"]:
             return False
         manifest = {
             "synthetic": True,
-            "seed": self.runner.seed,
+            "seed": run.seed,
             "settings": run.plan.scenario.model_dump(mode="json"),
             "drivers": 1,
             "monitor": self.monitor_spec.name,

@@ -1,5 +1,6 @@
 """Find where a monitor fails: sweeps of faults, people and conditions, then a search for avoidable crashes."""
 
+import json
 import re
 import shlex
 from collections.abc import Mapping, Sequence
@@ -125,7 +126,8 @@ def stress(
     weak = sorted((run for run in swept if rows[run.condition].verdict == "more crashes"), key=_crashes)[::-1]
     worst = max(rows.values(), key=lambda row: row.crash_rate + row.stranded_rate)
     worst_rate = worst.crash_rate + worst.stranded_rate
-    crashes = _worst_crashes([*weak[:WORST], *found], baseline)
+    with_crashes = [again if _avoidable(again) else first for again, first in zip(found, tried, strict=False)]
+    crashes = _worst_crashes([*weak[:WORST], *with_crashes], baseline)
     result = StressResult(
         scenario=loaded.name,
         monitor=falsifier.monitor_spec.name,
@@ -136,7 +138,7 @@ def stress(
         ranges={key: [span.low, span.high] for key, span in searched.items()},
         search=[SearchCandidate(settings=run.condition.settings, avoidable_rate=_avoidable(run)) for run in tried],
         found=[rows[run.condition] for run in found],
-        worst_cases=[_case(run.condition, crash) for run, crash in crashes],
+        worst_cases=[_case(run, crash) for run, crash in crashes],
         worst_condition=worst.condition,
         worst_crash_rate=worst_rate,
         max_crash_rate=max_crash_rate,
@@ -146,7 +148,7 @@ def stress(
         from gazeway.workflows.stress.report import stress_report  # Matplotlib is slow to import
 
         with output.drafting() as draft:
-            result.worst_cases = _saved_cases(falsifier, crashes, draft, output.folder)
+            result.worst_cases = _saved_cases(falsifier, crashes, draft, output.folder, _replay_options(settings))
             write_results(draft, stress_report(result).html(), _tables(result))
         _remove_orphaned_cards(output)
         result.report = str(output.folder / REPORT)
@@ -190,25 +192,38 @@ def _worst_crashes(runs: Sequence[ConditionRun], baseline: ConditionRun) -> list
     """From each run the hardest avoidable crash, and if possible one that its condition brought about."""
     found = []
     for run in runs:
-        crashes = run.trials.assign(_new=~baseline.trials["collided"])[run.trials["avoidable"]]
+        crashes = run.trials.assign(_new=~baseline.trials["collided"] if run.seed == baseline.seed else True)[
+            run.trials["avoidable"]
+        ]
         if not crashes.empty:
             found.append((run, crashes.sort_values(["_new", "impact_speed"], kind="stable").iloc[-1]))
     return found
 
 
 def _saved_cases(
-    falsifier: Falsifier, crashes: Sequence[tuple[ConditionRun, pd.Series]], draft: Folder, destination: Folder
+    falsifier: Falsifier,
+    crashes: Sequence[tuple[ConditionRun, pd.Series]],
+    draft: Folder,
+    destination: Folder,
+    options: Sequence[str],
 ) -> list[WorstCase]:
     cases: list[WorstCase] = []
     for run, crash in crashes:
         name = f"case-{len(cases) + 1}"
         if falsifier.save_crash(run, crash, draft / name, destination / name):
             place = str(destination / name)
-            replay = shlex.join(["gazeway", "replay", place])
-            cases.append(WorstCase(**_case(run.condition, crash), data=place, replay=replay))
+            replay = shlex.join(["gazeway", "replay", place, *options])
+            cases.append(WorstCase(**_case(run, crash), data=place, replay=replay))
         else:
             say(f"A crash with {run.condition.name} did not recur alone: the monitor is random, or mixes drivers.")
     return cases
+
+
+def _replay_options(settings: Mapping[str, Any] | None) -> list[str]:
+    """A dataset may not run code, so a replay with another monitor needs the user's mechanisms named again."""
+    named = (settings or {}).get("mechanisms", ())
+    names = [each for each in (named if isinstance(named, list | tuple) else [named]) if isinstance(each, str)]
+    return ["--set", f"mechanisms={names[0] if len(names) == 1 else json.dumps(names)}"] if names else []
 
 
 def _remove_orphaned_cards(output: Output) -> None:
@@ -218,10 +233,11 @@ def _remove_orphaned_cards(output: Output) -> None:
     output.delete(card for card in cards if output.folder.info(card).is_file and is_replaceable(output.folder, card))
 
 
-def _case(condition: Condition, crash: pd.Series) -> WorstCase:
+def _case(run: ConditionRun, crash: pd.Series) -> WorstCase:
     return WorstCase(
-        condition=condition.name,
-        settings=condition.settings,
+        condition=run.condition.name,
+        settings=run.condition.settings,
+        seed=run.seed,
         driver=int(crash["driver"]),
         trial=int(crash["trial"]),
         time=float(crash["duration"]),
