@@ -8,7 +8,7 @@ import gazeway
 from gazeway import UserError
 from gazeway.estimators import BaseMonitor
 from gazeway.scenarios.suite import SUITE_HAZARDS
-from gazeway.workflows.assess import assessment, assumptions, bench, drives, thresholds
+from gazeway.workflows.assess import assessment, assumptions, bench, drives, scores, thresholds
 from gazeway.workflows.assess.bench import SuiteBench
 from gazeway.workflows.assess.drives import Contender, drive, stratified
 from gazeway.workflows.assess.results import Advantage, Budget
@@ -48,9 +48,9 @@ def assessed(tmp_path_factory):
     out = tmp_path_factory.mktemp("assessed")
     monitors = {"default@0.5": "default@0.5", "=cheat": HoldsEveryLaneChange, "sly": HoldsBackOnlyWhenBraking}
     with pytest.MonkeyPatch.context() as patch:
-        for module in (bench, assessment):
-            patch.setattr(module, "FEWEST_DRIVES", 100)
-        patch.setattr(thresholds, "HALVINGS", 3)
+        patch.setattr(bench, "FEWEST_DRIVES", 100)
+        patch.setattr(assessment, "FEWEST_UNEVENTFUL", 50)
+        patch.setattr(thresholds, "MOST_TRIES", 3)
         patch.setattr(thresholds, "WARM_UPS", 1)
         return gazeway.assess(
             monitors, 300, out=out, draws=1, budget={"alerts_per_hour": 40}, settings={"duration": 45}, workers=1
@@ -131,8 +131,30 @@ def test_another_drivers_gaze_replaces_nothing_else(suite):
 def test_the_weights_of_a_sample_add_up_to_each_stratum():
     trials = pd.DataFrame({"collided": np.arange(1000) % 10 == 0, "min_ttc": np.arange(1000) % 7})
     chosen = stratified(trials, 0.1)
-    assert len(chosen) < 300
+    assert len(chosen) < 400
     assert (chosen["collided"].sum(), chosen["weight"].sum()) == (100, pytest.approx(1000))
+
+
+def test_the_interval_of_a_sampled_monitor_covers_the_truth_where_caused_crashes_are_rare():
+    random = np.random.default_rng(0)
+    count = 2000
+    unmonitored = pd.DataFrame({"person": np.arange(count) % 200, "collided": np.arange(count) < 100, "min_ttc": 9.0})
+    unmonitored[["impact_speed", "stranded", "departed_lane", "duration", "distance_driven"]] = 1.0, False, False, 1, 1
+    unmonitored[["alerts", "hazard_alerts", "urgent_alerts", "interventions", "needless_interventions"]] = 0
+    unmonitored[["task_time", "listening_time"]] = 0.0
+    resampler = scores.Resampler(unmonitored, 0)
+    chosen = stratified(unmonitored, 0.05)
+    truth = 1 - (100 * 0.5 + 1900 * 0.01) / 100
+    covered = {}
+    for weight in (0, chosen["weight"].max()):
+        covered[weight] = 0
+        for seed in range(20):
+            trials = chosen.assign(collided=random.random(len(chosen)) < np.where(chosen["collided"], 0.5, 0.01))
+            own = scores.SuiteScores(trials, resampler, trials, resampler, scores.unseen_crashes(weight, seed))
+            low, high = own.summary()["intervals"]["crashes_prevented"]
+            covered[weight] += low <= truth <= high
+    plain, widened = covered.values()
+    assert plain <= 16 < 19 <= widened
 
 
 def test_the_assumption_that_decides_a_ranking_is_found_and_noise_is_not_blamed():

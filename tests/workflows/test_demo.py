@@ -8,7 +8,7 @@ from gazeway.workflows.demo import demonstration
 def test_the_demo_leads_with_the_assessment_and_shows_a_near_miss(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(assessment, "BASELINES", ("none", "truth"))
     monkeypatch.setattr(bench, "FEWEST_DRIVES", 20)
-    monkeypatch.setattr(thresholds, "HALVINGS", 1)
+    monkeypatch.setattr(thresholds, "MOST_TRIES", 1)
     monkeypatch.setattr(runs, "MOST_WARM_UPS", 1)
     monkeypatch.setattr(demonstration, "CLIP_RATE", 1)
     done = cli("demo", "--out", tmp_path, "--trials", 50, "--workers", 1, "--json")

@@ -10,16 +10,17 @@ import numpy as np
 import pandas as pd
 
 from gazeway.agents.parameters import Parameters
-from gazeway.core.errors import UserError, check_choice
+from gazeway.core.errors import UserError, check_choice, check_count
 from gazeway.core.folder import Location
 from gazeway.core.progress import say
 from gazeway.core.settings import draw_assumed
+from gazeway.engine.outcomes import ALERT_REPEAT
 from gazeway.engine.plan import Plan
 from gazeway.estimators.monitors.constant import HELD_ACTIONS
 from gazeway.scenarios.suite import SUITE_HAZARDS
 from gazeway.workflows.arguments import GazeLike, with_tracker
 from gazeway.workflows.assess import assumptions
-from gazeway.workflows.assess.bench import BOUND, FEWEST_DRIVES, SuiteBench
+from gazeway.workflows.assess.bench import BOUND, SuiteBench
 from gazeway.workflows.assess.drives import Contender
 from gazeway.workflows.assess.results import AssessedMonitor, Assessment, Budget
 from gazeway.workflows.assess.scores import SuiteScores
@@ -32,9 +33,9 @@ from gazeway.workflows.closed_loop.monitor_specs import (
     trained_on,
 )
 from gazeway.workflows.closed_loop.result_files import flat_table, report_output, write_results
-from gazeway.workflows.closed_loop.runs import Runner
+from gazeway.workflows.closed_loop.runs import MAX_TRIALS, Runner
 
-TRIALS = 12_000
+TRIALS = 24_000
 DRAWS = 10
 MOST_DRAWS = 1000
 BASELINES = ("none", "timer", "eyes-off", "fcw", "blind-spot", *HELD_ACTIONS, BOUND)
@@ -42,8 +43,9 @@ OTHER_GAZE = "{} with another driver's gaze"
 TABLES = ("assess-summary.csv", "assess-hazards.csv", "assess-versus.csv", "assess-draws.csv")
 
 # How the trials are spent.
-BASELINE_EFFORT = 0.1  # the share of uneventful trials that a baseline drives again
+BASELINE_EFFORT = 0.04  # the share of uneventful trials that a baseline drives again
 HELD_EFFORT = 0.1  # the share of a baseline's trials that a held action drives
+FEWEST_UNEVENTFUL = 125  # trials, whatever those shares
 
 
 def assess(
@@ -54,6 +56,7 @@ def assess(
     *,
     budget: Budget | Mapping[str, float] | None = None,
     draws: int = DRAWS,
+    draw_trials: int | None = None,
     hazards: Collection[str] = SUITE_HAZARDS,
     settings: Mapping[str, Any] | None = None,
     gaze: GazeLike = None,
@@ -79,6 +82,8 @@ def assess(
         Changes to the `Budget`, such as `{"alerts_per_hour": 6}`.
     draws
         How often the driver's assumed parameters are drawn anew, to see whether the ranking holds.
+    draw_trials
+        How many trials each draw has; by default 4% of `trials`. Close rivals need more.
     hazards
         The suite's hazards to include; by default all.
     settings
@@ -109,8 +114,12 @@ def assess(
     limits = _budget(budget)
     if not isinstance(draws, Integral) or not 0 <= draws <= MOST_DRAWS:
         raise UserError(f"draws is {draws!r}. Give a whole number from 0 to {MOST_DRAWS:,}.")
+    if draw_trials is not None:
+        check_count("draw_trials", draw_trials, MAX_TRIALS)
     hazards = [hazards] if isinstance(hazards, str) else hazards
-    bench = SuiteBench(runner, with_tracker(settings, tracker), gaze, trained_on(named), hazards)
+    bench = SuiteBench(
+        runner, with_tracker(settings, tracker), gaze, trained_on(named), hazards, draw_trials=draw_trials
+    )
     other_gaze = bench.other_gaze()
     inputs = [*other_gaze.gaze.files, *(file for each in named for file in each.files)]
     output = None if out is None else report_output(out, TABLES, overwrite, inputs)
@@ -159,7 +168,8 @@ def _contenders(named: Sequence[MonitorSpec], other_gaze: Plan) -> dict[str, Con
     contenders = {each.name: Contender(each) for each in named}
     for name in BASELINES:
         baseline = monitor_spec(name)
-        if type(contenders.setdefault(name, Contender(baseline)).spec.source) is not type(baseline.source):
+        contender = Contender(baseline, 3600 / ALERT_REPEAT if name in HELD_ACTIONS else 0.0)
+        if type(contenders.setdefault(name, contender).spec.source) is not type(baseline.source):
             raise UserError(f"{name} is the name of a baseline. Give your monitor another.")
     for each in named:
         if not (each.is_silent or each.build().reads_simulation):
@@ -169,7 +179,7 @@ def _contenders(named: Sequence[MonitorSpec], other_gaze: Plan) -> dict[str, Con
 
 def _effort(name: str, named: Sequence[MonitorSpec], trials: int) -> tuple[float, float]:
     """The shares of the uneventful trials, and of the crashes and ordinary drives, that a monitor drives."""
-    least = min(FEWEST_DRIVES / trials, 1.0)
+    least = min(FEWEST_UNEVENTFUL / trials, 1.0)
     if name == "none" or name in [each.name for each in named]:
         return 1.0, 1.0
     if name in HELD_ACTIONS:

@@ -14,7 +14,7 @@ from gazeway.workflows.assess.results import Advantage
 from gazeway.workflows.closed_loop.measures import SIGNIFICANCE, crashes_left
 from gazeway.workflows.closed_loop.monitor_specs import monitor_spec
 
-EFFORT = 0.08  # the share of uneventful trials that are driven again with each monitor
+EFFORT = 0.05  # the share of uneventful trials that are driven again with each monitor
 FEWEST_DRAWS = 4  # for a correlation
 
 

@@ -15,15 +15,15 @@ from gazeway.scenarios.suite import SUITE_HAZARDS, empty_road, load_suite
 from gazeway.workflows.assess import assumptions
 from gazeway.workflows.assess.drives import Contender, TrialSet, drive, stratified
 from gazeway.workflows.assess.results import Budget
-from gazeway.workflows.assess.scores import Resampler, SuiteScores
+from gazeway.workflows.assess.scores import Resampler, SuiteScores, unseen_crashes
 from gazeway.workflows.assess.thresholds import fit_to_budget
 from gazeway.workflows.closed_loop.measures import crashes_left
 from gazeway.workflows.closed_loop.monitor_specs import monitor_spec
 from gazeway.workflows.closed_loop.runs import Runner
 
 BOUND = "truth"
-ORDINARY_SHARE = 0.1  # ordinary drives for each trial with a hazard, and as many again for the thresholds
-DRAW_SHARE = 0.06  # trials under each draw, for each trial with a hazard
+ORDINARY_SHARE = 0.04  # ordinary drives for each trial with a hazard, and as many again for the thresholds
+DRAW_SHARE = 0.04  # trials under each draw, for each trial with a hazard
 FEWEST_DRIVES = 250  # of any kind, before they are thinned
 
 
@@ -36,10 +36,12 @@ class SuiteBench:
     gaze: Any = None
     leave_out: Collection[str] = ()
     hazards: Collection[str] = SUITE_HAZARDS
+    ordinary_drives: int | None = None  # by default in proportion to the trials
+    draw_trials: int | None = None  # the same
 
     def __post_init__(self) -> None:
         trials = self.runner.trials
-        drives = max(round(ORDINARY_SHARE * trials), FEWEST_DRIVES)
+        drives = self.ordinary_drives or max(round(ORDINARY_SHARE * trials), FEWEST_DRIVES)
         self._suite = load_suite(1.0, self.settings, self.hazards)
         self.names = [each.name for each in self._suite.scenarios]
         mixture = make_mixture(*self._suite, self.gaze, self.leave_out)
@@ -76,16 +78,17 @@ class SuiteBench:
             by_name[BOUND] = _in_hindsight(by_name, with_hazard)
         hazards = Resampler(with_hazard, seed=0)
         drives_resampled = Resampler(ordinary, seed=1)
-        scores = {
-            name: SuiteScores(by_name[name], hazards, own, drives_resampled)
-            for name, own in zip(contenders, results[1::2], strict=True)
-        }
+        scores = {}
+        for index, (name, contender) in enumerate(contenders.items()):
+            heaviest = 1.0 if name == BOUND else by_name[name]["weight"].max()  # in hindsight, it causes no crash
+            unseen = unseen_crashes(0.0 if contender.spec.is_silent else heaviest, index)
+            scores[name] = SuiteScores(by_name[name], hazards, results[2 * index + 1], drives_resampled, unseen)
         return scores, float(ordinary["duration"].sum() / 3600)
 
     def under(self, drawn: Mapping[str, float], number: int, contenders: Mapping[str, Contender]) -> assumptions.Draw:
         """The hazards and the contenders under one draw of the assumptions. Each draw has its own drivers."""
         scenarios = [assumptions.with_assumptions(each, drawn) for each in self._suite.scenarios]
-        count = max(round(DRAW_SHARE * self.runner.trials), min(FEWEST_DRIVES, self.runner.trials))
+        count = self.draw_trials or max(round(DRAW_SHARE * self.runner.trials), min(FEWEST_DRIVES, self.runner.trials))
         drivers = self.for_fitting.drivers[-1] + 1 + number * count + np.arange(count)
         other_gaze = self.other_gaze(drawn)
         return assumptions.Draw(

@@ -1,5 +1,6 @@
 """Driving trials of the suite, with a monitor that gets nothing but what a car senses."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -13,16 +14,16 @@ from gazeway.core.records import Array
 from gazeway.data.alerts import LANE_CHANGE_WARNING, NO_ALERT, URGENT
 from gazeway.data.sensors import CHANNELS, AutomationMode, Detection
 from gazeway.engine.mixture import MixedSimulation, Mixture
-from gazeway.engine.outcomes import SAFE_TTC
 from gazeway.engine.plan import Plan
 from gazeway.engine.simulation import Simulation
-from gazeway.engine.state import ActionColumn
+from gazeway.engine.state import ActionColumn, Status
 from gazeway.estimators.monitors.protocol import BaseMonitor, checked_alerts
 from gazeway.workflows.closed_loop import online_metrics
 from gazeway.workflows.closed_loop.monitor_specs import MonitorSpec
 
 BATCH_TRIALS = 320  # more would not fit a core's cache
-NEAR_MISS_EFFORT = 3.0  # how many times likelier a near-miss is to be driven again than an uneventful trial
+# Most crashes that a monitor causes come in trials that were close without it, so more of those are driven again.
+CLOSE_CALLS = {1.0: 5.0, 2.5: 2.0, math.inf: 1.0}  # the least time to collision in s, and the multiple of the effort
 OTHER_DRIVERS = 2**40 + 1  # added to a driver's number, it gives the one whose gaze they borrow
 GAZE_CHANNELS = [name for name in CHANNELS if name.startswith(("gaze", "head", "eye", "area", "blink"))]
 _OUTCOMES = (
@@ -36,7 +37,7 @@ _OUTCOMES = (
         "distance_driven",
         "task_time",
     ),
-    *("hazard_free_time", "alerts", "hazard_alerts", "interventions", "needless_interventions"),
+    *("start_automation", "hazard_free_time", "alerts", "hazard_alerts", "interventions", "needless_interventions"),
 )
 _IDENTITIES = 2**31 - 1
 
@@ -109,12 +110,13 @@ def drive_all(trials: TrialSet, contender: Contender, unmonitored: pd.DataFrame 
 def stratified(unmonitored: pd.DataFrame, effort: float, crash_effort: float = 1.0) -> pd.DataFrame:
     """The trials that are driven again with a monitor, each with the `weight` of those that it stands for.
 
-    They are the share `crash_effort` of those that crashed, and `effort` of the uneventful ones.
+    They are the share `crash_effort` of those that crashed, `effort` of the uneventful ones, and more of close calls.
     """
     crashed = unmonitored["collided"]
-    near = ~crashed & (unmonitored["min_ttc"] < SAFE_TTC)
+    closeness = np.searchsorted(list(CLOSE_CALLS), unmonitored["min_ttc"])
+    strata = [(~crashed & (closeness == index), effort * times) for index, times in enumerate(CLOSE_CALLS.values())]
     chosen = []
-    for stratum, share in ((crashed, crash_effort), (near, NEAR_MISS_EFFORT * effort), (~crashed & ~near, effort)):
+    for stratum, share in [(crashed, crash_effort), *strata]:
         rows = unmonitored[stratum]
         count = int(np.ceil(min(share, 1.0) * len(rows)))
         chosen.append(rows.iloc[:count].assign(weight=len(rows) / max(count, 1)))
@@ -156,6 +158,8 @@ class _WithSensorsOnly(BaseMonitor):
 @entry
 def _disguise(detections: Array, trial_states: Array, streams: Array, out: Array) -> None:
     for index in range(len(detections)):
+        if trial_states[index].status != Status.RUNNING:
+            continue
         for slot in range(detections.shape[1]):
             found = detections[index, slot]
             out[index, slot].detected = found.detected
@@ -183,6 +187,7 @@ class _WithOtherGaze(BaseMonitor):
         is_automated = world.episodes["automation"]["mode"] == AutomationMode.AUTOMATED
         self._others.start(world.trial_states["seed"], world.trial_states["driver"] + OTHER_DRIVERS, is_automated)
         self._samples = world.samples.copy()
+        self._simulation = simulation
 
     def reset(self, mask: Array) -> None:
         self.monitor.reset(mask)
@@ -195,5 +200,6 @@ class _WithOtherGaze(BaseMonitor):
         actions = checked_alerts(self.monitor.act(self._samples, objects), len(samples))
         heard = np.where(actions == LANE_CHANGE_WARNING.value, NO_ALERT.value, np.minimum(actions, URGENT.value))
         others.actions[:, ActionColumn.ALERT.value] = heard
+        others.trial_states["status"][~self._simulation.running] = Status.IDLE.value
         self._others.step()
         return actions

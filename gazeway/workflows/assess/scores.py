@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from gazeway.core.records import Array
-from gazeway.core.statistics import bootstrap_weights, clopper_pearson, clusters_of, percentile_interval
+from gazeway.core.statistics import RESAMPLES, bootstrap_weights, clusters_of, percentile_interval
 from gazeway.workflows.assess.results import Advantage, HazardResult
 from gazeway.workflows.closed_loop.measures import crashes_left, task_share, time_lost
 
@@ -34,15 +34,20 @@ class Resampler:
 
 
 class SuiteScores:
-    """From a monitor's trials with a hazard and its ordinary drives, each with a `weight`."""
+    """From a monitor's trials with a hazard and its ordinary drives, each with a `weight`.
+
+    Resampling knows only the crashes that were seen, and a few rare ones with large weights make it too sure. So the
+    resamples get `unseen` crashes more: see `unseen_crashes`.
+    """
 
     def __init__(
-        self, with_hazard: pd.DataFrame, hazards: Resampler, ordinary: pd.DataFrame, drives: Resampler
+        self, with_hazard: pd.DataFrame, hazards: Resampler, ordinary: pd.DataFrame, drives: Resampler, unseen: Array
     ) -> None:
+        self._unseen = unseen
         self._trials = with_hazard
         self._hazards = hazards
         self._unmonitored = hazards.unmonitored.loc[with_hazard.index]
-        benefits = hazards.ratios(with_hazard, _benefits(with_hazard, self._unmonitored))
+        benefits = self._with_unseen(_benefits(with_hazard, self._unmonitored))
         costs = drives.ratios(ordinary, _costs(ordinary, drives.unmonitored.loc[ordinary.index]))
         self.values = benefits | costs | {NEEDLESS: np.fmax(benefits[NEEDLESS], costs[NEEDLESS])}
 
@@ -60,16 +65,38 @@ class SuiteScores:
                 "crash_rate": (self._trials["collided"] & own, own),
                 "crashes_prevented": (prevented * own, crashed & own),
             }
-            results.append(HazardResult(hazard=name, **_summary(self._hazards.ratios(self._trials, parts))))
-            if results[-1].crashes_prevented == 1:  # resampling gives that no width, however few crashes there were
-                crashes = int((crashed & own).sum())
-                results[-1].intervals["crashes_prevented"] = clopper_pearson(crashes, crashes)
+            results.append(HazardResult(hazard=name, **_summary(self._with_unseen(parts))))
         return results
 
     def advantage(self, name: str, rival: "SuiteScores") -> Advantage:
         left, left_by_rival = (1 - each.values["crashes_prevented"] for each in (self, rival))
         share = np.divide(left, left_by_rival, out=np.full(len(left), np.nan), where=left_by_rival > 0)
         return Advantage(rival=name, **_summary({"fewer_crashes": 1 - share}))
+
+    def _with_unseen(self, parts: Mapping[str, tuple[Any, Any]]) -> dict[str, Array]:
+        values = self._hazards.ratios(self._trials, parts)
+        weight = self._trials["weight"]
+        crashes = weight @ parts["crashes_prevented"][1]
+        trials = weight @ parts["crash_rate"][1]
+        if not crashes:
+            return values
+        share = self._unseen / crashes
+        changes = {
+            "crashes_prevented": -share,
+            "severity_prevented": -share,
+            "crashes_caused": share,
+            "crash_rate": self._unseen / trials,
+        }
+        return {name: each + changes.get(name, 0.0) for name, each in values.items()}
+
+
+def unseen_crashes(weight: float, seed: int) -> Array:
+    """None in the sample itself, and in half of the resamples an exponential number of crashes of the largest `weight`.
+
+    That gives the mid-p form of the gamma interval for a weighted sum of counts, and the rule of three for no crashes.
+    """
+    random = np.random.default_rng(seed)
+    return np.append(0.0, weight * random.exponential(size=RESAMPLES) * random.integers(2, size=RESAMPLES))
 
 
 def _summary(values: Mapping[str, Array]) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,13 +12,21 @@ from gazeway.workflows.assess.results import Budget
 from gazeway.workflows.closed_loop.measures import time_lost
 
 WIDEST_LOG_ODDS = 4.0  # thresholds from 0.018 to 0.982
-HALVINGS = 8
+MOST_TRIES = 9
+LONGEST_STRIDE = 1.5  # in log odds
+EDGE = 0.1  # the share at each end of the remaining range in which no threshold is tried, so that the range shrinks
 MARGIN = 2.5  # standard errors by which a rate stays under its limit, so that it seldom passes it on other drivers
 NEAR_ENOUGH = 0.9  # of the budget for alerts; the search ends at a threshold that fits and uses this much
+AIM = (1 + NEAR_ENOUGH) / 2
 FIRST_LOOK = 250  # drives, which settle a threshold that is far off
 FAR_OVER = 1.2  # times the budget for alerts
 FAR_UNDER = 0.5
 WARM_UPS = 2
+
+
+class _Try(NamedTuple):
+    log_odds: float  # of a threshold
+    use: float = math.nan  # the share of the budget for alerts that it takes, with the margin
 
 
 def fit_to_budget(contender: Contender, drives: TrialSet, unmonitored: pd.DataFrame, budget: Budget) -> Contender:
@@ -26,20 +35,23 @@ def fit_to_budget(contender: Contender, drives: TrialSet, unmonitored: pd.DataFr
     One that has no threshold, was given one, or fits at none, stays as it is.
     """
     spec = contender.spec
-    if spec.has_threshold and spec.threshold is None and (fitted := _bisect(contender, drives, unmonitored, budget)):
+    if spec.has_threshold and spec.threshold is None and (fitted := _search(contender, drives, unmonitored, budget)):
         return fitted
     for _ in range(0 if spec.is_silent else WARM_UPS):
+        expected = contender.alerts_per_hour
         contender = habituated(contender, drive_all(drives, contender, unmonitored.iloc[:FIRST_LOOK]))
+        if math.isclose(contender.alerts_per_hour, expected, rel_tol=0.1, abs_tol=3.0):  # too little to change habits
+            break
     return contender
 
 
-def _bisect(contender: Contender, drives: TrialSet, unmonitored: pd.DataFrame, budget: Budget) -> Contender | None:
-    low = -WIDEST_LOG_ODDS
-    high = WIDEST_LOG_ODDS
+def _search(contender: Contender, drives: TrialSet, unmonitored: pd.DataFrame, budget: Budget) -> Contender | None:
+    over = _Try(-WIDEST_LOG_ODDS)
+    within = _Try(WIDEST_LOG_ODDS)
     fitted = None
-    for _ in range(HALVINGS):
-        middle = (low + high) / 2
-        threshold = round(1 / (1 + math.exp(-middle)), 4)
+    for _ in range(MOST_TRIES):
+        log_odds = _next_log_odds(over, within)
+        threshold = round(1 / (1 + math.exp(-log_odds)), 4)
         tried = replace(contender, spec=contender.spec.at_threshold(threshold), alerts_per_hour=budget.alerts_per_hour)
         trials = drive_all(drives, tried, unmonitored.iloc[:FIRST_LOOK])
         rate = habituated(tried, trials).alerts_per_hour
@@ -47,14 +59,34 @@ def _bisect(contender: Contender, drives: TrialSet, unmonitored: pd.DataFrame, b
         is_far_under = rate < FAR_UNDER * budget.alerts_per_hour and _fits(trials, unmonitored, budget)
         if len(unmonitored) > FIRST_LOOK and not (is_far_over or is_far_under):
             trials = pd.concat([trials, drive_all(drives, tried, unmonitored.iloc[FIRST_LOOK:])])
+        margin = MARGIN * math.sqrt(len(trials) / len(unmonitored))  # as it would be in all the drives
+        use = _upper_rate(trials["alerts"], trials["duration"], margin) / (budget.alerts_per_hour or math.nan)
         if not _fits(trials, unmonitored, budget):
-            low = middle
+            over = _Try(log_odds, use if use > 1 else math.nan)  # where another limit is passed, alerts are no guide
             continue
-        high = middle
+        within = _Try(log_odds, use)
         fitted = habituated(tried, trials)
-        if _upper_rate(trials["alerts"], trials["duration"]) >= NEAR_ENOUGH * budget.alerts_per_hour:
+        if use >= NEAR_ENOUGH:
             break
     return fitted
+
+
+def _next_log_odds(over: _Try, within: _Try) -> float:
+    """Where the alerts would just fit if their logarithm fell along a line; halfway, where they give no line."""
+    span = within.log_odds - over.log_odds
+    if over.use > 0 and within.use > 0:
+        guess = over.log_odds + span * math.log(over.use / AIM) / math.log(over.use / within.use)
+        return min(max(guess, over.log_odds + EDGE * span), within.log_odds - EDGE * span)
+    if over.use > 0 and within.log_odds == WIDEST_LOG_ODDS:
+        return over.log_odds + min(_stride(over.use), span / 2)
+    if within.use > 0 and over.log_odds == -WIDEST_LOG_ODDS:
+        return within.log_odds - min(_stride(within.use), span / 2)
+    return over.log_odds + span / 2
+
+
+def _stride(use: float) -> float:
+    """Twice what a timer would need, so that the next try is likely to be on the budget's other side."""
+    return min(2 * abs(math.log(use / AIM)), LONGEST_STRIDE)
 
 
 def _fits(trials: pd.DataFrame, unmonitored: pd.DataFrame, budget: Budget) -> bool:
@@ -66,8 +98,8 @@ def _fits(trials: pd.DataFrame, unmonitored: pd.DataFrame, budget: Budget) -> bo
     )
 
 
-def _upper_rate(counts: pd.Series, seconds: pd.Series) -> float:
+def _upper_rate(counts: pd.Series, seconds: pd.Series, margin: float = MARGIN) -> float:
     """Per hour, with the margin. The standard error is that of a ratio of sums over independent drives."""
     rate = counts.sum() / seconds.sum()
     error = np.sqrt(((counts - rate * seconds) ** 2).sum()) / seconds.sum()
-    return float(3600 * (rate + MARGIN * error))
+    return float(3600 * (rate + margin * error))
