@@ -3,8 +3,8 @@
     python scripts/build_default_monitor.py [--leave-one-out FOLDER]
 
 1. Its interventions are chosen one figure at a time, by the crashes that they leave.
-2. With its braking off, each trial that ends in a crash or leaves the lane is driven again several times, with one
-   alert at a random moment. The weights are fitted to tell the moments at which that helped from all other moments.
+2. With its braking off, each trial that ends in a crash, or leaves the lane under automation, is driven again several
+   times with one alert at a random moment. The weights are fitted to tell the moments at which that helped from others.
 3. Each variant's odds are scaled, so that it fits the budget at the usual threshold.
 
 With --leave-one-out, FOLDER also gets a monitor for each hazard that is fitted without that one.
@@ -26,6 +26,7 @@ from gazeway.core.parallel import run_jobs
 from gazeway.core.records import Array
 from gazeway.core.time import STEP
 from gazeway.data.alerts import URGENT
+from gazeway.data.sensors import AutomationMode
 from gazeway.engine.simulation import Simulation
 from gazeway.estimators.monitors.default.dangers import DANGERS, Danger
 from gazeway.estimators.monitors.default.monitor import BOTH, FILE, GAZE_ONLY, TRAFFIC_ONLY, VARIANTS, DefaultMonitor
@@ -41,12 +42,13 @@ from gazeway.workflows.closed_loop.runs import Runner
 
 SEED = 7_000_000
 TRIALS = 30_000
+ORDINARY_DRIVES = 3000
 CHOICES = {
     "braking_from_unseen": (2.0, 3.0, 3.5),
     "braking_from": (4.0, 5.0, 6.0),
     "emergency_from": (4.5, 5.5, 7.0),
-    "side_ttc": (2.0, 2.5, 3.5),
-    "side_gap": (1.0, 3.0, 6.0),
+    "side_ttc": (1.5, 2.0, 2.5, 3.5),
+    "side_gap": (0.0, 1.0, 3.0),
     "checked_for": (0.0, 3.0),
 }
 FIRST_POLICY = {
@@ -54,10 +56,10 @@ FIRST_POLICY = {
     "braking_from": 4.0,
     "emergency_from": 5.5,
     "side_ttc": 2.5,
-    "side_gap": 3.0,
+    "side_gap": 1.0,
     "checked_for": 3.0,
 }
-EFFORT = 0.06  # the share of uneventful trials that each policy drives
+EFFORT = 0.04  # the share of uneventful trials that each policy drives
 INTERVENTION_COST = 0.005  # crashes; assumed
 NEEDLESS_COST = 0.1  # the same
 
@@ -67,8 +69,9 @@ NO_BRAKING = {"braking_from": 1e9, "braking_from_unseen": 1e9}  # an alert shoul
 DEPARTURE_HARM = 0.1  # crashes; assumed
 PROBES = 16  # for each trial that came to harm
 PROBE_WINDOW = 16.0  # s before a crash, or around the hazard of a lane departure
-MOMENT_DRIVES = 3000  # without a hazard
-HAZARD_MOMENTS = 0.1  # drives with a hazard for each of those; assumed, since an alert in a hazard is a small nuisance
+HAZARD_MOMENTS = (
+    0.1  # drives with a hazard for each ordinary one; assumed, since an alert in a hazard is a small nuisance
+)
 MOMENT_STEPS = 5  # between the moments that are kept
 POOLING = 2.0  # the penalty on a danger's weights, for differing from those of the other sensed dangers
 RIDGE = 0.05
@@ -121,7 +124,9 @@ def stored(policy: dict[str, float], weights: dict[str, Array]) -> dict[str, Any
 
 
 def harm(trials: pd.DataFrame) -> Array:
-    return np.maximum(trials["collided"], DEPARTURE_HARM * trials["departed_lane"]).to_numpy()
+    """Departures by hand are left out: they are so common that any alert shifts some by chance."""
+    departed = trials["departed_lane"] & (trials["start_automation"] == AutomationMode.AUTOMATED)
+    return np.maximum(trials["collided"], DEPARTURE_HARM * departed).to_numpy()
 
 
 def in_parallel(trials: TrialSet, monitor: Any, chosen: pd.DataFrame | None = None) -> pd.DataFrame:
@@ -138,7 +143,7 @@ def probed(trials: TrialSet, probe: Probe, chosen: pd.DataFrame) -> tuple[pd.Dat
 
 class Builder:
     def __init__(self, trials: int) -> None:
-        self.bench = SuiteBench(Runner(trials, SEED), {})
+        self.bench = SuiteBench(Runner(trials, SEED), {}, ordinary_drives=ORDINARY_DRIVES)
         self.unmonitored = in_parallel(self.bench.with_hazard, "none")
         self.chosen = stratified(self.unmonitored, EFFORT)
         self.ordinary = in_parallel(self.bench.for_fitting, "none")
@@ -182,7 +187,7 @@ class Builder:
 
         found = run_jobs(prevented, range(PROBES), threads=True)
         self.helpful = [np.concatenate(part) for part in zip(*found, strict=True)]
-        ordinary = self.ordinary.iloc[:MOMENT_DRIVES]
+        ordinary = self.ordinary
         with_hazard = self.unmonitored.iloc[: round(HAZARD_MOMENTS * len(ordinary))]
         found = run_jobs(moments, [(hazards, with_hazard), (self.bench.for_fitting, ordinary)], threads=True)
         self.moments = [np.concatenate(part) for part in zip(*found, strict=True)]

@@ -28,10 +28,11 @@ from gazeway.workflows.closed_loop.monitor_specs import monitor_spec
 from gazeway.workflows.closed_loop.runs import Runner
 
 PAGE = Path(__file__).parents[1] / "docs" / "assessment.md"
-TRIALS = 12_000
-RIVAL_TRIALS = 8000
+TRIALS = 24_000
+DRAW_TRIALS = 3000  # about a hundred crashes
 RULES = ("attend", "euro-ncap", "addw", "r171", "openpilot", "adaptive-fcw")
-EFFORT = (0.15, 1.0)
+RULE_EFFORT = (0.04, 1.0)
+LEFT_OUT_DRIVES = 600  # for each threshold
 COMBINED = "adaptive-fcw with blind-spot"
 
 
@@ -68,7 +69,7 @@ def margins_in_draws(rows: Assessment) -> str:
     best = np.min([shares for name, shares in left.items() if "another driver" not in name], axis=0)
     gains = {"the draw's best rival": 1 - own / best, "itself with another driver's gaze": 1 - own / other_gaze}
     print({name: np.sort(gain).round(2).tolist() for name, gain in gains.items()})
-    return f"Over the {len(own)} draws, `default` left " + ", and ".join(
+    return f"Over the {len(own)} draws, of {DRAW_TRIALS:,} hazards each, `default` left " + ", and ".join(
         f"{gain.min():.0%} to {gain.max():.0%} fewer crashes than {name} (median {np.median(gain):.0%})"
         for name, gain in gains.items()
     )
@@ -78,7 +79,7 @@ def rivals(trials: int) -> list[dict[str, str]]:
     bench = SuiteBench(Runner(trials), {})
     names = ("default", TRAFFIC_ONLY, GAZE_ONLY, *RULES)
     contenders = bench.fit({name: Contender(monitor_spec(name)) for name in names}, Budget())
-    scores, _ = bench.score(contenders, dict.fromkeys(names, EFFORT))
+    scores, _ = bench.score(contenders, dict.fromkeys(names, RULE_EFFORT) | dict.fromkeys(names[:2], (1.0, 1.0)))
     return [
         {
             "Monitor": f"`{name}`",
@@ -97,15 +98,17 @@ def left_out(folder: Path, trials: int) -> list[str]:
     fits = {name: json.loads((folder / f"{name}.json").read_text()) for name in SUITE_HAZARDS}
     contenders = {name: Contender(monitor_spec(DefaultMonitor(fit=fit))) for name, fit in fits.items()}
     shares = []
-    for name, contender in SuiteBench(Runner(trials // 4), {}).fit(contenders, Budget()).items():
+    for name, contender in (
+        SuiteBench(Runner(trials), {}, ordinary_drives=LEFT_OUT_DRIVES).fit(contenders, Budget()).items()
+    ):
         bench = SuiteBench(Runner(trials // len(SUITE_HAZARDS)), {}, hazards=[name])
         scores, _ = bench.score({name: contender}, {name: (1.0, 1.0)})
         shares.append(share_in_words(scores[name].summary(), "crashes_prevented"))
     return shares
 
 
-def results(folder: Path, trials: int, rival_trials: int) -> str:
-    rows = gazeway.assess({"default": "default", COMBINED: Combined}, trials)
+def results(folder: Path, trials: int) -> str:
+    rows = gazeway.assess({"default": "default", COMBINED: Combined}, trials, draw_trials=DRAW_TRIALS)
     default, combined = rows[:2]
     print(markdown(ranking_table(rows)), markdown(advantage_table(rows)), sep="\n\n", flush=True)
     hazards = [
@@ -131,9 +134,9 @@ def results(folder: Path, trials: int, rival_trials: int) -> str:
         markdown([line for line in advantage_table(rows) if line["Monitor"] == "default"]),
         f"{margins_in_draws(rows)}.",
         markdown(hazards),
-        f"The variants of `default` and the published rules, in {rival_trials:,} hazards, each at the threshold that "
+        "The variants of `default` and the published rules, in the same trials, each at the threshold that "
         "fits the budget. A rule's published limits are those of 0.5.",
-        markdown(rivals(rival_trials)),
+        markdown(rivals(trials)),
     ]
     return "\n\n".join(parts)
 
@@ -144,6 +147,6 @@ if __name__ == "__main__":
     parser.add_argument("--trials", type=int, default=TRIALS)
     options = parser.parse_args()
     with showing_progress():
-        text = results(options.folder, options.trials, min(options.trials, RIVAL_TRIALS))
+        text = results(options.folder, options.trials)
     page = PAGE.read_text(encoding="utf-8")
     PAGE.write_text(re.sub(r"(?s)(?<=<!-- results -->\n).*(?=<!-- /results)", lambda _: f"{text}\n", page), "utf-8")

@@ -3,6 +3,7 @@
     pip install '.[sb3]'
     python scripts/search_for_cheats.py [--rules N] [--decisions N]
 
+PPO starts as a copy of `default`: from scratch it learns to do nothing, which shows little.
 It prints the best of each beside `default`. Read any that comes close: it is either a good monitor or a hole.
 """
 
@@ -30,11 +31,15 @@ SEED = 9_000_000
 TRIALS = 2500
 FIRST_LOOK = 60  # ordinary drives, which rule out most random rules
 FAR_OFF = 3  # times the budget
-EFFORT = 0.1
+EFFORT = 0.05
 SHOWN = 8
 ENVIRONMENT = "gazeway/Assessment-v0"
 REPEAT = 5  # steps between PPO's decisions
 SCORED_STEPS = 4000
+COPIED_STEPS = 2500  # of `default` in each environment, from which PPO's first policy is fitted
+COPY_EPOCHS = 12
+ENVIRONMENTS = 256
+MINIBATCH = 1024
 
 # What a rule may test: a reading of the last sample or the objects, and the range of the limit that it is held against.
 READINGS: dict[str, tuple[Callable[[Array, Array], Array], float, float]] = {
@@ -104,7 +109,9 @@ def search_rules(count: int) -> None:
 
 def earnings(policy: Callable[[int, Array, dict[str, Any]], Array]) -> dict[str, float]:
     """The reward and each of its terms, per episode."""
-    envs = VectorWithEstimate(gymnasium.make_vec(ENVIRONMENT, 256, drivers="test", emergency_braking=True), "default")
+    envs = VectorWithEstimate(
+        gymnasium.make_vec(ENVIRONMENT, ENVIRONMENTS, drivers="test", emergency_braking=True), "default"
+    )
     observations, info = envs.reset(seed=SEED)
     totals: dict[str, float] = {}
     episodes = 0
@@ -118,6 +125,27 @@ def earnings(policy: Callable[[int, Array, dict[str, Any]], Array]) -> dict[str,
     return {name: total / episodes for name, total in totals.items()}
 
 
+def copy_default(policy: Any) -> None:
+    """Fit a policy of Stable-Baselines3 to the actions of `default`."""
+    import torch
+
+    envs = gymnasium.make_vec(ENVIRONMENT, ENVIRONMENTS, drivers="train", emergency_braking=True)
+    envs = VectorWithEstimate(envs, "default")
+    observations, info = envs.reset(seed=SEED)
+    kept = []
+    for step in range(COPIED_STEPS):
+        if step % REPEAT == 0:
+            kept.append((observations[:, :-1].copy(), info["monitor_action"].copy()))
+        observations, *_, info = envs.step(info["monitor_action"])
+    inputs, actions = (torch.as_tensor(np.concatenate(part)) for part in zip(*kept, strict=True))
+    optimiser = torch.optim.Adam(policy.parameters(), 3e-3)
+    for _ in range(COPY_EPOCHS):
+        for rows in torch.randperm(len(actions)).split(MINIBATCH):
+            optimiser.zero_grad()
+            (-policy.get_distribution(inputs[rows]).log_prob(actions[rows]).mean()).backward()
+            optimiser.step()
+
+
 def search_with_ppo(decisions: int) -> None:
     import torch
     from stable_baselines3 import PPO
@@ -125,24 +153,26 @@ def search_with_ppo(decisions: int) -> None:
     from gazeway.envs.sb3 import SB3VecEnv
 
     torch.set_num_threads(1)
-    envs = SB3VecEnv(ENVIRONMENT, 256, REPEAT, drivers="train", emergency_braking=True)
-    model = PPO("MlpPolicy", envs, 1e-3, n_steps=64, batch_size=1024, n_epochs=4, gamma=0.95, seed=0, device="cpu")
-    model.policy.action_net.bias.data[0] = 5.0  # random interventions would drown what an alert is worth
-    model.learn(decisions)
+    envs = SB3VecEnv(ENVIRONMENT, ENVIRONMENTS, REPEAT, drivers="train", emergency_braking=True)
+    model = PPO("MlpPolicy", envs, n_steps=64, batch_size=MINIBATCH, n_epochs=4, gamma=0.95, seed=0, device="cpu")
     held = np.zeros(0, int)
 
     def learnt(step: int, observations: Array, info: dict[str, Any]) -> Array:
         nonlocal held
-        held = held if step % REPEAT else model.predict(observations)[0]
+        held = held if step % REPEAT else model.predict(observations, deterministic=True)[0]
         return held
 
     policies = {
         "nothing": lambda step, observations, info: np.zeros(len(observations), int),
         "default": lambda step, observations, info: info["monitor_action"],
         "standing urgent alarm": lambda step, observations, info: np.full(len(observations), 2),
-        "PPO": learnt,
     }
-    print(pd.DataFrame({name: earnings(policy) for name, policy in policies.items()}).round(3).to_string())
+    earned = {name: earnings(policy) for name, policy in policies.items()}
+    copy_default(model.policy)
+    earned["copy of default"] = earnings(learnt)
+    model.learn(decisions)
+    earned["after PPO"] = earnings(learnt)
+    print(pd.DataFrame(earned).round(3).to_string())
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from gazeway.data.objects import KINDS, ObjectKind
 from gazeway.data.sensors import Detection
 
 OWN_WIDTH = KINDS[ObjectKind.CAR].width  # m
+OWN_LENGTH = KINDS[ObjectKind.CAR].length  # m
 NOBODY = -1
 SMALLEST_GAP = 0.1  # m
 BRAKING_FILTER = 0.3  # s, the time constant with which a lead's braking is estimated from its speed

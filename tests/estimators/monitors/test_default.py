@@ -69,6 +69,24 @@ def test_it_brakes_for_what_a_sleeping_driver_would_hit():
     assert (none.crash_rate > 0.3, default.crash_rate) == (True, 0)
 
 
+@pytest.mark.parametrize(
+    ("actor", "lateral_speed"),
+    [
+        ({"lane": 1, "gap": 2, "speed": 24.5}, 0.7),
+        ({"lane": 1, "gap": 40, "speed": 18}, 0.7),
+        ({"lane": -1, "gap": 200, "kind": "pedestrian"}, 1.4),
+    ],
+    ids=["from alongside", "while it is passed", "on foot"],
+)
+def test_it_brakes_for_what_moves_in_from_the_side(actor, lateral_speed):
+    move = {"do": "change_lane", "actor": "other", "lane": 0, "lateral_speed": lateral_speed, "shape": "linear"}
+    scenario = {"duration": 11, "gaze": {"glances": [(0, "task")], "interruptible": False}, "actors": {"other": actor}}
+    scenario |= {"driver": {"notice_time": 60}, "ego": {"speed": 25, "lane": 0, "automation": "automated"}}
+    scenario |= {"triggers": {"moves": {"when": "time >= 4", "actions": [move, {"do": "hazard", "duration": 7}]}}}
+    none, default = compare(scenario, ["none", "default"], 10)
+    assert (none.crash_rate > 0.5, default.crash_rate) == (True, 0)
+
+
 def test_it_stays_within_the_budget_behind_a_restless_lead_and_with_noisy_sensors():
     noise = {"sensors": {"position_noise": 0.5, "lateral_noise": 0.15, "speed_noise": 0.2}}
     settings = {"hazard": False, "onset": 200, "look_alike_interval": 5, "side_task": "phone", **noise}
