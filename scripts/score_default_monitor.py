@@ -28,10 +28,10 @@ from gazeway.workflows.closed_loop.monitor_specs import monitor_spec
 from gazeway.workflows.closed_loop.runs import Runner
 
 PAGE = Path(__file__).parents[1] / "docs" / "assessment.md"
-TRIALS = 24_000
+TRIALS = 32_000
 DRAW_TRIALS = 3000  # about a hundred crashes
 RULES = ("attend", "euro-ncap", "addw", "r171", "openpilot", "adaptive-fcw")
-RULE_EFFORT = (0.04, 1.0)
+RULE_EFFORT = (0.03, 1.0)
 LEFT_OUT_DRIVES = 600  # for each threshold
 COMBINED = "adaptive-fcw with blind-spot"
 

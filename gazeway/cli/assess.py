@@ -24,11 +24,11 @@ BUDGET_HELP = "Change a limit, as key=value: alerts_per_hour=20, needless_interv
 
 def command(
     monitor: Monitors = None,
-    trials: Annotated[int, typer.Option(help="How many trials have a hazard, over all hazards.")] = 24_000,
+    trials: Annotated[int, typer.Option(help="How many trials have a hazard, over all hazards.")] = 32_000,
     out: Annotated[str | None, typer.Option(help="A folder for report.html and its tables.")] = None,
     budget: Annotated[list[str] | None, typer.Option(help=BUDGET_HELP)] = None,
     draws: Annotated[int, typer.Option(help="How often the driver's assumed parameters are drawn anew.")] = 10,
-    draw_trials: Annotated[int | None, typer.Option(help="The trials of each draw; by default 4% of --trials.")] = None,
+    draw_trials: Annotated[int | None, typer.Option(help="The trials of each draw; by default 3% of --trials.")] = None,
     hazard: Annotated[list[str] | None, typer.Option(help="Only this hazard. Repeat it for each.")] = None,
     settings: Settings = None,
     gaze: Gaze = None,

@@ -35,7 +35,7 @@ from gazeway.workflows.closed_loop.monitor_specs import (
 from gazeway.workflows.closed_loop.result_files import flat_table, report_output, write_results
 from gazeway.workflows.closed_loop.runs import MAX_TRIALS, Runner
 
-TRIALS = 24_000
+TRIALS = 32_000
 DRAWS = 10
 MOST_DRAWS = 1000
 BASELINES = ("none", "timer", "eyes-off", "fcw", "blind-spot", *HELD_ACTIONS, BOUND)
@@ -43,7 +43,7 @@ OTHER_GAZE = "{} with another driver's gaze"
 TABLES = ("assess-summary.csv", "assess-hazards.csv", "assess-versus.csv", "assess-draws.csv")
 
 # How the trials are spent.
-BASELINE_EFFORT = 0.04  # the share of uneventful trials that a baseline drives again
+BASELINE_EFFORT = 0.03  # the share of uneventful trials that a baseline drives again
 HELD_EFFORT = 0.1  # the share of a baseline's trials that a held action drives
 FEWEST_UNEVENTFUL = 125  # trials, whatever those shares
 
@@ -83,7 +83,7 @@ def assess(
     draws
         How often the driver's assumed parameters are drawn anew, to see whether the ranking holds.
     draw_trials
-        How many trials each draw has; by default 4% of `trials`. Close rivals need more.
+        How many trials each draw has; by default 3% of `trials`. Close rivals need more.
     hazards
         The suite's hazards to include; by default all.
     settings

@@ -22,8 +22,8 @@ from gazeway.workflows.closed_loop.monitor_specs import monitor_spec
 from gazeway.workflows.closed_loop.runs import Runner
 
 BOUND = "truth"
-ORDINARY_SHARE = 0.04  # ordinary drives for each trial with a hazard, and as many again for the thresholds
-DRAW_SHARE = 0.04  # trials under each draw, for each trial with a hazard
+ORDINARY_SHARE = 0.03  # ordinary drives for each trial with a hazard, and as many again for the thresholds
+DRAW_SHARE = 0.03  # trials under each draw, for each trial with a hazard
 FEWEST_DRIVES = 250  # of any kind, before they are thinned
 
 
