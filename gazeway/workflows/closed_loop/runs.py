@@ -37,7 +37,7 @@ class Run(NamedTuple):
     likely_alerts_per_hour: float = 0.0  # a good guess saves warm-ups
 
 
-class _Batch(NamedTuple):
+class _RunPart(NamedTuple):
     """Some of a run's trials."""
 
     run: Run
@@ -105,23 +105,23 @@ class Runner:
         workers = 1 if threads and self.trials < WORTH_THREADS else self.workers
         return list(track(run_jobs(work, jobs, workers, self.scheduler, threads), description, len(jobs)))
 
-    def _batches(self, run: Run, first: int) -> list[_Batch]:
+    def _batches(self, run: Run, first: int) -> list[_RunPart]:
         starts = range(first, self.trials, BATCH_TRIALS)
-        return [_Batch(run, start, min(start + BATCH_TRIALS, self.trials)) for start in starts]
+        return [_RunPart(run, start, min(start + BATCH_TRIALS, self.trials)) for start in starts]
 
     def _warm_up(self, run: Run) -> RunResult:
         """Alerts habituate a driver, who then draws more alerts, so warm-up runs repeat until the two agree."""
         is_given = run.plan.scenario.driver.past_alerts_per_hour > 0
         plan = run.plan if is_given else _after_alerts(run.plan, run.likely_alerts_per_hour)
         for _ in range(MOST_WARM_UPS):
-            batch = _Batch(run._replace(plan=plan), 0, min(WARM_UP_TRIALS, self.trials))
+            batch = _RunPart(run._replace(plan=plan), 0, min(WARM_UP_TRIALS, self.trials))
             warm_up = RunResult(plan, self._run_batch(batch))
             plan = _after_alerts(plan, warm_up.alerts_per_hour)
             if is_given or abs(habituation(plan) - habituation(warm_up.plan)) < SETTLED or _is_as_expected(warm_up):
                 break
         return warm_up
 
-    def _run_batch(self, batch: _Batch) -> pd.DataFrame:
+    def _run_batch(self, batch: _RunPart) -> pd.DataFrame:
         drivers, trials = np.divmod(np.arange(batch.first, batch.stop), batch.run.plan.scenario.trials)
         return run_batch(batch.run, np.column_stack([self.first_driver + drivers, trials]), self.seed)
 
