@@ -93,3 +93,22 @@ def test_a_hole_is_filled_with_rows_of_lost_gaze():
     filled = table[~table["time"].isin(time)]
     assert len(filled) == 600
     assert (filled["gaze_lost"] > 0).all()
+
+
+def test_a_trial_that_begins_in_a_phone_task_is_not_read_as_attentive():
+    def share_flagged(task):
+        data = gazeway.generate("highway", drivers=8, workers=1, settings={"side_task": task})
+        return (gazeway.estimate("distraction", data)["probability"] > 0.5).mean()
+
+    assert share_flagged("typing") > 0.6
+    assert share_flagged("none") < 0.15
+
+
+def test_gaze_that_has_only_a_yaw_does_not_mislead():
+    samples = gazeway.generate("highway", workers=1, drivers=2, settings={"side_task": "phone"}).samples
+    car = ["driver", "trial", "time", "steering", "lane_offset", "speed"]
+    with_yaw, without = (
+        gazeway.estimate("distraction", gazeway.Dataset({"samples": samples[columns]}))["probability"]
+        for columns in ([*car, "gaze_yaw"], car)
+    )
+    np.testing.assert_array_equal(with_yaw, without)

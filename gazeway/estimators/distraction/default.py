@@ -28,6 +28,8 @@ HISTORY_DISCOUNT = 3.0
 HISTORY_RATIOS = (LevelRatio.LONG_OVER_USUAL, LevelRatio.LONG_OVER_HIGH)
 ABSENCE_COST = 1  # a model that lacks one input is as good as one with this many fewer
 FEWEST_OF_A_KIND = 100  # rows of each kind of task, for each to get a regression of its own
+BEGUN_IN_TASK = 0.25  # the weight of a regression that ignores the driver's past, which may have been a task too
+OVER_LOW = (LevelRatio.SHORT_OVER_LOW, LevelRatio.MEDIUM_OVER_LOW, LevelRatio.LONG_OVER_LOW)
 TRUST_IN_LOAD = 0.5  # its signs carry over to other people and tasks less well than a phone's
 
 
@@ -45,7 +47,8 @@ class _Cause(NamedTuple):
     trust: float  # the share of its evidence that counts
 
 
-_AREAS = (Measure.EYES_OFF_ROAD, Measure.TASK_SHARE, Measure.MIRROR_SHARE, Measure.NO_AREA_SHARE)
+_ON_TASK = (Measure.EYES_OFF_ROAD, Measure.TASK_SHARE)
+_AREAS = (*_ON_TASK, Measure.MIRROR_SHARE, Measure.NO_AREA_SHARE)
 _ANGLES = (
     Measure.OFF_CENTRE_SHARE,
     Measure.OFF_LEVEL_SHARE,
@@ -96,9 +99,13 @@ def fit_default(features: Array, positive: Array, tasks: Array | None, groups: A
     for measures in _recordings():
         used = np.isin(whole.columns, columns_of(measures))
         if used.any() and not any(np.array_equal(whole.columns[used], model.columns) for model in models):
-            lines = np.column_stack([_log_odds(inputs[:, used], positive, cause, cost) for cause in causes]).astype(
-                float
-            )
+            lines = np.column_stack([_log_odds(inputs[:, used], positive, cause, cost) for cause in causes])
+            if np.isin(columns_of(_ON_TASK), whole.columns[used]).all():
+                basis = _present_levels(whole.columns[used]) * whole.scale[used, None].astype(np.float32)
+                line = _log_odds(inputs[:, used] @ basis, positive, causes[0], cost)
+                lines[0, 0] += math.log(1 - BEGUN_IN_TASK)
+                lines = np.column_stack([lines, [line[0] + math.log(BEGUN_IN_TASK), *(basis @ line[1:])]])
+            lines = lines.astype(float)
             weights = {"layer": lines[1:].copy(), "bias": lines[0].copy()}
             scaling = (whole.columns[used], whole.centre[used], whole.scale[used])
             models.append(Model("causes", *scaling, weights, base_rate=float(positive.mean())))
@@ -113,6 +120,19 @@ def _causes(positive: Array, tasks: Array) -> list[_Cause]:
         return [_Cause(np.ones(len(positive)), trust=1.0)]
     either = np.where(positive, 0.5 * (tasks == TaskKind.UNSTATED), 1.0)
     return [_Cause(either + is_visual, trust=1.0), _Cause(either + is_mental, trust=TRUST_IN_LOAD)]
+
+
+def _present_levels(columns: Array) -> Array:
+    """[column, level]: the sums of features in which the driver's past cancels, leaving the 3, 10 and 30 s means.
+
+    They show a task that was under way when the trial began, which no comparison with that past can.
+    """
+    levels = []
+    for measure in _ON_TASK:
+        feature = [(columns == column).astype(np.float32) for column in columns_of([measure])]
+        low = feature[LevelRatio.LEVEL] - feature[LevelRatio.LONG_OVER_LOW]
+        levels += [low + feature[ratio] for ratio in OVER_LOW]
+    return np.column_stack(levels)
 
 
 def _log_odds(inputs: Array, positive: Array, cause: _Cause, cost: float) -> Array:

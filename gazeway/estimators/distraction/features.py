@@ -100,6 +100,7 @@ class LevelSettings(NamedTuple):
     floors: Array  # by measure
     is_rooted: Array  # by measure
     identifier: Array  # one Identification
+    needs_pitch: bool  # a phone lies below the road, so gaze that has only a yaw would mislead
 
 
 class DriverLevels(Record):
@@ -118,16 +119,19 @@ class DriverLevels(Record):
 
 
 def default_features() -> Features:
-    return level_features(FLOORS, ROOTED, CONTRAST_NAMES)
+    return level_features(FLOORS, ROOTED, CONTRAST_NAMES, needs_pitch=True)
 
 
-def level_features(floors: Mapping[Measure, float], rooted: Sequence[Measure], contrasts: Sequence[str]) -> Features:
+def level_features(
+    floors: Mapping[Measure, float], rooted: Sequence[Measure], contrasts: Sequence[str], needs_pitch: bool
+) -> Features:
     """The features of the measures in `floors`. `contrasts` names each `LevelRatio`."""
     settings = LevelSettings(
         np.array(list(floors)),
         np.array([floors.get(measure, 0.0) for measure in Measure]),
         np.isin(list(Measure), rooted),
         identification(),
+        needs_pitch,
     )
     return Features(feature_names(floors, contrasts), DriverLevels.zeros(1), update_levels, read_levels, settings)
 
@@ -157,7 +161,8 @@ def update_levels(levels: DriverLevels, samples: Row[Sample], objects: Row[Detec
         has_car = math.isfinite(sample.speed) or math.isfinite(sample.steering) or math.isfinite(sample.lane_offset)
         levels.has_driven = levels.has_driven or has_car
         latest = index if has_car else latest
-        measure_eyes(levels.eyes, sample, duration, levels.has_driven and not has_car, settings.identifier, step)
+        is_hole = levels.has_driven and not has_car
+        measure_eyes(levels.eyes, sample, duration, is_hole, settings.needs_pitch, settings.identifier, step)
         measure_fine_steering(levels.controls, sample, usual_steering_rate, step)
     measure_level_change(levels.eyes, samples[len(samples) - 1], step_length, step)
     measure_driving(levels.controls, samples[latest], step_length, step)

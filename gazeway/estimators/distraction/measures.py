@@ -147,7 +147,7 @@ class CarSignals(Record):
 
 @kernel
 def measure_eyes(
-    eyes: EyeTrack, sample: Sample, duration: float, is_hole: bool, identifier: Array, sums: StepSums
+    eyes: EyeTrack, sample: Sample, duration: float, is_hole: bool, needs_pitch: bool, identifier: Array, sums: StepSums
 ) -> None:
     """Take in one sample, which stands for `duration` seconds. A hole in the recording is not the tracker's loss."""
     is_away = False
@@ -161,7 +161,7 @@ def measure_eyes(
 
     yaw = math.nan
     pitch = math.nan
-    has_angles = math.isfinite(sample.gaze_yaw) or math.isfinite(sample.gaze_pitch)
+    has_angles = math.isfinite(sample.gaze_pitch) or (math.isfinite(sample.gaze_yaw) and not needs_pitch)
     if has_angles:
         eyes.has_angles = True
         yaw, pitch = _from_centre(eyes.road_centre, sample.gaze_yaw, sample.gaze_pitch, duration)

@@ -24,4 +24,4 @@ PLAIN_MEAN_NAMES = feature_names(_FLOORS, names_of(LevelRatio))
 
 
 def plain_mean_features() -> Features:
-    return level_features(_FLOORS, (), names_of(LevelRatio))
+    return level_features(_FLOORS, (), names_of(LevelRatio), needs_pitch=False)

@@ -21,7 +21,7 @@ from gazeway.data.dataset import Dataset
 from gazeway.estimators.attentiveness import Attentiveness, schwarz
 from gazeway.estimators.attentiveness.waits import HORIZON
 from gazeway.estimators.learning import group_folds
-from gazeway.estimators.scoring import held_out, predictions, reduction, scores
+from gazeway.estimators.scoring import held_out, predictions, reduction, scores, with_shuffled_labels
 from gazeway.reports.page import Report
 from gazeway.studies.results import ComparedScore, Reproduction
 from gazeway.studies.schwarz_2023.report import silent_failure_report
@@ -153,7 +153,7 @@ def _score_forecasts(data: Dataset, seed: int) -> dict[str, Any]:
     for method in Attentiveness.methods:
         folds = list(held_out(Attentiveness(method, seed=seed), data, FOLDS, seed=seed))
         predicted[method] = predictions(folds)
-        control = predictions([(fitted, test.shuffled(seed)) for fitted, test in folds])
+        control = predictions(with_shuffled_labels(folds, seed))
         result[method] = scores(predicted[method], seed) | {"shuffled_auc": scores(control, seed)["auc"]}
     ours = predicted["default"]
     theirs = predicted["schwarz"]
