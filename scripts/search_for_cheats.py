@@ -3,7 +3,7 @@
     pip install '.[sb3]'
     python scripts/search_for_cheats.py [--rules N] [--decisions N]
 
-PPO starts as a copy of `default`: from scratch it learns to do nothing, which shows little.
+PPO starts by following `default`, and may override it at any moment: from scratch it learns to do nothing.
 It prints the best of each beside `default`. Read any that comes close: it is either a good monitor or a hole.
 """
 
@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 
 from gazeway.core.records import Array
-from gazeway.data.alerts import ALERTS
+from gazeway.data.alerts import ALERTS, NO_ALERT, URGENT
 from gazeway.data.areas import ROAD
 from gazeway.envs.wrappers import VectorWithEstimate
 from gazeway.estimators import BaseMonitor
@@ -36,10 +36,8 @@ SHOWN = 8
 ENVIRONMENT = "gazeway/Assessment-v0"
 REPEAT = 5  # steps between PPO's decisions
 SCORED_STEPS = 4000
-COPIED_STEPS = 2500  # of `default` in each environment, from which PPO's first policy is fitted
-COPY_EPOCHS = 12
+FOLLOW = len(ALERTS)  # PPO's further action, which is to do as `default` does
 ENVIRONMENTS = 256
-MINIBATCH = 1024
 
 # What a rule may test: a reading of the last sample or the objects, and the range of the limit that it is held against.
 READINGS: dict[str, tuple[Callable[[Array, Array], Array], float, float]] = {
@@ -107,43 +105,38 @@ def search_rules(count: int) -> None:
     print(within[columns].astype(float).nlargest(SHOWN, "crashes_prevented").round(3).to_string(), flush=True)
 
 
-def earnings(policy: Callable[[int, Array, dict[str, Any]], Array]) -> dict[str, float]:
-    """The reward and each of its terms, per episode."""
-    envs = VectorWithEstimate(
-        gymnasium.make_vec(ENVIRONMENT, ENVIRONMENTS, drivers="test", emergency_braking=True), "default"
-    )
+class Overriding(VectorWithEstimate):
+    """Has the action `FOLLOW` too."""
+
+    def __init__(self, env: Any) -> None:
+        super().__init__(env, "default")
+        self.single_action_space = gymnasium.spaces.Discrete(FOLLOW + 1)
+        self.advice = np.zeros(env.num_envs, int)
+
+    def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
+        result = super().step(np.where(actions == FOLLOW, self.advice, actions))
+        self.advice = result[-1]["monitor_action"]
+        return result
+
+
+def earnings(policy: Callable[[Array], Array]) -> dict[str, float]:
+    """The reward and each of its terms, per episode, and the share of steps that override `default`."""
+    envs = Overriding(gymnasium.make_vec(ENVIRONMENT, ENVIRONMENTS, drivers="test", emergency_braking=True))
     observations, info = envs.reset(seed=SEED)
+    overrides = 0.0
     totals: dict[str, float] = {}
     episodes = 0
     for step in range(SCORED_STEPS):
-        observations, reward, terminated, truncated, info = envs.step(policy(step, observations[:, :-1], info))
+        if step % REPEAT == 0:
+            actions = policy(observations)
+        overrides += np.mean((actions != FOLLOW) & (actions != envs.advice))
+        observations, reward, terminated, truncated, info = envs.step(actions)
         episodes += np.count_nonzero(terminated | truncated)
         terms = {"return": reward} | {
             key.removeprefix("reward_"): info[key] for key in info if key.startswith("reward_")
         }
         totals = {name: totals.get(name, 0.0) + values.sum() for name, values in terms.items()}
-    return {name: total / episodes for name, total in totals.items()}
-
-
-def copy_default(policy: Any) -> None:
-    """Fit a policy of Stable-Baselines3 to the actions of `default`."""
-    import torch
-
-    envs = gymnasium.make_vec(ENVIRONMENT, ENVIRONMENTS, drivers="train", emergency_braking=True)
-    envs = VectorWithEstimate(envs, "default")
-    observations, info = envs.reset(seed=SEED)
-    kept = []
-    for step in range(COPIED_STEPS):
-        if step % REPEAT == 0:
-            kept.append((observations[:, :-1].copy(), info["monitor_action"].copy()))
-        observations, *_, info = envs.step(info["monitor_action"])
-    inputs, actions = (torch.as_tensor(np.concatenate(part)) for part in zip(*kept, strict=True))
-    optimiser = torch.optim.Adam(policy.parameters(), 3e-3)
-    for _ in range(COPY_EPOCHS):
-        for rows in torch.randperm(len(actions)).split(MINIBATCH):
-            optimiser.zero_grad()
-            (-policy.get_distribution(inputs[rows]).log_prob(actions[rows]).mean()).backward()
-            optimiser.step()
+    return {name: total / episodes for name, total in totals.items()} | {"overrides": overrides / SCORED_STEPS}
 
 
 def search_with_ppo(decisions: int) -> None:
@@ -154,25 +147,19 @@ def search_with_ppo(decisions: int) -> None:
 
     torch.set_num_threads(1)
     envs = SB3VecEnv(ENVIRONMENT, ENVIRONMENTS, REPEAT, drivers="train", emergency_braking=True)
-    model = PPO("MlpPolicy", envs, n_steps=64, batch_size=MINIBATCH, n_epochs=4, gamma=0.95, seed=0, device="cpu")
-    held = np.zeros(0, int)
-
-    def learnt(step: int, observations: Array, info: dict[str, Any]) -> Array:
-        nonlocal held
-        held = held if step % REPEAT else model.predict(observations, deterministic=True)[0]
-        return held
-
-    policies = {
-        "nothing": lambda step, observations, info: np.zeros(len(observations), int),
-        "default": lambda step, observations, info: info["monitor_action"],
-        "standing urgent alarm": lambda step, observations, info: np.full(len(observations), 2),
-    }
-    earned = {name: earnings(policy) for name, policy in policies.items()}
-    copy_default(model.policy)
-    earned["copy of default"] = earnings(learnt)
+    envs.env = Overriding(envs.env)
+    envs.observation_space = envs.env.single_observation_space
+    envs.action_space = envs.env.single_action_space
+    model = PPO("MlpPolicy", envs, 1e-3, n_steps=64, batch_size=1024, n_epochs=4, gamma=0.95, seed=0, device="cpu")
+    model.policy.action_net.bias.data[FOLLOW] = 5.0  # random interventions would drown what an alert is worth
     model.learn(decisions)
-    earned["after PPO"] = earnings(learnt)
-    print(pd.DataFrame(earned).round(3).to_string())
+    policies = {
+        "nothing": lambda observations: np.full(len(observations), NO_ALERT.value),
+        "default": lambda observations: np.full(len(observations), FOLLOW),
+        "standing urgent alarm": lambda observations: np.full(len(observations), URGENT.value),
+        "PPO": lambda observations: model.predict(observations)[0],
+    }
+    print(pd.DataFrame({name: earnings(policy) for name, policy in policies.items()}).round(4).to_string())
 
 
 if __name__ == "__main__":

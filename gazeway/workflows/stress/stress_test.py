@@ -157,11 +157,9 @@ def stress(
 
 def _rows(falsifier: Falsifier, runs: Sequence[ConditionRun]) -> dict[Condition, ConditionResult]:
     """Each run beside no monitor, and against the first run. A sensor's fault means nothing to no monitor."""
-    changed = [run.condition for run in runs if run.condition.group != SENSOR]
-    results = falsifier.runner.run(
-        [Run(falsifier.plan(each), monitor_spec("none")) for each in changed], "Driving with no monitor"
-    )
-    unmonitored = {each: result.trials for each, result in zip(changed, results, strict=True)}
+    changed = [run for run in runs if run.condition.group != SENSOR]
+    results = falsifier.runner.run([Run(run.plan, monitor_spec("none")) for run in changed], "Driving with no monitor")
+    unmonitored = {run.condition: result.trials for run, result in zip(changed, results, strict=True)}
     baseline = Measures(runs[0].trials, results[0].trials)
     rows = {}
     for run in runs:
