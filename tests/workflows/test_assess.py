@@ -150,7 +150,7 @@ def test_the_interval_of_a_sampled_monitor_covers_the_truth_where_caused_crashes
         covered[weight] = 0
         for seed in range(20):
             trials = chosen.assign(collided=random.random(len(chosen)) < np.where(chosen["collided"], 0.5, 0.01))
-            own = scores.SuiteScores(trials, resampler, trials, resampler, scores.unseen_crashes(weight, seed))
+            own = scores.SuiteScores(trials, resampler, trials, resampler, weight, seed)
             low, high = own.summary()["intervals"]["crashes_prevented"]
             covered[weight] += low <= truth <= high
     plain, widened = covered.values()

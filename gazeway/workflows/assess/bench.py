@@ -15,7 +15,7 @@ from gazeway.scenarios.suite import SUITE_HAZARDS, empty_road, load_suite
 from gazeway.workflows.assess import assumptions
 from gazeway.workflows.assess.drives import Contender, TrialSet, drive, stratified
 from gazeway.workflows.assess.results import Budget
-from gazeway.workflows.assess.scores import Resampler, SuiteScores, unseen_crashes
+from gazeway.workflows.assess.scores import Resampler, SuiteScores
 from gazeway.workflows.assess.thresholds import fit_to_budget
 from gazeway.workflows.closed_loop.measures import crashes_left
 from gazeway.workflows.closed_loop.monitor_specs import monitor_spec
@@ -81,8 +81,9 @@ class SuiteBench:
         scores = {}
         for index, (name, contender) in enumerate(contenders.items()):
             heaviest = 1.0 if name == BOUND else by_name[name]["weight"].max()  # in hindsight, it causes no crash
-            unseen = unseen_crashes(0.0 if contender.spec.is_silent else heaviest, index)
-            scores[name] = SuiteScores(by_name[name], hazards, results[2 * index + 1], drives_resampled, unseen)
+            heaviest *= not contender.spec.is_silent
+            ordinary_trials = results[2 * index + 1]
+            scores[name] = SuiteScores(by_name[name], hazards, ordinary_trials, drives_resampled, heaviest, index)
         return scores, float(ordinary["duration"].sum() / 3600)
 
     def under(self, drawn: Mapping[str, float], number: int, contenders: Mapping[str, Contender]) -> assumptions.Draw:

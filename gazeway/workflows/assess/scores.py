@@ -37,13 +37,20 @@ class SuiteScores:
     """From a monitor's trials with a hazard and its ordinary drives, each with a `weight`.
 
     Resampling knows only the crashes that were seen, and a few rare ones with large weights make it too sure. So the
-    resamples get `unseen` crashes more: see `unseen_crashes`.
+    resamples get more crashes, of the `heaviest` weight that a missed one could have: see `_unseen_crashes`.
     """
 
     def __init__(
-        self, with_hazard: pd.DataFrame, hazards: Resampler, ordinary: pd.DataFrame, drives: Resampler, unseen: Array
+        self,
+        with_hazard: pd.DataFrame,
+        hazards: Resampler,
+        ordinary: pd.DataFrame,
+        drives: Resampler,
+        heaviest: float,
+        seed: int,
     ) -> None:
-        self._unseen = unseen
+        self._heaviest = heaviest
+        self._unseen = _unseen_crashes(seed)
         self._trials = with_hazard
         self._hazards = hazards
         self._unmonitored = hazards.unmonitored.loc[with_hazard.index]
@@ -80,23 +87,26 @@ class SuiteScores:
         trials = weight @ parts["crash_rate"][1]
         if not crashes:
             return values
-        share = self._unseen / crashes
+        # A hazard bears its share of what the sample missed, and at least what a run of every trial would leave open.
+        borne = crashes / (weight @ self._unmonitored["collided"])
+        unseen = self._unseen * max(self._heaviest * borne, min(self._heaviest, 1.0))
+        share = unseen / crashes
         changes = {
             "crashes_prevented": -share,
             "severity_prevented": -share,
             "crashes_caused": share,
-            "crash_rate": self._unseen / trials,
+            "crash_rate": unseen / trials,
         }
         return {name: each + changes.get(name, 0.0) for name, each in values.items()}
 
 
-def unseen_crashes(weight: float, seed: int) -> Array:
-    """None in the sample itself, and in half of the resamples an exponential number of crashes of the largest `weight`.
+def _unseen_crashes(seed: int) -> Array:
+    """None in the sample itself, and in half of the resamples an exponential number with a mean of 1.
 
     That gives the mid-p form of the gamma interval for a weighted sum of counts, and the rule of three for no crashes.
     """
     random = np.random.default_rng(seed)
-    return np.append(0.0, weight * random.exponential(size=RESAMPLES) * random.integers(2, size=RESAMPLES))
+    return np.append(0.0, random.exponential(size=RESAMPLES) * random.integers(2, size=RESAMPLES))
 
 
 def _summary(values: Mapping[str, Array]) -> dict[str, Any]:
