@@ -17,8 +17,8 @@ from gazeway.data.sensors import AutomationMode
 from gazeway.sim.cars import EGO, NOBODY
 from gazeway.sim.chassis import DRAG, FULL_BRAKE
 from gazeway.sim.idm import free_road
+from gazeway.sim.traffic import STANDING
 
-STANDING = 0.5  # m/s
 LEAST_DELIBERATION = 0.2  # of `surprise_time`
 COASTING_IN = 2.0  # the driver lifts off where this many times the drag would match the lead's speed
 CREEPING_UP = 3.0  # m/s

@@ -24,6 +24,7 @@ from gazeway.core.time import STEP
 from gazeway.data.areas import LEFT_MIRROR, LEFT_WINDOW, REAR_MIRROR, RIGHT_MIRROR, RIGHT_WINDOW, UNKNOWN
 from gazeway.sim.cars import EGO
 from gazeway.sim.events import Event, log
+from gazeway.sim.traffic import STANDING
 
 SETTLING_TIME = 5.0  # s after one lane change before the driver thinks of another that is not forced
 FREE_FLOW = 10.0  # m/s, below which only a blocked lane is left
@@ -31,7 +32,6 @@ PULLING_OUT = 5.0  # m/s that the driver expects to reach within the gap
 CLOSING_SHARE = 1 / 3  # of the own speed, at which a lead that blocks the lane may soon close in
 EVADING_SHARE = 0.4  # of the time left, the most that a swerve takes
 COMMITTED = 0.6  # of a lane's width to go; with less the driver no longer turns back
-STANDING = 0.5  # m/s
 ARRIVED = 0.5  # m from the new lane's centre
 
 

@@ -215,7 +215,7 @@ class Parameters(Record):
     check_habit_spread: float = assumed(0.3, "between drivers", high=2)
     hurried_within: float = assumed(10.0, "s to collision below which a driver feels hurried; fully so at half")
     unhurried_speed: float = assumed(0.3, "the share of the wanted speed at which no hurry is left", 0.01, 1)
-    watchful_hurry: float = assumed(0.3, "the share of it that a driver with no side task feels", high=1)
+    watchful_hurry: float = assumed(0.3, "the share of that hurry felt without a side task", high=1)
     committed_braking: float = assumed(9.0, "m/s² from which a driver relies on the brakes, and is not hurried")
     calm_lapses: float = assumed(0.01, "the share of such lapses that remain otherwise", high=1)
     rear_mirror_first: float = assumed(0.3, "the share of hurried checks that begin with the rear mirror", high=1)

@@ -20,5 +20,5 @@ def free_road(speed: float, desired_speed: float) -> float:
 @kernel
 def interaction_term(speed: float, gap: float, lead_speed: float, headway: float, max_acceleration: float) -> float:
     """(s* / s)², with the desired gap s* = s0 + v T + v Δv / (2 √(a b))."""
-    approach = speed * (speed - lead_speed) / math.sqrt(4 * COMFORTABLE_BRAKING * max_acceleration)
+    approach = speed * (speed - lead_speed) / (2 * math.sqrt(max_acceleration * COMFORTABLE_BRAKING))
     return ((STANDING_GAP + max(speed * headway + approach, 0.0)) * (1 / max(gap, LEAST_GAP))) ** 2

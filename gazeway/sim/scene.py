@@ -53,29 +53,35 @@ def survey(scene: Scene, cars: Row[Car], order: Array) -> None:
 
 @kernel
 def _hide_occluded(cars: Row[Car], order: Array) -> None:
-    """An object is hidden if the line of sight to its centre passes through a nearer one that looks no smaller."""
-    ego = cars[EGO]
     own_rank = 0
     for rank in range(len(order)):
         own_rank += rank * (order[rank] == EGO)
     for outwards, count in ((1, len(order) - 1 - own_rank), (-1, own_rank)):
         for place in range(2, count + 1):
-            car = cars[order[own_rank + outwards * place]]
-            is_in_side_mirror = (car.nearest_x < 0) & (car.lane != ego.lane)
-            eye_y = ego.y + math.copysign(ego.width / 2 + MIRROR_REACH, car.y - ego.y) * is_in_side_mirror
-            if _covers(cars[car.hidden_by], car, ego.s, eye_y):  # as it mostly still does
-                car.hidden = True
-                continue
-            for nearer in range(1, place):
-                slot = order[own_rank + outwards * nearer]
-                if _covers(cars[slot], car, ego.s, eye_y):
-                    car.hidden = True
-                    car.hidden_by = slot
-                    break
+            if _is_occluded(cars, order, own_rank, outwards, place):
+                cars[order[own_rank + outwards * place]].hidden = True
+
+
+@kernel
+def _is_occluded(cars: Row[Car], order: Array, own_rank: int, outwards: int, place: int) -> bool:
+    """Whether a nearer object covers the one that is `place` places ahead (`outwards` is 1) or behind (-1)."""
+    ego = cars[EGO]
+    car = cars[order[own_rank + outwards * place]]
+    is_in_side_mirror = (car.nearest_x < 0) & (car.lane != ego.lane)
+    eye_y = ego.y + math.copysign(ego.width / 2 + MIRROR_REACH, car.y - ego.y) * is_in_side_mirror
+    if _covers(cars[car.hidden_by], car, ego.s, eye_y):  # as it mostly still does
+        return True
+    for nearer in range(1, place):
+        slot = order[own_rank + outwards * nearer]
+        if _covers(cars[slot], car, ego.s, eye_y):
+            car.hidden_by = slot
+            return True
+    return False
 
 
 @kernel
 def _covers(other: Car, car: Car, eye_s: float, eye_y: float) -> bool:
+    """Whether the line of sight to the car's centre passes through `other`, which is nearer and looks no smaller."""
     x = car.nearest_x
     other_x = other.s - eye_s
     half_shadow = abs(x) / 2 * other.width  # times the other's distance, as are the lengths that it is compared to

@@ -156,6 +156,6 @@ def _after_reacting(car: Car, demand: float) -> float:
     has_reacted = car.alarmed_for >= car.reaction_time
     if demand < -ROUTINE_BRAKING:
         car.alarmed_for += STEP
-    elif car.alarmed_for * demand > 0:  # until then the foot stays on the brake
+    elif car.alarmed_for > 0 and demand > 0:  # until then the foot stays on the brake
         car.alarmed_for = 0.0
     return max(demand, -car.max_braking if has_reacted else -min(ROUTINE_BRAKING, car.max_braking))
